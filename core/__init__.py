@@ -1,0 +1,1 @@
+"""The steps from evidence to answers. Private: the public API is in doubleagent.py."""

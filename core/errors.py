@@ -1,0 +1,15 @@
+"""The one error that ends a command."""
+
+import os
+
+from ..parsers._files import reason
+
+
+class Fatal(Exception):
+    """Bad usage, or an input or output that cannot be opened. Printed as `error: <message>`, with exit code 2."""
+
+    @classmethod
+    def from_os(cls, error: OSError, path: str = "") -> "Fatal":
+        """`<path>: <reason>`, naming the file that the operating system named, else `path`."""
+        named = os.fsdecode(error.filename) if isinstance(error.filename, (str, bytes)) else path
+        return cls(f"{named}: {reason(error)}" if named else reason(error))
