@@ -1,0 +1,93 @@
+"""The catalog's patterns: `*`, `?`, `[...]` and `[!...]`, matched in time proportional to the name's length."""
+
+import re
+from typing import Callable, Dict, Iterable, List, Optional
+
+_WILDCARD = re.compile(r"(\*+|\?|\[!?[^\]!][^\]]*\])")
+
+
+def is_literal(glob: str) -> bool:
+    return not _WILDCARD.search(glob)
+
+
+def literal_length(glob: str) -> int:
+    """How many characters a pattern fixes: the measure of how specific it is."""
+    return len(_WILDCARD.sub("", glob))
+
+
+class Glob:
+    """One pattern, whose wildcards match any character, `/` and a leading dot included."""
+
+    __slots__ = ("_fold", "_match", "_needle", "_prefix", "_suffix", "text")
+
+    def __init__(self, text: str, fold: bool = False) -> None:
+        self.text = text
+        self._fold = fold
+        literals = _WILDCARD.split(text.lower() if fold else text)[::2]
+        self._prefix, self._suffix, self._needle = literals[0], literals[-1], max(literals, key=len)
+        self._match: Optional[Callable[[str], object]] = None
+
+    def matches(self, name: str) -> bool:
+        """Whether all of `name` matches. For a folding pattern, `name` must be in lower case."""
+        # Nearly every name fails these, so most patterns are never compiled.
+        if not (self._needle in name and name.startswith(self._prefix) and name.endswith(self._suffix)):
+            return False
+        if self._match is None:
+            self._match = re.compile(_regex(self.text, self._fold), re.DOTALL).match
+        return bool(self._match(name))
+
+
+def _regex(glob: str, fold: bool) -> str:
+    runs = [""]  # the fixed-width runs between stars
+    for index, piece in enumerate(_WILDCARD.split(glob.lower() if fold else glob)):
+        if index % 2 == 0:
+            runs[-1] += re.escape(piece)
+        elif piece[0] == "*":
+            runs.append("")
+        else:
+            runs[-1] += "." if piece == "?" else _class(piece[1:-1])
+    if len(runs) == 1:
+        return runs[0] + r"\Z"
+    # The earliest place of a middle run is always as good as a later one. Capturing it in a lookahead keeps the
+    # engine from trying the others, which would cost the name's length to the power of the number of stars.
+    middle = "".join(f"(?=(?P<r{n}>.*?{run}))(?P=r{n})" for n, run in enumerate(runs[1:-1]))
+    return runs[0] + middle + ".*" + runs[-1] + r"\Z"
+
+
+def _class(body: str) -> str:
+    negated = body.startswith("!")
+    items = re.findall(r"(.)(?:-(.))?", body[negated:], re.DOTALL)
+    members = "".join(
+        re.escape(low) + (high and "-" + re.escape(high)) for low, high in items if not high or low <= high
+    )
+    if not members:
+        return "." if negated else "(?!)"
+    return "[" + "^" * negated + members + "]"
+
+
+class GlobSet:
+    """Many patterns over whole relative paths, filed so that a path meets only the few that could match it."""
+
+    def __init__(self, globs: Iterable[str], fold: bool = False) -> None:
+        self._fold = fold
+        self._by_last: Dict[str, List[Glob]] = {}
+        self._by_start: Dict[str, List[Glob]] = {}
+        self._others: List[Glob] = []
+        for text in globs:
+            literals = _WILDCARD.split(text.lower() if fold else text)[::2]
+            if len(literals) == 1 or "/" in literals[-1]:
+                shelf = self._by_last.setdefault(literals[-1].rpartition("/")[2], [])
+            elif len(literals[0]) >= 5:
+                shelf = self._by_start.setdefault(literals[0][:5], [])
+            else:
+                shelf = self._others
+            shelf.append(Glob(text, fold))
+
+    def matches(self, path: str) -> bool:
+        if self._fold:
+            path = path.lower()
+        for shelf in (self._by_last.get(path.rpartition("/")[2]), self._by_start.get(path[:5]), self._others):
+            for glob in shelf or ():
+                if glob.matches(path):
+                    return True
+        return False
