@@ -5,6 +5,7 @@ A *host path* is absolute on the examined host and has forward slashes. A *local
 
 import codecs
 import errno
+import functools
 import os
 import re
 import stat
@@ -106,7 +107,7 @@ class Root:
                 del kept[-1:]
             else:
                 kept.append(name)
-        return os.path.join(start, *kept)
+        return functools.reduce(self.child, kept, start)
 
     def host_path(self, local: str) -> str:
         if self._has_drives:
@@ -151,6 +152,10 @@ class Root:
             finally:
                 os.close(descriptor)
         return sorted({*names, *self._links_in(local)} if self.links else names)
+
+    def child(self, directory: str, name: str) -> str:
+        """The local path of a name that `listdir` gave. A root that stores names under other spellings overrides it."""
+        return directory + name if directory.endswith(os.sep) else directory + os.sep + name
 
     def lstat(self, local: str) -> os.stat_result:
         try:
@@ -199,7 +204,7 @@ class Root:
         if self._has_drives:
             return f"{_LONG}{letter}:\\"
         for name in (letter, letter.lower()):
-            folder = os.path.join(self.top, name)
+            folder = self.child(self.top, name)
             if os.path.isdir(folder) and not is_link(os.lstat(folder)):
                 return folder
         return self.top
@@ -211,7 +216,7 @@ class Root:
             if name == "..":
                 current = current if current == self.top else os.path.dirname(current)
                 continue
-            local = self._child(current, name, any_case)
+            local = self._spelled(current, name, any_case)
             if not is_link(self.lstat(local)):
                 current = local
                 continue
@@ -230,18 +235,18 @@ class Root:
             return self.top, _names(text[len(mount) :])
         return self._split(text) if text.startswith("/") or _DRIVE.match(text) else (directory, _names(text))
 
-    def _child(self, directory: str, name: str, any_case: bool) -> str:
+    def _spelled(self, directory: str, name: str, any_case: bool) -> str:
         """Windows records a path in whatever case it was typed, and its image may be mounted case-sensitively."""
         if _WINDOWS and ":" in name:  # would name another drive, or a stream
             raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), name)
-        local = os.path.join(directory, name)
+        local = self.child(directory, name)
         if not any_case or local in self.links or (not _WINDOWS and os.path.lexists(local)):
             return local
         try:
             spellings = [other for other in self.listdir(directory) if other.lower() == name.lower()]
         except OSError:
             return local
-        return os.path.join(directory, spellings[0]) if spellings and name not in spellings else local
+        return self.child(directory, spellings[0]) if spellings and name not in spellings else local
 
     def _links_in(self, directory: str) -> List[str]:
         if self._link_names[0] != len(self.links):

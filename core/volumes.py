@@ -62,8 +62,8 @@ def _volumes(
     root: Root, parent: str, names: List[str], catalog: Catalog, unreadable: List[Tuple[str, str]]
 ) -> Iterator[Volume]:
     for name in names:
-        folder = os.path.join(parent, name)
-        data = os.path.join(folder, "_data")
+        folder = root.child(parent, name)
+        data = root.child(folder, "_data")
         try:
             if _is_directory(folder) and _is_directory(data):
                 yield Volume(to_text(name), root.host_path(data), data, catalog.volume(to_text(name)))

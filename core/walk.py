@@ -79,7 +79,7 @@ def ignores_case(root: Root, directory: str) -> bool:
     listed = set(names)
     others = (name.swapcase() for name in names if all(letter < "\x80" for letter in name))
     other = next((name for name in others if name not in listed), None)
-    return other is not None and os.path.lexists(os.path.join(directory, other))
+    return other is not None and os.path.lexists(root.child(directory, other))
 
 
 def tree_size(root: Root, local: str) -> int:
@@ -88,7 +88,7 @@ def tree_size(root: Root, local: str) -> int:
     while pending:
         directory = pending.pop()
         try:
-            paths = [os.path.join(directory, name) for name in root.listdir(directory)]
+            paths = [root.child(directory, name) for name in root.listdir(directory)]
         except OSError:
             continue
         for path in paths:
@@ -142,12 +142,12 @@ class _Walk:
         except OSError as error:
             yield Found(UNREADABLE, entry, relative, local, self._status(local), reason(error))
             return
-        local_prefix, prefix = os.path.join(local, ""), relative + "/" if relative else ""
+        prefix = relative + "/" if relative else ""
         for name in names:
             text = to_text(name)
             following = self._table.step(state, text) if state else state
             if entry or following:
-                yield from self._visit(local_prefix + name, prefix + text, following, entry, depth + 1)
+                yield from self._visit(self._root.child(local, name), prefix + text, following, entry, depth + 1)
 
     def _visit(self, local: str, relative: str, state: State, entry: Optional[Entry], depth: int) -> List[Found]:
         """What there is to say of one name. A directory is queued."""
