@@ -1,0 +1,114 @@
+"""secrets.csv: each distinct secret in a timeline, and who and what saw it."""
+
+import csv
+import io
+import json
+from typing import Any, Dict, Iterator, List, Set, Tuple
+
+from .outputs import whole_file
+from .secrets_scan import Redactor, Sighting, mask_text, redact, scan, sightings
+
+__all__ = ["COLUMNS", "Ledger", "Redactor", "mask_text", "read_rows", "redact", "write"]
+
+Row = Dict[str, Any]
+_LISTS = ("users", "agents", "models", "hosts", "seen_in")
+COLUMNS = ("kind", "masked", "fingerprint", "first", "last", *_LISTS, "events", "first_event_id")
+_PLACES = {"user": "prompt", "assistant": "reply", "thinking": "reply", "tool_use": "call", "tool_result": "output"}
+_VAGUE_KINDS = ("secret", "password", "authorization", "url_password", "cookie")
+_LONGEST_CELL = 32000  # a spreadsheet takes 32,767 characters
+
+
+class _Entry:
+    __slots__ = ("event_id", "events", "first", "kind", "last", "masked", "seen")
+
+    def __init__(self, sighting: Sighting, event_id: str) -> None:
+        self.kind, self.masked, self.event_id = sighting.kind, sighting.masked, event_id
+        self.first = self.last = ""
+        self.events = 0
+        self.seen: Set[Tuple[str, str]] = set()  # (column, name)
+
+    def add(self, sighting: Sighting, row: Row) -> None:
+        if self.kind in _VAGUE_KINDS and sighting.kind not in _VAGUE_KINDS:
+            self.kind = sighting.kind
+        self.masked = self.masked or sighting.masked
+        self.events += 1
+        time = row["timestamp_utc"]
+        if time:
+            self.first, self.last = min(self.first or time, time), max(self.last, time)
+        place = _PLACES.get(row["turn_type"], "context" if row["session_id"] else "configuration")
+        self.seen.update(zip(_LISTS, (row["user"], row["agent"], row["model"], row["host"], place)))
+
+
+class Ledger:
+    """Takes a timeline's rows in order. Its memory grows with the distinct secrets, not with the rows."""
+
+    def __init__(self) -> None:
+        self.known = Redactor()
+        self._entries: Dict[str, _Entry] = {}
+        # Prompts and outputs often name no model: the one that answers next in the session is the one that saw them.
+        self._unanswered: Dict[Tuple[str, ...], Set[str]] = {}
+
+    def feed(self, row: Row) -> List[Sighting]:
+        """Record the secrets in a row, and return them, each once."""
+        if self._unanswered and row["model"] and row["turn_type"] in ("assistant", "thinking", "tool_use"):
+            for fingerprint in self._unanswered.pop(session_of(row), ()):
+                self._entries[fingerprint].seen.add(("models", row["model"]))
+        text, target = row["text"], row["target"]
+        seen = self._look(text)
+        if target and target not in text:
+            seen = self._look(target) + seen
+        if not seen:
+            return seen
+        distinct = {sighting.fingerprint: sighting for sighting in reversed(seen)}
+        for fingerprint, sighting in distinct.items():
+            if fingerprint not in self._entries:
+                self._entries[fingerprint] = _Entry(sighting, row["event_id"])
+            self._entries[fingerprint].add(sighting, row)
+        if row["session_id"] and row["turn_type"] in ("user", "tool_result", "system"):
+            self._unanswered.setdefault(session_of(row), set()).update(distinct)
+        return sorted(distinct.values(), key=lambda sighting: (sighting.start, sighting.fingerprint))
+
+    def _look(self, text: str) -> List[Sighting]:
+        found = scan(text)
+        if found:
+            self.known.update((secret.value, secret.kind) for secret in found)
+        return sightings(text, found)
+
+    def finish(self) -> Iterator[Dict[str, str]]:
+        """The rows of secrets.csv, earliest first."""
+        for fingerprint, entry in sorted(self._entries.items(), key=lambda item: (item[1].first or "~", item[0])):
+            lists = ["; ".join(sorted(name for of, name in entry.seen if name and of == column)) for column in _LISTS]
+            cells = (entry.kind, entry.masked, fingerprint, entry.first, entry.last, *lists)
+            yield dict(zip(COLUMNS, (*cells, str(entry.events), entry.event_id)))
+
+    def write(self, out_path: str, redacted: bool = False) -> int:
+        """Write secrets.csv and return how many it lists. With `redacted`, no character of a secret is shown."""
+        with whole_file(out_path) as file:
+            file.write(_line(list(COLUMNS)))
+            for row in self.finish():
+                file.write(_line(["" if redacted and name == "masked" else row[name] for name in COLUMNS]))
+        return len(self._entries)
+
+
+def session_of(row: Row) -> Tuple[str, ...]:
+    return row["host"], row["user"], row["agent"], row["session_id"]
+
+
+def _line(cells: List[str]) -> bytes:
+    safe = (cell.replace("\0", "\\0")[:_LONGEST_CELL] for cell in cells)
+    line = io.StringIO()
+    csv.writer(line).writerow("'" + cell if cell.lstrip(" ").startswith(tuple("=+-@\t\r\n")) else cell for cell in safe)
+    return line.getvalue().encode("utf-8", "backslashreplace")
+
+
+def read_rows(timeline_path: str) -> Iterator[Row]:
+    with open(timeline_path, "rb", buffering=1 << 20) as file:
+        for line in file:
+            yield json.loads(line.decode("utf-8"))
+
+
+def write(timeline_path: str, out_path: str) -> int:
+    ledger = Ledger()
+    for row in read_rows(timeline_path):
+        ledger.feed(row)
+    return ledger.write(out_path)
