@@ -1,0 +1,173 @@
+"""Reading a database's live rows through SQLite, so that damage costs only the rows that it touches."""
+
+import contextlib
+import os
+import sqlite3
+from typing import Any, Dict, Iterator, List, Optional, Sequence, Set, Tuple
+
+from ._files import Unreadable
+from ._limits import MIB, LimitError, Limits
+from ._sqlite_sql import Query, Table, Values, bind, describe, quote, quote_all, text
+
+# An error message that quotes a damaged schema may itself fail to decode, and a name to encode.
+ERRORS = (sqlite3.Error, sqlite3.Warning, UnicodeError, MemoryError, OverflowError)
+STEPS_PER_TICK = 1000
+_MAX_ROWID = (1 << 63) - 1
+_SMALLEST_ROW = 5
+
+
+class Live:
+    """One read-only connection. Views are never run: a query written by the suspect is not evidence."""
+
+    def __init__(self, path: str, size: int, report: Any, limits: Limits) -> None:
+        self.ticks = 0
+        self._deadline = self._allowance = 10_000 + size // 10
+        self._most_rows = size // _SMALLEST_ROW
+        self._report = report
+        self._limit = limits.max_document_mib
+        self._check_sizes = size > self._limit * MIB
+        self._said: Set[str] = set()
+        self._tables: Dict[str, Optional[Table]] = {}
+        try:
+            self.connection = sqlite3.connect(_uri(path), uri=True, isolation_level=None)
+        except ERRORS as error:
+            raise Unreadable(f"SQLite cannot open it: {error}") from None
+        try:
+            self._prepare()
+        except ERRORS as error:
+            self.connection.close()
+            raise Unreadable(f"the database's header or schema is damaged: {error}") from None
+
+    def _prepare(self) -> None:
+        self.connection.text_factory = text
+        self.connection.set_progress_handler(self._tick, STEPS_PER_TICK)
+        if self._check_sizes and hasattr(self.connection, "setlimit"):  # refuses a value before it is in memory
+            self.connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, min(self._limit * MIB, (1 << 31) - 1))
+            self._check_sizes = False
+        # writable_schema makes SQLite pass over definitions that it cannot parse, and accept a file cut short.
+        for setting in ("writable_schema=ON", "trusted_schema=OFF", "cell_size_check=ON", "mmap_size=0"):
+            self.connection.execute(f"PRAGMA {setting}")
+        self.user_version = int(self._all("PRAGMA user_version")[0][0])
+        listed = self._all("SELECT type, name, rootpage FROM sqlite_master")
+        self.utf8 = self._all("PRAGMA encoding")[0][0] == "UTF-8"
+        self.schema = {
+            name.lower(): (kind, name, root if isinstance(root, int) else 0)
+            for kind, name, root in listed
+            if kind in ("table", "view") and isinstance(name, str)
+        }
+
+    def _tick(self) -> bool:
+        """Stop a statement that has done more work than a file of this size can call for."""
+        self.ticks += 1
+        self._report.pulse()
+        return self.ticks > self._deadline
+
+    def execute(self, sql: str, parameters: Sequence[Any] = ()) -> Iterator[Values]:
+        self._deadline = self.ticks + self._allowance
+        for count, values in enumerate(self.connection.execute(sql, parameters)):
+            if count > self._most_rows:
+                raise sqlite3.DatabaseError("its pages form a loop")
+            if self._check_sizes and any(_longer(value, self._limit * MIB) for value in values):
+                raise sqlite3.DataError("string or blob too big")
+            yield values
+            self._deadline = self.ticks + self._allowance
+
+    def _all(self, sql: str, parameters: Sequence[Any] = ()) -> List[Values]:
+        return list(self.execute(sql, parameters))
+
+    def _say(self, channel: Any, message: str) -> None:
+        """Report once, however often a parser comes by."""
+        if message not in self._said:
+            self._said.add(message)
+            channel(message)
+
+    def table(self, name: str) -> Optional[Table]:
+        folded = name.lower()
+        if folded in self.schema and folded not in self._tables:
+            kind, name, root = self.schema[folded]
+            self._tables[folded] = None
+            try:
+                if kind == "view":
+                    raise ValueError("it is a view, and queries stored in evidence are never run")
+                self._tables[folded] = describe(self.connection, name, root)
+            except (ValueError, *ERRORS) as error:
+                self._report.problem(f"table {name} is not read: {error}")
+        return self._tables.get(folded)
+
+    def addresses(self, table: Table, query: Query) -> Iterator[Values]:
+        """Where the rows of a look-up lie. Raises one of ERRORS at any damage."""
+        clauses, parameters = query.clauses(table.address)
+        return self.execute(f"SELECT {quote_all(table.address)} FROM {quote(table.name)} {clauses}", parameters)
+
+    def fetch(self, table: Table, select: str, address: Values) -> Optional[Values]:
+        """One row's values. If it cannot be read, it is reported."""
+        if table.rowid:
+            where, parameters = f"{quote(table.rowid)}=?", list(address)
+        else:
+            marks, parameters = bind(address)
+            where = " AND ".join(f"{quote(name)}={mark}" for name, mark in zip(table.address, marks))
+        try:
+            found = self._all(f"SELECT {select} FROM {quote(table.name)} WHERE {where} LIMIT 1", parameters)
+            if found:
+                return found[0]
+            why = "it is listed, but not where it should lie"
+        except ERRORS as error:
+            why = str(LimitError("a value", "max_document_mib", self._limit) if "too big" in str(error) else error)
+        self._say(self._report.damaged, f"table {table.name}, row {','.join(map(str, address))[:200]}: {why}")
+        return None
+
+    def scan(self, table: Table, names: Sequence[str]) -> Iterator[Tuple[Values, Values]]:
+        """Each readable row's address and values, in stored order."""
+        width, select = len(table.address), quote_all(names or table.address)
+        last: Optional[Values] = None
+        try:
+            order = quote_all(table.address)
+            for values in self.execute(f"SELECT {order},{select} FROM {quote(table.name)} ORDER BY {order}"):
+                last = values[:width]
+                yield last, values[width:]
+        except ERRORS:
+            for address in self._addresses_after(table, last):
+                found = self.fetch(table, select, address)
+                if found:
+                    yield address, found
+
+    def _addresses_after(self, table: Table, last: Optional[Values]) -> Iterator[Values]:
+        start = last[0] + 1 if last and table.rowid else -_MAX_ROWID
+        while start <= _MAX_ROWID and table.rowid:
+            try:
+                found = self._all(
+                    f"SELECT rowid FROM {quote(table.name)} WHERE rowid>=? ORDER BY rowid LIMIT 1", [start]
+                )
+            except ERRORS as error:
+                self._say(self._report.damaged, f"table {table.name}, rows from {max(start, 0)}: {error}")
+                start = self._past_damage(table, max(start, 0))
+                continue
+            if not found or found[0][0] < start:
+                return
+            yield found[0]
+            start = found[0][0] + 1
+        if not table.rowid:
+            self._say(self._report.damaged, f"table {table.name}: the rows past a corrupt page")
+
+    def _past_damage(self, table: Table, start: int) -> int:
+        at = start
+        while at <= _MAX_ROWID:
+            at += 1 + (at - start) // 16
+            with contextlib.suppress(*ERRORS):
+                self._all(f"SELECT rowid FROM {quote(table.name)} WHERE rowid>=? ORDER BY rowid LIMIT 1", [at])
+                break
+        return at
+
+
+def _uri(path: str) -> str:
+    path = os.path.abspath(path).replace(os.sep, "/")
+    escaped = "".join(
+        chr(byte) if 32 < byte < 127 and byte not in b"%?#" else f"%{byte:02X}" for byte in os.fsencode(path)
+    )
+    return f"file://{'' if escaped.startswith('/') else '/'}{escaped}?mode=ro&immutable=1"
+
+
+def _longer(value: Any, limit: int) -> bool:
+    if isinstance(value, str) and len(value) > limit // 4:
+        value = value.encode("utf-8", "surrogatepass")
+    return isinstance(value, bytes) and len(value) > limit
