@@ -1,0 +1,140 @@
+"""System rows for what an agent is configured to run or reach, without the credentials that settings hold.
+
+Give these a Session with no id: `Session(source)`.
+"""
+
+import re
+from typing import Any, List, Optional
+
+from ._content import text_of, to_json
+from ._event import Event, Events
+from ._session import Session
+from ._tools import command_line
+
+WITHHELD = "[withheld]"
+_SECRET_WORD = r"(?:key|token|secret|passw(?:or)?d|pwd|credential|auth(?:orization)?|cookie|bearer|signature|\bpat\b)"
+_SECRET_NAME = re.compile(_SECRET_WORD + r"s?(?![a-z])|(?<![a-z])(?:secret|token)", re.IGNORECASE)
+_SECRET_MAPS = re.compile(r"env(?:s|ironment|_?vars)?|.*headers|oauth|query_?params", re.IGNORECASE)
+_VALUE = r"""(?!["']?\$)(?:"[^"]{1,2000}"|'[^']{1,2000}'|[^\s"'&;|]{1,2000})"""
+_INLINE_SECRETS = (
+    re.compile(r"(://)[^/\s@]{1,500}(?=@)"),
+    re.compile(r"(\b(?:Bearer|Basic) )(?!\$)[\w.~+/=-]{8,2000}"),
+    re.compile(rf"({_SECRET_WORD}s?=){_VALUE}", re.IGNORECASE),
+    re.compile(rf"((?<![\w-])--?[\w-]{{0,40}}{_SECRET_WORD} )(?!-){_VALUE}", re.IGNORECASE),
+    re.compile(rf"(-{_SECRET_WORD}: ?){_VALUE}", re.IGNORECASE),
+    re.compile(r"()\b(?:sk-|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|AKIA|AIza|eyJ)[\w.-]{16,2000}"),
+)
+_SECRET_FLAG = re.compile(rf"--?[\w-]{{0,40}}{_SECRET_WORD}", re.IGNORECASE)
+_URL_KEYS = ("url", "httpUrl", "serverUrl", "server_url", "uri", "endpoint")
+_HOOK_COMMAND_KEYS = ("command", "bash", "powershell", "url", "prompt")
+
+
+def scrub(value: Any) -> Any:
+    """A setting with its credentials withheld. The names of variables and headers stay."""
+    if isinstance(value, str):
+        for pattern in _INLINE_SECRETS:
+            value = pattern.sub(r"\1" + WITHHELD, value)
+        return value
+    if isinstance(value, list):
+        flags = [isinstance(word, str) and _SECRET_FLAG.fullmatch(word) for word in (None, *value)]
+        return [WITHHELD if after_flag else scrub(item) for item, after_flag in zip(value, flags)]
+    if isinstance(value, dict):
+        return {key: _scrub_member(str(key), member) for key, member in value.items()}
+    return value
+
+
+def _scrub_member(key: str, value: Any) -> Any:
+    if _SECRET_MAPS.fullmatch(key) and value:
+        return _names_only(value)
+    if _SECRET_NAME.search(key) and isinstance(value, (str, dict, list)) and value:
+        return WITHHELD
+    return scrub(value)
+
+
+def _names_only(value: Any) -> Any:
+    if isinstance(value, dict):
+        return dict.fromkeys(value, WITHHELD)
+    if isinstance(value, list):
+        names = (item.get("name") or item.get("key") if isinstance(item, dict) else item for item in value)
+        return [re.split("[=: ]", text_of(name))[0] for name in names]
+    return WITHHELD
+
+
+def mcp_server(session: Session, name: Any, server: Any, time: Any = None) -> Optional[Event]:
+    """One MCP server. The target is its command line or URL."""
+    server = scrub(server)
+    transport = server["transport"] if isinstance(server.get("transport"), dict) else server
+    command = transport.get("command") or transport.get("cmd")
+    if isinstance(command, dict):
+        transport, command = command, command.get("path")
+    argv: List[Any] = list(command) if isinstance(command, list) else [command] if command else []
+    if argv and isinstance(transport.get("args"), list):
+        argv += transport["args"]
+    target = command_line(argv) or next((transport[key] for key in _URL_KEYS if transport.get(key)), "")
+    return session.system("mcp_server", to_json({text_of(name): server}), time, target=target, name=name)
+
+
+def mcp_servers(session: Session, servers: Any, ref: str = "mcpServers") -> Events:
+    """The servers of a mapping from names, or of a list in which each has a `name`. `ref` is where it was found."""
+    source = session.unit.current
+
+    def handle(item: Any) -> Events:
+        name, server = item if isinstance(servers, dict) else (item.get("name") or item.get("id"), item)
+        source.ref = f"{ref}.{name}"
+        yield mcp_server(session, name, server)
+
+    return source.each(servers.items() if isinstance(servers, dict) else servers or (), handle)
+
+
+def hook(session: Session, trigger: Any, definition: Any, time: Any = None) -> Optional[Event]:
+    """One command that the agent runs by itself on `trigger`: a string, an argv, or a mapping that holds one."""
+    command = definition = scrub(definition)
+    if isinstance(definition, dict):
+        command = next((definition[key] for key in _HOOK_COMMAND_KEYS if definition.get(key)), "")
+    if not definition:
+        return None
+    text = to_json({text_of(trigger): definition})
+    return session.system("hook", text, time, target=command_line(command), name=trigger)
+
+
+def hooks(session: Session, table: Any, ref: str = "hooks") -> Events:
+    """The hooks of `{trigger: [hook, ...]}`, where an item may also be `{matcher, hooks: [hook, ...]}`."""
+    source = session.unit.current
+
+    def handle(pair: Any) -> Events:
+        trigger, items = pair
+        if isinstance(items, (bool, int, type(None))) or trigger in ("disabled", "version"):
+            return
+        for index, item in enumerate(items if isinstance(items, list) else [items]):
+            source.ref = f"{ref}.{trigger}[{index}]"
+            if isinstance(item, dict) and isinstance(item.get("hooks"), list):
+                shared = {key: value for key, value in item.items() if key != "hooks"}
+                yield from (hook(session, trigger, {**shared, **inner}) for inner in item["hooks"])
+            else:
+                yield hook(session, trigger, item)
+
+    return source.each((table or {}).items(), handle)
+
+
+def schedule(session: Session, name: Any, runs: Any, definition: Any, time: Any = None) -> Optional[Event]:
+    """A job that starts without a person. `runs` is its command or prompt."""
+    return session.system("schedule", to_json(scrub(definition)), time, target=scrub(text_of(runs)), name=name)
+
+
+def standing_permission(session: Session, setting: str, value: Any, approval: str) -> Optional[Event]:
+    """A mode or a rule that a settings file grants. `approval` is as for `Session.permission`."""
+    value = scrub(value)
+    if value in (None, "", [], {}):
+        return None
+    target = setting if isinstance(value, (bool, dict)) else value
+    event = session.system("permission", to_json({setting: value}), target=target, name=setting)
+    if event:
+        event.approval = approval
+    return event
+
+
+def model_endpoint(session: Session, setting: str, url: Any) -> Optional[Event]:
+    """A setting that sends the agent's model traffic to an address of the user's choosing."""
+    if not url or not isinstance(url, str):
+        return None
+    return session.system("other", to_json({setting: scrub(url)}), target=scrub(url), name="model_endpoint")
