@@ -16,15 +16,28 @@ PROJECT = "project artifacts"
 EXCLUDED = "excluded unless --full"
 CREDENTIALS = "credential files"
 VOLUMES = "docker volumes"
+TRANSCRIPTS = "taken first"
 SOURCES = "project sources"
+DEEP_SOURCES = "deep project sources"
+VOLUME_SOURCES = "deep volume sources"
+PLACES = "deep places"
+EXCEPTIONS = "deep exceptions"
+STARTUP_FILES = "deep startup files"
+VARIABLES = "deep variables"
+SETTINGS = "deep settings"
 # The number of fields in a line of each section.
-_FIELDS = {HOME: 2, PROJECT: 2, EXCLUDED: 1, CREDENTIALS: 1, VOLUMES: 2, SOURCES: 6}
+_FIELDS = {
+    **dict.fromkeys((EXCLUDED, CREDENTIALS, TRANSCRIPTS, EXCEPTIONS), 1),
+    **dict.fromkeys((HOME, PROJECT, VOLUMES, STARTUP_FILES), 2),
+    VARIABLES: 4,
+    **dict.fromkeys((SOURCES, DEEP_SOURCES, VOLUME_SOURCES, PLACES, SETTINGS), 6),
+}
 
 
 class Entry(NamedTuple):
     agent: str
     glob: str
-    order: int  # type: ignore[assignment,unused-ignore]
+    order: int
 
 
 class Node:
@@ -64,6 +77,10 @@ class Table:
             else:
                 node = node.wild.setdefault(segment, (Glob(segment, self._fold), Node()))[1]
         node.entries.append(entry)
+
+    @property
+    def globs(self) -> List[str]:
+        return [entry.glob for entry in self.entries]
 
     @property
     def folded(self) -> "Table":
@@ -125,6 +142,7 @@ class Catalog:
         self.project = Table(self.entries(PROJECT))
         self.volumes = self.entries(VOLUMES)
         self._sets: Dict[Tuple[str, bool], GlobSet] = {}
+        self._tables: Dict[Tuple[str, Tuple[str, ...]], Table] = {}
 
     def rows(self, section: str) -> List[List[str]]:
         """The fields of each line of a section."""
@@ -133,6 +151,14 @@ class Catalog:
     def entries(self, section: str) -> List[Entry]:
         """The first two fields of each line of a section; `order` is the line's index in `rows`."""
         return [Entry(row[0], row[1], order) for order, row in enumerate(self.rows(section))]
+
+    def table(self, section: str, where: Tuple[str, ...] = ()) -> Table:
+        """The entries of a section; with `where`, of only the lines whose third field is among its words."""
+        if (section, where) not in self._tables:
+            rows = self.rows(section)
+            chosen = (entry for entry in self.entries(section) if not where or rows[entry.order][2] in where)
+            self._tables[section, where] = Table(chosen)
+        return self._tables[section, where]
 
     @property
     def agents(self) -> List[str]:

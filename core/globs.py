@@ -1,9 +1,10 @@
 """The catalog's patterns: `*`, `?`, `[...]` and `[!...]`, matched in time proportional to the name's length."""
 
 import re
-from typing import Callable, Dict, Iterable, List, Optional
+from typing import Callable, Dict, Iterable, List, Optional, Tuple
 
 _WILDCARD = re.compile(r"(\*+|\?|\[!?[^\]!][^\]]*\])")
+_START = 5
 
 
 def is_literal(glob: str) -> bool:
@@ -71,23 +72,38 @@ class GlobSet:
     def __init__(self, globs: Iterable[str], fold: bool = False) -> None:
         self._fold = fold
         self._by_last: Dict[str, List[Glob]] = {}
-        self._by_start: Dict[str, List[Glob]] = {}
-        self._others: List[Glob] = []
+        # The rest by their first few characters, each with a pattern that the directory of any match must fit.
+        self._by_start: Dict[str, List[Tuple[Glob, Glob]]] = {}
+        self._latest: Tuple[Optional[str], List[Glob]] = (None, [])
         for text in globs:
-            literals = _WILDCARD.split(text.lower() if fold else text)[::2]
-            if len(literals) == 1 or "/" in literals[-1]:
-                shelf = self._by_last.setdefault(literals[-1].rpartition("/")[2], [])
-            elif len(literals[0]) >= 5:
-                shelf = self._by_start.setdefault(literals[0][:5], [])
-            else:
-                shelf = self._others
-            shelf.append(Glob(text, fold))
+            pieces = _WILDCARD.split(text.lower() if fold else text)
+            if len(pieces) == 1 or "/" in pieces[-1]:
+                self._by_last.setdefault(pieces[-1].rpartition("/")[2], []).append(Glob(text, fold))
+                continue
+            start = pieces[0][:_START] if len(pieces[0]) >= _START else ""
+            self._by_start.setdefault(start, []).append((Glob(_directory_of(pieces), fold), Glob(text, fold)))
 
     def matches(self, path: str) -> bool:
+        """Quickest when the paths of one directory come together, as they do in a walk."""
         if self._fold:
             path = path.lower()
-        for shelf in (self._by_last.get(path.rpartition("/")[2]), self._by_start.get(path[:5]), self._others):
-            for glob in shelf or ():
-                if glob.matches(path):
-                    return True
-        return False
+        directory, slash, name = path.rpartition("/")
+        # In a directory with a very short path, the name is part of what picks the patterns.
+        key = directory + slash if len(directory) >= _START else path
+        known, candidates = self._latest
+        if key != known:
+            filed = self._by_start.get("", []) + (self._by_start.get(path[:_START], []) if path else [])
+            candidates = [glob for above, glob in filed if above.matches(directory + slash)]
+            self._latest = (key, candidates)
+        for glob in candidates:
+            if glob.matches(path):
+                return True
+        return name in self._by_last and any(glob.matches(path) for glob in self._by_last[name])
+
+
+def _directory_of(pieces: List[str]) -> str:
+    """A pattern up to its last slash, then a star."""
+    for index in range(len(pieces) - 1, -1, -2):
+        if "/" in pieces[index]:
+            return "".join(pieces[:index]) + pieces[index].rpartition("/")[0] + "/*"
+    return "*"

@@ -1,0 +1,277 @@
+"""The places beyond the home and project tables, which `collect --deep` and loose inputs also reach."""
+
+import os
+from typing import Any, Dict, Iterable, Iterator, List, NamedTuple, Optional, Sequence, Set, Tuple
+
+from ..parsers._files import open_evidence
+from ..parsers._limits import MIB, Limits
+from . import catalog as sections
+from . import moved, worktrees
+from . import projects as discovery
+from . import walk as walker
+from .catalog import Catalog, Entry, Table
+from .imagefs import Root, is_within, join
+from .references import Reading
+from .search import Hit, Problem, ignore, is_directory, is_file, search, search_glob, status_of
+from .sources import Site as Site
+from .volumes import USER as VOLUME_USER
+
+_TEMP_ROOTS = (
+    *(top + path for top in ("", "private/") for path in ("tmp", "var/tmp", "var/folders/*/*/T")),
+    "Windows/Temp",
+    "Windows/SystemTemp",
+)
+_HOME_TEMP = "AppData/Local/Temp"
+_SIDECARS = ("-wal", "-shm", "-journal")
+_FIRST_MACOS_UID = 501
+
+
+class Place(NamedTuple):
+    """A file or directory, taken whole for `agent`. With no agent, only what the catalog's tables name in it."""
+
+    agent: str
+    user: str
+    path: str  # on the examined host
+    local: str
+    relative: str  # the path that it stands for, under a base in the default layout
+    base: str  # the host path of the directory that it is reported under
+    kind: str  # of that base: home, project, volume or system
+
+
+def places(
+    root: Root,
+    homes: Iterable[Any],
+    projects: Iterable[Any],
+    catalog: Catalog,
+    *,
+    volumes: Iterable[Any] = (),
+    read_secrets: bool = True,
+    problem: Problem = ignore,
+    work_dir: Optional[str] = None,
+    limits: Optional[Limits] = None,
+) -> Iterator[Place]:
+    """Each deep place, once. Homes and projects are like `Site`, volumes like `volumes.Volume`.
+
+    A place can overlap the plain walk, and then knows better what its files are: take the places first.
+    """
+    said: Set[Tuple[str, str]] = set()
+
+    def say_once(path: str, why: str) -> None:
+        if (path, why) not in said:
+            said.add((path, why))
+            problem(path, why)
+
+    finder = _Finder(root, catalog, _sites(homes), Reading(read_secrets, say_once, work_dir, limits or Limits()))
+    taken: Set[Tuple[str, str]] = set()
+    for place in finder.all(_sites(projects), [volume for volume in volumes if volume.entry]):
+        for part in _with_sidecars(root, place):
+            # One directory can stand for several general ones, as when all the XDG variables name it.
+            identity = (part.local, "" if part.agent else part.relative)
+            if identity not in taken:
+                taken.add(identity)
+                yield part
+
+
+def walk(root: Root, place: Place, catalog: Catalog, *, full: bool) -> Iterator[walker.Found]:
+    """What a place holds. Each `Found.relative` is the path that the file stands for."""
+    table = {"project": catalog.project, "volume": Table(())}.get(place.kind, catalog.home)
+    entry = Entry(place.agent, place.relative, -1) if place.agent else None
+    return walker.walk_place(root, place.local, entry, catalog, full=full, relative=place.relative, table=table)
+
+
+def host_path(place: Place, relative: str) -> str:
+    """Where a file that `walk` found lies on the examined host."""
+    return join(place.path, relative[len(place.relative) :].lstrip("/"))
+
+
+def wanted(catalog: Catalog) -> List[str]:
+    """Globs, relative to a root, home or project, of all that discovery reads and of each place at a fixed path.
+
+    What lies at or below a match is wanted. A moved home is not among them: only the files that name it tell.
+    """
+    read = (sections.SOURCES, sections.DEEP_SOURCES, sections.SETTINGS, sections.STARTUP_FILES)
+    globs = [entry.glob for section in read for entry in catalog.entries(section)]
+    for _, glob, under, _, needs, _ in catalog.rows(sections.PLACES):
+        named = [glob, *(need for need in needs.split(",") if need and not need.startswith(("./", "../", "=")))]
+        tops = [top + "/" for top in (*_TEMP_ROOTS, _HOME_TEMP)] if under == "temp" else [""]
+        globs += [top + path for top in tops for path in named if under != "volume"]
+    databases = [glob for glob in globs if glob.endswith((".db", ".sqlite"))]
+    return list(dict.fromkeys(globs + [glob + suffix for glob in databases for suffix in _SIDECARS]))
+
+
+def _sites(given: Iterable[Any]) -> List[Site]:
+    return [Site(site.user, site.path, site.local) for site in given]
+
+
+def _with_sidecars(root: Root, place: Place) -> Iterator[Place]:
+    yield place
+    for suffix in _SIDECARS if place.relative.endswith((".db", ".sqlite", ".sqlite3")) else ():
+        if is_file(root, place.local + suffix):
+            yield place._replace(path=place.path + suffix, local=place.local + suffix, relative=place.relative + suffix)
+
+
+class _Finder:
+    def __init__(self, root: Root, catalog: Catalog, homes: List[Site], reading: Reading) -> None:
+        self._root, self._catalog, self._homes, self._reading = root, catalog, homes, reading
+        self._namers: Dict[str, Set[str]] = {}  # by local path, the users whose own files name it
+
+    def all(self, projects: List[Site], volumes: Sequence[Any]) -> Iterator[Place]:
+        named = [(home, place) for home in self._homes for place in self._named_by(home)]
+        for home, place in named:
+            if place.by_user and place.relative != moved.TEMP:
+                self._namers.setdefault(place.local, set()).add(home.user)
+        known = {project.local for project in projects}
+        for _, place in named:
+            if place.relative != moved.TEMP and not self._is_in_usual_place(place, known):
+                yield self._apart(place.agent, place.local, place.relative)
+        for home in self._homes:
+            yield from self._listed(home, "home")
+            yield from self._exceptions(home)
+        yield from self._in_temp([place.local for _, place in named if place.relative == moved.TEMP])
+        yield from self._listed(Site("", "/", self._root.top), "root")
+        for volume in volumes:
+            site = Site(VOLUME_USER, volume.path, volume.local)
+            yield from (place for place in self._listed(site, "volume") if place.agent == volume.entry.agent)
+        yield from self._in_projects(projects, volumes)
+
+    def _named_by(self, home: Site) -> List[moved.Named]:
+        return moved.named(self._root, home, self._catalog, self._reading)
+
+    def _is_in_usual_place(self, place: moved.Named, projects: Set[str]) -> bool:
+        """Whether the plain walk of a home or project takes it as what it is. Naming it does not change its owner."""
+        top = place.local
+        for _ in place.relative.split("/"):
+            top = os.path.dirname(top)
+        is_base = top in projects or any(home.local == top for home in self._homes)
+        return is_base and self._root.host_path(place.local) == join(self._root.host_path(top), place.relative)
+
+    def _apart(self, agent: str, local: str, relative: str, base: str = "") -> Place:
+        """A place that is a base of its own, so that two which stand for one path stay apart."""
+        path = self._root.host_path(local)
+        if not base:
+            is_whole = is_directory(self._root, local) and not relative.startswith(moved.TEMP + "/")
+            base = path if is_whole else self._parent(path, relative)
+        return Place(agent, self._owner(local), path, local, relative, base, "system")
+
+    @staticmethod
+    def _parent(path: str, relative: str) -> str:
+        """The directory above a path, and above as much of it as keeps the names of the default layout."""
+        names, usual = path.split("/"), relative.split("/")[1:]
+        kept = len(os.path.commonprefix([names[::-1], usual[::-1]]))
+        return "/".join(names[: -max(kept, 1)]) or "/"
+
+    def _owner(self, local: str) -> str:
+        """The one user whose files name it, else the enclosing home's, else the file's owner, else nobody."""
+        namers = self._namers.get(local, set())
+        if len(namers) == 1:
+            return next(iter(namers))
+        around = [home for home in self._homes if is_within(local, home.local)]
+        if around:
+            return max(around, key=lambda home: len(home.local)).user
+        return self._root.owner(local) or self._macos_owner(local)
+
+    def _macos_owner(self, local: str) -> str:
+        """macOS keeps people out of `etc/passwd`, but each of them owns a home."""
+        uid = self._uid(local)
+        if not self._root.host_path(local).startswith(("/private/", "/var/folders/")) or uid < _FIRST_MACOS_UID:
+            return ""
+        users = {home.user for home in self._homes if self._uid(home.local) == uid}
+        return users.pop() if len(users) == 1 else ""
+
+    def _uid(self, local: str) -> int:
+        if self._root.owners is not None:
+            owner = self._root.owners.get(local)
+            return owner if isinstance(owner, int) else -1
+        status = status_of(self._root, local)
+        return status.st_uid if status else -1
+
+    def _listed(self, site: Site, under: str) -> Iterator[Place]:
+        """The lines of the table of places that lie under one home, project, volume, temp directory or the root."""
+        rows, table = self._catalog.rows(sections.PLACES), self._catalog.table(sections.PLACES, (under,))
+        # Only here is a directory listed that no walk has reported on.
+        problem = self._reading.problem if under == "temp" else ignore
+        fence = site.local if under == "root" else None  # macOS reaches /etc through a link
+        for hit in search(self._root, site.local, table, fence=fence, problem=problem):
+            row = next((rows[e.order] for e in hit.entries if self._fits(site, hit, *rows[e.order][4:])), None)
+            if row is None:
+                continue
+            if row[3]:
+                yield self._apart(row[0], hit.local, row[3])
+            elif under == "temp":
+                yield self._in_temp_directory(site, row[0], hit)
+            elif under == "root":
+                yield self._apart(row[0], hit.local, hit.relative, "/")
+            else:
+                yield Place(row[0], site.user, join(site.path, hit.relative), hit.local, hit.relative, site.path, under)
+
+    def _fits(self, site: Site, hit: Hit, needs: str, largest: str) -> bool:
+        status = status_of(self._root, hit.local)
+        if status is None or (largest and status.st_size > int(largest) * 1024):
+            return False
+        return not needs or any(self._has(site, hit.local, need) for need in needs.split(","))
+
+    def _has(self, site: Site, local: str, need: str) -> bool:
+        if need.startswith("="):
+            try:
+                with open_evidence(local) as file:
+                    return need[1:].encode("ascii") in file.read(MIB)
+            except OSError:
+                return False
+        start, _, rest = need.partition("/")
+        top, glob = {".": (local, rest), "..": (os.path.dirname(local), rest)}.get(start, (site.local, need))
+        return any(True for _ in search_glob(self._root, top, glob))
+
+    def _in_temp(self, named: List[str]) -> Iterator[Place]:
+        table = Table(Entry("", glob, 0) for glob in _TEMP_ROOTS)
+        found = [hit.local for hit in search(self._root, self._root.top, table, fence=self._root.top)]
+        found += [hit.local for home in self._homes for hit in search_glob(self._root, home.local, _HOME_TEMP)]
+        for local in dict.fromkeys(found + named):
+            yield from self._listed(Site("", self._root.host_path(local), local), "temp")
+
+    def _in_temp_directory(self, temp: Site, agent: str, hit: Hit) -> Place:
+        for home in self._homes:
+            relative = join(_HOME_TEMP, hit.relative)
+            if temp.path == join(home.path, _HOME_TEMP) and self._catalog.home.attribute(relative):
+                return Place(agent, home.user, join(home.path, relative), hit.local, relative, home.path, "home")
+        return self._apart(agent, hit.local, join(moved.TEMP, hit.relative), temp.path)
+
+    def _exceptions(self, home: Site) -> Iterator[Place]:
+        """Walk the few directories that have exceptions, and return each excluded path that is one."""
+        exceptions = self._catalog.patterns(sections.EXCEPTIONS)
+        tops = dict.fromkeys(row[0].partition("/")[0] for row in self._catalog.rows(sections.EXCEPTIONS))
+        hits = (hit for top in tops for hit in search_glob(self._root, home.local, top))
+        pending = [(hit.local, hit.relative, self._catalog.home.attribute(hit.relative)) for hit in hits]
+        while pending:
+            top, relative, entry = pending.pop()
+            for found in walker.walk_place(self._root, top, entry, self._catalog, full=False, relative=relative):
+                if found.kind == walker.EXCLUDED and entry and exceptions.matches(found.relative):
+                    pending.append((found.local, found.relative, entry))
+                    path = join(home.path, found.relative)
+                    yield Place(entry.agent, home.user, path, found.local, found.relative, home.path, "home")
+
+    def _in_projects(self, projects: List[Site], volumes: Sequence[Any]) -> Iterator[Place]:
+        """The deep files of each project, and the projects that only a volume or another checkout leads to."""
+        root, pending = self._root, list(projects)
+        seen = {site.local for site in (*self._homes, *projects)}
+
+        def add(user: str, locals_: Iterable[Optional[str]]) -> Iterator[Place]:
+            for local in locals_:
+                if local and local not in seen:
+                    seen.add(local)
+                    path = root.host_path(local)
+                    pending.append(Site(user or self._owner(local), path, local))
+                    yield Place("", pending[-1].user, path, local, "", path, "project")
+
+        for volume in volumes:
+            references = discovery.in_volume(volume.local, root, self._catalog, self._reading)
+            yield from add("", map(root.directory, references))
+        for project in pending:  # grows on the way
+            yield from self._listed(project, "project")
+            yield from add(project.user, worktrees.linked_checkouts(root, project.local))
+            git = worktrees.git_directory(root, project.local)
+            common = git and worktrees.common_directory(root, git)
+            if common and os.path.basename(common) == ".git":
+                yield from add(project.user, [os.path.dirname(common)])  # its `.git/worktrees` holds this one's too
+            elif git:
+                local = common or git  # of a bare repository or a submodule
+                yield Place("", project.user, root.host_path(local), local, ".git", project.path, "project")
