@@ -8,11 +8,12 @@ from .records import ReadOptions
 from .version import VERSION
 
 FORMATS = ("csv", "timesketch", "sqlite", "bodyfile")
+_ARCHIVE_LIMITS = ("max_decompressed_mib", "max_expanded_gib", "max_members")
 _LIMIT_HELP = {
     "max_line_mib": "longest line of a transcript",
     "max_document_mib": "largest document or database value read whole",
     "max_depth": "deepest JSON nesting",
-    "max_decompressed_mib": "most that one compressed transcript may expand to",
+    "max_decompressed_mib": "most that one compressed transcript or sparse member may expand to",
     "max_expanded_gib": "most that may be unpacked from one archive",
     "max_members": "most members in one archive",
     "max_stall_seconds": "longest that a worker may make no progress on a file",
@@ -58,7 +59,7 @@ def _detect(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON document")
     parser.add_argument("--files", action="store_true", help="list every attributed file")
     _reading(parser)
-    _limits(parser, ("max_expanded_gib", "max_members"))
+    _limits(parser, _ARCHIVE_LIMITS)
 
 
 def _timeline(parser: argparse.ArgumentParser) -> None:
@@ -117,7 +118,7 @@ def _collect(parser: argparse.ArgumentParser) -> None:
 def _verify(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("input", metavar="INPUT", help="a collection, packed or extracted")
     parser.add_argument("--work-dir", metavar="DIR", help="where to put temporary files")
-    _limits(parser, ("max_expanded_gib", "max_members"))
+    _limits(parser, _ARCHIVE_LIMITS)
 
 
 def _inventory(parser: argparse.ArgumentParser) -> None:

@@ -1,6 +1,6 @@
 """What a parser declares. Each parser file sets `PARSER`; docs/writing-a-parser.md walks through one."""
 
-from typing import Any, Callable, Iterable, Mapping, NamedTuple, Optional, Sequence, Union
+from typing import Any, Callable, Dict, Iterable, Mapping, NamedTuple, Optional, Sequence, Union
 
 from ._event import Event, Events
 from ._session import Session
@@ -37,6 +37,8 @@ class Store(NamedTuple):
     # Opts in to --carve: the bytes that its JSON Lines records can start with. `read` is then also given runs of
     # carved records, as a source with no name. Live and carved copies meet by `key`.
     signature: Sequence[bytes] = ()
+    # Whether a record that starts so is surely this agent's. A disk is full of other programs' JSON.
+    confirms: Optional[Callable[[Dict[str, Any]], Any]] = None
 
 
 class Group(NamedTuple):

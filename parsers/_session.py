@@ -217,9 +217,10 @@ class Session:
         return event
 
     def _derive_id(self) -> str:
-        self.unit.derived_ids += 1
-        place = binascii.crc32(self.unit.current.relative.encode("utf-8", "backslashreplace"))
-        return f"derived-{place:08x}-{self.unit.derived_ids}"
+        source, counts = self.unit.current, self.unit.derived_ids
+        place = source.relative + source.recovered  # counted apart, so that --recover renames no live call
+        counts[place] = counts.get(place, 0) + 1
+        return f"derived-{binascii.crc32(place.encode('utf-8', 'backslashreplace')):08x}-{counts[place]}"
 
 
 def _whole_number(value: Any) -> Optional[int]:

@@ -53,7 +53,7 @@ class Unit:
         self.sources: Dict[str, Source] = {}
         self.current: Source  # the source whose record is being handled
         self.verdicts = 0  # rises with every event made and every record judged
-        self.derived_ids = 0
+        self.derived_ids: Dict[str, int] = {}
         self.retention_days: Optional[int] = None
         self.to_close: List[Any] = []
         self._sessions: List[Session] = []

@@ -1,0 +1,190 @@
+"""Processes that run tasks. One that dies or stalls costs only the task that it held.
+
+`multiprocessing.Pool` waits for ever on a killed worker, so this waits on the processes themselves.
+"""
+
+import contextlib
+import os
+import signal
+import sys
+import time
+from typing import Any, Callable, Dict, Iterator, List, NamedTuple, Optional, Sequence, Tuple
+
+from .errors import Fatal
+
+_PULSE_SECONDS = 0.25
+_beat: Optional[Callable[[], None]] = None  # set inside a worker
+
+
+class Lost(NamedTuple):
+    """In place of the result of a task whose worker did not finish it."""
+
+    why: str
+
+
+def pulse() -> None:
+    """Tell the parent that this task is making progress. Outside a worker it does nothing."""
+    if _beat:
+        _beat()
+
+
+def default_jobs() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def run_all(function: Callable[[Any], Any], tasks: Sequence[Any], jobs: int) -> List[Any]:
+    """`[function(task) for task in tasks]` on up to `jobs` cores, for work that may not be lost."""
+    with Pool(min(jobs, len(tasks))) as pool:
+        results = dict(pool.run(function, tasks))
+    for result in results.values():
+        if isinstance(result, Lost):
+            raise Fatal(result.why)
+    return [results[index] for index in range(len(tasks))]
+
+
+class _Worker:
+    def __init__(self, context: Any, others: Sequence["_Worker"]) -> None:
+        self.connection, theirs = context.Pipe()
+        inherited = [worker.connection for worker in (self, *others)] if context.get_start_method() == "fork" else []
+        self.process = context.Process(target=_serve, args=(theirs, inherited), daemon=True)
+        self.process.start()
+        theirs.close()
+        self.task: Optional[int] = None
+        self.heard = 0.0
+
+    def stop(self) -> None:
+        self.connection.close()
+        self.process.terminate()
+        self.process.join(0.5)
+        if self.process.is_alive():  # a stopped process does not act on SIGTERM
+            os.kill(self.process.pid, getattr(signal, "SIGKILL", signal.SIGTERM))
+            self.process.join(5)
+
+
+class Pool:
+    """With one job, tasks run in this process. Workers start when first needed and serve until the block ends."""
+
+    def __init__(self, jobs: int, stall_seconds: Optional[float] = None) -> None:
+        self._jobs = min(jobs, 30) if os.name == "nt" else jobs  # Windows waits on at most 63 handles
+        self._stall_seconds = stall_seconds
+        self._workers: List[_Worker] = []
+
+    def __enter__(self) -> "Pool":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        while self._workers:
+            self._workers.pop().stop()
+
+    def run(self, function: Callable[[Any], Any], tasks: Sequence[Any]) -> Iterator[Tuple[int, Any]]:
+        """Yield each task's index with its result, or with a Lost, as they finish. What `function` raises is raised."""
+        if self._jobs <= 1:
+            yield from enumerate(map(function, tasks))
+            return
+        waiting = list(reversed(range(len(tasks))))
+        while True:
+            while waiting and self._start(function, waiting[-1], tasks[waiting[-1]]):
+                waiting.pop()
+            busy = [worker for worker in self._workers if worker.task is not None]
+            if not busy:
+                return
+            yield from self._collect(busy).items()
+
+    def _start(self, function: Callable[[Any], Any], index: int, task: Any) -> bool:
+        for gone in [worker for worker in self._workers if worker.task is None and not worker.process.is_alive()]:
+            self._retire(gone)
+        worker = next((worker for worker in self._workers if worker.task is None), None)
+        if worker is None:
+            if len(self._workers) >= self._jobs:
+                return False
+            worker = _Worker(_context(), self._workers)
+            self._workers.append(worker)
+        worker.task, worker.heard = index, time.monotonic()
+        with contextlib.suppress(OSError):  # its death is noticed in _collect
+            worker.connection.send((function, task))
+        return True
+
+    def _collect(self, busy: List[_Worker]) -> Dict[int, Any]:
+        from multiprocessing.connection import wait
+
+        wait([handle for worker in busy for handle in (worker.connection, worker.process.sentinel)], 1)
+        done = {}
+        for worker in busy:
+            index, message = worker.task, self._hear(worker)
+            if message is None or index is None:
+                continue
+            worker.task = None
+            succeeded, done[index] = message
+            if not succeeded:
+                raise done[index]
+        return done
+
+    def _hear(self, worker: _Worker) -> Optional[Tuple[bool, Any]]:
+        """The end of a worker's task, if it has come."""
+        alive = worker.process.is_alive()
+        try:
+            while worker.connection.poll():
+                worker.heard = time.monotonic()
+                message: Optional[Tuple[bool, Any]] = worker.connection.recv()
+                if message is not None:
+                    return message
+        except (EOFError, OSError):
+            worker.process.join(1)
+            alive = False
+        if not alive:
+            code = worker.process.exitcode or 0
+            self._retire(worker)
+            return True, Lost(f"the worker died ({f'signal {-code}' if code < 0 else f'exit code {code}'})")
+        if self._stall_seconds and time.monotonic() - worker.heard > self._stall_seconds:
+            self._retire(worker)
+            return True, Lost(f"no progress in {self._stall_seconds:g} seconds; --max-stall-seconds allows longer")
+        return None
+
+    def _retire(self, worker: _Worker) -> None:
+        self._workers.remove(worker)
+        worker.stop()
+
+
+def _context() -> Any:
+    import multiprocessing
+
+    # A forked worker starts with the parsers already compiled. Only on Linux is forking safe.
+    default = "fork" if sys.platform.startswith("linux") else "spawn"
+    method = os.environ.get("DOUBLEAGENT_START_METHOD") or default
+    if method not in multiprocessing.get_all_start_methods():
+        raise Fatal(f"DOUBLEAGENT_START_METHOD: no start method {method!r} on this system")
+    return multiprocessing.get_context(method)
+
+
+def _serve(connection: Any, inherited: Sequence[Any]) -> None:
+    global _beat
+    sys.dont_write_bytecode = True
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent cleans up, and then ends its workers
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
+            signal.signal(getattr(signal, name), signal.SIG_DFL)
+    for other in inherited:  # or this worker would not notice the parent's death
+        other.close()
+    _beat = _Heart(connection).beat
+    with contextlib.suppress(EOFError, OSError):
+        while True:
+            function, task = connection.recv()
+            try:
+                answer = (True, function(task))
+            except Exception as error:
+                answer = (False, error)
+            connection.send(answer)
+
+
+class _Heart:
+    def __init__(self, connection: Any) -> None:
+        self._connection = connection
+        self._next = 0.0
+
+    def beat(self) -> None:
+        if time.monotonic() >= self._next:
+            self._next = time.monotonic() + _PULSE_SECONDS
+            try:
+                self._connection.send(None)
+            except OSError:
+                os._exit(1)  # the parent is gone
