@@ -20,6 +20,8 @@ TRANSCRIPTS = "taken first"
 SOURCES = "project sources"
 DEEP_SOURCES = "deep project sources"
 VOLUME_SOURCES = "deep volume sources"
+MARKS = "deep project marks"
+SEARCH_SKIPS = "deep search skips"
 PLACES = "deep places"
 EXCEPTIONS = "deep exceptions"
 STARTUP_FILES = "deep startup files"
@@ -27,7 +29,7 @@ VARIABLES = "deep variables"
 SETTINGS = "deep settings"
 # The number of fields in a line of each section.
 _FIELDS = {
-    **dict.fromkeys((EXCLUDED, CREDENTIALS, TRANSCRIPTS, EXCEPTIONS), 1),
+    **dict.fromkeys((EXCLUDED, CREDENTIALS, TRANSCRIPTS, MARKS, SEARCH_SKIPS, EXCEPTIONS), 1),
     **dict.fromkeys((HOME, PROJECT, VOLUMES, STARTUP_FILES), 2),
     VARIABLES: 4,
     **dict.fromkeys((SOURCES, DEEP_SOURCES, VOLUME_SOURCES, PLACES, SETTINGS), 6),

@@ -1,0 +1,55 @@
+"""Searching a disk for the projects that no agent's state names. Aider, for one, records them nowhere."""
+
+import re
+from typing import Callable, Iterator, Set
+
+from ..parsers._files import reason
+from .catalog import MARKS, SEARCH_SKIPS, Catalog
+from .imagefs import Root, to_text
+from .search import Problem, ignore, is_directory
+
+_REMOTE = re.compile(r"nfs\d?|cifs|smb\w*|afs|ceph|glusterfs|lustre|9p|drvfs|autofs|davfs|fuse\..*")
+_COLLECTION = frozenset(("manifest.jsonl", "fs"))
+
+
+def marked(
+    root: Root, catalog: Catalog, *, problem: Problem = ignore, is_late: Callable[[], bool] = bool
+) -> Iterator[str]:
+    """The local path of each directory that holds one of the catalog's marks. No link is followed."""
+    marks = {row[0] for row in catalog.rows(MARKS)}
+    skips, remote = catalog.patterns(SEARCH_SKIPS), _remote_mounts(root)
+    pending = [(root.top, "")]
+    while pending:
+        local, prefix = pending.pop()
+        if is_late():
+            problem("/", "time ran out in the search of the disk for projects; some may be missing")
+            return
+        try:
+            names = root.listdir(local)
+        except OSError as error:
+            problem(root.host_path(local), f"{reason(error)}; not searched for projects")
+            continue
+        if _COLLECTION.issubset(names):  # an unpacked collection is a copy, perhaps of another host
+            continue
+        if not marks.isdisjoint(names):
+            yield local
+        for name in reversed(names):
+            child, relative = root.child(local, name), prefix + to_text(name)
+            if child in remote:
+                problem(root.host_path(child), "a network or virtual file system; not searched for projects")
+            elif is_directory(root, child) and not skips.matches(relative):
+                pending.append((child, relative + "/"))
+
+
+def _remote_mounts(root: Root) -> Set[str]:
+    """Where a live Linux host mounts what may be another machine's, enormous, or slow to answer."""
+    try:
+        lines = root.read_text("/proc/mounts").splitlines() if root.live else []
+    except OSError:
+        return set()
+    mounts = (line.split(" ") for line in lines)
+    return {
+        root.local(re.sub(r"\\([0-7]{3})", lambda match: chr(int(match.group(1), 8)), fields[1]))
+        for fields in mounts
+        if len(fields) > 2 and _REMOTE.fullmatch(fields[2])
+    }
