@@ -3,11 +3,11 @@
 import os
 import re
 import sys
-from typing import Dict, Iterator, List, NamedTuple, Sequence, Tuple
+from typing import Dict, Iterator, List, NamedTuple, Optional, Sequence, Tuple
 
 from ..parsers._files import reason
 from . import accounts
-from .imagefs import Root, is_link, join, to_text
+from .imagefs import Root, join, to_text
 
 PARENTS = ("/home", "/Users", "/usr/home", "/export/home")
 ROOT_HOMES = ("/root", "/var/root")
@@ -43,10 +43,21 @@ def find(root: Root) -> Homes:
     candidates = [(account.name, account.home) for account in known] + list(_conventional(root, problems))
     found: Dict[object, Home] = {}
     for user, path in candidates:
-        for identity, home in _examine(root, user, path):
-            first = found.setdefault(identity, home)
-            found[identity] = first._replace(names=tuple(dict.fromkeys((*first.names, user))))
+        home = _examine(root, user, path)
+        if home:
+            key = identity(home.local)
+            first = found.setdefault(key, home)
+            found[key] = first._replace(names=tuple(dict.fromkeys((*first.names, user))))
     return Homes(list(found.values()), problems)
+
+
+def identity(local: str) -> object:
+    """What tells a directory from others: two spellings or two mounts of it are one."""
+    try:
+        status = os.lstat(local)
+    except OSError:
+        return local
+    return (status.st_dev, status.st_ino) if status.st_ino else local
 
 
 def select(homes: Sequence[Home], users: Sequence[str]) -> List[Home]:
@@ -81,24 +92,20 @@ def _conventional(root: Root, problems: List[Tuple[str, str]]) -> Iterator[Tuple
         yield from ((name, join(drive + place, name)) for name in names if name != "lost+found")
 
 
-def _examine(root: Root, user: str, path: str) -> Iterator[Tuple[object, Home]]:
-    """The home at a path, if there is one, with what tells it from others."""
+def _examine(root: Root, user: str, path: str) -> Optional[Home]:
+    """The home at a path, if there is one."""
     if is_dropped(path):
-        return
+        return None
     try:
         local = root.locate(path)
-        status = os.lstat(local)
     except PermissionError as error:
         local = root.local(path)
-        if _is_listed(root, local):
-            yield local, Home(user, root.host_path(local), local, reason(error))
-        return
+        return Home(user, root.host_path(local), local, reason(error)) if _is_listed(root, local) else None
     except OSError:
-        return
-    if os.path.isdir(local) and not is_link(status) and not is_dropped(root.host_path(local)):
-        # Two spellings, or two mounts, of one directory are one home.
-        identity = (status.st_dev, status.st_ino) if status.st_ino else local
-        yield identity, Home(user, root.host_path(local), local, _why_unreadable(root, local))
+        return None
+    if not os.path.isdir(local) or is_dropped(root.host_path(local)):
+        return None
+    return Home(user, root.host_path(local), local, _why_unreadable(root, local))
 
 
 def _is_listed(root: Root, local: str) -> bool:

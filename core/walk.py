@@ -5,7 +5,7 @@ It is iterative, opens no file, and follows a link only where an agent's directo
 
 import os
 import stat
-from typing import Iterator, List, NamedTuple, Optional, Set
+from typing import Callable, Iterator, List, NamedTuple, Optional, Set
 
 from ..parsers._files import reason
 from .catalog import Catalog, Entry, State, Table
@@ -20,6 +20,8 @@ MATCH = "match"  # an entry ends at this path; comes before whatever else is sai
 VARIANT = "variant"  # `entry` differs only in case from the one that took this path, whose glob is `detail`
 NOTE = "note"  # `detail` is a whole sentence about a link that was not followed
 
+SIDECARS = ("-journal", "-wal", "-shm")  # SQLite keeps part of a database in these
+
 _NO_TABLE = Table(())
 _HAS_JUNCTIONS = os.name == "nt"
 
@@ -32,6 +34,7 @@ class Found(NamedTuple):
     stat: Optional[os.stat_result]
     detail: str = ""
     folded: bool = False  # whether this disk ignores case
+    is_sidecar: bool = False  # of the database before it, whose agent and exclusion it shares
 
 
 class _Directory(NamedTuple):
@@ -82,10 +85,12 @@ def ignores_case(root: Root, directory: str) -> bool:
     return other is not None and os.path.lexists(root.child(directory, other))
 
 
-def tree_size(root: Root, local: str) -> int:
-    """The bytes of all regular files in a directory, as far as it can be read."""
+def tree_size(root: Root, local: str, is_late: Callable[[], bool]) -> Optional[int]:
+    """The bytes of all regular files in a directory, as far as it can be read. None if time ran out."""
     total, pending = 0, [local]
     while pending:
+        if is_late():
+            return None
         directory = pending.pop()
         try:
             paths = [root.child(directory, name) for name in root.listdir(directory)]
@@ -133,7 +138,9 @@ class _Walk:
         if stat.S_ISDIR(status.st_mode) and not is_link(status):
             self._pending.append(_Directory(self._top, relative, self._table.descend(relative), entry, 0))
         elif entry:
-            yield self._leaf(entry, relative, self._top, status)
+            found = self._leaf(entry, relative, self._top, status)
+            yield found
+            yield from self._sidecars(found, *os.path.split(self._top))
 
     def _read(self, directory: _Directory) -> Iterator[Found]:
         local, relative, state, entry, depth = directory
@@ -143,11 +150,28 @@ class _Walk:
             yield Found(UNREADABLE, entry, relative, local, self._status(local), reason(error))
             return
         prefix = relative + "/" if relative else ""
+        databases = {name.rpartition("-")[0] for name in names if name.endswith(SIDECARS)}
+        taken: Set[str] = set()
         for name in names:
             text = to_text(name)
             following = self._table.step(state, text) if state else state
-            if entry or following:
-                yield from self._visit(self._root.child(local, name), prefix + text, following, entry, depth + 1)
+            if (entry or following) and prefix + text not in taken:
+                said = self._visit(self._root.child(local, name), prefix + text, following, entry, depth + 1)
+                if said and name in databases:
+                    said += self._sidecars(said[-1], local, name)
+                    taken.update(found.relative for found in said)
+                yield from said
+
+    def _sidecars(self, database: Found, directory: str, name: str) -> List[Found]:
+        """A database's other files go wherever it goes, whether or not the catalog names them."""
+        said = []
+        for suffix in SIDECARS if database.stat and stat.S_ISREG(database.stat.st_mode) else ():
+            local = self._root.child(directory, name + suffix)
+            status = self._status(local)
+            if status and stat.S_ISREG(status.st_mode):
+                relative = database.relative + suffix
+                said.append(database._replace(relative=relative, local=local, stat=status, is_sidecar=True))
+        return said
 
     def _visit(self, local: str, relative: str, state: State, entry: Optional[Entry], depth: int) -> List[Found]:
         """What there is to say of one name. A directory is queued."""
@@ -185,7 +209,7 @@ class _Walk:
 
     def _is_excluded(self, exclusions: Catalog, entry: Entry, relative: str) -> bool:
         # Exclusions never ignore case: one for `Cache` must not cost an agent's `cache`.
-        return exclusions.excluded(relative) or (self._folded and exclusions.excluded(_respell(relative, entry.glob)))
+        return exclusions.excluded(relative) or (self._folded and exclusions.excluded(respell(relative, entry.glob)))
 
     def _leaf(self, entry: Entry, relative: str, local: str, status: os.stat_result) -> Found:
         if is_link(status):
@@ -230,7 +254,7 @@ class _Walk:
             return None
 
 
-def _respell(relative: str, glob: str) -> str:
+def respell(relative: str, glob: str) -> str:
     """A path with the catalog's case for the names that its entry spells out."""
     names = relative.split("/")
     for index, (name, spelled) in enumerate(zip(names, glob.split("/"))):

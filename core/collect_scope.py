@@ -1,0 +1,150 @@
+"""What a collection or an inventory covers: the host, its homes, their projects and the container volumes."""
+
+import argparse
+import os
+import sys
+from typing import Dict, Iterator, List, NamedTuple, Optional, Tuple
+
+from . import catalog, homes, volumes
+from .collect_budget import Budget
+from .collect_log import Log
+from .errors import Fatal
+from .imagefs import Root, is_within
+
+
+class Project(NamedTuple):
+    user: str
+    path: str  # on the examined host
+    local: str
+
+
+class Scope:
+    """Everything but the projects is found on creation. Bad options raise Fatal before anything is written."""
+
+    def __init__(self, args: argparse.Namespace, log: Log) -> None:
+        self._args, self._log = args, log
+        self.catalog = catalog.load()
+        self.root = _open_root(args.root)
+        self.mode = "live" if self.root.live else "image"
+        self._given = [self._given_project(path) for path in args.project]
+        self.host, self.host_source = self._host_name()
+        self.users = [name.strip() for names in args.users for name in names.split(",") if name.strip()]
+        if args.users and not self.users:
+            raise Fatal("-u: no user is named")
+        self._all_homes, self.unreadable_sources = homes.find(self.root)
+        self.homes = homes.select(self._all_homes, self.users)
+        paths = [home.path for home in self.homes]
+        self.docker = volumes.Volumes([], [], []) if args.no_docker else volumes.find(self.root, paths, self.catalog)
+        self.projects: List[Project] = []
+        self._tell()
+
+    def covers(self, user: str) -> bool:
+        """Whether -u lets in what belongs to this user. What has no known owner may be anyone's."""
+        return not self.users or not user or user in self.users or any(user in home.names for home in self.homes)
+
+    def find_projects(self, budget: Budget, read_secrets: bool, deep: bool) -> None:
+        """The directories that agent state names, each for the first user to name it, then those given with -p."""
+        found: Dict[object, Project] = {}
+        named = () if self._args.no_projects else self._named_projects(budget, read_secrets, deep)
+        for user, local in (*named, *((self._enclosing_user(local), local) for local in self._given)):
+            found.setdefault(homes.identity(local), Project(user, self.root.host_path(local), local))
+        self.projects = list(found.values())
+
+    def _named_projects(self, budget: Budget, read_secrets: bool, deep: bool) -> Iterator[Tuple[str, str]]:
+        from . import projects
+
+        not_projects = {homes.identity(home.local) for home in self._all_homes}
+        for home in (home for home in self.homes if not home.error):
+            for path in projects.discover(
+                home.local,
+                home.path,
+                self.root,
+                self.catalog,
+                read_secrets=read_secrets,
+                deep=deep,
+                problem=self.discovery_problem,
+            ):
+                local = self.root.directory(path)
+                if local and homes.identity(local) not in not_projects:
+                    yield home.user, local
+                if budget.is_late():
+                    self._log.warn(f"--max-seconds ended the search for projects in {home.path}; some may be missing")
+                    return
+
+    def discovery_problem(self, path: str, why: str) -> None:
+        self._log.note(f"while looking for projects and other places: {path}: {why}")
+
+    def _enclosing_user(self, local: str) -> str:
+        around = [home for home in self._all_homes if is_within(local, home.local)]
+        return max(around, key=lambda home: len(home.local)).user if around else ""
+
+    def _given_project(self, path: str) -> str:
+        local = Root(path, live=self.root.live).top
+        if not self.root.live:
+            local = self._inside_root(path)
+        try:
+            local = self.root.locate(self.root.host_path(local))
+        except OSError as error:
+            error.filename = path
+            raise Fatal.from_os(error) from error
+        if not os.path.isdir(local):
+            raise Fatal(f"{path}: not a directory")
+        return local
+
+    def _inside_root(self, path: str) -> str:
+        """Links before the mount point are the analyst's and are followed. Those after it are the evidence's."""
+        names = os.path.abspath(path).split(os.sep)
+        for count in range(1, len(names) + 1):
+            if Root(os.path.realpath(os.sep.join(names[:count]) + os.sep)).top == self.root.top:
+                return os.path.join(self.root.top, *names[count:])
+        raise Fatal(f"{path}: not inside {self._args.root}; with -r, give -p a path that includes the mount point")
+
+    def _host_name(self) -> Tuple[str, str]:
+        if self.root.live:
+            return _machine_name(), "host"
+        from . import hostinfo
+
+        own = hostinfo.host_name(self.root)
+        if not own:
+            self._log.note(f"the image has no host name of its own; {_machine_name()} is the machine that read it")
+        return (own, "image") if own else (_machine_name(), "collector")
+
+    def _tell(self) -> None:
+        for path, why in self.unreadable_sources:
+            self._log.warn(f"homes may be missing: {path}: {why}")
+        for user in self.users:
+            if not homes.select(self.homes, [user]):
+                self._log.warn(f"-u {user}: no home was found for this user")
+        if not self._all_homes and not self.root.live:
+            self._log.warn(f"no home was found under {self._args.root}; -r takes the top of a file system")
+        for home in self.homes:
+            if home.error:
+                self._log.warn(f"home of {home.user} is not readable: {home.path}")
+        for path, why in self.docker.unreadable:
+            self._log.note(f"docker: volumes in {path} were not examined: {why}")
+        for path in self.docker.desktop:
+            self._log.note(f"docker: Docker Desktop keeps its volumes in a disk under {path}; collect inside its VM")
+
+
+def _open_root(given: Optional[str]) -> Root:
+    if given is None:
+        return Root(os.sep, live=True)
+    if not given:  # an unset shell variable must not turn an image's collection into this machine's
+        raise Fatal("-r: no directory is named")
+    root = Root(os.path.realpath(given))
+    try:
+        root.listdir(root.top)
+    except NotADirectoryError:
+        raise Fatal(f"{given}: not a directory; mount or unpack the image first") from None
+    except OSError as error:
+        error.filename = given
+        raise Fatal.from_os(error) from error
+    return root
+
+
+def _machine_name() -> str:
+    if sys.platform != "win32":
+        return os.uname().nodename
+    import socket
+
+    return os.environ.get("COMPUTERNAME") or socket.gethostname()
