@@ -40,7 +40,7 @@ class Collection:
         self._mount = ""
         self._directories: Dict[str, Optional[str]] = {"": root.top}
         self._bases: Dict[Base, Base] = {}
-        self._project_keys: Set[str] = set()
+        self._project_paths: Dict[str, str] = {}  # one spelling of each, by its key
         self._skipped: Dict[str, List[str]] = {}
         self.named: Set[str] = set()  # the local path of every file that a row accounts for
         self.is_damaged = False
@@ -111,7 +111,7 @@ class Collection:
                 self._mount = ""  # the collector wrote paths as on the host, even those that resemble its mount point
         if text(self._summary, "tool") == "doubleagent":
             self._mount = ""
-        self._project_keys = {_key(self._on_host(path)) for path in project_homes}
+        self._project_paths = {_key(path): path for path in map(self._on_host, sorted(project_homes)) if path}
 
     def _listed(self, key: str) -> List[str]:
         """A list of paths in the summary. PowerShell writes a list of one as that one."""
@@ -186,6 +186,7 @@ class Collection:
         if not text(row, "home"):
             home = self._guess_home(path)
         kind = self._kind(row, home)
+        home = self._project_paths.get(_key(home), home)
         table = self._catalog.project if kind == "project" else self._catalog.home
         relative = text(row, "relative") or _below(path, home) or _key_name(path)
         entry = table.attribute(relative) or table.folded.attribute(relative)
@@ -199,7 +200,7 @@ class Collection:
     def _kind(self, row: Row, home: str) -> str:
         if text(row, "base_kind") in _BASE_KINDS:
             return text(row, "base_kind")
-        if _key(home) in self._project_keys:
+        if _key(home) in self._project_paths:
             return "project"
         return "volume" if _key_name(home) == "_data" and text(row, "user") in (volumes.USER, "") else "home"
 
@@ -242,20 +243,11 @@ class Collection:
         return None if directory is None or is_path else self._root.child(directory, to_local(name))
 
     def _projects(self) -> List[Dict[str, Any]]:
-        found: Dict[str, Tuple[str, List[str], Dict[str, Tuple[str, str]]]] = {}
+        users: Dict[str, List[str]] = {path: [] for path in self._project_paths.values()}
         for base in self._bases:
             if base.kind == "project":
-                found.setdefault(_key(base.path), (base.path, [], {}))[1].append(base.user)
-        for path in map(self._on_host, self._listed("projects")):
-            found.setdefault(_key(path), (path, [], {}))
-        for file in self._evidence.files:
-            if file.base.kind == "project" and file.relative in (gitmeta.CONFIG, gitmeta.HEAD):
-                found[_key(file.base.path)][2][file.relative] = (file.path, file.local)
-        problem = self._evidence.problems.append
-        return [
-            {"path": path, "users": sorted(set(filter(None, users))), "inferred": False, **gitmeta.read(git, problem)}
-            for path, users, git in sorted(found.values(), key=lambda project: project[0])
-        ]
+                users.setdefault(base.path, []).append(base.user)
+        return gitmeta.describe_projects(users, self._evidence.files, False, self._evidence.problems.append)
 
     def _notes(self) -> Iterator[str]:
         yield from (f"the collector noted: {note}" for note in self._listed("notes"))

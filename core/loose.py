@@ -1,0 +1,216 @@
+"""Reading a tree that has no manifest: the catalog finds the agents, and paths and owners suggest the users."""
+
+import os
+from typing import Callable, List, Set, Tuple
+
+from ..parsers._files import reason
+from . import agentdir, deep, hostinfo, layouts, loose_projects, projects, roles, volumes, walk, zones
+from .catalog import NOT_AGENTS, Catalog
+from .claims import Claims
+from .imagefs import is_within
+from .loose_projects import Projects
+from .records import Base, Evidence, ReadOptions
+from .roles import Home, Judge
+from .survey import FirstNames, survey
+from .terminal import plural
+from .treeroot import TreeRoot
+from .walk import Found
+
+_KERNEL_FOLDERS = ("/proc", "/sys", "/dev")
+_DEEPEST_LINK = 4  # below its home, as in `Library/Application Support/Code/User`
+
+
+class _Tree:
+    """One root, and what has been learned of it."""
+
+    def __init__(self, judge: Judge, found_projects: Projects) -> None:
+        self.judge = judge
+        self.root = judge.root
+        self.projects = found_projects
+        self.roles = judge.decide()
+        self.asked: Set[str] = set()  # the homes whose state has been read
+
+
+def read(evidence: Evidence, top: TreeRoot, catalog: Catalog, options: ReadOptions, is_input: bool) -> None:
+    """`is_input` says that `top` is the directory that was given, so that its name and place mean something."""
+    claims = Claims(evidence)
+    match = agentdir.by_name(evidence.input, catalog) if is_input else None
+    if match:
+        evidence.host, evidence.zone = options.host, zones.choose(options.timezone, None, None, claims.note)
+    else:
+        _Loose(claims, top, catalog, options).read()
+        match = agentdir.by_place(evidence.input, catalog) if is_input and not evidence.bases else None
+    if match:
+        agentdir.read(claims, top, match, catalog, options.user)
+    claims.note_links()
+    evidence.projects = loose_projects.describe(claims)
+
+
+class _Loose:
+    def __init__(self, claims: Claims, top: TreeRoot, catalog: Catalog, options: ReadOptions) -> None:
+        self._claims = claims
+        self._catalog = catalog
+        self._options = options
+        self._first_names = FirstNames(catalog)
+        self._layout = layouts.find(top, self._first_names)
+        self._trees: List[_Tree] = []
+        self._seen_homes: Set[Tuple[int, int]] = set()
+
+    def read(self) -> None:
+        for note in self._layout.notes:
+            self._claims.note(note)
+        self._describe_host()
+        self._trees = [self._survey(root) for root in self._layout.roots]
+        for tree in self._trees:
+            self._discover(tree)
+        for tree in self._trees:
+            self._read_tree(tree)
+
+    def _describe_host(self) -> None:
+        """A name or zone is the input's only if all the systems in it agree."""
+        evidence, systems, note = self._claims.evidence, self._layout.systems, self._claims.note
+        names = {hostinfo.name_of(system) for system in systems}
+        settings = {hostinfo.zone_of(system, note) for system in systems}
+        evidence.host = self._options.host or (names.pop() if len(names) == 1 else "")
+        setting = settings.pop() if len(settings) == 1 else None
+        evidence.zone = zones.choose(self._options.timezone, setting, self._layout.roots[0], note)
+
+    def _problem_in(self, root: TreeRoot) -> Callable[[str, str], None]:
+        return lambda path, why: self._claims.problem(f"{root.shown(path)}: {why}")
+
+    def _survey(self, root: TreeRoot) -> _Tree:
+        problem = self._problem_in(root)
+        skip = {other.top for other in self._layout.roots if other.top != root.top}
+        skip.update(local for local in map(root.local, _KERNEL_FOLDERS) if os.path.ismount(local))
+        found = survey(
+            root, self._first_names, skip, lambda local, error: problem(root.host_path(local), reason(error))
+        )
+        judge = Judge(root, found, self._catalog, self._options.projects)
+        for path, why in judge.account_problems:
+            problem(path, why)
+        return _Tree(judge, Projects(judge, self._claims, self._catalog, self._user, self._options.user))
+
+    def _discover(self, tree: _Tree) -> None:
+        """Learn which projects the state in each home names. A file that cannot be read is left to its parser."""
+        for home in list(tree.roles.homes.values()) if self._options.projects else ():
+            if home.path not in tree.asked and tree.judge.has_agent(home.local):
+                tree.asked.add(home.path)
+                work_dir, limits = self._options.work_dir, self._options.limits
+                for reference in projects.discover(
+                    home.local, home.path, tree.root, self._catalog, deep=True, work_dir=work_dir, limits=limits
+                ):
+                    for holder in self._holders(tree, reference):
+                        holder.projects.add_reference(loose_projects.from_top(holder.root, home, reference), home)
+
+    def _holders(self, origin: _Tree, reference: str) -> List[_Tree]:
+        """The roots in which a recorded path may lie. Where drives are told apart, only its own."""
+        if not origin.root.drive:
+            return [origin]
+        return [tree for tree in self._trees if tree.root.drive == reference[:2].upper()]
+
+    def _read_tree(self, tree: _Tree) -> None:
+        """Homes come first, so that a line in someone's shell profile cannot claim what is another's."""
+        found = volumes.find(tree.root, tree.roles.homes, self._catalog)
+        taken = {volume.path: roles.ANY_AGENT for volume in found.volumes if volume.entry}
+        tree.roles = tree.judge.decide(tree.projects.named, taken)
+        self._discover(tree)
+        places = self._places(tree, found.volumes)
+        taken.update((place.path, place.agent) for place in places if place.agent and place.kind == "system")
+        tree.roles = tree.judge.decide(tree.projects.named, taken)
+        self._read_volumes(tree.root, found)
+        for home in sorted(tree.roles.homes.values(), key=lambda home: home.path, reverse=True):  # inner ones first
+            self._read_home(tree, home)
+        if self._options.projects:
+            tree.projects.read(tree.roles)
+        for place in places:
+            self._read_place(tree, place)
+        self._note_packages(tree)
+
+    def _places(self, tree: _Tree, found: List[volumes.Volume]) -> List[deep.Place]:
+        homes = [deep.Site(self._user(home), home.path, home.local) for home in tree.roles.homes.values()]
+        known = tree.projects.places(tree.roles)
+        sites = [deep.Site(tree.projects.owner(tree.roles, path, local), path, local) for path, local in known.items()]
+        options = self._options
+        places = deep.places(
+            tree.root, homes, sites, self._catalog, volumes=found, work_dir=options.work_dir, limits=options.limits
+        )
+        return [place for place in places if options.projects or place.kind != "project"]
+
+    def _read_place(self, tree: _Tree, place: deep.Place) -> None:
+        root = tree.root
+        if root.tree and place.relative:
+            root.tree.need(place.local)
+        found = deep.walk(root, place, self._catalog, full=True)
+        if place.kind == "project":
+            tree.projects.take(tree.roles, place.base, place.path, found, place.relative)
+        else:
+            base = Base(place.kind, root.shown(place.base), place.user or self._options.user, True)
+            self._claims.take(root, base, place.path, found, place.relative)
+
+    def _read_volumes(self, root: TreeRoot, found: volumes.Volumes) -> None:
+        for path, why in found.unreadable:
+            if not self._claims.is_reported(root.shown(path)):
+                self._problem_in(root)(path, why)
+        for path in found.desktop:
+            self._claims.note(f"Docker Desktop keeps its volumes in a disk under {root.shown(path)}, which is not read")
+        for volume in found.volumes:
+            if volume.entry:
+                base = Base("volume", root.shown(volume.path), volumes.USER, True)
+                walked = walk.walk_place(root, volume.local, volume.entry, self._catalog, full=True)
+                self._claims.take(root, base, volume.path, walked)
+
+    def _user(self, home: Home) -> str:
+        """--user also beats a directory's name, where that is the only guess."""
+        if self._options.user and home.basis == roles.GUESSED:
+            homes = (other for tree in self._trees for other in tree.roles.homes.values())
+            if sum(other.basis == roles.GUESSED for other in homes) == 1:
+                return self._options.user
+        return home.user or self._options.user
+
+    def _read_home(self, tree: _Tree, home: Home) -> None:
+        root, found = tree.root, tree.judge.walk(home.local, self._catalog.home)
+        base = Base("home", root.shown(home.path), self._user(home), True)
+        if not tree.judge.has_agent(home.local):
+            self._claims.take(root, base, home.path, (one for one in found if one.kind in (walk.UNREADABLE, walk.NOTE)))
+        elif self._is_new(home):
+            self._claims.add_base(base)
+            self._claims.take(root, base, home.path, found)
+            self._note_emptied(base, found)
+        else:
+            self._claims.pass_over(found + tree.judge.walk(home.local, self._catalog.project))
+        _ask_for_link_targets(root, home)
+
+    def _is_new(self, home: Home) -> bool:
+        """A bind mount or a macOS firmlink shows one home at two places."""
+        status = os.lstat(home.local)
+        identity = (status.st_dev, status.st_ino)
+        is_new = identity not in self._seen_homes or not status.st_ino
+        self._seen_homes.add(identity)
+        return is_new
+
+    def _note_emptied(self, base: Base, found: List[Found]) -> None:
+        with_content = {one.entry.agent for one in found if one.entry and one.kind != walk.MATCH}
+        for one in found:
+            if one.entry and one.kind == walk.MATCH and one.entry.agent not in (*with_content, *NOT_AGENTS):
+                self._claims.note(
+                    f"{one.relative} in {base.path} is a directory of {one.entry.agent}, but holds no file"
+                )
+
+    def _note_packages(self, tree: _Tree) -> None:
+        holding = [path for path, local in tree.roles.in_packages.items() if tree.judge.has_agent(local)]
+        if holding:
+            self._claims.note(
+                f"agent files in {plural(len(holding), 'installed package')} are attributed to no one, "
+                f"such as {tree.root.shown(holding[0])}; give that directory as the input to read them"
+            )
+
+
+def _ask_for_link_targets(root: TreeRoot, home: Home) -> None:
+    """An agent's directory may be a link into the home, to files that no entry names and so are not unpacked yet."""
+    if not root.tree:
+        return
+    for link in list(root.links):
+        if is_within(link, home.local) and link[len(home.local) :].count(os.sep) <= _DEEPEST_LINK:
+            target = root.directory(root.host_path(link))
+            if target and is_within(target, home.local) and not is_within(link, target):
+                root.tree.need(target)

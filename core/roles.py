@@ -1,0 +1,187 @@
+"""Deciding which directories of a loose tree are homes, which are projects, and whose they are."""
+
+import os
+import re
+from typing import Collection, Dict, Iterator, List, NamedTuple, Optional, Tuple
+
+from . import homes, layouts, volumes, walk
+from .catalog import NOT_AGENTS, Catalog, Table
+from .treeroot import TreeRoot
+from .walk import Found
+
+_CONVENTIONAL = re.compile(r"(?:(?:^|/)(?:home|Users)|^(?i:/users|/documents and settings))/([^/]+)$|/(root)$")
+_HOME_FOLDERS = re.compile(r"(?:/usr|/export|/var)?/(?:home|users)", re.IGNORECASE)
+_WINDOWS_OR_MAC = re.compile(r"(?i:^/(?:users|documents and settings)/)|/Users/")
+_VOLUME = re.compile(r"/volumes/[^/]+/_data$")
+# What lies in these came with a package or an editor extension, and says nothing of what the user ran.
+_PACKAGE_FOLDERS = re.compile(
+    r"^.*?/(?:node_modules|site-packages|dist-packages|pkg/mod|\.cargo/registry|\.cache/uv|\.bun/install"
+    r"|\.(?:vscode|cursor|windsurf)[^/]*/extensions)(?=/)"
+)
+
+ANY_AGENT = "*"
+KNOWN, CONVENTIONAL, GUESSED = "by its account", "by its place", "by what it holds"
+
+
+class Home(NamedTuple):
+    path: str
+    local: str
+    user: str
+    basis: str  # how it is known to be a home
+    encloses: bool = True  # whether what lies below it is its user's
+
+
+class Roles(NamedTuple):
+    homes: Dict[str, Home]  # by host path, those that hold nothing included
+    projects: Dict[str, str]  # the local path of each, by host path
+    in_packages: Dict[str, str]
+
+    def enclosing(self, path: str) -> Optional[Home]:
+        return next((self.homes[at] for at in upward(path) if at in self.homes and self.homes[at].encloses), None)
+
+
+def upward(path: str) -> Iterator[str]:
+    """A host path, then each directory above it."""
+    while path != "/":
+        yield path
+        path = path.rpartition("/")[0] or "/"
+    yield path
+
+
+def conventional_user(home: str) -> str:
+    """Whose home a path is, if it ends as homes do."""
+    match = _CONVENTIONAL.search(home)
+    return match.group(1) or match.group(2) if match else ""
+
+
+class Judge:
+    """For one root, given the directories in which the survey saw a name that the catalog knows."""
+
+    def __init__(self, root: TreeRoot, candidates: List[str], catalog: Catalog, find_projects: bool) -> None:
+        self.root = root
+        self._catalog = catalog
+        self._find_projects = find_projects
+        self._candidates = {root.host_path(local): local for local in candidates}
+        self._ignores_case = bool(root.drive or root.resolve("/Windows")) or walk.ignores_case(root, root.top)
+        self._walks: Dict[Tuple[str, bool], List[Found]] = {}
+        self.account_problems: List[Tuple[str, str]] = []
+        self._accounts = self._account_homes()
+
+    def walk(self, local: str, table: Table) -> List[Found]:
+        key = (local, table is self._catalog.home)
+        if key not in self._walks:
+            fold = self._ignores_case or bool(_WINDOWS_OR_MAC.search(self._full(self.root.host_path(local)) + "/"))
+            self._walks[key] = list(walk.walk(self.root, local, table, self._catalog, full=True, fold=fold))
+        return self._walks[key]
+
+    def has_agent(self, local: str) -> bool:
+        """Whether an entry of a real agent matches under a directory."""
+        return any(
+            found.entry and found.entry.agent not in NOT_AGENTS for found in self.walk(local, self._catalog.home)
+        )
+
+    def decide(self, named: Collection[str] = (), taken: Optional[Dict[str, str]] = None) -> Roles:
+        """`named` are the projects that agent state names; `taken` the places that go whole to an agent."""
+        roles = Roles(dict(self._accounts), {}, {})
+        claimed = dict(taken or {})
+        for path in sorted({*self._candidates, *self._accounts}, key=lambda path: path.rstrip("/").split("/")):
+            self._add_conventional(roles, path)
+            home = roles.homes.get(path)
+            if not home and self._is_claimed(path, claimed):
+                continue
+            if not home and path not in named and _PACKAGE_FOLDERS.match(path):
+                roles.in_packages[path] = self._candidates[path]
+                continue
+            local = home.local if home else self._candidates[path]
+            home = home or self._guess(roles, path, path in named)
+            if home:
+                roles.homes[path] = home
+            elif self._find_projects:
+                roles.projects[path] = local
+            else:
+                continue
+            for table in (self._catalog.home, self._catalog.project)[: 1 + self._find_projects]:
+                claimed.update(dict.fromkeys(self._matched(local, table), ANY_AGENT))
+        return roles
+
+    def _is_claimed(self, path: str, claimed: Dict[str, str]) -> bool:
+        """Inside an agent's moved home or temp folder, only another agent's files make a base of their own."""
+        owners = {claimed[at] for at in upward(path) if at in claimed}
+        if not owners or ANY_AGENT in owners:
+            return bool(owners)
+        tables = (self._catalog.home, self._catalog.project)
+        agents = {one.entry.agent for table in tables for one in self.walk(self._candidates[path], table) if one.entry}
+        return agents <= {*owners, *NOT_AGENTS}
+
+    def _matched(self, local: str, table: Table) -> Iterator[str]:
+        """The directories that a walk has taken files from, with or without a link on the way."""
+        folders = {os.path.dirname(f.local) for f in self.walk(local, table) if f.kind == walk.FILE}
+        matches = [f for f in self.walk(local, table) if f.kind == walk.MATCH]
+        for found in matches if folders else ():
+            yield self.root.host_path(found.local)
+            target = self.root.resolve(self.root.host_path(found.local)) if self.root.link_text(found.local) else None
+            if target and any(folder == target or folder.startswith(target + os.sep) for folder in folders):
+                yield self.root.host_path(target)
+
+    def _full(self, path: str) -> str:
+        """A host path with what the top of the tree stands for."""
+        return self.root.prefix + path if self.root.prefix.startswith("/") else path
+
+    def _account_homes(self) -> Dict[str, Home]:
+        found = homes.find(self.root)
+        self.account_problems = found.problems
+        known = {}
+        for home in found.homes:
+            basis = CONVENTIONAL if conventional_user(home.path) else KNOWN
+            known[home.path] = Home(home.path, home.local, home.user, basis)
+        return known
+
+    def _add_conventional(self, roles: Roles, path: str) -> None:
+        """The outermost conventional place on a path is a home, whatever lies above it."""
+        for at in reversed(list(upward(path))):
+            known = roles.homes.get(at)
+            if known and known.basis == CONVENTIONAL:
+                return
+            user = conventional_user(self._full(at).rstrip("/"))
+            is_holder = user == "root" and self.root.directory(at + "/home")
+            if not user or known or is_holder or (at != path and self._is_source_folder(roles, at)):
+                continue
+            local = self._candidates.get(at) or self.root.directory(at)
+            if local and (at == path or not homes.is_dropped(at)) and (at != path or self._may_be_home(roles, at)):
+                roles.homes[at] = Home(at, local, user, CONVENTIONAL)
+                return
+
+    def _is_source_folder(self, roles: Roles, path: str) -> bool:
+        """`src/home/pages` in a project is no home, nor is `home/pages` in a copied one."""
+        return any(at in roles.projects or at in roles.homes for at in upward(path)) or bool(
+            _PACKAGE_FOLDERS.match(path)
+        )
+
+    def _may_be_home(self, roles: Roles, path: str) -> bool:
+        if _PACKAGE_FOLDERS.match(path):
+            return False
+        return self.has_agent(self._candidates[path]) or not self._is_source_folder(roles, path)
+
+    def _guess(self, roles: Roles, path: str, is_named: bool) -> Optional[Home]:
+        local = self._candidates[path]
+        if _VOLUME.search(path) and self.has_agent(local):
+            return Home(path, local, volumes.USER, KNOWN)
+        is_project = self._find_projects and (is_named or (self._has_git(local) and not self._is_system_top(path)))
+        above = roles.enclosing(path)
+        in_project = any(at in roles.projects and self._has_git(roles.projects[at]) for at in upward(path))
+        if is_project or in_project or (above and (self._find_projects or above.basis != KNOWN)):
+            return None
+        if not self.has_agent(local):
+            return None
+        if self._is_system_top(path) or _HOME_FOLDERS.fullmatch(self._full(path).rstrip("/")):
+            return Home(path, local, "", GUESSED, encloses=False)
+        return Home(path, local, path.rpartition("/")[2], GUESSED)
+
+    def _has_git(self, local: str) -> bool:
+        return bool(self.root.resolve(self.root.host_path(local).rstrip("/") + "/.git"))
+
+    def _is_system_top(self, path: str) -> bool:
+        """Whether a path is the top of an image rather than of a copied home."""
+        if path != "/" or self.root.prefix == ".":
+            return False
+        return layouts.is_whole_system(self.root) or any(self.has_agent(home.local) for home in self._accounts.values())

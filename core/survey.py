@@ -1,0 +1,88 @@
+"""One quick pass over a whole tree, for the few directories in which some catalog entry could begin."""
+
+import os
+import re
+import stat
+from typing import Callable, Collection, Iterable, List, Tuple
+
+from .catalog import Catalog, Entry, Table
+from .globs import is_literal
+from .imagefs import is_link, open_directory, to_text
+from .treeroot import TreeRoot
+
+# Where `scandir` takes a descriptor, a directory can be listed with its types and keep its access time.
+_HAS_QUICK_LISTING = os.scandir in getattr(os, "supports_fd", ())
+
+Listing = Tuple[List[str], List[str]]  # all names, and the local paths of the directories among them
+
+
+class FirstNames:
+    """The names with which catalog entries begin, in any case."""
+
+    def __init__(self, catalog: Catalog, more: Iterable[str] = ()) -> None:
+        globs = [entry.glob for entry in catalog.home.entries + catalog.project.entries]
+        firsts = {glob.partition("/")[0].lower() for glob in (*globs, *more)}
+        self._literal = frozenset(filter(is_literal, firsts))
+        wild = sorted(firsts - self._literal)
+        self._wild = Table((Entry("", glob, 0) for glob in wild), fold=True)
+        self._hint = re.compile("|".join(sorted({re.escape(_fixed_part(glob)) for glob in wild})) or "(?!)").search
+
+    def occur_in(self, names: List[str]) -> bool:
+        """Nearly every directory fails, so this works on all of its names at once."""
+        joined = "/".join(names).lower()
+        if not self._literal.isdisjoint(joined.split("/")):
+            return True
+        return bool(self._hint(joined)) and any(self._wild.step(self._wild.start, to_text(name)) for name in names)
+
+
+def _fixed_part(glob: str) -> str:
+    return max(re.split(r"\*|\?|\[[^\]]*\]", glob), key=len)
+
+
+def survey(
+    root: TreeRoot, first_names: FirstNames, skip: Collection[str], unlistable: Callable[[str, OSError], None]
+) -> List[str]:
+    """The local paths of those directories. Links are not followed, and the directories in `skip` not entered."""
+    found, pending = [], [root.top]
+    is_quick = root.is_plain and _HAS_QUICK_LISTING
+    while pending:
+        directory = pending.pop()
+        if directory in skip:
+            continue
+        try:
+            names, below = _quick_listing(directory) if is_quick else listing(root, directory)
+        except OSError as error:
+            unlistable(directory, error)
+            continue
+        if first_names.occur_in(names):
+            found.append(directory)
+            below = [local for local in below if os.path.basename(local) != ".git"]
+        pending += below
+    return found
+
+
+def _quick_listing(directory: str) -> Listing:
+    descriptor = open_directory(directory)
+    try:
+        entries = list(os.scandir(descriptor))
+        prefix = directory.rstrip("/") + "/"
+        below = [prefix + entry.name for entry in entries if entry.is_dir(follow_symlinks=False)]
+    finally:
+        os.close(descriptor)
+    return [entry.name for entry in entries], below
+
+
+def listing(root: TreeRoot, directory: str) -> Listing:
+    names = root.listdir(directory)
+    children = (root.child(directory, name) for name in names)
+    return names, [local for local in children if _may_be_directory(root, local)]
+
+
+def _may_be_directory(root: TreeRoot, local: str) -> bool:
+    if root.tree:
+        return root.tree.is_directory(local)
+    try:
+        status = root.lstat(local)
+    except OSError:
+        return True  # listing it reports the reason
+    return stat.S_ISDIR(status.st_mode) and not is_link(status)
