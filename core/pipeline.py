@@ -1,0 +1,165 @@
+"""From the inputs to timeline.jsonl, sessions.jsonl and inventory.json in a folder."""
+
+import argparse
+import contextlib
+import os
+import sys
+from typing import Any, Dict, Iterator, List, Optional, Sequence
+
+from . import arguments, batch, catalog, earlier, filters, merge, outputs, tasks, terminal, workers
+from .batch import Checkpoints, Input
+from .errors import Fatal
+from .intake import Intake, Reader
+from .plugins import Plugins
+from .rowformat import FORMAT, dump
+from .sessions import Whose
+from .spool import Extent
+from .summary import Summary
+from .traces import Habits
+from .version import VERSION
+
+_MAX_INPUTS = 0xFFFF  # an entry has four hex digits for its input's number
+
+
+class Pipeline:
+    """Making one checks the arguments, so that a mistake is reported before any work or any write."""
+
+    def __init__(self, args: argparse.Namespace) -> None:
+        if not args.inputs and not args.carve:
+            raise Fatal("give an INPUT, or --carve FILE")
+        self.args = args
+        self.jobs = args.jobs or workers.default_jobs()
+        self.filters = filters.from_arguments(args)
+        self.plugins = Plugins(catalog.load().agents)
+        for agent in self.filters.agents:
+            if agent not in self.plugins.agents():
+                raise Fatal(f"--agent: no agent {agent!r}; `catalog --agents` lists them")
+        for path in args.inputs:
+            try:
+                os.stat(path)
+            except OSError as error:
+                raise Fatal.from_os(error, path) from error
+        self.inputs = batch.expand(args.inputs, args.output)
+        if len(self.inputs) + len(args.carve) > _MAX_INPUTS:
+            raise Fatal(f"more than {_MAX_INPUTS} inputs; make several timelines, and then merge those")
+        if args.carve:
+            from . import carve
+
+            for path in args.carve:
+                carve.check(path)
+        self._extents: List[Extent] = []
+        self._habits: Dict[Whose, Habits] = {}
+        self._owners: Dict[Any, Any] = {}
+        self._hosts: Dict[str, None] = {}
+        self._finished: List[str] = []
+        self._summary = Summary()
+
+    @property
+    def is_resumable(self) -> bool:
+        return any(one.in_batch for one in self.inputs) and len(self.inputs) > 1
+
+    def run(self, directory: str, work_dir: str, resume_dir: Optional[str], progress: terminal.Progress) -> Summary:
+        args = self.args
+        limits = arguments.limits(args)
+        settings = tasks.Settings(resume_dir or work_dir, work_dir, self.filters, limits, args.recover)
+        checkpoints = Checkpoints(settings.spools, args)
+        options = arguments.read_options(args, self.plugins.extra_entries())
+        with _closing_spool(settings), workers.Pool(self.jobs, limits.max_stall_seconds) as pool:
+            self._read_all(Reader(settings, options, self.plugins, pool, progress), checkpoints)
+        progress.update("sorting")
+        self._summary.totals = merge.write(
+            settings.spools, self._extents, self.filters, self._habits, work_dir, directory
+        )
+        self._write_inventory(os.path.join(directory, "inventory.json"), checkpoints)
+        return self._summary
+
+    def _read_all(self, reader: Reader, checkpoints: Checkpoints) -> None:
+        failures = []
+        for number, one in enumerate(self.inputs):
+            name = checkpoints.name(one.path, number)
+            intake = checkpoints.load(name)
+            self._summary.resumed += intake is not None
+            if intake is None:
+                try:
+                    intake = self._read(reader, one, number)
+                except Fatal as error:
+                    if not one.in_batch or _is_ours(error):
+                        raise
+                    failures.append(error)
+                    name, intake = checkpoints.name("", number), _failed(one.path, error)  # to be tried again
+                checkpoints.save(name, intake if self.args.carve else intake._replace(owners={}))
+            self._absorb(name, intake)
+        if failures and len(failures) == len(self.inputs):
+            raise failures[0]
+        for number, path in enumerate(self.args.carve, len(self.inputs)):
+            from . import carve
+
+            host = self.args.host or (next(iter(self._hosts)) if len(self._hosts) == 1 else "")
+            name, intake = checkpoints.name("", number), carve.read(reader, path, number, self._owners, host)
+            checkpoints.save(name, intake)
+            self._absorb(name, intake)
+
+    def _read(self, reader: Reader, one: Input, number: int) -> Intake:
+        timeline = earlier.find(one.path)
+        if timeline:
+            reader.progress.update(f"reading {timeline}")
+            return earlier.read(timeline, number, reader.settings, self.args.host, self.args.user)
+        intake = reader.read(one.path, number)
+        archives = batch.unopened_archives(one.path)
+        if archives:
+            count = terminal.plural(len(archives), "archive")
+            note = f"{count} in this folder, such as {archives[0]}, not opened; to read one, name it as an input"
+            intake.inventories[0]["notes"].append(note)
+        return intake
+
+    def _absorb(self, name: str, intake: Intake) -> None:
+        self._finished.append(name)
+        self._extents += intake.extents
+        for whose, habits in intake.habits.items():
+            self._habits[whose] = self._habits.get(whose, Habits()).combined(habits)
+        for key, owners in intake.owners.items() if self.args.carve else ():
+            self._owners.setdefault(key, []).extend(owners)
+        for inventory in intake.inventories:
+            self._hosts[inventory.get("host", "")] = None
+            self._summary.add(inventory)
+
+    def _write_inventory(self, path: str, checkpoints: Checkpoints) -> None:
+        """One input at a time, so that a fleet's inventories are never all in memory."""
+        window = {"since": self.filters.since, "until": self.filters.until}
+        head = {"format": FORMAT, "version": VERSION, "arguments": _readable(self.args.argv), "window": window}
+        with outputs.create_private(path) as file:
+            file.write(dump(head, 1)[:-2] + b',\n "inputs": [')
+            separator = b"\n"
+            for intake in map(checkpoints.load, self._finished):
+                if intake is None:
+                    raise Fatal(f"{checkpoints.folder}: a working file has gone")
+                for inventory in intake.inventories:
+                    file.write(separator + b"  " + dump(inventory, 1).replace(b"\n", b"\n  "))
+                    separator = b",\n"
+            file.write(b"\n ]\n}\n")
+
+
+@contextlib.contextmanager
+def _closing_spool(settings: tasks.Settings) -> Iterator[None]:
+    before = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(before, min(settings.limits.max_depth, 5000) + 500))  # old Pythons decode by recursion
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(before)
+        tasks.close_spool(settings)
+
+
+def _is_ours(error: Fatal) -> bool:
+    """A full disk is no fault of one archive, and would fail all the rest."""
+    return str(error).endswith(("no space left on device", "disk quota exceeded"))
+
+
+def _failed(path: str, error: Fatal) -> Intake:
+    empty: Dict[str, Any] = {name: [] for name in ("notes", "homes", "projects", "sources", "unparsed")}
+    return Intake([{"input": path, "kind": "unreadable", "host": "", **empty, "problems": [str(error)]}], [], {}, {})
+
+
+def _readable(argv: Sequence[str]) -> List[str]:
+    """Arguments as UTF-8, whatever the locale made of them."""
+    return [word.encode("utf-8", "surrogateescape").decode("utf-8", "surrogateescape") for word in argv]

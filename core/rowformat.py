@@ -1,0 +1,70 @@
+"""The fields of a timeline row, and the bytes that every JSON output is written as."""
+
+import hashlib
+import json
+from typing import Any, Dict, Iterator, Optional
+
+FORMAT = 1
+# In the order written. The time is first for log indexers, and `sequence` last because it is known last.
+FIELDS = (
+    "timestamp_utc",
+    "time_basis",
+    "event_id",
+    "host",
+    "user",
+    "agent",
+    "session_id",
+    "parent_session_id",
+    "project_path",
+    "git_branch",
+    "model",
+    "actor",
+    "turn_type",
+    "tool_name",
+    "tool_use_id",
+    "action",
+    "target",
+    "outcome",
+    "approval",
+    "exit_code",
+    "text",
+    "source_file",
+    "source_line",
+    "source_ref",
+    "recovered",
+    "sequence",
+)
+BLANK: Dict[str, Any] = {**dict.fromkeys(FIELDS, ""), "exit_code": None, "source_line": 0, "sequence": 0}
+# Valid inside JSON, but many readers split lines on them.
+_LINE_BREAKS = tuple((char.encode("utf-8"), b"\\u%04x" % ord(char)) for char in "\x85\u2028\u2029")
+
+
+def to_utf8(encoded_json: str) -> bytes:
+    """JSON text as UTF-8, with a lone surrogate as its `\\u` escape."""
+    data = encoded_json.encode("utf-8", "backslashreplace")
+    if len(data) != len(encoded_json):
+        for raw, escaped in _LINE_BREAKS:
+            data = data.replace(raw, escaped)
+    return data
+
+
+def dump(value: Any, indent: Optional[int] = None) -> bytes:
+    separators = (",", ": " if indent else ":")
+    return to_utf8(json.dumps(value, ensure_ascii=False, indent=indent, separators=separators))
+
+
+def body_of(row: Dict[str, Any]) -> bytes:
+    """A row up to the value of `sequence`, which the merge appends."""
+    return dump({name: row[name] for name in FIELDS[:-1]})[:-1] + b',"sequence":'
+
+
+def read_own(path: str) -> Iterator[Dict[str, Any]]:
+    """The objects of a JSON Lines file that this run wrote."""
+    with open(path, "rb", 1 << 20) as file:
+        for line in file:
+            yield json.loads(line.decode("utf-8"))
+
+
+def digest(*parts: Any) -> str:
+    """Sixteen hex digits that stand for `parts`, the same on every Python."""
+    return hashlib.blake2b(ascii(parts).encode(), digest_size=8).hexdigest()

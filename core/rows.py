@@ -1,0 +1,206 @@
+"""Turning one unit's events into rows in a spool. This is the hot path: it runs once for every event."""
+
+from binascii import crc32
+from hashlib import blake2b
+from json.encoder import encode_basestring as quote  # type: ignore[attr-defined,unused-ignore]
+from typing import Any, Callable, Dict, NamedTuple, Optional, Set, Tuple
+
+from ..parsers._content import text_of
+from ..parsers._contract import Event, Session
+from . import spool as layout
+from .filters import Filters, Matcher
+from .rowformat import digest, dump, to_utf8
+from .spool import BEFORE_ROWS, KINDS, NO_HEAD, NO_TWIN, NOWHERE, UNDATED, Spool
+
+_LEVELS = {"": layout.LIVE, "deleted": layout.DELETED, "carved": layout.CARVED}
+_EXACT = ("record", "local")
+_TEXT_FIELDS = ("text", "actor", "tool_name", "tool_use_id", "action", "target", "outcome", "approval", "ref")
+_REMEMBERED = 50_000
+_PULSE_EVERY = 1024
+
+Owner = Callable[[str], Tuple[str, str]]  # from a session's id to its host and user
+
+
+class Origin(NamedTuple):
+    """What all the rows of a unit share."""
+
+    owner: Owner
+    agent: str
+    order: str  # the first ten digits of ORDER: which input, which unit
+    secondary: bool
+    fallback: bool
+
+
+class _Context(NamedTuple):
+    """The pieces of a row and of its entry that change only when the session's attributes do."""
+
+    who: str
+    source_file: str
+    recovered: str
+    session: str
+    scope: str
+    seed: int
+    tier: str
+    place: str
+
+
+def facts_entry(session: str, order: str, place: str) -> bytes:
+    return about_session(session, order, layout.FACTS, 0, "00", place)
+
+
+def about_session(session: str, order: str, kind: str, flag: int, tier: str, place: str) -> bytes:
+    return f"{NO_HEAD}{session}{BEFORE_ROWS}{order:0<18}{kind}{flag:x}{tier}{NO_TWIN}{NOWHERE}{place}\n".encode()
+
+
+class RowWriter:
+    def __init__(self, spool: Spool, origin: Origin, filters: Filters, pulse: Callable[[], None]) -> None:
+        self.latest = ""  # the newest time that a record itself gives
+        self.session_ids: Set[str] = set()
+        self._spool = spool
+        self._origin = origin
+        self._filters = filters if filters.since or filters.until else None
+        self._matcher = filters.match and Matcher(filters.match)
+        self._pulse = pulse
+        self._flag = layout.FALLBACK if origin.fallback else 0
+        self._contexts: Dict[Tuple[str, ...], _Context] = {}
+        self._last: Tuple[Any, Optional[_Context]] = (None, None)
+        self._present: Set[Tuple[str, str, bool]] = set()
+        self._at_place: Dict[Tuple[Any, ...], int] = {}
+        self._generation = 0
+        self._facts_written = 0
+
+    def write(self, event: Event, number: int, stamp: str, basis: str) -> None:
+        try:
+            self._write(event, number, stamp, basis)
+        except (TypeError, AttributeError):  # a parser passed on a value of the evidence that is not a string
+            for name in _TEXT_FIELDS:
+                setattr(event, name, text_of(getattr(event, name)))
+            event.twin = None if event.twin is None else text_of(event.twin)
+            self._write(event, number, stamp, basis)
+        if not number % _PULSE_EVERY:
+            self._pulse()
+
+    def _write(self, event: Event, number: int, stamp: str, basis: str) -> None:
+        known, context = self._last
+        if context is None or known != event.context:
+            context = self._context(event)
+        turn_type = event.turn_type
+        if turn_type == "trace":
+            self._write_trace(event, context, stamp, basis)
+            return
+        who, source_file, recovered, session, scope, seed, tier, context_place = context
+        text = to_utf8(quote(event.text))
+        name = event.key if event.key is not None else self._name_by_place(event, stamp if basis == "record" else "")
+        key = blake2b(ascii((self._origin.agent, turn_type, name)).encode(), digest_size=8).hexdigest()
+        content = f"{crc32(text, seed):08x}"
+        kind = layout.PERMISSION if event.action == "permission" else KINDS[turn_type]
+        flag = self._flag | (self._keeps(event, session, stamp, basis) if self._filters or self._matcher else 1)
+        if basis in _EXACT:
+            flag |= layout.EXACT_TIME
+            if stamp > self.latest:
+                self.latest = stamp
+        twin = NO_TWIN if event.twin is None else digest(scope, self._origin.agent, kind, " ".join(event.twin.split()))
+        place = NOWHERE
+        if flag & layout.KEPT or kind == layout.PERMISSION:  # a session's modes are listed whatever the filters
+            exit_code = event.exit_code if type(event.exit_code) is int else "null"
+            before = (
+                f'{{"timestamp_utc":"{stamp}","time_basis":"{basis}","event_id":"{key}{content}",{who},'
+                f'"actor":{quote(event.actor)},"turn_type":"{turn_type}","tool_name":{quote(event.tool_name)},'
+                f'"tool_use_id":{quote(event.tool_use_id)},"action":{quote(event.action)},'
+                f'"target":{quote(event.target)},"outcome":{quote(event.outcome)},'
+                f'"approval":{quote(event.approval)},"exit_code":{exit_code},"text":'
+            )
+            after = (
+                f',"source_file":{source_file},"source_line":{event.line},"source_ref":{quote(event.ref)},'
+                f'"recovered":"{recovered}","sequence":'
+            )
+            place = self._spool.put(b"".join((to_utf8(before), text, to_utf8(after))))
+        presence = (session, tier, turn_type == "system")
+        if presence not in self._present:
+            self._mark_present(presence)
+        copy_scope = "~" + scope[1:] if tier[0] == layout.CARVED else scope  # so that it sorts after live copies
+        self._spool.entries.write(
+            f"{key}{copy_scope}{tier}{content}{session}{stamp or UNDATED}{self._origin.order}{number:08x}"
+            f"{kind}{flag:x}{tier}{twin}{context_place}{place}\n".encode()
+        )
+        event.source.ledger.rows += 1
+
+    def describe(self, session: Session) -> None:
+        """Record what a session's rows do not say: its title, how it was started, and by whom."""
+        names = ("title", "started", "channel", "sender", "parent", "project")
+        facts = {name: _word(getattr(session, name)) for name in names}
+        session_id = _word(session.id)
+        if session_id and any(facts.values()):
+            hashed = digest(*self._origin.owner(session_id), self._origin.agent, session_id)
+            self._facts_written += 1
+            order = f"{session.rank}{self._origin.order}{self._facts_written:07x}"  # the best store speaks first
+            self._spool.entries.write(facts_entry(hashed, order, self._spool.put(dump(facts))))
+
+    def _keeps(self, event: Event, session: str, stamp: str, basis: str) -> bool:
+        matcher, filters = self._matcher, self._filters
+        matched = not matcher or matcher.keeps(session, event.turn_type, event.tool_use_id, event.text, event.target)
+        return matched and (not filters or filters.in_window(stamp, basis))
+
+    def _name_by_place(self, event: Event, stamp: str) -> Tuple[Any, ...]:
+        """An event with no key is named by where it lies, so that the same file given twice yields it once."""
+        place = (event.source.path, event.line, event.ref)
+        if len(self._at_place) >= _REMEMBERED:
+            self._at_place.clear()
+            self._generation += 1
+        nth = self._at_place[place] = self._at_place.get(place, 0) + 1
+        return (*place, nth, self._generation, _word(event.context[0]), stamp)
+
+    def _context(self, event: Event) -> _Context:
+        words = tuple(map(_word, event.context))
+        context = self._contexts.get(words)
+        if context is None:
+            if len(self._contexts) >= _REMEMBERED // 10:
+                self._contexts.clear()
+            context = self._contexts[words] = self._new_context(*words)
+        self._last = (event.context, context)
+        return context
+
+    def _new_context(
+        self, session_id: str, parent: str, project: str, branch: str, model: str, rank: str, path: str, recovered: str
+    ) -> _Context:
+        origin = self._origin
+        host, user = origin.owner(session_id)
+        who = {"host": host, "user": user, "agent": origin.agent, "session_id": session_id}
+        who.update(parent_session_id=parent, project_path=project, git_branch=branch, model=model)
+        scope = digest(host, user)[:12]
+        if len(self.session_ids) < _REMEMBERED:
+            self.session_ids.add(session_id)
+        return _Context(
+            who=",".join(f'"{name}":{quote(value)}' for name, value in who.items()),
+            source_file=quote(path),
+            recovered=recovered or ("secondary" if origin.secondary else ""),
+            session=digest(host, user, origin.agent, session_id),
+            scope=scope,
+            seed=crc32(scope.encode()),
+            tier=_LEVELS[recovered] + str(min(int(rank), 9)),
+            place=self._spool.put(dump({**who, "source_file": path})),
+        )
+
+    def _mark_present(self, presence: Tuple[str, str, bool]) -> None:
+        """Tell the merge, ahead of a session's rows, that this store has it: for traces and for fallback stores."""
+        if len(self._present) >= _REMEMBERED:
+            self._present.clear()
+        self._present.add(presence)
+        session, tier, is_system = presence
+        flag = (not self._origin.secondary) * layout.IN_TRANSCRIPT | (not is_system) * layout.HAS_CONVERSATION
+        self._spool.entries.write(about_session(session, "", layout.PRESENCE, flag, tier, NOWHERE))
+
+    def _write_trace(self, event: Event, context: _Context, stamp: str, basis: str) -> None:
+        if basis in _EXACT and stamp > self.latest:
+            self.latest = stamp
+        trace = {"stamp": stamp, "basis": basis, "named_by": event.text, "certain": event.outcome == "certain"}
+        trace.update(context=context.place, source_line=event.line, source_ref=event.ref)
+        trace.update(recovered="" if context.recovered == "secondary" else context.recovered)
+        place = self._spool.put(dump(trace))
+        order = f"{self._origin.order}{event.line:08x}"
+        self._spool.entries.write(about_session(context.session, order, layout.TRACE, 0, context.tier, place))
+
+
+def _word(value: Any) -> str:
+    """An id, name or path as a string. A value of another shape is not one."""
+    return value if type(value) is str else str(value) if type(value) is int else ""

@@ -1,0 +1,141 @@
+"""The `timeline` and `report` commands: build every output aside, then move them all into place."""
+
+import argparse
+import contextlib
+import os
+import re
+from typing import Any, Callable, Dict, Iterator, List, NamedTuple, Optional
+
+from . import batch, outputs, terminal
+from .errors import Fatal
+from .pipeline import Pipeline
+from .rowformat import read_own
+from .summary import Summary
+
+_STAGING = ".doubleagent-partial-"
+_DERIVED = re.compile(
+    r"findings\.jsonl|secrets\.csv|report\.html|timesketch\.jsonl|timeline(?:-\d+)?\.(?:csv|sqlite|body)"
+)
+
+
+class _Built(NamedTuple):
+    summary: Summary
+    clean: Callable[[str], str]
+
+
+def run(args: argparse.Namespace) -> int:
+    pipeline = Pipeline(args)
+    finish = _finisher(args, pipeline.jobs)
+    with contextlib.ExitStack() as stack:
+        stack.enter_context(_output_folder(args.output))
+        work_dir = stack.enter_context(outputs.work_directory(args.work_dir))
+        resume_dir = stack.enter_context(_resuming(args.output)) if pipeline.is_resumable else None
+        staging = stack.enter_context(outputs.work_directory(args.output, _STAGING))
+        progress = stack.enter_context(terminal.Progress())
+        built = _build(pipeline, staging, work_dir, resume_dir, progress)
+        lines = finish(staging, work_dir, progress)
+        written = _publish(staging, args.output)
+    built.summary.show(pipeline.filters.window_line(), built.clean)
+    for line in lines:
+        terminal.say(line)
+    terminal.say(f"wrote:      {os.path.join(args.output, '')} {', '.join(written)}")
+    stale = sorted(name for name in os.listdir(args.output) if _DERIVED.fullmatch(name) and name not in written)
+    if stale:
+        terminal.say(f"note: left from an earlier run, and not updated: {', '.join(stale)}")
+    return 0 if built.summary.rows else 1
+
+
+@contextlib.contextmanager
+def open_rows(
+    args: argparse.Namespace, on_problem: Optional[Callable[[str], Any]]
+) -> Iterator[Iterator[Dict[str, Any]]]:
+    """For the Python API: the rows, from a timeline that lasts as long as the block."""
+    pipeline = Pipeline(args)
+    with outputs.work_directory(args.work_dir) as directory:
+        with outputs.work_directory(directory) as work_dir:
+            built = _build(pipeline, directory, work_dir, None, terminal.Progress(enabled=False))
+        for line in built.summary.lines("problems") if on_problem else ():
+            on_problem(built.clean(line))  # type: ignore[misc]
+        with contextlib.closing(read_own(os.path.join(directory, "timeline.jsonl"))) as rows:  # type: ignore[type-var]
+            yield rows
+
+
+def _build(
+    pipeline: Pipeline, directory: str, work_dir: str, resume_dir: Optional[str], progress: terminal.Progress
+) -> _Built:
+    if not pipeline.args.redact:
+        return _Built(pipeline.run(directory, work_dir, resume_dir, progress), str)
+    from . import redaction
+
+    with outputs.work_directory(work_dir) as clear:
+        summary = pipeline.run(clear, work_dir, resume_dir, progress)
+        progress.update("redacting")
+        return _Built(summary, redaction.copy(clear, directory))
+
+
+def _finisher(args: argparse.Namespace, jobs: int) -> Callable[[str, str, terminal.Progress], List[str]]:
+    """The steps that follow the timeline. Their options are checked now, before any work."""
+    formats = [name for names in args.format for name in names]
+    rules = None
+    if formats:
+        from . import exports
+
+        exports.check(formats)
+    if args.command == "report":
+        from . import findings, report
+
+        rules = findings.load_rules(args.rules)
+
+    def finish(directory: str, work_dir: str, progress: terminal.Progress) -> List[str]:
+        lines = []
+        if args.command == "report":
+            progress.update("writing the report")
+            lines += report.write(directory, rules, jobs, args.redact, work_dir)
+        if formats:
+            progress.update("exporting")
+            lines += [f"note: {note}" for note in exports.write(directory, formats)]
+        return lines
+
+    return finish
+
+
+@contextlib.contextmanager
+def _output_folder(path: str) -> Iterator[None]:
+    """Make the folder, and take it away again if the run leaves nothing in it."""
+    existed = os.path.isdir(path)
+    try:
+        os.makedirs(path, mode=0o700, exist_ok=True)
+        for name in os.listdir(path):
+            if name.startswith(_STAGING):  # left by a run that was killed
+                outputs.remove_tree(os.path.join(path, name))
+    except FileExistsError as error:
+        raise Fatal(f"{path}: not a directory") from error
+    except OSError as error:
+        raise Fatal.from_os(error, path) from error
+    try:
+        yield
+    finally:
+        if not existed:
+            with contextlib.suppress(OSError):
+                os.rmdir(path)
+
+
+@contextlib.contextmanager
+def _resuming(output: str) -> Iterator[str]:
+    try:
+        with batch.resumable(output) as folder:
+            yield folder
+    finally:
+        kept = os.path.join(output, batch.RESUME_FOLDER)
+        if os.path.isdir(kept):
+            terminal.warn(f"note: finished inputs are kept in {kept}; the same command resumes from them")
+
+
+def _publish(staging: str, output: str) -> List[str]:
+    names = sorted(os.listdir(staging))
+    for name in names:  # nothing is replaced unless all can be
+        if os.path.isdir(os.path.join(output, name)):
+            raise Fatal(f"{os.path.join(output, name)}: is a directory")
+    for name in names:
+        os.replace(os.path.join(staging, name), os.path.join(output, name))
+    return names
