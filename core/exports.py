@@ -1,7 +1,6 @@
 """The timeline in the formats of other tools. Every format keeps every row, and a note says what it could not hold."""
 
 import os
-import re
 from typing import Callable, Dict, Iterable, List, NamedTuple
 
 from . import exports_sqlite, exports_text
@@ -25,11 +24,6 @@ def check(names: Iterable[str]) -> None:
     """Raise `Fatal` if this Python cannot write one of the formats, so that a run can fail before any work."""
     if "sqlite" in names:
         exports_sqlite.load_module()
-
-
-def is_export(file_name: str) -> bool:
-    """Whether `write` can make a file of this name. A long CSV continues in numbered files."""
-    return file_name in FORMATS.values() or bool(re.fullmatch(r"timeline-[0-9]+\.csv", file_name))
 
 
 def write(directory: str, names: Iterable[str]) -> List[str]:

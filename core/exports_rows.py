@@ -1,9 +1,10 @@
 """What the export formats share: the timeline's rows, their columns and a one-line account of each."""
 
-import json
 import os
 from datetime import datetime, timedelta
 from typing import Any, Dict, Iterator, Optional
+
+from . import rowformat
 
 Row = Dict[str, Any]
 
@@ -18,9 +19,7 @@ _MESSAGE_CHARACTERS = 1000
 
 
 def read(directory: str, file_name: str = "timeline.jsonl") -> Iterator[Row]:
-    with open(os.path.join(directory, file_name), "rb") as file:
-        for line in file:
-            yield json.loads(line.decode("utf-8"))
+    return rowformat.read_own(os.path.join(directory, file_name))
 
 
 def epoch_milliseconds(stamp: str) -> Optional[int]:

@@ -37,19 +37,22 @@ _TABLES = (
         "sessions.jsonl",
         (
             *_OWNER,
-            *("parent_session_id", "project_path", "title", "first", "last", "models", "started", "channel"),
-            *("sender", "permission_modes", "counts", "source_files"),
+            *("parent_session_id", "project_path", "title", "first_prompt", "first", "last", "models", "started"),
+            *("channel", "sender", "permission_modes", "counts", "source_files"),
         ),
         ("session_id",),
     ),
     _Table(
         "findings",
         "findings.jsonl",
-        ("timestamp_utc", "severity", "category", "rule", "title", "why", "technique", *_OWNER, "excerpt", "events"),
+        (
+            *("timestamp_utc", "last_utc", "severity", "category", "rule", "title", "why", "technique", *_OWNER),
+            *("actor", "outcome", "count", "subject", "excerpt", "events"),
+        ),
         (),
     ),
 )
-_INTEGERS = ("sequence", "exit_code", "source_line")
+_INTEGERS = ("sequence", "exit_code", "source_line", "count")
 # A few agents reuse ids, so a call's result is the next row that has its id, if that row is a result.
 _CALLS_VIEW = """
 CREATE VIEW calls AS

@@ -4,15 +4,9 @@ import collections
 import json
 from pathlib import Path
 
-BLANK = dict.fromkeys(
-    (
-        *("timestamp_utc", "time_basis", "event_id", "host", "user", "agent", "actor", "sequence", "session_id"),
-        *("parent_session_id", "project_path", "git_branch", "model", "turn_type", "tool_name", "tool_use_id"),
-        *("action", "target", "outcome", "approval", "exit_code", "text", "source_file", "source_line", "source_ref"),
-        "recovered",
-    ),
-    "",
-)
+from doubleagent.core import report_page, report_rows, secrets
+from doubleagent.core.rowformat import BLANK, dump
+
 OWNER = ("host", "user", "agent", "session_id")
 HOSTILE = (
     "</script><script>window.pwned=1</script>",
@@ -37,7 +31,7 @@ HOSTILE = (
 
 def row(turn_type="user", text="", **fields):
     usual = {"host": "h1", "user": "alice", "agent": "agent-a", "session_id": "s1", "time_basis": "record"}
-    place = {"source_file": "/home/alice/log.jsonl", "exit_code": None, "timestamp_utc": None}
+    place = {"source_file": "/home/alice/log.jsonl", "timestamp_utc": None}
     return {**BLANK, **usual, **place, "turn_type": turn_type, "text": text, **fields}
 
 
@@ -55,7 +49,7 @@ def stamp(seconds):
     return f"2026-10-{1 + hours // 24:02}T{hours % 24:02}:{minutes % 60:02}:{seconds % 60:02}.250Z"
 
 
-def write_timeline(folder, rows, started=None, **found):
+def write_timeline(folder, rows, started=None, arguments=(), **found):
     """Write the three files of a timeline. Rows get ids, numbers and, unless they have one, a time.
 
     `started` maps session ids to how they began; `found` overrides what the inventory says of its one input.
@@ -76,7 +70,9 @@ def write_timeline(folder, rows, started=None, **found):
     (folder / "sessions.jsonl").write_bytes(b"".join(map(_line, sessions.values())))
     lists = dict.fromkeys(("notes", "problems", "homes", "projects", "sources", "unparsed"), ())
     inputs = [{"input": "image", "kind": "loose", "host": "h1", **lists, **found}]
-    (folder / "inventory.json").write_bytes(_line({"format": 1, "version": "0", "arguments": [], "inputs": inputs}))
+    (folder / "inventory.json").write_bytes(
+        _line({"format": 1, "version": "0", "arguments": arguments, "inputs": inputs})
+    )
     return folder
 
 
@@ -84,7 +80,7 @@ def _note_session(sessions, key, each, started):
     if key not in sessions:
         sessions[key] = {name: each[name] for name in (*OWNER, "parent_session_id", "project_path")}
         sessions[key].update(
-            title=each["text"][:40], first=each["timestamp_utc"], last="", counts=collections.Counter()
+            title="", first_prompt=each["text"][:40], first=each["timestamp_utc"], last="", counts=collections.Counter()
         )
         sessions[key].update(started=started.get(each["session_id"], ""), channel="", sender="", models=[])
         sessions[key].update(permission_modes=[], source_files=[each["source_file"]])
@@ -93,4 +89,28 @@ def _note_session(sessions, key, each, started):
 
 
 def _line(value):
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode("utf-8", "backslashreplace") + b"\n"
+    return dump(value) + b"\n"
+
+
+def finding(rows, **fields):
+    """A finding that cites rows of a timeline that has been written."""
+    usual = {"rule": "made-up", "category": "exfiltration", "severity": "high", "title": "A finding", "why": "Because."}
+    whose = {name: rows[0][name] for name in (*OWNER, "timestamp_utc")}
+    return {
+        **usual,
+        **whose,
+        "technique": "T1567",
+        "excerpt": "",
+        "events": [each["event_id"] for each in rows],
+        **fields,
+    }
+
+
+def write_page(folder, findings=()):
+    """Add report.html to a timeline, with these findings in place of what the rules would find."""
+    (folder / "findings.jsonl").write_bytes(b"".join(map(_line, findings)))
+    timeline, packed = str(folder / "timeline.jsonl"), folder / "packed"
+    secrets.write(timeline, str(folder / "secrets.csv"))
+    shown = report_page.write(str(folder), str(packed), report_rows.pack(timeline, str(packed)), False)
+    packed.unlink()
+    return shown

@@ -8,7 +8,7 @@ import zipfile
 from xml.etree import ElementTree
 
 import pytest
-from doubleagent.core import exports, exports_rows, exports_text
+from doubleagent.core import exports, exports_rows, exports_text, rowformat
 from doubleagent.core.errors import Fatal
 
 import made_up
@@ -45,14 +45,14 @@ def query(folder, sql):
         return database.execute(sql).fetchall()
 
 
-def test_the_columns_are_the_fields_of_a_real_row():
-    assert sorted(exports_rows.COLUMNS) == sorted(support.Timeline(support.EXAMPLE).rows[0]) == sorted(made_up.BLANK)
+def test_the_columns_are_the_fields_of_a_row():
+    assert sorted(exports_rows.COLUMNS) == sorted(rowformat.FIELDS)
 
 
 def test_every_format_is_private_and_the_same_on_each_run(folder):
     def export():
         exports.write(str(folder), exports.FORMATS)
-        return {path.name: path.read_bytes() for path in folder.iterdir() if exports.is_export(path.name)}
+        return {path.name: path.read_bytes() for path in folder.iterdir() if path.name in exports.FORMATS.values()}
 
     first = export()
     assert sorted(first) == sorted(exports.FORMATS.values())
@@ -83,7 +83,7 @@ def test_csv_continues_in_more_files_past_a_worksheet(tmp_path, monkeypatch, cou
     notes = exports.write(str(made_up.write_timeline(tmp_path, [row(text=str(n)) for n in range(count)])), ["csv"])
     names = ["timeline.csv", "timeline-2.csv", "timeline-3.csv"][: len(lengths)]
     parts = [read_csv(tmp_path / name) for name in names]
-    assert sorted(path.name for path in tmp_path.iterdir() if exports.is_export(path.name)) == sorted(names)
+    assert sorted(path.name for path in tmp_path.glob("*.csv")) == sorted(names)
     assert [len(part) for part in parts] == lengths
     assert [each["text"] for part in parts for each in part] == [str(n) for n in range(count)]
     assert [note.endswith(names[-1]) for note in notes] == [True] * (count > 3)

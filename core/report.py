@@ -1,0 +1,27 @@
+"""From a timeline to answers: findings.jsonl, secrets.csv and report.html."""
+
+import os
+from typing import Any, Callable, List, Optional, Tuple
+
+from . import findings, outputs, report_page, report_rows, terminal, workers
+
+
+def write(directory: str, rules: Any, jobs: int, redact: bool, work_dir: Optional[str]) -> List[str]:
+    """Add the three files to a folder that holds a timeline, and return the lines that sum them up."""
+    timeline = os.path.join(directory, "timeline.jsonl")
+    with outputs.work_directory(work_dir) as work:
+        packed = os.path.join(work, "rows")
+        # Each of the two reads every row, and neither needs the other.
+        tasks = [(findings.write_all, (timeline, directory, rules, redact)), (report_rows.pack, (timeline, packed))]
+        (severities, secrets), plan = workers.run_all(_call, tasks, jobs)
+        shown = report_page.write(directory, packed, plan, redact)
+    by_severity = ", ".join(f"{severities.get(name, 0):,} {name}" for name in ("high", "medium", "low"))
+    lines = [f"findings:   {by_severity}", f"secrets:    {secrets:,}"]
+    if shown < plan.rows:
+        lines.append(f"note: report.html holds {shown:,} of {terminal.plural(plan.rows, 'row')}; Coverage says which")
+    return lines
+
+
+def _call(task: Tuple[Callable[..., Any], Tuple[Any, ...]]) -> Any:
+    function, arguments = task
+    return function(*arguments)

@@ -1,0 +1,82 @@
+// Activity over time: a lane of bars for each agent, under a lane of findings.
+
+const [MINUTE, HOUR, DAY] = [60e3, 3600e3, 86400e3];
+const STEPS = [
+  ...[1, 5, 15].map((count) => [count * MINUTE, plural(count, "minute")]),
+  ...[1, 2, 6, 12].map((count) => [count * HOUR, plural(count, "hour")]),
+  ...[1, 2, 7, 30, 365, 3650, 73000].map((count) => [count * DAY, plural(count, "day")]),
+];
+const [FEWEST_BARS, MOST_BARS, TICKS] = [24, 72, 4];
+
+/** A setting that is dated by its file says nothing about when an agent ran. */
+const isActivity = (entry) => Boolean(entry.time) && !(entry.kind.time_basis === "file" && !entry.place.session_id);
+
+function timeScale(entries) {
+  let [first, last] = [entries[0].time, entries[0].time];
+  for (const { time } of entries) {
+    if (time < first) first = time;
+    if (time > last) last = time;
+  }
+  const finest = entries[0] instanceof Row ? 0 : DAY; // rows beyond the page's limit are counted by day
+  const span = Date.parse(last) - Date.parse(first);
+  const [step, stepName] = STEPS.find(([size]) => size >= finest && span / size < MOST_BARS);
+  const start = Math.floor(Date.parse(first) / step) * step;
+  const barOf = (time) => Math.floor((Date.parse(time) - start) / step);
+  const label = (bar) => dateTime(new Date(start + bar * step).toISOString()).slice(0, step < DAY ? 16 : 10);
+  return { stepName, barOf, label, bars: Math.max(FEWEST_BARS, barOf(last) + 1) };
+}
+
+function activityChart(everything, findings) {
+  const entries = everything.filter(isActivity);
+  if (!entries.length) return h("p.empty", "No dated activity.");
+  const scale = timeScale(entries);
+  const lanes = [...groupBy(entries, (entry) => entry.place.agent)].sort(([a], [b]) => compare(a, b));
+  const bars = lanes.map(([, ofAgent]) => groupBy(ofAgent, (entry) => scale.barOf(entry.time)));
+  const tallest = Math.max(...bars.flatMap((lane) => [...lane.values()].map(rowCount)));
+  const skipped = rowCount(everything) - rowCount(entries);
+  return h(
+    "figure.chart",
+    lane("findings", findingMarks(findings, scale), findings.length),
+    lanes.map(([agent, ofAgent], index) => {
+      const marks = [...bars[index]].map(([bar, inBar]) => activityBar(agent, bar, inBar, scale, tallest));
+      return lane(agentName(agent), marks, rowCount(ofAgent));
+    }),
+    h("div.lane.axis", h("span"), h("div.track", ticks(scale)), h("span")),
+    h(
+      "figcaption.quiet",
+      `Events per ${scale.stepName.replace(/^1 /, "")}, UTC. The tallest bar is ${number(tallest)}.`,
+      skipped > 0 && ` Not drawn: ${plural(skipped, "row")} with no time, or settings dated only by their file.`,
+    ),
+  );
+}
+
+const rowCount = (entries) => sum(entries, (entry) => entry.count ?? 1);
+const lane = (name, marks, total) => h("div.lane", h("span.name", name), h("div.track", marks), h("span.total", total));
+
+function placed(element, bar, scale) {
+  element.style.left = `${(100 * bar) / scale.bars}%`;
+  element.style.width = `${100 / scale.bars}%`;
+  return element;
+}
+
+function activityBar(agent, bar, entries, scale, tallest) {
+  const title = `${agent}, from ${scale.label(bar)}: ${plural(rowCount(entries), "event")}`;
+  const href = entries[0] instanceof Row && `#${eventRoute(entries[0])}`;
+  const element = h(`a.column.${agentStyle(agent)}`, { href, title, tabindex: -1 });
+  element.style.height = `${(100 * rowCount(entries)) / tallest}%`;
+  return placed(element, bar, scale);
+}
+
+function findingMarks(findings, scale) {
+  const byBar = groupBy(findings, (finding) => scale.barOf(finding.timestamp_utc));
+  const drawn = [...byBar].filter(([bar]) => bar >= 0 && bar < scale.bars);
+  return drawn.map(([bar, [worst, ...others]]) => {
+    const title = `${worst.severity}: ${worst.title}${others.length ? `, and ${number(others.length)} more` : ""}`;
+    return placed(h(`a.pin.${worst.severity}`, { href: `#${findingRoute(worst)}`, title, tabindex: -1 }), bar, scale);
+  });
+}
+
+function ticks(scale) {
+  const every = Math.ceil(scale.bars / TICKS);
+  return Array.from({ length: TICKS }, (_, tick) => placed(h("span.tick", scale.label(tick * every)), tick * every, scale));
+}

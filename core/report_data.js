@@ -1,0 +1,147 @@
+// The data of the page, read once and joined: calls to results, rows to sessions, findings to rows.
+
+function* blocks(name) {
+  for (const element of document.querySelectorAll(`script[data-name="${name}"]`)) {
+    element.remove();
+    yield JSON.parse(element.textContent);
+  }
+}
+
+const uncut = (text) => (typeof text === "string" ? text : `${text[0]}\n\u2026\n${text[2]}`);
+const ownerKey = (of) => JSON.stringify([of.host, of.user, of.agent]);
+const sessionKey = (of, id = of.session_id) => ownerKey(of) + id;
+
+/** A row as report_blocks.py packs it. `place` and `kind` hold the fields that many rows share. */
+class Row {
+  constructor(block, packed) {
+    const [line, place, kind, time, id, callId, exitCode, sourceLine, sourceRef, target, text, hosts, masked] = packed;
+    this.line = line;
+    this.place = block.places[place];
+    this.kind = block.kinds[kind];
+    this.time = time;
+    this.id = id;
+    this.callId = callId;
+    this.exitCode = exitCode;
+    this.sourceLine = sourceLine;
+    this.sourceRef = sourceRef;
+    this.target = target; // this and `text`: a string, or [start, characters left out, end]
+    this.text = text;
+    this.hosts = hosts;
+    this.maskedTarget = masked;
+    this.call = null;
+    this.results = null;
+    this.findings = null;
+  }
+
+  get isCall() {
+    return this.kind.turn_type === "tool_use";
+  }
+
+  get isCut() {
+    return typeof this.text !== "string" || typeof this.target !== "string";
+  }
+
+  /** The row that says how a call ended. */
+  get verdict() {
+    return this.results?.findLast((result) => result.kind.outcome) ?? this;
+  }
+
+  get outcome() {
+    return this.verdict.kind.outcome;
+  }
+
+  /** What lists show. Only the conversation shows a secret in a target. */
+  get gist() {
+    return uncut(this.maskedTarget || this.target || this.text);
+  }
+}
+
+function readRows() {
+  const byLine = new Map();
+  for (const block of blocks("rows")) {
+    for (const packed of block.rows) byLine.set(packed[0], new Row(block, packed));
+  }
+  return [...byLine.values()].sort((a, b) => a.line - b.line);
+}
+
+/** A session for each line of sessions.jsonl, and one for each group of rows that has no line. */
+function joinSessions(listed, rows) {
+  const sessions = new Map();
+  const add = (fields) => {
+    const session = { ...fields, index: sessions.size, rows: [], findings: [], children: [], parent: null };
+    sessions.set(sessionKey(fields), session);
+    return session;
+  };
+  listed.forEach(add);
+  const unlisted = { title: "", started: "", first: "", last: "", models: [], permission_modes: [], counts: null };
+  for (const row of rows) {
+    const session = (row.place.session ??= sessions.get(sessionKey(row.place)) ?? add({ ...unlisted, ...row.place }));
+    session.rows.push(row);
+    if (!session.counts && row.time) [session.first, session.last] = [session.first || row.time, row.time];
+  }
+  for (const session of sessions.values()) {
+    session.total = session.counts ? sum(Object.values(session.counts), Number) : session.rows.length;
+    session.parent = session.parent_session_id && sessions.get(sessionKey(session, session.parent_session_id));
+    if (session.parent) session.parent.children.push(session);
+    session.approvals = new Set(session.rows.filter(isPermission).map((row) => row.kind.approval));
+    joinResults(session);
+  }
+  return sessions;
+}
+
+const isPermission = (row) => row.kind.turn_type === "system" && row.kind.action === "permission";
+
+/** A few agents reuse ids, so a result belongs to the latest call that has its id. */
+function joinResults(session) {
+  const calls = new Map();
+  for (const row of session.rows) {
+    if (!row.callId) continue;
+    if (row.isCall) calls.set(row.callId, row);
+    else if (row.kind.turn_type === "tool_result" && calls.has(row.callId)) {
+      row.call = calls.get(row.callId);
+      (row.call.results ??= []).push(row);
+    }
+  }
+}
+
+function joinFindings(findings, rowsById, sessions) {
+  findings.forEach((finding, index) => {
+    finding.index = index;
+    finding.rows = finding.events.map((id) => rowsById.get(id)).filter(Boolean);
+    for (const row of finding.rows) (row.findings ??= []).push(finding);
+    sessions.get(sessionKey(finding))?.findings.push(finding);
+  });
+}
+
+/** Every row of the timeline, carried or not: one entry per newer row, and the older ones counted by day. */
+function* census() {
+  yield* DATA.tally;
+  for (const row of DATA.rows) if (row.line > DATA.limits.older) yield row;
+}
+
+function load() {
+  const [summary] = blocks("summary");
+  const [tally] = blocks("tally");
+  const rows = readRows();
+  const sessions = joinSessions(summary.sessions.items, rows);
+  const rowsById = new Map(rows.map((row) => [row.id, row]));
+  joinFindings(summary.findings.items, rowsById, sessions);
+  return {
+    ...summary,
+    rows,
+    rowsById,
+    calls: rows.filter((row) => row.isCall),
+    groups: [...sessions.values()], // the sessions, and each agent's rows outside any
+    tally: tally.map(([host, user, agent, day, time_basis, recovered, count]) => ({
+      place: { host, user, agent },
+      kind: { time_basis, recovered },
+      time: day && `${day}T00:00:00.000Z`,
+      count,
+    })),
+  };
+}
+
+const DATA = load();
+const OWNERS = [...DATA.groups, ...DATA.tally.map((entry) => entry.place)];
+const HOSTS = distinct([...OWNERS, ...DATA.inputs].map((of) => of.host)).sort();
+const AGENTS = distinct(OWNERS.map((of) => of.agent)).sort();

@@ -1,0 +1,61 @@
+"""Put report.html together from its skeleton, styles, scripts and data."""
+
+import base64
+import hashlib
+import os
+import shutil
+from typing import Iterable
+
+from . import exports_rows, outputs, report_blocks, report_rows, report_summary
+
+_STYLES = ("report_layout.css", "report_content.css")
+_SCRIPTS = (
+    *("report_dom.js", "report_data.js", "report_filters.js", "report_widgets.js", "report_lists.js"),
+    *("report_chart.js", "report_overview.js", "report_findings.js", "report_sessions.js", "report_conversation.js"),
+    *("report_activity.js", "report_coverage.js", "report_app.js"),
+)
+
+
+def write(directory: str, packed_rows: str, plan: report_rows.Plan, is_redacted: bool) -> int:
+    """Write the page into a folder that has the other outputs, and return how many rows it holds."""
+    summary = report_summary.load(directory)
+    findings = summary["findings"]["items"]
+    cited = {event for finding in findings for event in finding["events"]}
+    cited.update(secret["first_event_id"] for secret in summary["secrets"]["items"])
+    sessions = report_rows.whole_sessions(findings, exports_rows.read(directory, "sessions.jsonl"))
+    summary["redacted"] = is_redacted
+    summary["limits"] = {
+        "rows": plan.rows,
+        "older": plan.older,
+        "room": plan.room,
+        "favouredRoom": plan.room * report_blocks.FAVOUR,
+        "citedRoom": report_rows.cited_room(plan, cited),
+        "notableRows": report_rows.NOTABLE_ROWS,
+        "isNotableCut": plan.is_notable_cut,
+        "findingSessionRows": report_rows.FINDING_SESSION_ROWS,
+    }
+    before, after = _skeleton().encode("utf-8").split(b"{{data}}")
+    with outputs.whole_file(os.path.join(directory, "report.html")) as page, open(packed_rows, "rb") as rows:
+        page.write(before + report_blocks.element("summary", summary))
+        shutil.copyfileobj(rows, page, 1 << 20)
+        shown = report_rows.pack_cited(os.path.join(directory, "timeline.jsonl"), page, plan, cited, sessions)
+        page.write(after)
+    return shown
+
+
+def _skeleton() -> str:
+    """The page without its data. Its policy allows this style and this script by their hashes, and nothing else."""
+    page = _source(["report_skeleton.html"])
+    for name, text in (("style", _source(_STYLES)), ("script", _source(_SCRIPTS))):
+        digest = base64.b64encode(hashlib.sha256(text.encode("utf-8")).digest()).decode("ascii")
+        page = page.replace("{{" + name + "_hash}}", digest).replace("{{" + name + "}}", text)
+    return page
+
+
+def _source(names: Iterable[str]) -> str:
+    texts = []
+    for name in names:
+        # Text mode: a browser hashes with LF endings, whatever a checkout on Windows has made of them.
+        with open(os.path.join(os.path.dirname(__file__), name), encoding="utf-8") as file:
+            texts.append(file.read())
+    return "\n".join(texts)
