@@ -1,7 +1,7 @@
 """The places beyond the home and project tables, which `collect --deep` and loose inputs also reach."""
 
 import os
-from typing import Any, Dict, Iterable, Iterator, List, NamedTuple, Optional, Sequence, Set, Tuple
+from typing import Any, Iterable, Iterator, List, NamedTuple, Optional, Sequence, Set, Tuple
 
 from ..parsers._files import open_evidence
 from ..parsers._limits import MIB, Limits
@@ -10,7 +10,8 @@ from . import moved, worktrees
 from . import projects as discovery
 from . import walk as walker
 from .catalog import Catalog, Entry, Table
-from .imagefs import Root, is_within, join
+from .imagefs import Root, join
+from .owners import Owners
 from .references import Reading
 from .search import Hit, Problem, ignore, is_directory, is_file, search, search_glob, status_of
 from .sources import Site as Site
@@ -23,7 +24,6 @@ _TEMP_ROOTS = (
 )
 _HOME_TEMP = "AppData/Local/Temp"
 _SIDECARS = ("-wal", "-shm", "-journal")
-_FIRST_MACOS_UID = 501
 
 
 class Place(NamedTuple):
@@ -52,7 +52,8 @@ def places(
 ) -> Iterator[Place]:
     """Each deep place, once. Homes and projects are like `Site`, volumes like `volumes.Volume`.
 
-    A place can overlap the plain walk, and then knows better what its files are: take the places first.
+    A place can overlap the plain walk. The plain walk must win, or one line in a startup file could hand another
+    user's or agent's files to the wrong parser.
     """
     said: Set[Tuple[str, str]] = set()
 
@@ -113,13 +114,13 @@ def _with_sidecars(root: Root, place: Place) -> Iterator[Place]:
 class _Finder:
     def __init__(self, root: Root, catalog: Catalog, homes: List[Site], reading: Reading) -> None:
         self._root, self._catalog, self._homes, self._reading = root, catalog, homes, reading
-        self._namers: Dict[str, Set[str]] = {}  # by local path, the users whose own files name it
+        self._owners = Owners(root, homes)
 
     def all(self, projects: List[Site], volumes: Sequence[Any]) -> Iterator[Place]:
         named = [(home, place) for home in self._homes for place in self._named_by(home)]
         for home, place in named:
             if place.by_user and place.relative != moved.TEMP:
-                self._namers.setdefault(place.local, set()).add(home.user)
+                self._owners.note(place.local, home.user)
         known = {project.local for project in projects}
         for _, place in named:
             if place.relative != moved.TEMP and not self._is_in_usual_place(place, known):
@@ -151,7 +152,7 @@ class _Finder:
         if not base:
             is_whole = is_directory(self._root, local) and not relative.startswith(moved.TEMP + "/")
             base = path if is_whole else self._parent(path, relative)
-        return Place(agent, self._owner(local), path, local, relative, base, "system")
+        return Place(agent, self._owners.of(local), path, local, relative, base, "system")
 
     @staticmethod
     def _parent(path: str, relative: str) -> str:
@@ -159,31 +160,6 @@ class _Finder:
         names, usual = path.split("/"), relative.split("/")[1:]
         kept = len(os.path.commonprefix([names[::-1], usual[::-1]]))
         return "/".join(names[: -max(kept, 1)]) or "/"
-
-    def _owner(self, local: str) -> str:
-        """The one user whose files name it, else the enclosing home's, else the file's owner, else nobody."""
-        namers = self._namers.get(local, set())
-        if len(namers) == 1:
-            return next(iter(namers))
-        around = [home for home in self._homes if is_within(local, home.local)]
-        if around:
-            return max(around, key=lambda home: len(home.local)).user
-        return self._root.owner(local) or self._macos_owner(local)
-
-    def _macos_owner(self, local: str) -> str:
-        """macOS keeps people out of `etc/passwd`, but each of them owns a home."""
-        uid = self._uid(local)
-        if not self._root.host_path(local).startswith(("/private/", "/var/folders/")) or uid < _FIRST_MACOS_UID:
-            return ""
-        users = {home.user for home in self._homes if self._uid(home.local) == uid}
-        return users.pop() if len(users) == 1 else ""
-
-    def _uid(self, local: str) -> int:
-        if self._root.owners is not None:
-            owner = self._root.owners.get(local)
-            return owner if isinstance(owner, int) else -1
-        status = status_of(self._root, local)
-        return status.st_uid if status else -1
 
     def _listed(self, site: Site, under: str) -> Iterator[Place]:
         """The lines of the table of places that lie under one home, project, volume, temp directory or the root."""
@@ -198,7 +174,7 @@ class _Finder:
             if row[3]:
                 yield self._apart(row[0], hit.local, row[3])
             elif under == "temp":
-                yield self._in_temp_directory(site, row[0], hit)
+                yield self._apart(row[0], hit.local, join(moved.TEMP, hit.relative), site.path)
             elif under == "root":
                 yield self._apart(row[0], hit.local, hit.relative, "/")
             else:
@@ -228,13 +204,6 @@ class _Finder:
         for local in dict.fromkeys(found + named):
             yield from self._listed(Site("", self._root.host_path(local), local), "temp")
 
-    def _in_temp_directory(self, temp: Site, agent: str, hit: Hit) -> Place:
-        for home in self._homes:
-            relative = join(_HOME_TEMP, hit.relative)
-            if temp.path == join(home.path, _HOME_TEMP) and self._catalog.home.attribute(relative):
-                return Place(agent, home.user, join(home.path, relative), hit.local, relative, home.path, "home")
-        return self._apart(agent, hit.local, join(moved.TEMP, hit.relative), temp.path)
-
     def _exceptions(self, home: Site) -> Iterator[Place]:
         """Walk the few directories that have exceptions, and return each excluded path that is one."""
         exceptions = self._catalog.patterns(sections.EXCEPTIONS)
@@ -259,7 +228,7 @@ class _Finder:
                 if local and local not in seen:
                     seen.add(local)
                     path = root.host_path(local)
-                    pending.append(Site(user or self._owner(local), path, local))
+                    pending.append(Site(user or self._owners.of(local), path, local))
                     yield Place("", pending[-1].user, path, local, "", path, "project")
 
         for volume in volumes:

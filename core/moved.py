@@ -84,14 +84,14 @@ def _places(
 ) -> Iterator[Named]:
     agent, below, stands_for = row
     top = root.resolve(value)
-    if top is None:
+    if top is None or root.host_path(top).startswith(("/proc/", "/sys/")) or root.host_path(top) == "/dev/null":
         return
     for hit in search_glob(root, top, below):
         name = root.host_path(hit.local).rpartition("/")[2]
         relative = stands_for[:-1] + name if stands_for.endswith("*") else stands_for
         if hit.local == root.resolve(from_home("~/" + relative, home.path)):
             continue
-        if agent and _is_general(root, home, hit.local):
+        if agent and is_directory(root, hit.local) and _is_general(root, home, hit.local):
             why = f"is named as the place of {agent}'s {relative}, but is too general to take whole"
             reading.problem(root.host_path(hit.local), why)
         else:
@@ -101,7 +101,5 @@ def _places(
 def _is_general(root: Root, home: Site, local: str) -> bool:
     path = root.host_path(local)
     is_home = path in homes.ROOT_HOMES or os.path.dirname(path) in homes.PARENTS
-    is_system = (
-        bool(_GENERAL.fullmatch(path)) or local == root.top or (root.live and path.startswith(("/proc/", "/sys/")))
-    )
-    return is_system or is_within(home.local, local) or (is_home and is_directory(root, local))
+    is_system = bool(_GENERAL.fullmatch(path)) or local == root.top
+    return is_system or is_within(home.local, local) or is_home

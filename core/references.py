@@ -7,7 +7,7 @@ import functools
 import itertools
 import os
 import re
-from typing import Callable, Dict, Iterable, Iterator, List, NamedTuple, Optional, Pattern, Sequence, Tuple
+from typing import Callable, Dict, Iterable, Iterator, List, NamedTuple, Optional, Pattern, Sequence, Tuple, TypeVar
 
 from ..parsers import _text
 from ..parsers._files import Unreadable, open_evidence, reason
@@ -21,7 +21,8 @@ _OVERLAP = 64 << 10  # the longest value, or list of values, that may straddle t
 _DOUBLE = rb'"(?:[^"\\\n]|\\.){0,4096}"'
 _SINGLE = rb"'(?:[^'\n]|''){0,4096}'"
 _STRING = re.compile(_DOUBLE + b"|" + _SINGLE)
-_LIST_ITEM = re.compile(rb"(?:[\s,]|(?://|#)[^\n]{0,256}\n){0,256}(" + _DOUBLE + b"|" + _SINGLE + b")")
+_GAP = rb"(?:[\s,]|(?://|#)[^\n]{0,256}\n){0,256}"  # between the items of a list
+_LIST_ITEM = re.compile(b"%s(%s|%s)" % (_GAP, _DOUBLE, _SINGLE))
 _BARE = re.compile(rb"[^\r\n]{1,4096}(?=[\r\n])")
 _QUOTED_PATH = re.compile(rb'"(?<!\\")(?:\\?/|[A-Za-z]:|file:|\\\\)(?:[^"\\\n]|\\.){0,4096}"(\s{0,64}:)?')
 _ESCAPE = re.compile(r"(?:\\u[0-9a-fA-F]{4})+|\\(.)", re.DOTALL)
@@ -29,6 +30,7 @@ _CONTROLS = {"n": "\n", "r": "\r", "t": "\t", "b": "\b", "f": "\f"}
 _WINDOWS_PATH = re.compile(r"(?:\\\\\?\\|/)?([A-Za-z]:[\\/].*)", re.DOTALL)
 _FILE_URL = re.compile(r"file:(?://(?:localhost)?(?=/)|//(?=[A-Za-z]:)|(?=/[^/]))(.*)", re.DOTALL)
 _ANY_URL = re.compile(r"\A[a-z][a-z+-]{1,30}://[^/]*(?=/)")
+_Item = TypeVar("_Item")
 
 
 class Reading(NamedTuple):
@@ -42,16 +44,26 @@ class Reading(NamedTuple):
 
 def read(root: Root, local: str, method: str, keys: Sequence[str], reading: Reading) -> Iterator[str]:
     """Each path that a file gives by one method: absolute, or starting with `~`. Trouble goes to `reading.problem`."""
+
+    def fail(error: Exception) -> None:
+        reading.problem(root.host_path(local), f"{reason(error)}; places that it names may be missed")
+
     if method == "sqlite":
         from . import references_sqlite  # loads sqlite3, which a plain collection never needs
 
-        values = references_sqlite.values(root, local, keys, reading)
+        values = _until_failure(references_sqlite.values(root, local, keys, reading), fail)
     else:
-        values = _METHODS[method](_chunks(local, reading.limits), keys, local.endswith((".jsonl", ".zst")))
+        chunks = _until_failure(_chunks(local, reading.limits), fail)
+        values = _METHODS[method](chunks, keys, local.endswith((".jsonl", ".zst")))
+    yield from filter(None, map(as_path, values))
+
+
+def _until_failure(items: Iterator[_Item], fail: Callable[[Exception], None]) -> Iterator[_Item]:
+    """What came before the damage still counts."""
     try:
-        yield from filter(None, map(as_path, values))
+        yield from items
     except (OSError, ValueError, Unreadable) as error:
-        reading.problem(root.host_path(local), f"{reason(error)}; places that it names may be missed")
+        fail(error)
 
 
 def as_path(value: str) -> str:
@@ -70,11 +82,12 @@ def as_path(value: str) -> str:
 def values_of(data: bytes, keys: Sequence[str], only_json: bool) -> Iterator[str]:
     """The string, or each string of the list, that a key has in JSON, JSON5, YAML, TOML or `KEY=value` text."""
     for key in keys:
-        for match in _key_pattern(key).finditer(data):
-            before = data[max(0, match.start() - 64) : match.start()]
-            if match.group(1) == b'"' and before.endswith(b'"') and not before.endswith(b'\\"'):
-                yield from _value_at(data, match.end(), bare=False)
-            elif not only_json and _starts_entry(before, match.group(1)):
+        as_json, relaxed = _key_patterns(key)
+        # A transcript repeats its directory on every line, so each distinct value is decoded once.
+        for value in dict.fromkeys(as_json.findall(data)):
+            yield from _value_at(value, 0, bare=False)
+        for match in () if only_json else relaxed.finditer(data):
+            if _starts_entry(data[max(0, match.start() - 64) : match.start()], match.group(1)):
                 yield from _value_at(data, match.end(), bare=True)
 
 
@@ -85,8 +98,11 @@ def quoted_paths(data: bytes) -> Iterator[Tuple[str, bool]]:
 
 
 @functools.lru_cache(maxsize=None)
-def _key_pattern(key: str) -> Pattern[bytes]:
-    return re.compile(re.escape(key.encode("ascii")) + rb"""(["']?)[ \t]{0,64}[:=]\s{0,256}""")
+def _key_patterns(key: str) -> Tuple[Pattern[bytes], Pattern[bytes]]:
+    """A key in double quotes with its value, and a key that is bare or in single quotes."""
+    name, separator = re.escape(key.encode("ascii")), rb"[ \t]{0,64}[:=]\s{0,256}"
+    value = b"|".join((_DOUBLE, _SINGLE, rb"\[(?:%s(?:%s|%s)){1,4096}" % (_GAP, _DOUBLE, _SINGLE)))
+    return re.compile(b'"%s"%s(%s)' % (name, separator, value)), re.compile(name + b"('?)" + separator)
 
 
 def _starts_entry(before: bytes, quote: bytes) -> bool:
