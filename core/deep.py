@@ -1,7 +1,7 @@
 """The places beyond the home and project tables, which `collect --deep` and loose inputs also reach."""
 
 import os
-from typing import Any, Iterable, Iterator, List, NamedTuple, Optional, Sequence, Set, Tuple
+from typing import Any, Callable, Iterable, Iterator, List, NamedTuple, Optional, Sequence, Set, Tuple
 
 from ..parsers._files import open_evidence
 from ..parsers._limits import MIB, Limits
@@ -13,7 +13,7 @@ from .catalog import Catalog, Entry, Table
 from .imagefs import Root, join
 from .owners import Owners
 from .references import Reading
-from .search import Hit, Problem, ignore, is_directory, is_file, search, search_glob, status_of
+from .search import Hit, Problem, ignore, is_directory, search, search_glob, status_of
 from .sources import Site as Site
 from .volumes import USER as VOLUME_USER
 
@@ -23,7 +23,6 @@ _TEMP_ROOTS = (
     "Windows/SystemTemp",
 )
 _HOME_TEMP = "AppData/Local/Temp"
-_SIDECARS = ("-wal", "-shm", "-journal")
 
 
 class Place(NamedTuple):
@@ -49,6 +48,7 @@ def places(
     problem: Problem = ignore,
     work_dir: Optional[str] = None,
     limits: Optional[Limits] = None,
+    is_late: Callable[[], bool] = bool,
 ) -> Iterator[Place]:
     """Each deep place, once. Homes and projects are like `Site`, volumes like `volumes.Volume`.
 
@@ -62,15 +62,16 @@ def places(
             said.add((path, why))
             problem(path, why)
 
-    finder = _Finder(root, catalog, _sites(homes), Reading(read_secrets, say_once, work_dir, limits or Limits()))
+    finder = _Finder(
+        root, catalog, _sites(homes), Reading(read_secrets, say_once, work_dir, limits or Limits(), is_late)
+    )
     taken: Set[Tuple[str, str]] = set()
     for place in finder.all(_sites(projects), [volume for volume in volumes if volume.entry]):
-        for part in _with_sidecars(root, place):
-            # One directory can stand for several general ones, as when all the XDG variables name it.
-            identity = (part.local, "" if part.agent else part.relative)
-            if identity not in taken:
-                taken.add(identity)
-                yield part
+        # One directory can stand for several general ones, as when all the XDG variables name it.
+        identity = (place.local, "" if place.agent else place.relative)
+        if identity not in taken:
+            taken.add(identity)
+            yield place
 
 
 def walk(root: Root, place: Place, catalog: Catalog, *, full: bool) -> Iterator[walker.Found]:
@@ -82,7 +83,8 @@ def walk(root: Root, place: Place, catalog: Catalog, *, full: bool) -> Iterator[
 
 def host_path(place: Place, relative: str) -> str:
     """Where a file that `walk` found lies on the examined host."""
-    return join(place.path, relative[len(place.relative) :].lstrip("/"))
+    # What follows the place's own part is a slash and more names, or the suffix of a database's sidecar.
+    return place.path + relative[len(place.relative) :] if place.relative else join(place.path, relative)
 
 
 def wanted(catalog: Catalog) -> List[str]:
@@ -96,19 +98,12 @@ def wanted(catalog: Catalog) -> List[str]:
         named = [glob, *(need for need in needs.split(",") if need and not need.startswith(("./", "../", "=")))]
         tops = [top + "/" for top in (*_TEMP_ROOTS, _HOME_TEMP)] if under == "temp" else [""]
         globs += [top + path for top in tops for path in named if under != "volume"]
-    databases = [glob for glob in globs if glob.endswith((".db", ".sqlite"))]
-    return list(dict.fromkeys(globs + [glob + suffix for glob in databases for suffix in _SIDECARS]))
+    databases = [glob for glob in globs if glob.endswith((".db", ".sqlite", ".sqlite3", ".vscdb"))]
+    return list(dict.fromkeys(globs + [glob + suffix for glob in databases for suffix in walker.SIDECARS]))
 
 
 def _sites(given: Iterable[Any]) -> List[Site]:
     return [Site(site.user, site.path, site.local) for site in given]
-
-
-def _with_sidecars(root: Root, place: Place) -> Iterator[Place]:
-    yield place
-    for suffix in _SIDECARS if place.relative.endswith((".db", ".sqlite", ".sqlite3")) else ():
-        if is_file(root, place.local + suffix):
-            yield place._replace(path=place.path + suffix, local=place.local + suffix, relative=place.relative + suffix)
 
 
 class _Finder:

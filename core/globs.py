@@ -1,7 +1,7 @@
 """The catalog's patterns: `*`, `?`, `[...]` and `[!...]`, matched in time proportional to the name's length."""
 
 import re
-from typing import Callable, Dict, Iterable, List, Optional, Tuple
+from typing import Callable, Collection, Dict, Iterable, List, Optional, Set, Tuple
 
 _WILDCARD = re.compile(r"(\*+|\?|\[!?[^\]!][^\]]*\])")
 _START = 5
@@ -92,13 +92,25 @@ class GlobSet:
         key = directory + slash if len(directory) >= _START else path
         known, candidates = self._latest
         if key != known:
-            filed = self._by_start.get("", []) + (self._by_start.get(path[:_START], []) if path else [])
-            candidates = [glob for above, glob in filed if above.matches(directory + slash)]
+            candidates = self._candidates(directory + slash, path[:_START])
             self._latest = (key, candidates)
         for glob in candidates:
             if glob.matches(path):
                 return True
         return name in self._by_last and any(glob.matches(path) for glob in self._by_last[name])
+
+    def among(self, prefix: str, names: Collection[str]) -> Set[str]:
+        """The names in one directory that match. `prefix` is the directory with its last slash, or empty."""
+        if self._fold or len(prefix) < _START:
+            return {name for name in names if self.matches(prefix + name)}
+        found = {name for name in self._by_last.keys() & names if self.matches(prefix + name)}
+        for glob in self._candidates(prefix, prefix[:_START]):
+            found.update(name for name in names if glob.matches(prefix + name))
+        return found
+
+    def _candidates(self, prefix: str, start: str) -> List[Glob]:
+        filed = self._by_start.get("", []) + (self._by_start.get(start, []) if start else [])
+        return [glob for above, glob in filed if above.matches(prefix)]
 
 
 def _directory_of(pieces: List[str]) -> str:

@@ -1,7 +1,8 @@
 """The projects that agent state names, by the catalog's tables of sources."""
 
+import functools
 import itertools
-from typing import Container, Iterable, Iterator, Optional, Set
+from typing import Callable, Container, Iterable, Iterator, Optional, Set
 
 from ..parsers._limits import Limits
 from .catalog import DEEP_SOURCES, SOURCES, VOLUME_SOURCES, Catalog
@@ -24,13 +25,14 @@ def discover(
     problem: Problem = ignore,
     work_dir: Optional[str] = None,
     limits: Optional[Limits] = None,
+    is_late: Callable[[], bool] = bool,
 ) -> Iterator[str]:
     """Each absolute path that one home's state names as a project, once, as recorded. `locate` says which exist.
 
     Of a transcript only the head is read, so a directory that a session moved to later can be missed.
     `deep` adds databases, compressed transcripts, paths that start with `~`, and agents' moved homes.
     """
-    reading = Reading(read_secrets, problem, work_dir, limits or Limits())
+    reading = Reading(read_secrets, problem, work_dir, limits or Limits(), is_late)
     tops = [(home_local, "")]
     if deep:
         from . import moved
@@ -62,19 +64,16 @@ def locate(root: Root, reference: str, home_locals: Container[str]) -> Optional[
 def _named(
     root: Root, catalog: Catalog, section: str, top: str, relative: str, home_path: str, reading: Reading
 ) -> Iterator[str]:
-    for (*_, skip, needs), local, paths in named_paths(root, catalog, section, top, relative, reading):
-        if needs and not has_sibling(root, local, needs):
-            continue
-        skipped = [join(home_path, directory) for directory in skip.split(",") if directory]
+    @functools.lru_cache(maxsize=1024)  # thousands of transcripts name the same few projects
+    def is_skipped(path: str, skip: str) -> bool:
+        own = skip.split(",")
         # An agent that was moved keeps its own directories where it was moved to.
-        skipped += [
-            root.host_path(top) + directory[len(relative) :]
-            for directory in skip.split(",")
-            if relative and (directory + "/").startswith(relative + "/")
-        ]
-        for path, _ in itertools.groupby(paths):  # a transcript repeats its directory on every line
-            if not any(_lies_in(root, path, directory) for directory in skipped):
-                yield path
+        moved = [root.host_path(top) + name[len(relative) :] for name in own if (name + "/").startswith(relative + "/")]
+        return any(_lies_in(root, path, directory) for directory in [join(home_path, name) for name in own] + moved)
+
+    for (*_, skip, needs), local, paths in named_paths(root, catalog, section, top, relative, reading):
+        if not needs or has_sibling(root, local, needs):
+            yield from (path for path in paths if not (skip and is_skipped(path, skip)))
 
 
 def _lies_in(root: Root, path: str, directory: str) -> bool:

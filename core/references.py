@@ -40,6 +40,7 @@ class Reading(NamedTuple):
     problem: Problem = ignore
     work_dir: Optional[str] = None
     limits: Limits = Limits()
+    is_late: Callable[[], bool] = bool  # asked before each file
 
 
 def read(root: Root, local: str, method: str, keys: Sequence[str], reading: Reading) -> Iterator[str]:

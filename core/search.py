@@ -2,7 +2,7 @@
 
 import os
 import stat
-from typing import Callable, Dict, Iterator, List, NamedTuple, Optional
+from typing import Callable, Iterator, List, NamedTuple, Optional, Tuple
 
 from ..parsers._files import reason
 from .catalog import Entry, State, Table
@@ -19,6 +19,7 @@ class Hit(NamedTuple):
     entries: List[Entry]  # all that end here, in the catalog's order
     relative: str
     local: str
+    is_file: bool
 
 
 def search(
@@ -32,26 +33,29 @@ def search(
     pending = [(top, relative, table.descend(relative))]
     while pending:
         local, path, state = pending.pop()
+        local, status = _past_link(root, local, fence)
         entries = table.ending(state)
         if entries:
-            yield Hit(sorted(entries, key=lambda entry: entry.order), path, local)
-        if not any(node.literal or node.wild for node in state) or not is_directory(root, local):
-            continue
-        for name, following in reversed(list(_steps(root, local, table, state, problem).items())):
-            child = _past_link(root, root.child(local, name), fence)
-            pending.append((child, f"{path}/{to_text(name)}" if path else to_text(name), following))
+            is_regular = status is not None and stat.S_ISREG(status.st_mode)
+            yield Hit(sorted(entries, key=lambda entry: entry.order), path, local, is_regular)
+        if _is_directory(status) and any(node.literal or node.wild for node in state):
+            for name, following in reversed(_steps(root, local, table, state, problem)):
+                pending.append((root.child(local, name), f"{path}/{to_text(name)}".lstrip("/"), following))
 
 
 def search_glob(root: Root, top: str, glob: str) -> Iterator[Hit]:
     """What one glob names below a local directory. The empty glob names the directory itself."""
     if not glob:
-        return iter([Hit([], "", top)])
+        return iter([Hit([], "", top, is_file(root, top))])
     return search(root, top, Table([Entry("", glob, 0)]))
 
 
 def is_directory(root: Root, local: str) -> bool:
     """Whether a local path is a directory, and no link to one."""
-    status = status_of(root, local)
+    return _is_directory(status_of(root, local))
+
+
+def _is_directory(status: Optional[os.stat_result]) -> bool:
     return status is not None and stat.S_ISDIR(status.st_mode) and not is_link(status)
 
 
@@ -67,19 +71,20 @@ def status_of(root: Root, local: str) -> Optional[os.stat_result]:
         return None
 
 
-def _steps(root: Root, directory: str, table: Table, state: State, problem: Problem) -> Dict[str, State]:
+def _steps(root: Root, directory: str, table: Table, state: State, problem: Problem) -> List[Tuple[str, State]]:
     try:
         names = root.listdir(directory)
     except OSError as error:
         problem(root.host_path(directory), reason(error))
-        return {}
+        return []
     steps = ((name, table.step(state, to_text(name))) for name in names)
-    return {name: following for name, following in steps if following}
+    return [step for step in steps if step[1]]
 
 
-def _past_link(root: Root, local: str, fence: Optional[str]) -> str:
-    status = status_of(root, local) if fence else None
-    if not fence or status is None or not is_link(status):
-        return local
-    target = root.resolve(root.host_path(local))
-    return target if target and is_within(target, fence) else local
+def _past_link(root: Root, local: str, fence: Optional[str]) -> Tuple[str, Optional[os.stat_result]]:
+    status = status_of(root, local)
+    if fence and status is not None and is_link(status):
+        target = root.resolve(root.host_path(local))
+        if target and is_within(target, fence):
+            return target, status_of(root, target)
+    return local, status

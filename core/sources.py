@@ -7,7 +7,7 @@ from . import references
 from .catalog import Catalog
 from .imagefs import Root, join
 from .references import Reading
-from .search import is_file, search, status_of
+from .search import search, status_of
 from .walk import ignores_case
 
 
@@ -29,7 +29,10 @@ def named_paths(
     rows, table, fold = catalog.rows(section), catalog.table(section), ignores_case(root, top)
     # The walk of the same directories reports those that cannot be listed.
     for hit in search(root, top, table.folded if fold else table, relative=relative, fence=top):
-        if not is_file(root, hit.local) or (not reading.read_secrets and catalog.secret(hit.relative, fold)):
+        if reading.is_late():
+            reading.problem(root.host_path(top), "time ran out; places that it names may be missed")
+            return
+        if not hit.is_file or (not reading.read_secrets and catalog.secret(hit.relative, fold)):
             continue
         for method, row in {tuple(rows[entry.order][2:]): rows[entry.order] for entry in hit.entries}.items():
             yield row, hit.local, references.read(root, hit.local, method[0], method[1].split(","), reading)

@@ -42,6 +42,9 @@ def test_a_set_agrees_with_trying_each_pattern_in_any_order():
         paths = [made_of(rng, LETTERS, 7) for _ in range(15)] + [near(rng, rng.choice(texts)) for _ in range(15)]
         for path in paths + sorted(paths):
             assert patterns.matches(path) == any(fnmatch.fnmatchcase(path, text) for text in texts), (texts, path)
+            directory, slash, name = path.rpartition("/")
+            expected = {other for other in (name, "ab") if patterns.matches(directory + slash + other)}
+            assert patterns.among(directory + slash, [name, "ab"]) == expected, (texts, path)
 
 
 @pytest.mark.parametrize("section", BARE_SECTIONS)

@@ -238,6 +238,14 @@ def test_too_many_projects_are_reported(home, monkeypatch):
     assert "more than 2 projects" in problems[0][1]
 
 
+def test_running_out_of_time_between_files_is_reported(home):
+    for name in "ab":
+        rollout(home, "/" + name, name=f".codex/sessions/{name}.jsonl")
+    problems = []
+    assert discover(home, problems, is_late=iter([False, True]).__next__) == ["/a"]
+    assert "time ran out" in problems[0][1]
+
+
 def test_without_secrets_no_credential_file_is_opened(home, monkeypatch):
     secret = [".claude.json", ".openclaw/openclaw.json", ".clawdbot/clawdbot.json", ".nanobot-b/config.json"]
     for path in [*secret, ".tabby/config.toml"]:
