@@ -138,7 +138,8 @@ class _Finder:
         top = place.local
         for _ in place.relative.split("/"):
             top = os.path.dirname(top)
-        is_base = top in projects or any(home.local == top for home in self._homes)
+        is_marked = [place.relative.partition("/")[0]] in self._catalog.rows(sections.MARKS)
+        is_base = is_marked or top in projects or any(home.local == top for home in self._homes)
         return is_base and self._root.host_path(place.local) == join(self._root.host_path(top), place.relative)
 
     def _apart(self, agent: str, local: str, relative: str, base: str = "") -> Place:

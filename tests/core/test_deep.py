@@ -227,6 +227,12 @@ def test_naming_another_users_agent_directory_does_not_claim_it(image):
     assert image.files() == {}
 
 
+def test_a_store_at_its_usual_place_in_a_project_is_left_to_that_project(image):
+    image.write("home/ann/.local/share/crush/projects.json", {"data_dir": "/data/.crush"})
+    image.write("data/.crush/crush.db")
+    assert image.files() == {}
+
+
 def test_no_link_or_value_leads_out_of_the_image(image, tmp_path):
     outside = support.write(tmp_path / "outside/a", "CODEX_HOME=/srv/app").parent
     image.write("home/ann/.profile", f"CODEX_HOME={outside}\nQWEN_HOME=/../outside\nKIRO_HOME=/link")
