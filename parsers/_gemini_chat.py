@@ -1,0 +1,303 @@
+"""Gemini CLI's transcript: a log of changes, or in older releases (and early Qwen Code) one JSON document.
+
+The log repeats itself. A message is written again when its tools finish; a resume lists the whole history again, at
+times with new stamps; a compaction writes it again under new ids. Each event is taken from where it first stands.
+"""
+
+import re
+from typing import Any, Dict, Iterator, List, Optional, Set, Tuple
+
+from . import _gemini_parts as parts
+from ._content import dig, text_of, to_json
+from ._event import Events
+from ._gemini_project import matching, project_of
+from ._session import Session
+from ._source import Held, Source
+from ._time import borrowed, parse
+
+Record = Dict[str, Any]
+SIGNATURE = (b'{"sessionId":"', b'{"id":"', b'{"$set":{"', b'{"$rewindTo":"')
+_MODELS = ("gemini", "qwen")
+_NOTICES = ("info", "warning", "error")
+_CANNED = ("Got it. Thanks for the", "Binary content received. Proceeding with analysis.")
+_MCP_LABEL = re.compile(r"(.+) \((.+) MCP Server\)")
+_WORKSPACE = re.compile(r"^  - (.+)$", re.MULTILINE)
+_BATCH_MS = 100
+
+
+def is_chat_line(record: Record) -> bool:
+    if "id" in record:
+        is_message = record.get("type") in ("user", "gemini") and list(record)[:4] == [
+            "id",
+            "timestamp",
+            "type",
+            "content",
+        ]
+        return is_message and (record["type"] == "gemini" or isinstance(dig(record, "content", 0), dict))
+    return "projectHash" in record or "$rewindTo" in record or bool(dig(record, "$set", "messages", 0, "timestamp"))
+
+
+def fingerprint(part: parts.Part) -> int:
+    """What a part says, whatever its id and time. A hash, so that a long transcript need not be held."""
+    call = part.get("functionCall")
+    return hash(to_json([call.get("name"), call.get("args") or {}]) if call else parts.part_text(part).strip())
+
+
+class Chat:
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.session = Session(source)
+        self.is_subagent = False
+        self.digest: Any = None
+        self.seen: Set[Any] = set()  # the messages, and the calls of each, that have made their rows
+        self.said: Set[int] = set()
+        self.copied: Set[int] = set()  # apart until the copy ends, because it may say one thing twice
+        self.answered: Set[Any] = set()
+        self.held: Optional[Held] = None
+
+    def header(self, record: Record) -> None:
+        if self.session.id and record["sessionId"] != self.session.id:
+            self.session = Session(self.source, project=self.session.project if self.source.name else "")
+        session, folders = self.session, self.source.parts[:-1]
+        session.id, session.time = record["sessionId"], session.time or record.get("startTime")
+        session.title = record.get("summary") or session.title
+        self.digest = record.get("projectHash")
+        session.project = session.project or project_of(self.source, self.digest)
+        self.is_subagent = record.get("kind") == "subagent" or folders[-2:-1] == ["chats"]
+        session.parent = folders[-1] if folders[-2:-1] == ["chats"] else ""
+        self.source.used()
+
+    def line(self, record: Record) -> Events:
+        if "type" in record or "id" in record:
+            yield from self.message(record)
+        elif "$set" in record:
+            yield from self._change(record["$set"])
+        elif "$rewindTo" in record:
+            yield from self.release()
+            text = f"rewound: message {record['$rewindTo']} and those after it were undone"
+            yield self.session.system("session", text, key=record["$rewindTo"], target="rewind")
+        elif "sessionId" in record:
+            yield from self.release()
+            self.header(record)
+        else:
+            self.source.unknown(next(iter(record), ""))
+
+    def _change(self, fields: Record) -> Events:
+        self.session.title = fields.get("summary") or self.session.title
+        if "messages" in fields:
+            yield from self.release()
+            written = text_of(fields.get("lastUpdated"))
+            yield from self.source.each(fields["messages"], self._listed, written, ref="$set.messages")
+            self.end_copy()
+
+    def end_copy(self) -> None:
+        self.said |= self.copied
+        self.copied.clear()
+
+    @property
+    def is_copying(self) -> bool:
+        return self.session.rank > self.source.unit.rank
+
+    def _remember(self, *marks: int) -> None:
+        (self.copied if self.is_copying else self.said).update(marks)
+
+    def _listed(self, written: str, message: Record) -> Events:
+        """A message of a whole list, which matters only if its own line is not there."""
+        if message["id"] not in self.seen:
+            time = message.get("timestamp")
+            restamped = text_of(time)[:22] == written[:22]
+            yield from self._copy(message, borrowed(time) if restamped else time)
+            self.seen.add(message["id"])
+
+    def message(self, message: Record) -> Events:
+        if not self.session.id and self.source.name:  # the header is lost
+            self.header({"sessionId": self.source.stem})
+        kind, content = message["type"], message["content"]
+        is_copy = kind in _MODELS and isinstance(content, list) and "model" not in message
+        yield from self.release(is_copy)
+        if is_copy:
+            yield from self._copy(message, borrowed(message.get("timestamp")))
+            self.seen.add(message["id"])
+        elif kind == "user":
+            self.held = self.source.hold(message)  # only what follows tells a prompt from a copy of one
+        else:
+            yield from self._events(message, message.get("timestamp"), parts.parts_of(content))
+
+    def release(self, is_copy: bool = False) -> Events:
+        held, self.held = self.held, None
+        if held:
+            yield from self.source.each([held], self._held, is_copy)
+
+    def _held(self, is_copy: bool, message: Record) -> Events:
+        time, content = message.get("timestamp"), parts.parts_of(message["content"])
+        return self._copy(message, borrowed(time)) if is_copy else self._events(message, time, content)
+
+    def _copy(self, message: Record, time: Any) -> Events:
+        """The parts of a repeated history that nothing before it holds."""
+        fresh = []
+        for part in parts.parts_of(message["content"]):
+            if "functionResponse" in part or fingerprint(part) not in self.said:
+                fresh.append(part)
+            elif "functionCall" in part:
+                self.answered.add(part["functionCall"].get("id"))
+        self.session.rank += 1
+        try:
+            yield from self._events(message, time, fresh)
+        finally:
+            self.session.rank -= 1
+
+    def saved(self, message: Record) -> Events:
+        """A message of a saved chat, which is in the model's own shape."""
+        kind = "user" if message["role"] == "user" else "gemini"
+        return self._copy({"id": None, "type": kind, "content": message["parts"]}, None)
+
+    def _events(self, message: Record, time: Any, content: List[parts.Part]) -> Events:
+        kind, key = message["type"], message["id"]
+        is_new = key is None or key not in self.seen
+        self.seen.add(key)
+        if kind in _MODELS:
+            self.session.model = message.get("model") or self.session.model
+            yield from self._thoughts(message, time)
+            yield from self._reply(content, time, key, is_new)
+            yield from self._tool_calls(message, time)
+        elif kind == "user":
+            yield from self._user(message, content, time) if is_new else ()
+        elif kind in _NOTICES:
+            yield self.session.system("other", content, time, key=key, name=kind)
+        else:
+            self.source.unknown(kind)
+
+    def _user(self, message: Record, content: List[parts.Part], time: Any) -> Events:
+        session, key = self.session, message["id"]
+        words = [part for part in content if "functionResponse" not in part]
+        self._remember(*map(fingerprint, words))
+        for response in (part["functionResponse"] for part in content if "functionResponse" in part):
+            yield from self._response(response, time, _key(key, response))
+        text = "\n".join(map(parts.part_text, words))
+        if text.startswith("<session_context>"):
+            key = (key, str(session.id))  # this message has the same id in every session
+            session.project = session.project or matching(self.digest, _WORKSPACE.findall(text))
+        if self.is_subagent:
+            yield session.system("context", text, time, key=key, actor="agent")
+        elif len(words) < len(content):
+            yield session.system("context", text, time, key=key) if not self.is_copying else None
+        else:
+            yield from parts.prompt(session, words, time, key, message.get("displayContent"))
+
+    def _thoughts(self, message: Record, time: Any) -> Events:
+        for index, thought in enumerate(message.get("thoughts") or ()):
+            key, subject = (message["id"], "thought", index), thought.get("subject")
+            if key not in self.seen:
+                self.seen.add(key)
+                text = "\n".join(filter(None, (subject and f"**{subject}**", thought.get("description"))))
+                yield self.session.thinking(text, thought.get("timestamp") or time, key=key)
+
+    def _reply(self, content: List[parts.Part], time: Any, key: Any, is_new: bool) -> Events:
+        for part in content:
+            mark = fingerprint(part)
+            if not is_new and mark in self.said:
+                continue
+            self._remember(mark)
+            call, text = part.get("functionCall"), text_of(part.get("text"))
+            if call:
+                self.answered.discard(call.get("id"))
+                yield self.session.call(call["name"], call.get("id"), call.get("args"), time, key=_key(key, call))
+            elif text.startswith(_CANNED) and self.is_copying:
+                continue
+            elif part.get("thought"):
+                yield self.session.thinking(text, time, key=key and (key, "thought", 0))
+            else:
+                yield self.session.assistant(parts.part_text(part), time, key=key)
+
+    def _tool_calls(self, message: Record, time: Any) -> Events:
+        for index, (call, began) in enumerate(_with_start(message.get("toolCalls") or (), time)):
+            key = (message["id"], text_of(call.get("id")), index)
+            if key not in self.seen:
+                self.seen.add(key)
+                self._remember(fingerprint({"functionCall": call}))
+                mcp = _MCP_LABEL.fullmatch(text_of(call.get("displayName")))
+                action, target = ("mcp", f"{mcp.group(2)}/{mcp.group(1)}") if mcp else ("", None)
+                yield self.session.call(
+                    call["name"],
+                    call.get("id"),
+                    call.get("args"),
+                    began,
+                    key=_key(key[0], call),
+                    action=action,
+                    target=target,
+                )
+            if (key, "result") not in self.seen and (
+                call.get("result") or call.get("status") in ("error", "cancelled")
+            ):
+                self.seen.add((key, "result"))
+                yield from self._result(call, _key(key[0], call))
+
+    def _result(self, call: Record, key: Any) -> Events:
+        call_id, content = call.get("id") or self.session.last_call, parts.parts_of(call.get("result"))
+        responses = [part["functionResponse"] for part in content if "functionResponse" in part]
+        # After a resume, each call of a batch holds the responses of them all.
+        own = [response for response in responses if response.get("id") == call_id] or responses
+        extras = [parts.part_text(part) for part in content if "functionResponse" not in part]
+        display, status = call.get("resultDisplay"), call.get("status")
+        text = text_of([*map(parts.response_text, own), *extras]) or text_of(display)
+        failed = status in ("error", "cancelled") or any(map(parts.has_failed, own))
+        outcome, code, approval = parts.judge(call["name"], text, failed, display)
+        if dig(display, "terminateReason") not in (None, "GOAL"):
+            outcome = "error"  # a subagent that gave up
+        self.answered.add(call_id)
+        time = call.get("timestamp")
+        yield self.session.result(
+            call_id, text, time, key=key, twin=call_id, outcome=outcome, exit_code=code, approval=approval
+        )
+
+    def _response(self, response: Record, time: Any, key: Any) -> Events:
+        """The model's copy of a result, for when the call's own record of it is missing."""
+        call_id = response.get("id")
+        if call_id in self.answered or (self.is_copying and not self._awaits(call_id)):
+            return
+        self.answered.add(call_id)
+        name, text = response.get("name"), parts.response_text(response)
+        outcome, code, approval = parts.judge(text_of(name), text, parts.has_failed(response))
+        self.session.rank += 1
+        event = self.session.result(
+            call_id or self.session.last_call,
+            text,
+            time,
+            key=key,
+            twin=call_id,
+            name=name,
+            outcome=outcome,
+            exit_code=code,
+            approval=approval,
+        )
+        self.session.rank -= 1
+        yield event
+
+    def _awaits(self, call_id: Any) -> bool:
+        return bool(self.session.tool_of(call_id or self.session.last_call))
+
+
+def _key(message_id: Any, call: Record) -> Any:
+    return message_id and call.get("id") and (message_id, str(call["id"]))
+
+
+def _with_start(calls: Any, time: Any) -> Iterator[Tuple[Record, Any]]:
+    """A call's stamp is when its batch ended. Later batches can join a message, and did not begin at its time."""
+    first = parse(dig(calls, 0, "timestamp"))
+    for call in calls:
+        ended = parse(call.get("timestamp")) if call is not calls[0] else None
+        is_later = first and ended and ended.milliseconds - first.milliseconds > _BATCH_MS
+        yield call, borrowed(ended) if is_later else time
+
+
+def read_log(source: Source) -> Events:
+    chat = Chat(source)
+    yield from source.each(source.jsonl(), chat.line)
+    yield from chat.release()
+
+
+def read_document(source: Source) -> Events:
+    chat, document = Chat(source), source.json()
+    chat.header({"sessionId": source.stem, **document})
+    yield from source.each(document["messages"], chat.message, ref="messages")
+    yield from chat.release()

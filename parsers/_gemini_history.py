@@ -1,0 +1,120 @@
+"""What outlives a Gemini CLI or Qwen Code transcript: the prompt log, the shell history and saved chats."""
+
+import contextlib
+import re
+from typing import Any, Dict, Iterator, List, Set
+
+from . import _gemini_parts as parts
+from ._content import dig
+from ._contract import Group, Store
+from ._event import Events
+from ._files import Unreadable
+from ._gemini_chat import Chat, fingerprint
+from ._gemini_project import folder_of, project_of
+from ._session import Session
+from ._source import Files, Held, Source
+
+Record = Dict[str, Any]
+_SLASH_COMMAND = re.compile(r"/[A-Za-z?][\w:.-]*(?:\s|$)")
+
+
+def _read_typed(files: Files) -> Events:
+    """The log does not say which of its lines were shell commands. The shell history does, but has no times."""
+    commands: Dict[str, Held] = {}
+    logged: Set[str] = set()
+    history = files.matching("shell_history")
+    yield from history.each(_read_commands, commands)
+    yield from files.matching("logs.json").each(_read_log, commands, logged)
+    for source in history:
+        session = Session(source, project=project_of(source))
+        yield from source.each(commands.values(), _unlogged_command, session, logged)
+
+
+def _read_commands(commands: Dict[str, Held], source: Source) -> None:
+    started = ""
+    for line in source.lines():
+        command = started + line
+        continues = (len(command) - len(command.rstrip("\\"))) % 2
+        started = command[:-1] + " " if continues else ""
+        if command.strip() and not continues and command.strip() not in commands:
+            commands[command.strip()] = source.hold(command.strip())
+    if started:
+        commands[started.strip()] = source.hold(started.strip())
+
+
+def _unlogged_command(session: Session, logged: Set[str], command: str) -> Events:
+    if command not in logged:
+        yield parts.typed_command(session, command)
+
+
+def _read_log(commands: Dict[str, Held], logged: Set[str], source: Source) -> Events:
+    sessions: Dict[Any, Session] = {}
+    project = project_of(source)
+    # The releases that write this marker all keep transcripts; the first ones kept none.
+    surely_recorded = source.near(".project_root") is not None
+
+    def on_prompt(entry: Record) -> Events:
+        name, text, time = entry["sessionId"], entry["message"].strip(), entry["timestamp"]
+        session = sessions[name] = sessions.get(name) or Session(source, name, project=project)
+        if text in commands:
+            logged.add(text)
+            yield parts.typed_command(session, text, time)
+        elif _SLASH_COMMAND.match(text):
+            yield parts.slash_command(session, text, time)
+        else:
+            yield session.user(text, time, actor="person")
+            yield session.trace(source.name, time, certain=surely_recorded)
+
+    def on_switch(entry: Record) -> Events:
+        yield Session(source, entry["sessionId"], project=project).system("other", entry["message"], entry["timestamp"])
+
+    entries = source.json() if source.size else []
+    return source.each(entries, {"user": on_prompt, "model_switch": on_switch}, ref="entries")
+
+
+def _read_saved(files: Files) -> Events:
+    """Saved chats and restore points repeat transcripts with no id or time, so they are compared by what they say."""
+    said = set(_transcribed(files[0]))
+    return files.each(_read_saved_chat, said)
+
+
+def _read_saved_chat(said: Set[int], source: Source) -> Events:
+    chat, saved = Chat(source), source.json()
+    chat.said = said
+    chat.session.project = project_of(source)
+    chat.session.id = f"{folder_of(source).rpartition('/')[2][:16]}/{source.stem}"
+    field = "" if isinstance(saved, list) else "clientHistory" if "toolCall" in saved else "history"
+    yield from source.each(saved.get(field) or () if field else saved, chat.saved, ref=field or "history")
+    chat.end_copy()
+
+
+def _transcribed(saved: Source) -> Iterator[int]:
+    for transcript in saved.find([f"{folder_of(saved)}/chats/*.json*", "projects/*/chats/*.jsonl"]):
+        # Its damage is reported where it is read as a transcript.
+        with contextlib.suppress(OSError, Unreadable, ValueError, TypeError, AttributeError):
+            source = transcript.peek()
+            for record in source.jsonl() if source.name.endswith("l") else source.json().get("messages"):
+                for message in dig(record, "$set", "messages") or [record]:
+                    yield from map(fingerprint, _parts_in(message))
+
+
+def _parts_in(message: Record) -> List[parts.Part]:
+    calls = [{"functionCall": call} for call in message.get("toolCalls") or ()]
+    return parts.parts_of(message.get("content") or dig(message, "message", "parts")) + calls
+
+
+def _read_outputs(source: Source) -> Events:
+    """A folder of long tool outputs, which is named after its session."""
+    session = Session(source, source.parts[-2][len("session-") :], project=project_of(source))
+    yield session.trace("tool-outputs", source.mtime, certain=False)
+
+
+def _project_folder(relative: str) -> str:
+    return relative.rpartition("/checkpoints/")[0] or relative.rpartition("/")[0]
+
+
+STORES: List[Any] = [
+    Group(("tmp/*/logs.json", "tmp/*/shell_history"), _read_typed, _project_folder, rank=3, secondary=True),
+    Group(("tmp/*/checkpoint*.json", "tmp/*/checkpoints/*.json"), _read_saved, _project_folder, rank=4, secondary=True),
+    Store("tmp/*/tool-outputs/session-*/*", _read_outputs, rank=1, secondary=True),
+]

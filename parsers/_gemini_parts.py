@@ -1,0 +1,170 @@
+"""Tools and message parts as Gemini CLI has them. Qwen Code began as a fork of it, and has them too."""
+
+import re
+from typing import Any, Dict, List, Optional, Tuple
+
+from ._content import dig, text_of
+from ._event import Event, Events
+from ._session import Session
+from ._tools import Tool
+
+Part = Dict[str, Any]
+SHELL = "run_shell_command"
+_URL = re.compile(r"https?://[^\s<>\"'`]{1,2000}")
+_FILE = ("file_path", "absolute_path", "path")
+TOOLS = {
+    SHELL: Tool("shell", "command"),
+    "read_file": Tool("read", _FILE),
+    "read_many_files": Tool("read", ("paths", "include")),
+    "write_file": Tool("write", _FILE),
+    "replace": Tool("write", _FILE),
+    "save_memory": Tool("write"),
+    "list_directory": Tool("search", ("dir_path", "path")),
+    **dict.fromkeys(("glob", "grep_search", "search_file_content"), Tool("search", "pattern")),
+    "web_fetch": Tool(
+        "web", lambda call: call.get("url") or [url.rstrip(".,;)") for url in _URL.findall(call["prompt"])]
+    ),
+    "google_web_search": Tool("web", "query"),
+    "read_mcp_resource": Tool("mcp", "uri"),
+    "list_mcp_resources": Tool("mcp", "serverName"),
+}
+
+_REFUSALS = (
+    ("person", re.compile(r"\[Operation Cancelled\] (?:Reason: )?User (?:denied|did not allow)")),
+    (
+        "rule",
+        re.compile(
+            r"Command injection detected|Command substitution using|Tool execution (?:denied|blocked|for )"
+            r"|Command(?:\(s\)| '.{1,2000}') (?:is blocked|not in the allowed)|Permission denied by hook"
+            r"|Qwen Code requires permission|(?:Tool|This) \".{1,200}\" (?:requires permission|invocation was denied)"
+        ),
+    ),
+)
+# The lines that the shell tool puts after what the command printed.
+_TRAILER = re.compile(
+    r"(?:\nExit Code: (?P<code>-?\d{1,12}|\(none\)))?(?:\nSignal: (?P<signal>.{1,20}))?"
+    r"(?:\nBackground PIDs: .{1,500})?\nProcess Group PGID: .{1,20}(?:\n</untrusted_context>)?\s{0,9}\Z"
+)
+_TRAILER_SIZE = 700
+_ABORTED = re.compile(r"(?:<untrusted_context>\n)?Command (?:was (?:automatically )?cancelled|timed out)")
+_INJECTED_OPENINGS = (
+    "<session_context>",
+    "<hook_context>",
+    "<system-reminder>",
+    "<loaded_context>",
+    "This is the Gemini CLI. We are setting up",
+    "This is the Qwen Code. We are setting up",
+    "Here is the user's editor context",
+    "Here is a summary of changes in the user's editor context",
+    "Here's the folder structure of the current working directories",
+    "I'm currently working in the directory: ",
+    "I'm currently working in the following directories",
+    "System: ",
+)
+_REFERENCED_FILES = "--- Content from referenced files ---"
+_NUDGE = "Please continue."
+_TYPED_COMMAND = re.compile(
+    r"I ran the following shell command:\n```sh\n(.*?)\n```\n\nThis produced the following result:\n```\n(.*)\n```\Z",
+    re.DOTALL,
+)
+_ESCAPE = re.compile(r"\\([\\`])")
+
+
+def parts_of(content: Any) -> List[Part]:
+    """Content may be a string, a part, or a list of either."""
+    listed = content if isinstance(content, list) else [content] if content else []
+    return [part if isinstance(part, dict) else {"text": text_of(part)} for part in listed]
+
+
+def part_text(part: Part) -> str:
+    return text_of(part.get("text", part))
+
+
+def response_text(response: Any) -> str:
+    """The text of a `functionResponse`, and of any files that came with it."""
+    body = response.get("response")
+    if isinstance(body, dict):
+        known = [body[name] for name in ("output", "content", "error") if name in body]
+        body = known or body
+    return text_of([body, response.get("parts")])
+
+
+def judge(tool: str, text: str, failed: bool, display: Any = None) -> Tuple[str, Optional[int], str]:
+    """Outcome, exit code and who refused. Short of `failed`, the status says nothing of a shell command."""
+    if failed or tool == SHELL:
+        for approval, refusal in _REFUSALS:
+            if refusal.match(text):
+                return "denied", None, approval
+    if tool != SHELL:
+        return "error" if failed else "ok", None, ""
+    ending = text.rpartition("\n\n<hook_context>")[0] if text.endswith("</hook_context>") else text
+    trailer = _TRAILER.search(ending[-_TRAILER_SIZE:])
+    if not trailer:
+        return "error" if failed or _ABORTED.match(text) else "", None, ""
+    code, signal = trailer.group("code", "signal")
+    if code and not signal and _printed_it(f"Exit Code: {code}", text, display):
+        code = None
+    if code == "(none)" or (signal not in (None, "0", "(none)") and code in (None, "0")):
+        return "error", None, ""
+    if failed and code is None:
+        return "error", None, ""
+    exit_code = int(code or 0)  # later releases leave the line out when it is 0
+    return "error" if exit_code or failed else "ok", exit_code, ""
+
+
+def _printed_it(line: str, text: str, display: Any) -> bool:
+    return isinstance(display, str) and display.count(line) == text.count(line)
+
+
+def split_prompt(parts: List[Part]) -> Tuple[List[Part], List[str]]:
+    """The parts that were typed, and the texts that the agent put around them."""
+    typed, added = [], []
+    for index, part in enumerate(parts):
+        text = text_of(part.get("text"))
+        if text.strip() == _REFERENCED_FILES:
+            added.append("\n".join(map(part_text, parts[index:])).strip())
+            break
+        if text.startswith("<hook_context>") and "</hook_context>" in text:  # a headless prompt is joined to it
+            context, closing, text = text.partition("</hook_context>")
+            added.append(context + closing)
+            typed += [{"text": text.strip()}] if text.strip() else []
+        elif text.lstrip().startswith(_INJECTED_OPENINGS) or text == _NUDGE:
+            added.append(text)
+        else:
+            typed.append(part)
+    return typed, added
+
+
+def prompt(session: Session, parts: List[Part], time: Any, key: Any, display: Any = None) -> Events:
+    """A message in the user's role. `display` is what was typed, where the agent expanded it."""
+    typed, added = split_prompt(parts)
+    text = "\n".join(map(part_text, typed))
+    command = _TYPED_COMMAND.match(text)
+    shown = "\n".join(map(part_text, parts_of(display))).strip()
+    if command:
+        line, output = (_ESCAPE.sub(r"\1", piece) for piece in command.groups())
+        yield typed_command(session, line, time, key)
+        yield session.result(session.last_call, output, time, key=key, actor="person")
+    elif "<state_snapshot>" in text and text.rstrip().endswith("</state_snapshot>"):
+        yield session.system("compaction", text, time, key=key)
+    elif shown.startswith("/") and shown not in text:
+        yield slash_command(session, shown, time, key)
+        added.insert(0, text)
+    else:
+        words = "\n".join(text_of(part.get("text")) for part in typed).strip()
+        yield session.user(text, time, key=key, twin=shown or words)
+    for context in added:
+        yield session.system("context", context, time, key=key)
+
+
+def typed_command(session: Session, line: str, time: Any = None, key: Any = None) -> Event:
+    twin = "!" + line.strip()
+    return session.call("shell_mode", None, line, time, key=key, twin=twin, actor="person", action="shell", target=line)
+
+
+def slash_command(session: Session, line: str, time: Any, key: Any = None) -> Optional[Event]:
+    return session.system("slash_command", line, time, key=key, twin=line, actor="person", target=line.split()[0])
+
+
+def has_failed(response: Any) -> bool:
+    return bool(dig(response, "response", "error"))

@@ -1,0 +1,37 @@
+"""Gemini CLI keeps one transcript per session and subagent, and per project a log of prompts, a shell history and
+saved chats that outlive them.
+
+A transcript shows prompts, replies, thoughts and finished calls; a call that never finished is not written. It holds no
+branch or approval mode, and does not say whether a person or a script gave a prompt. Older releases name a project
+only by a hash: it is given here when a path elsewhere in the evidence has that hash, and is otherwise empty.
+"""
+
+from . import _gemini_chat, _gemini_config, _gemini_history, _gemini_parts
+from ._contract import Parser, Store, Tool
+
+_AGENTS = ("invoke_agent", "delegate_to_agent", "codebase_investigator", "generalist", "cli_help", "browser_agent")
+
+PARSER = Parser(
+    agent="gemini-cli",
+    validated="capture",
+    stores=[
+        Store(
+            "chats/**/*.jsonl",
+            _gemini_chat.read_log,
+            signature=_gemini_chat.SIGNATURE,
+            confirms=_gemini_chat.is_chat_line,
+        ),
+        Store("chats/**/*.json", _gemini_chat.read_document),
+        *_gemini_history.STORES,
+        *_gemini_config.stores(".gemini"),
+    ],
+    tools={
+        **_gemini_parts.TOOLS,
+        **dict.fromkeys(_AGENTS, Tool("subagent", "agent_name")),
+        "activate_skill": Tool("other", "name"),
+        "get_internal_docs": Tool("read", "path"),
+    },
+    mcp_names=r"mcp_([^_]+)_(.+)|(.+?)__(.+)",
+    skips=("tmp/*/logs/*", "tmp/*/*/tasks/*", "tmp/*/memory/**", "extensions/**", "skills/**", "history/**"),
+    retention_days=30,
+)
