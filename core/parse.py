@@ -5,7 +5,7 @@ import pickle
 from typing import Any, Dict, Iterator, List, NamedTuple, Optional, Sequence, Tuple, Union
 
 from ..parsers._contract import Event, Files, Group, Parser, Source, Store
-from ..parsers._files import open_evidence
+from ..parsers._files import Unreadable, open_evidence
 from ..parsers._tools import Tools
 from ..parsers._unit import Entry, Scope, Unit
 from . import plugins, tasks, workers
@@ -40,7 +40,7 @@ class Reading:
         self.unit = Unit(
             scope,
             Tools(parser.tools, parser.mcp_names),
-            max(store.rank, store.secondary, store.fallback),
+            max(store.rank, int(store.secondary or store.fallback)),
             settings.limits,
             settings.work_dir,
             settings.recover,
@@ -55,6 +55,10 @@ class Reading:
         try:
             clock.run(self._events(sources))
             clock.finish()
+        except OSError:
+            raise  # the spool cannot be written: no fault of this file
+        except (Exception, SystemExit) as error:  # the parser yielded something that is not an event, or quit
+            sources[0].fail(Unreadable(f"parser fault: {type(error).__name__}: {error}"))
         finally:
             self.unit.close()
 

@@ -12,7 +12,7 @@ from .filters import Filters, Matcher
 from .rowformat import digest, dump, to_utf8
 from .spool import BEFORE_ROWS, KINDS, NO_HEAD, NO_TWIN, NOWHERE, UNDATED, Spool
 
-_LEVELS = {"": layout.LIVE, "deleted": layout.DELETED, "carved": layout.CARVED}
+_LEVELS = {"": layout.LIVE, "secondary": layout.LIVE, "deleted": layout.DELETED, "carved": layout.CARVED}
 _EXACT = ("record", "local")
 _TEXT_FIELDS = ("text", "actor", "tool_name", "tool_use_id", "action", "target", "outcome", "approval", "ref")
 _REMEMBERED = 50_000
@@ -64,7 +64,7 @@ class RowWriter:
         self._flag = layout.FALLBACK if origin.fallback else 0
         self._contexts: Dict[Tuple[str, ...], _Context] = {}
         self._last: Tuple[Any, Optional[_Context]] = (None, None)
-        self._present: Set[Tuple[str, str, bool]] = set()
+        self._present: Set[Tuple[str, str, bool, str]] = set()
         self._at_place: Dict[Tuple[Any, ...], int] = {}
         self._generation = 0
         self._facts_written = 0
@@ -95,6 +95,8 @@ class RowWriter:
         content = f"{crc32(text, seed):08x}"
         kind = layout.PERMISSION if event.action == "permission" else KINDS[turn_type]
         flag = self._flag | (self._keeps(event, session, stamp, basis) if self._filters or self._matcher else 1)
+        if event.fallback:
+            flag |= layout.FALLBACK
         if basis in _EXACT:
             flag |= layout.EXACT_TIME
             if stamp > self.latest:
@@ -115,7 +117,7 @@ class RowWriter:
                 f'"recovered":"{recovered}","sequence":'
             )
             place = self._spool.put(b"".join((to_utf8(before), text, to_utf8(after))))
-        presence = (session, tier, turn_type == "system")
+        presence = (session, tier, turn_type == "system", recovered)
         if presence not in self._present:
             self._mark_present(presence)
         copy_scope = "~" + scope[1:] if tier[0] == layout.CARVED else scope  # so that it sorts after live copies
@@ -181,13 +183,13 @@ class RowWriter:
             place=self._spool.put(dump({**who, "source_file": path})),
         )
 
-    def _mark_present(self, presence: Tuple[str, str, bool]) -> None:
+    def _mark_present(self, presence: Tuple[str, str, bool, str]) -> None:
         """Tell the merge, ahead of a session's rows, that this store has it: for traces and for fallback stores."""
         if len(self._present) >= _REMEMBERED:
             self._present.clear()
         self._present.add(presence)
-        session, tier, is_system = presence
-        flag = (not self._origin.secondary) * layout.IN_TRANSCRIPT | (not is_system) * layout.HAS_CONVERSATION
+        session, tier, is_system, recovered = presence
+        flag = (not recovered) * layout.IN_TRANSCRIPT | (not is_system) * layout.HAS_CONVERSATION
         self._spool.entries.write(about_session(session, "", layout.PRESENCE, flag, tier, NOWHERE))
 
     def _write_trace(self, event: Event, context: _Context, stamp: str, basis: str) -> None:

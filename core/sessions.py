@@ -119,7 +119,7 @@ class _Session:
                 self.facts[name] = self.facts.get(name) or value
         elif kind == _PRESENCE:
             flag = int(tail[FLAG], 16)
-            if flag & layout.IN_TRANSCRIPT and tail[TIER].startswith(layout.LIVE.encode()):
+            if flag & layout.IN_TRANSCRIPT:
                 self.has_transcript = True
             if flag & layout.HAS_CONVERSATION:
                 self.best_tier = min(self.best_tier, tail[TIER])

@@ -56,7 +56,8 @@ def _verdict(trace: Dict[str, Any], stamp: str, habits: Habits) -> Tuple[str, st
     if habits.incomplete:
         return "transcript_missing", "Some transcripts were not collected or could not be read; it may be among them."
     used, latest = _time.parse(stamp), _time.parse(habits.latest)
-    if not used or not latest or trace["basis"] == "file":
+    # A file time well after all recorded activity is probably the time at which the evidence was copied.
+    if not used or not latest or (trace["basis"] == "file" and used.milliseconds > latest.milliseconds + _DAY):
         return "transcript_missing", "Nothing dates the session, so ordinary retention may explain this."
     age = max(0, latest.milliseconds - used.milliseconds) / _DAY
     days = habits.default_days if habits.configured_days is None else habits.configured_days

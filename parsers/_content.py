@@ -72,6 +72,13 @@ def _payload(holder: Dict[str, Any]) -> Optional[str]:
     return None
 
 
+def required_text(value: Any) -> str:
+    """A field that must be a string. Anything else raises, so that its record counts as damaged."""
+    if not isinstance(value, str):
+        raise TypeError("not a string")
+    return value
+
+
 def between(text: str, tag: str) -> Optional[str]:
     """What the first `<tag>` holds: up to the last `</tag>`, since the text inside may quote it, or to the end."""
     _, opened, rest = text.partition(f"<{tag}>")

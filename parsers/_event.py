@@ -30,6 +30,7 @@ class Event:
     approval = ""
     exit_code: Optional[int] = None
     twin: Optional[str] = None
+    fallback = False  # as for a Store, but for this event alone
 
     def __init__(self, session: "Session", turn_type: str, text: str, time: Any, actor: str, key: Any) -> None:
         self.turn_type = turn_type
@@ -52,7 +53,7 @@ class Event:
             session.model,
             session.rank,
             source.path,
-            source.recovered,
+            source.recovered or ("secondary" if session.secondary else ""),
         )
         source.events += 1
 

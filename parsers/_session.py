@@ -59,6 +59,7 @@ class Session:
         self.time = time
         self.twins = twins
         self.rank = self.unit.rank  # raise it for a stretch of records that only repeat others
+        self.secondary = False  # set it, and raise the rank, for a history kept inside a store of another kind
         self.last_call = ""  # the id of the latest call, for formats that pair by order
         self.last_stamp = ""  # the framework's: the time that the next undated event borrows
         self._calls: Dict[str, Tuple[str, str]] = {}

@@ -163,7 +163,7 @@ class Source:
     def each(
         self,
         records: Iterable[Any],
-        handler: Union[Handler, Mapping[Any, Handler]],
+        handler: Union[Handler, Mapping[Any, Any]],
         *state: Any,
         by: Union[str, Callable[[Any], Any]] = "type",
         ref: str = "",
