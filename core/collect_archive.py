@@ -37,6 +37,7 @@ def run(args: argparse.Namespace) -> int:
         output = Output(directory, scope.host)
     except FileExistsError:
         raise Fatal(f"{directory}: not a directory") from None
+    scope.work_dir = output.staging
     try:
         with log.progress:
             manifest = _write(args, scope, output, budget, log)

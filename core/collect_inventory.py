@@ -1,16 +1,20 @@
 """`collect --inventory`: who has used which agent on this host, as JSON Lines, with nothing written or copied."""
 
 import argparse
+import itertools
 import json
+import operator
+import os
 import stat
 import time
-from typing import Any, Dict, Iterable, List, Set
+from typing import Any, Dict, Iterable, Iterator, List, Set
 
 from . import terminal, volumes, walk
 from .catalog import NOT_AGENTS, Entry
 from .collect_budget import Budget
 from .collect_log import Log, utc
 from .collect_scope import Scope
+from .imagefs import join
 from .version import VERSION
 
 
@@ -20,7 +24,15 @@ class _Tally:
     def __init__(self) -> None:
         self.matched: Set[Entry] = set()
         self.files = self.bytes = 0
-        self.times: Set[float] = set()
+        self.times: List[float] = []  # the earliest and the latest
+
+    def count(self, statuses: Iterator[os.stat_result]) -> None:
+        """In batches, so that the loops over files are the interpreter's own."""
+        for batch in iter(lambda: list(itertools.islice(statuses, 1000)), []):
+            self.files += len(batch)
+            self.bytes += sum(map(operator.itemgetter(stat.ST_SIZE), batch))
+            times = self.times + list(map(operator.itemgetter(stat.ST_MTIME), batch))
+            self.times = [min(times), max(times)]
 
 
 Tallies = Dict[str, _Tally]  # by agent
@@ -63,19 +75,15 @@ def _count(scope: Scope, full: bool, log: Log) -> Dict[str, Tallies]:
 
 
 def _add(tallies: Tallies, base: str, walked: Iterable[walk.Found], log: Log) -> None:
-    for found in walked:
-        kind, entry, relative, _, status, detail, _, _ = found
-        if kind == walk.FILE and entry and status:
-            tally = tallies[entry.agent]
-            tally.files += 1
-            tally.bytes += status.st_size
-            tally.times.add(status[stat.ST_MTIME])
-        elif kind == walk.MATCH and entry:
+    for (kind, entry), run in itertools.groupby(walked, operator.itemgetter(0, 1)):
+        if kind == walk.FILE:
+            tallies[entry.agent].count(map(operator.attrgetter("stat"), run))
+        elif kind == walk.MATCH:
             tallies.setdefault(entry.agent, _Tally()).matched.add(entry)
-        elif kind == walk.UNREADABLE:
-            log.note(f"not counted: {base}/{relative}: {detail}")
-        elif kind == walk.NOTE:
-            log.note(detail)
+        elif kind in (walk.UNREADABLE, walk.NOTE):
+            for found in run:
+                is_note = kind == walk.NOTE
+                log.note(found.detail if is_note else f"not counted: {join(base, found.relative)}: {found.detail}")
 
 
 def _host_line(scope: Scope, started: float) -> Dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Everything that a collection meets, each path once: deep places, homes, volumes and projects."""
+"""Everything that a collection meets, each path once: homes, then volumes, projects and deep places."""
 
 import os
 from typing import Dict, Iterable, Iterator, List, NamedTuple, Optional, Set, Tuple
@@ -38,15 +38,14 @@ class Survey:
 
     def groups(self) -> Iterator[Group]:
         yield from self._once(self._unreadable())
-        if self._deep:  # first, because a moved home may lie where a plain entry would take part of it
-            self._scope.find_projects(self._budget.for_discovery(), read_secrets=True, deep=True)
-            yield from self._once(self._deep_places())
         yield from self._once(self._homes())
         yield from self._once(self._volumes())
-        if not self._deep:  # only now, because it reads files, which on some systems changes their access times
-            self._scope.find_projects(self._budget.for_discovery(), read_secrets=True, deep=False)
+        # Only now, because finding projects reads files, which on some systems changes their access times.
+        self._scope.find_projects(self._budget.for_discovery(), read_secrets=True, deep=self._deep)
         yield from self._once(self._projects())
         yield from self._once(self._contested.values())
+        if self._deep:  # after the homes, so that a line in one user's shell profile cannot claim another's files
+            yield from self._once(self._deep_places())
         # Last, because measuring them is slow, and because a deep place may have taken one after all.
         yield from (group for local, group in self._excluded.items() if local not in self._seen)
 
@@ -119,7 +118,7 @@ class Survey:
         from . import deep
 
         scope = self._scope
-        readable = [home for home in scope.homes if not home.error]
+        readable = [home for home in scope.all_homes if not home.error]  # the others tell whose a place is not
         for place in deep.places(
             self._root,
             readable,
@@ -127,27 +126,36 @@ class Survey:
             self._catalog,
             volumes=scope.docker.volumes,
             problem=scope.discovery_problem,
+            work_dir=scope.work_dir,
+            is_late=self._budget.is_late,
         ):
-            if place.kind == "system" and place.base != "/" and not scope.covers(place.user):
+            is_everyones = place.kind == "volume" or (place.kind == "system" and place.base == "/")
+            is_known = place.kind == "project" and any(project.path == place.base for project in scope.projects)
+            # Whoever names it, a place in a home that -u leaves out is not taken under another user's name.
+            is_selected = scope.covers(place.user) and scope.covers(scope.enclosing_user(place.local))
+            if not (is_everyones or is_known or is_selected):
+                self._log.record(f"deep place: {place.path} is left out by -u")
                 continue
-            if place.kind == "project" and all(project.path != place.base for project in scope.projects):
+            if place.kind == "project" and not is_known:
                 scope.projects.append(Project(place.user, place.base, self._root.local(place.base)))
             self._log.record(f"deep place: {place.path}, read as {place.relative or 'a project'}")
             base = Base(place.kind, place.base, place.user, False)
             walked = deep.walk(self._root, place, self._catalog, full=self._full)
             yield from self._grouped(base, place.local, walked, (place.path, place.relative))
-            if self._budget.is_late():
-                self._log.warn("--max-seconds ended the search for deep places; some may be missing")
-                return
+            if self._budget.is_over():
+                break
+        if self._budget.is_late():
+            self._log.warn("--max-seconds ended the search for deep places; some may be missing")
 
     def _grouped(
         self, base: Base, local: str, walked: Iterable[Found], place: Optional[Tuple[str, str]] = None
     ) -> Iterator[Group]:
         """The walk of one base as groups. For a deep place, `place` is where it lies and what it stands for."""
         top, stands_for = place or (base.path, "")
+        above = top.rstrip("/")
         group: Group = []
         for found in walked:
-            path = join(top, found.relative[len(stands_for) :].lstrip("/"))
+            path = above + found.relative[len(stands_for) :] if stands_for else join(top, found.relative)
             item = Item(base, found.entry.agent if found.entry else "", path, found, place is not None)
             if found.is_sidecar:
                 group.append(item)

@@ -32,12 +32,12 @@ class Output:
     def _claim(self, label: str) -> bool:
         self.started = time.time()
         self.stem = f"{label}_{time.strftime('%Y%m%dT%H%M%SZ', time.gmtime(self.started))}_agent-artifacts"
-        self._staging_name = f".{self.stem}.partial"
-        self._staging = os.path.join(self.directory, self._staging_name)
+        self._hidden_name = f".{self.stem}.partial"
+        self.staging = os.path.join(self.directory, self._hidden_name)
         if any(os.path.lexists(self.path(suffix)) for suffix in ("", *_SUFFIXES)):
             return False
         try:
-            os.mkdir(self._staging, 0o700)
+            os.mkdir(self.staging, 0o700)
         except FileExistsError:
             return False
         except OSError as error:
@@ -49,7 +49,7 @@ class Output:
         return os.path.join(self.directory, self.stem + suffix)
 
     def draft(self, suffix: str) -> str:
-        return os.path.join(self._staging, f"{_SUFFIXES.index(suffix)}.partial")
+        return os.path.join(self.staging, f"{_SUFFIXES.index(suffix)}.partial")
 
     @contextlib.contextmanager
     def create(self, suffix: str) -> Iterator[BinaryIO]:
@@ -61,7 +61,7 @@ class Output:
 
     def is_own(self, local: str) -> bool:
         """Whether a file is this run's, under whatever mount it is met."""
-        return self._staging_name in local
+        return self._hidden_name in local
 
     def is_earlier(self, local: str) -> bool:
         """Whether a file belongs to another collection in the output folder."""
@@ -94,7 +94,7 @@ class Output:
         """Put an extracted copy of the published archive beside it, and return its path."""
         import tarfile
 
-        top = os.path.join(self._staging, "copy")
+        top = os.path.join(self.staging, "copy")
         with tarfile.open(self.path(ARCHIVE), "r|gz", encoding="utf-8") as tar:
             for member in tar:
                 *folders, name = to_local(member.name).split("/")
@@ -108,7 +108,7 @@ class Output:
         return self.path("")
 
     def clean(self) -> None:
-        remove_tree(self._staging)
+        remove_tree(self.staging)
 
 
 def _make_folders(top: str, names: List[str]) -> str:

@@ -11,6 +11,8 @@ from .collect_log import Log
 from .errors import Fatal
 from .imagefs import Root, is_within
 
+_MOST_NOTES = 20
+
 
 class Project(NamedTuple):
     user: str
@@ -31,11 +33,13 @@ class Scope:
         self.users = [name.strip() for names in args.users for name in names.split(",") if name.strip()]
         if args.users and not self.users:
             raise Fatal("-u: no user is named")
-        self._all_homes, self.unreadable_sources = homes.find(self.root)
-        self.homes = homes.select(self._all_homes, self.users)
+        self.all_homes, self.unreadable_sources = homes.find(self.root)
+        self.homes = homes.select(self.all_homes, self.users)
         paths = [home.path for home in self.homes]
         self.docker = volumes.Volumes([], [], []) if args.no_docker else volumes.find(self.root, paths, self.catalog)
         self.projects: List[Project] = []
+        self.work_dir: Optional[str] = None  # for the private copies through which databases are read
+        self._problems = 0
         self._tell()
 
     def covers(self, user: str) -> bool:
@@ -43,17 +47,24 @@ class Scope:
         return not self.users or not user or user in self.users or any(user in home.names for home in self.homes)
 
     def find_projects(self, budget: Budget, read_secrets: bool, deep: bool) -> None:
-        """The directories that agent state names, each for the first user to name it, then those given with -p."""
+        """The directories that agent state names, each for the first user to name it, then those given with -p.
+
+        `deep` adds those that only a search of the disk finds.
+        """
         found: Dict[object, Project] = {}
-        named = () if self._args.no_projects else self._named_projects(budget, read_secrets, deep)
-        for user, local in (*named, *((self._enclosing_user(local), local) for local in self._given)):
+        named = [] if self._args.no_projects else list(self._named_projects(budget, read_secrets, deep))
+        given = [(self.enclosing_user(local), local) for local in self._given]
+        marked = list(self._marked_projects(budget)) if deep and not self._args.no_projects else []
+        for user, local in named + given + marked:
             found.setdefault(homes.identity(local), Project(user, self.root.host_path(local), local))
         self.projects = list(found.values())
+        if budget.is_late():
+            self._log.warn("--max-seconds ended the search for projects; some may be missing")
 
     def _named_projects(self, budget: Budget, read_secrets: bool, deep: bool) -> Iterator[Tuple[str, str]]:
         from . import projects
 
-        not_projects = {homes.identity(home.local) for home in self._all_homes}
+        not_projects = {homes.identity(home.local) for home in self.all_homes}
         for home in (home for home in self.homes if not home.error):
             for path in projects.discover(
                 home.local,
@@ -63,19 +74,38 @@ class Scope:
                 read_secrets=read_secrets,
                 deep=deep,
                 problem=self.discovery_problem,
+                work_dir=self.work_dir,
+                is_late=budget.is_late,
             ):
                 local = self.root.directory(path)
                 if local and homes.identity(local) not in not_projects:
                     yield home.user, local
-                if budget.is_late():
-                    self._log.warn(f"--max-seconds ended the search for projects in {home.path}; some may be missing")
-                    return
+
+    def _marked_projects(self, budget: Budget) -> Iterator[Tuple[str, str]]:
+        from . import project_search
+
+        not_projects = {homes.identity(home.local) for home in self.all_homes}
+        self._log.say("searching the disk for projects")
+        for local in project_search.marked(
+            self.root, self.catalog, problem=self.discovery_problem, is_late=budget.is_late
+        ):
+            user = self.enclosing_user(local) or self.root.owner(local)
+            if self.covers(user) and homes.identity(local) not in not_projects:
+                yield user, local
 
     def discovery_problem(self, path: str, why: str) -> None:
-        self._log.note(f"while looking for projects and other places: {path}: {why}")
+        """A search of a whole disk without root meets thousands of these, so only the first few are notes."""
+        self._problems += 1
+        text = f"discovery: {path}: {why}"
+        if self._problems <= _MOST_NOTES:
+            self._log.note(text)
+            return
+        self._log.record(text)
+        if self._problems == _MOST_NOTES + 1:
+            self._log.note("discovery: more places could not be read; a collection's log has them all")
 
-    def _enclosing_user(self, local: str) -> str:
-        around = [home for home in self._all_homes if is_within(local, home.local)]
+    def enclosing_user(self, local: str) -> str:
+        around = [home for home in self.all_homes if is_within(local, home.local)]
         return max(around, key=lambda home: len(home.local)).user if around else ""
 
     def _given_project(self, path: str) -> str:
@@ -115,7 +145,7 @@ class Scope:
         for user in self.users:
             if not homes.select(self.homes, [user]):
                 self._log.warn(f"-u {user}: no home was found for this user")
-        if not self._all_homes and not self.root.live:
+        if not self.all_homes and not self.root.live:
             self._log.warn(f"no home was found under {self._args.root}; -r takes the top of a file system")
         for home in self.homes:
             if home.error:

@@ -3,70 +3,130 @@
 import json
 import os
 import stat
-from typing import Any, Dict, Iterator, List, Optional, Set, Tuple
+from typing import Any, Callable, Dict, Iterator, List, Optional, Set, Tuple
 
 from ..parsers._files import open_evidence, reason
 from ..parsers._text import decode
-from . import gitmeta, manifest, volumes, zones
-from .catalog import Catalog, Table
-from .errors import Fatal
+from . import gitmeta, layouts, manifest, zones
+from .catalog import Catalog
 from .imagefs import is_link, to_local
-from .manifest import Row, is_windows, text
+from .manifest import SUMMARY, Row, text
+from .manifest_files import Describer, listed
 from .records import Base, Evidence, File, ReadOptions
-from .survey import listing
+from .survey import is_finder_litter, listing
 from .terminal import plural
 from .treeroot import TreeRoot
-from .walk import respell
 
-SUMMARY = "collection.json"
+_DEEPEST = 2
 _MOST_SUMMARY_BYTES = 64 << 20
-_BASE_KINDS = ("home", "project", "volume", "system")
-# Why files that the collector saw are not here. Exclusions are left out: they are in every collection.
+_MOST_NAMED = 5
+# Why files that the collector saw are not here. Exclusions get no note: every collection has them.
 _SKIPPED = {
     "skipped_size": "over its size limit",
-    "skipped_secret": "as credential files, some of which also hold chats",
-    "skipped_time": "when its time ran out",
+    "skipped_secret": "flagged as credentials, which may also hold chats",
+    "skipped_time": "after its time ran out",
 }
-_FAILED = ("error_copy", "error_read")
+_NEVER_FILES = ("skipped_special", "skipped_unmatched_volume")
+_USUAL_LINKS = ".local/bin/"
 
 
-class Collection:
-    def __init__(self, evidence: Evidence, root: TreeRoot, catalog: Catalog, options: ReadOptions) -> None:
-        self._evidence = evidence
+def find(top: TreeRoot) -> Optional[TreeRoot]:
+    """The collection at the top, or in the only folder there, as when an archive is unpacked or packed again."""
+    local = top.top
+    for _ in range(_DEEPEST + 1):
+        below = layouts.folders(top, local)
+        is_of_clean_host = not below and os.path.lexists(top.child(local, SUMMARY))  # that has no `fs/`
+        if ("fs" in below or is_of_clean_host) and os.path.lexists(top.child(local, manifest.NAME)):
+            return top.below(local)
+        if len(below) != 1:
+            break
+        (local,) = below.values()
+    return None
+
+
+def read(path: str, root: TreeRoot, catalog: Catalog, options: ReadOptions) -> Evidence:
+    """Raises OSError if the manifest cannot be read."""
+    evidence = Evidence(path, "archive" if root.tree else "collected")
+    summary = _read_summary(root, evidence.notes.append)
+    evidence.host = options.host or text(summary, "hostname")
+    setting = zones.of_collection(summary.get("timezone"))
+    evidence.zone = zones.choose(options.timezone, setting, None, evidence.notes.append)
+    evidence.notes += [f"the collector noted: {note}" for note in listed(summary, "notes")]
+    store = _Store(root)
+    reader = _Reader(evidence, store, Describer(summary, store.rows(lambda _: None), catalog, options.user))
+    reader.read()
+    unnamed = store.unnamed()
+    if unnamed and reader.is_damaged:
+        unnamed -= _infer(evidence, root, unnamed, catalog, options)
+    if unnamed:
+        paths = sorted(root.host_path(local)[1:] for local in unnamed)
+        evidence.notes.append(f"WARNING not in the manifest, and not read: {_some(paths)}")
+    return evidence
+
+
+def _read_summary(root: TreeRoot, note: Callable[[str], None]) -> Dict[str, Any]:
+    try:
+        with open_evidence(root.child(root.top, SUMMARY)) as file:
+            summary = json.loads(decode(file.read(_MOST_SUMMARY_BYTES)).strip("\0\x1a\ufeff\r\n"), strict=False)
+        if not isinstance(summary, dict):
+            raise ValueError("not a JSON object")
+    except (OSError, ValueError, RecursionError) as error:
+        note(f"{SUMMARY} unreadable: {reason(error)}")
+        return {}
+    return summary
+
+
+def _infer(evidence: Evidence, root: TreeRoot, unnamed: Set[str], catalog: Catalog, options: ReadOptions) -> Set[str]:
+    """Attribute the files whose manifest rows are lost as a loose tree's would be. Returns those that could be."""
+    from . import loose
+
+    guessed = Evidence(evidence.input, "loose")
+    loose.read(guessed, root.below(root.child(root.top, "fs")), catalog, options, is_input=False)
+    known = {base[:3]: base for base in evidence.bases}
+    files = [file for file in guessed.files if file.local in unnamed]
+    evidence.files += [file._replace(base=known.setdefault(file.base[:3], file.base)) for file in files]
+    evidence.bases = list(known.values())
+    new_projects = {file.base.path for file in files}.difference(project["path"] for project in evidence.projects)
+    evidence.projects += [project for project in guessed.projects if project["path"] in new_projects]
+    if files:
+        paths = [file.path for file in files]
+        evidence.notes.append(f"WARNING attributed by path, since the manifest is damaged: {_some(paths)}")
+    return {file.local for file in files}
+
+
+def _some(paths: List[str]) -> str:
+    return f"{plural(len(paths), 'file')} ({', '.join(paths[:_MOST_NAMED])}{', ...' * (len(paths) > _MOST_NAMED)})"
+
+
+class _Store:
+    """The files of a collection. No row leads out of it, by its text or through a link."""
+
+    def __init__(self, root: TreeRoot) -> None:
         self._root = root
-        self._catalog = catalog
-        self._options = options
-        self._summary: Dict[str, Any] = {}
-        self._mount = ""
         self._directories: Dict[str, Optional[str]] = {"": root.top}
-        self._bases: Dict[Base, Base] = {}
-        self._project_paths: Dict[str, str] = {}  # one spelling of each, by its key
-        self._skipped: Dict[str, List[str]] = {}
-        self.named: Set[str] = set()  # the local path of every file that a row accounts for
-        self.is_damaged = False
+        self._named: Set[str] = set()
 
-    def read(self) -> None:
-        self._summary = self._read_summary()
-        self._mount = text(self._summary, "root").replace("\\", "/").rstrip("/")
-        self._find_bases()
-        seen: Set[Tuple[str, str, str]] = set()
-        for row in self._rows(self._damaged):
-            key = (text(row, "path"), text(row, "archive_path"), text(row, "status"))
-            if key not in seen:
-                seen.add(key)
-                self._add(row)
-        evidence, note = self._evidence, self._evidence.notes.append
-        evidence.host = self._options.host or text(self._summary, "hostname")
-        evidence.zone = zones.choose(
-            self._options.timezone, zones.of_collection(self._summary.get("timezone")), None, note
-        )
-        evidence.bases = list(self._bases)
-        evidence.projects = self._projects()
-        evidence.notes += self._notes()
+    def rows(self, problem: Callable[[str], None]) -> Iterator[Row]:
+        with open_evidence(self._root.child(self._root.top, manifest.NAME)) as file:
+            yield from manifest.rows(file, problem)
 
-    def unnamed(self) -> List[str]:
-        """The local path of each file under `fs/` that no row accounts for."""
-        found, pending = [], [self._root.child(self._root.top, "fs")]
+    def locate(self, row: Row) -> Optional[Tuple[str, int]]:
+        """The local path and size of a row's regular file; None if there is none. Raises OSError for other faults."""
+        stored, tree = manifest.stored_path(row), self._root.tree
+        try:
+            local = self._local(stored) if stored else None
+            status = os.lstat(local) if local else None
+        except (FileNotFoundError, NotADirectoryError, ValueError):
+            return None
+        if not (local and status and stat.S_ISREG(status.st_mode)):
+            return None
+        self._named.add(local)
+        return None if tree and local in tree.unreadable else (local, status.st_size)
+
+    def unnamed(self) -> Set[str]:
+        """The local path of each file under `fs/` that no row has led to."""
+        found: Set[str] = set()
+        pending = [local for name, local in layouts.folders(self._root, self._root.top).items() if name == "fs"]
         while pending:
             directory = pending.pop()
             try:
@@ -74,160 +134,14 @@ class Collection:
             except OSError:
                 continue
             pending += below
-            children = {self._root.child(directory, name) for name in names}.difference(below, self.named)
-            found += [local for local in children if os.path.isfile(local) and not os.path.islink(local)]
-        return sorted(found)
+            others = {self._root.child(directory, name) for name in names}.difference(below, self._named)
+            found.update(local for local in others if os.path.isfile(local) and not os.path.islink(local))
+        return {local for local in found if not is_finder_litter(local)}
 
-    def _read_summary(self) -> Dict[str, Any]:
-        try:
-            with open_evidence(self._root.child(self._root.top, SUMMARY)) as file:
-                summary = json.loads(decode(file.read(_MOST_SUMMARY_BYTES)).strip("\0\x1a\ufeff"), strict=False)
-            if not isinstance(summary, dict):
-                raise ValueError("not a JSON object")
-        except (OSError, ValueError, RecursionError) as error:
-            self._evidence.notes.append(f"{SUMMARY} unreadable: {reason(error)}")
-            return {}
-        return summary
-
-    def _rows(self, problem: Any) -> Iterator[Row]:
-        local = self._root.child(self._root.top, manifest.NAME)
-        try:
-            with open_evidence(local) as file:
-                yield from manifest.rows(file, problem)
-        except OSError as error:
-            raise Fatal.from_os(error, local) from error
-
-    def _damaged(self, why: str) -> None:
-        self.is_damaged = True
-        self._evidence.problems.append(f"{manifest.NAME}: {why}")
-
-    def _find_bases(self) -> None:
-        """A first reading: which bases are projects, and whether paths start with the image's mount point."""
-        project_homes = set(self._listed("projects"))
-        for row in self._rows(lambda _: None):
-            if text(row, "agent") == "project":
-                project_homes.add(text(row, "home"))
-            if text(row, "path") and not self._is_mounted(text(row, "path")):
-                self._mount = ""  # the collector wrote paths as on the host, even those that resemble its mount point
-        if text(self._summary, "tool") == "doubleagent":
-            self._mount = ""
-        self._project_paths = {_key(path): path for path in map(self._on_host, sorted(project_homes)) if path}
-
-    def _listed(self, key: str) -> List[str]:
-        """A list of paths in the summary. PowerShell writes a list of one as that one."""
-        value = self._summary.get(key)
-        items = value if isinstance(value, list) else [value]
-        paths = (text(item, "path") if isinstance(item, dict) else item for item in items)
-        return [path for path in paths if path and isinstance(path, str)]
-
-    def _is_mounted(self, path: str) -> bool:
-        return _below(path, self._mount) is not None
-
-    def _on_host(self, path: str) -> str:
-        """A path without the mount point. A drive that was the whole root is the host's own, for all we know."""
-        rest = _below(path, self._mount) if self._mount and self._mount[1:] != ":" else None
-        return path if rest is None else "/" + rest
-
-    def _add(self, row: Row) -> None:
-        status, kind = text(row, "status") or "collected", text(row, "type") or "file"
-        file = self._describe(row)
-        if not file.path:
-            self._damaged("a row names no file")
-        elif status == "collected" and kind == "file":
-            self._add_collected(row, file)
-        elif status in _FAILED:
-            self._evidence.problems.append(f"{file.path}: not collected: {text(row, 'error') or status}")
-            self._withhold(file)
-        elif status == "symlink":
-            self._note_link(file, text(row, "target"))
-        elif status.startswith("skipped") and status not in ("skipped_special", "skipped_unmatched_volume"):
-            self._skipped.setdefault(status, []).append(file.path)
-            self._withhold(file)
-        if text(row, "archive_path") and status != "collected":
-            self._account_for(row)
-
-    def _add_collected(self, row: Row, file: File) -> None:
-        try:
-            local = self._locate(row)
-            size = os.lstat(local).st_size
-        except (FileNotFoundError, NotADirectoryError, ValueError):
-            why = "missing from the collection"
-        except OSError as error:
-            why = reason(error)
-        else:
-            self.named.add(local)
-            if not (self._root.tree and local in self._root.tree.unreadable):
-                base = self._bases.setdefault(file.base, file.base)
-                self._evidence.files.append(file._replace(base=base, local=local, size=size))
-                return
-            why = "missing from the collection"
-        self._evidence.problems.append(f"{file.path}: {why}")
-        self._withhold(file)
-
-    def _account_for(self, row: Row) -> None:
-        try:
-            self.named.add(self._locate(row))
-        except (OSError, ValueError):
-            return
-
-    def _withhold(self, file: File) -> None:
-        if file.agent:
-            self._evidence.withheld.append(file)
-
-    def _note_link(self, file: File, target: str) -> None:
-        """A link inside an agent's directory is usual. One that stands for the directory hides all of it."""
-        table = self._catalog.project if file.base.kind == "project" else self._catalog.home
-        if table.entry(table.descend(file.relative)) and not file.relative.startswith(".local/bin/"):
-            self._evidence.notes.append(f"{file.path} is a link to {target}")
-
-    def _describe(self, row: Row) -> File:
-        path = self._on_host(text(row, "path")) or text(row, "archive_path")[len("fs") :]
-        home, agent = self._on_host(text(row, "home")), text(row, "agent")
-        if not text(row, "home"):
-            home = self._guess_home(path)
-        kind = self._kind(row, home)
-        home = self._project_paths.get(_key(home), home)
-        table = self._catalog.project if kind == "project" else self._catalog.home
-        relative = text(row, "relative") or _below(path, home) or _key_name(path)
-        entry = table.attribute(relative) or table.folded.attribute(relative)
-        if entry and kind != "volume":
-            relative = respell(relative, entry.glob)
-            agent = entry.agent if agent in ("", "project") else agent
-        base = Base(kind, home, text(row, "user") or self._options.user, False)
-        agent = agent or ("project" if kind == "project" else "shared" if text(row, "status") not in _FAILED else "")
-        return File(base, agent, path, relative, "", int(manifest.number(row, "size")), manifest.number(row, "mtime"))
-
-    def _kind(self, row: Row, home: str) -> str:
-        if text(row, "base_kind") in _BASE_KINDS:
-            return text(row, "base_kind")
-        if _key(home) in self._project_paths:
-            return "project"
-        return "volume" if _key_name(home) == "_data" and text(row, "user") in (volumes.USER, "") else "home"
-
-    def _guess_home(self, path: str) -> str:
-        """For a row that names none: the shortest start of its path under which the catalog knows the rest."""
-        plain = _slashes(path)
-        for table in (self._catalog.home.folded, self._catalog.project.folded):
-            for at in _separators(plain):
-                if _knows(table, plain[at + 1 :]):
-                    return path[:at] or "/"
-        return path[: max(0, plain.rfind("/"))]
-
-    def _locate(self, row: Row) -> str:
-        """The local path of a row's regular file. No link on the way is followed."""
-        stored = manifest.stored_path(row)
-        if stored is None:
-            raise FileNotFoundError
+    def _local(self, stored: str) -> Optional[str]:
         if self._root.tree:
-            local = self._root.tree.file(f"{self._root.tree.path_of(self._root.top)}/{stored}".lstrip("/"))
-        else:
-            parent, _, name = stored.rpartition("/")
-            local = self._child(self._directory(parent), name)
-        if not local or not stat.S_ISREG(os.lstat(local).st_mode):
-            raise FileNotFoundError
-        return local
-
-    def _directory(self, path: str) -> Optional[str]:
+            return self._root.tree.file(f"{self._root.tree.path_of(self._root.top)}/{stored}".lstrip("/"))
+        path, _, name = stored.rpartition("/")
         missing = []
         while path not in self._directories:
             missing.append(path)
@@ -236,53 +150,80 @@ class Collection:
         for path in reversed(missing):
             local = self._child(local, path.rpartition("/")[2])
             local = self._directories[path] = None if local is None or is_link(os.lstat(local)) else local
-        return local
+        return self._child(local, name)
 
     def _child(self, directory: Optional[str], name: str) -> Optional[str]:
         is_path = os.name == "nt" and (":" in name or "\\" in name)
         return None if directory is None or is_path else self._root.child(directory, to_local(name))
 
-    def _projects(self) -> List[Dict[str, Any]]:
-        users: Dict[str, List[str]] = {path: [] for path in self._project_paths.values()}
+
+class _Reader:
+    def __init__(self, evidence: Evidence, store: _Store, describer: Describer) -> None:
+        self._evidence = evidence
+        self._store = store
+        self._describer = describer
+        self._bases: Dict[Base, Base] = {}
+        self._skipped: Dict[str, List[str]] = {}
+        self.is_damaged = False
+
+    def read(self) -> None:
+        evidence = self._evidence
+        seen: Set[Tuple[str, ...]] = set()
+        for row in self._store.rows(self._damaged):
+            key = (text(row, "path"), text(row, "archive_path"), text(row, "status"))
+            if key not in seen:  # a file may lie in both a home and a project
+                seen.add(key)
+                self._add(row)
+        evidence.bases = list(self._bases)
+        users: Dict[str, List[str]] = {path: [] for path in self._describer.projects}
         for base in self._bases:
             if base.kind == "project":
                 users.setdefault(base.path, []).append(base.user)
-        return gitmeta.describe_projects(users, self._evidence.files, False, self._evidence.problems.append)
-
-    def _notes(self) -> Iterator[str]:
-        yield from (f"the collector noted: {note}" for note in self._listed("notes"))
+        evidence.projects = gitmeta.describe_projects(users, evidence.files, False, evidence.problems.append)
         for status, paths in sorted(self._skipped.items()):
+            evidence.notes.append(f"left out by the collector, {_SKIPPED.get(status, status)}: {_some(paths)}")
+
+    def _damaged(self, why: str) -> None:
+        self.is_damaged = True
+        self._evidence.problems.append(f"{manifest.NAME}: {why}")
+
+    def _add(self, row: Row) -> None:
+        status, file = text(row, "status") or "collected", self._describer.file(row)
+        if not file.path:
+            self._damaged("a row names no file")
+        elif status == "collected" and text(row, "type") in ("file", ""):
+            self._add_collected(row, file._replace(agent=file.agent or "shared"))
+        elif status == "symlink":
+            self._note_link(file, text(row, "target"))
+        elif status.startswith("error"):
+            self._withhold(file, f"not collected: {text(row, 'error') or status}")
+        elif status != "collected" and status not in _NEVER_FILES:
+            self._withhold(file)
             if status != "skipped_excluded":
-                why = _SKIPPED.get(status, f"as {status}")
-                yield f"the collector left out {plural(len(paths), 'file')} {why}, such as {paths[0]}"
+                self._skipped.setdefault(status, []).append(file.path)
 
+    def _add_collected(self, row: Row, file: File) -> None:
+        try:
+            stored = self._store.locate(row)
+        except OSError as error:
+            self._withhold(file, reason(error))
+            return
+        if not stored:
+            self._withhold(file, "missing from the collection")
+            return
+        base = self._bases.setdefault(file.base, file.base)
+        self._evidence.files.append(file._replace(base=base, local=stored[0], size=stored[1]))
+        if text(row, "error"):
+            self._evidence.notes.append(f"the collector noted of {file.path}: {text(row, 'error')}")
 
-def _slashes(path: str) -> str:
-    return path.replace("\\", "/") if is_windows(path) else path
+    def _withhold(self, file: File, problem: str = "") -> None:
+        if problem:
+            self._evidence.problems.append(f"{file.path}: {problem}")
+        if file.agent:
+            self._evidence.withheld.append(file)
 
-
-def _key(path: str) -> str:
-    """What two spellings of one directory share."""
-    return _slashes(path).rstrip("/").lower() if is_windows(path) else path.rstrip("/")
-
-
-def _key_name(path: str) -> str:
-    return _slashes(path).rstrip("/").rpartition("/")[2]
-
-
-def _below(path: str, directory: str) -> Optional[str]:
-    """The rest of a path that lies at or under a directory, with forward slashes."""
-    if is_windows(path) and not directory.startswith("\\"):
-        directory = directory.replace("/", "\\") if directory.startswith("/") else directory
-    start = _key(directory)
-    if (_key(path) + "/").startswith(start + "/"):
-        return _slashes(path)[len(_slashes(directory).rstrip("/")) :].strip("/")
-    return None
-
-
-def _separators(path: str) -> List[int]:
-    return [at for at, character in enumerate(path) if character == "/"]
-
-
-def _knows(table: Table, relative: str) -> bool:
-    return table.attribute(relative) is not None
+    def _note_link(self, file: File, target: str) -> None:
+        """A link inside an agent's directory is usual. One that stands for the directory may hide all of it."""
+        table = self._describer.table(file.base.kind)
+        if table.entry(table.descend(file.relative)) and not file.relative.startswith(_USUAL_LINKS):
+            self._evidence.notes.append(f"{file.path} is a link to {target}")

@@ -27,7 +27,7 @@ _RECORD_START = re.compile(r'\{\s*"type"')
 # What only a piece of an inventory line holds, with its quotes escaped or curled or not.
 _FRAGMENT = re.compile(
     r'type\W{1,3}:\s*\W{1,2}(?:host|agent)\b|["\u201d](?:evidence|users_scanned|docker_volumes)\W{1,3}:'
-    r'|\{"(?:t|ty|typ|type|type"|type":|type":"(?:h|ho|hos|a|ag|age|agen)?)?\s*$'
+    r'|^\{(?:"(?:t|ty|typ|type|type"|type":|type":"(?:h|ho|hos|a|ag|age|agen)?)?)?\s*$'
 )
 _HOST = re.compile(r'"host"\s*:\s*("(?:[^"\\]|\\.){0,300}")')
 _DECODER = json.JSONDecoder()
@@ -75,7 +75,8 @@ def read(text: str, depth: int = 0) -> Iterator[Line]:
         if value is None:
             following = _OPENING.search(line, start + 1)
             column = following.start() if following else len(line)
-            yield from _lost(index + 1, line[start:column])
+            is_indented = line[start:].strip() == "{" and "".join(lines[index + 1 : index + 2]).lstrip()[:1] == '"'
+            yield from () if is_indented else _lost(index + 1, line[start:column])
         else:
             is_wrapped = last > index and line[start:].strip() != "{"  # not merely pretty-printed
             problem = f"wrapped over {last - index + 1} lines, and joined again" if is_wrapped else ""

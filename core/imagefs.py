@@ -155,7 +155,7 @@ class Root:
 
     def child(self, directory: str, name: str) -> str:
         """The local path of a name that `listdir` gave. A root that stores names under other spellings overrides it."""
-        return directory + name if directory.endswith(os.sep) else directory + os.sep + name
+        return directory + name if directory[-1] == os.sep else f"{directory}{os.sep}{name}"
 
     def lstat(self, local: str) -> os.stat_result:
         try:
@@ -164,6 +164,26 @@ class Root:
             if local in self.links:
                 return _LINK_STAT
             raise
+
+    def statuses(self, directory: str, children: List[str]) -> List[Optional[os.stat_result]]:
+        """`lstat` of many local paths in one directory, which is quicker through its descriptor. None for a failure."""
+        found: List[Optional[os.stat_result]] = []
+        start, lstat = len(os.path.join(directory, "")), os.lstat
+        try:
+            descriptor = None if _WINDOWS else open_directory(directory)
+        except OSError:
+            descriptor = None
+        try:
+            for local in children:
+                try:
+                    is_below = descriptor is not None and local.startswith(directory)
+                    found.append(lstat(local[start:], dir_fd=descriptor) if is_below else lstat(local))
+                except OSError:
+                    found.append(None)
+        finally:
+            if descriptor is not None:
+                os.close(descriptor)
+        return found
 
     def link_text(self, local: str) -> Optional[str]:
         """What a link says, or None for anything else."""

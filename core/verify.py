@@ -38,8 +38,8 @@ def run(args: argparse.Namespace) -> int:
     path = args.input
     faults: List[str] = []
     if os.path.isdir(path):
-        say("note: an extracted collection is checked against its own manifest; only an archive has a sidecar")
         count = _check(path, verify_contents.of_directory(path), faults)
+        say("note: only an archive has a sidecar, so this shows that the files match the manifest, and no more")
     else:
         with work_directory(args.work_dir) as work:
             count = _check(path, _open_archive(args, work, faults), faults)

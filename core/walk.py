@@ -8,8 +8,9 @@ import stat
 from typing import Callable, Iterator, List, NamedTuple, Optional, Set
 
 from ..parsers._files import reason
+from .catalog import EXCLUDED as EXCLUSIONS
 from .catalog import Catalog, Entry, State, Table
-from .imagefs import Root, is_link, is_within, to_text
+from .imagefs import NAMES_ARE_TEXT, Root, is_link, is_within, to_text
 
 FILE = "file"
 SYMLINK = "symlink"  # `detail` is its text
@@ -151,6 +152,9 @@ class _Walk:
             return
         prefix = relative + "/" if relative else ""
         databases = {name.rpartition("-")[0] for name in names if name.endswith(SIDECARS)}
+        if entry and not (state or databases or self._past_link):
+            yield from self._read_claimed(directory, entry, names)
+            return
         taken: Set[str] = set()
         for name in names:
             text = to_text(name)
@@ -161,6 +165,24 @@ class _Walk:
                     said += self._sidecars(said[-1], local, name)
                     taken.update(found.relative for found in said)
                 yield from said
+
+    def _read_claimed(self, directory: _Directory, entry: Entry, names: List[str]) -> List[Found]:
+        """The quick way through a directory that one entry has to itself, as nearly all files' directories are."""
+        prefix = directory.relative + "/" if directory.relative else ""
+        children = [self._root.child(directory.local, name) for name in names]
+        texts = names if NAMES_ARE_TEXT else list(map(to_text, names))
+        excluded: Set[str] = set()
+        if self._exclusions:
+            for spelling in {prefix, respell(prefix, entry.glob) if self._folded else prefix}:
+                excluded |= self._exclusions.patterns(EXCLUSIONS).among(spelling, texts)
+        folded, said = self._folded, []
+        for local, text, status in zip(children, texts, self._root.statuses(directory.local, children)):
+            is_file = status and stat.S_ISREG(status.st_mode) and not (_HAS_JUNCTIONS and is_link(status))
+            if is_file and text not in excluded:
+                said.append(Found(FILE, entry, prefix + text, local, status, "", folded))
+            else:
+                said += self._visit(local, prefix + text, (), entry, directory.depth + 1)
+        return said
 
     def _sidecars(self, database: Found, directory: str, name: str) -> List[Found]:
         """A database's other files go wherever it goes, whether or not the catalog names them."""
