@@ -1,0 +1,33 @@
+"""Kilo Code's CLI and newer extension keep OpenCode's database, and add which rule allowed each command. Its older
+extension and CLI keep Roo Code's tasks.
+
+`--auto` leaves no mark. On its first start Kilo Code adds a rule that allows `bash` to an existing settings file, so
+that rule does not show that a person loosened the settings.
+"""
+
+from . import _cline_tasks, _cline_tools, _opencode, _opencode_stores, _settings
+from ._cline_settings import read_mcp_settings, read_state
+from ._contract import Events, Parser, Session, Source, Store
+
+
+def read_sandbox_policy(source: Source) -> Events:
+    policy = source.config()
+    if policy.get("enabled"):
+        yield _settings.standing_permission(Session(source), "sandbox", policy, "")
+
+
+PARSER = Parser(
+    agent="kilo-code",
+    validated="capture",
+    stores=[
+        *_cline_tasks.stores(("kilocode.kilo-code",)),
+        *_opencode_stores.stores("kilo"),
+        Store(".kilocode/mcp.json", read_mcp_settings),
+        Store("cli/global/global-state.json", read_state),
+        Store("kilo-sandbox-policy/*/*.json", read_sandbox_policy),
+    ],
+    # Where both have a name, OpenCode's entry also finds the older tool's argument.
+    tools={**_cline_tools.TOOLS, **_opencode.TOOLS},
+    mcp_names=r"mcp--(.+?)--(.+)",
+    skips=(*_opencode_stores.SKIPS, "checkpoints/**"),
+)

@@ -1,0 +1,19 @@
+"""PearAI bundles a fork of Continue for chat and a fork of Roo Code as its agent, and keeps the files of both.
+
+A chat has no times and no tool calls. Deleting one also removes it from the index, so nothing names it afterwards.
+"""
+
+from . import _cline_tasks, _cline_tools, _continue, _continue_extras
+from ._contract import Parser
+
+PARSER = Parser(
+    agent="pearai",
+    validated="source",
+    stores=[
+        *_continue.stores(".pearai"),
+        *_continue_extras.stores(".pearai"),
+        *_cline_tasks.stores(("pearai.pearai-roo-cline",)),
+    ],
+    tools={**_continue.TOOLS, **_cline_tools.TOOLS},
+    skips=(*_continue_extras.SKIPS, "checkpoints/**", "state.vscdb"),
+)

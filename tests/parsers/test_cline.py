@@ -1,0 +1,119 @@
+import pytest
+import support
+from fixtures import cline
+from fixtures.cline import API, EXTENSION, UI, T, sent, shown
+
+
+@pytest.fixture(scope="module")
+def timeline(tmp_path_factory):
+    root = tmp_path_factory.mktemp("cline")
+    cline.build(root)
+    return support.Timeline(root)
+
+
+def task(root, ui=None, api=None):
+    cline.task(root / EXTENSION / f"tasks/{T}", ui, api)
+    timeline = support.Timeline(root)
+    timeline.assert_clean()
+    return timeline
+
+
+def story(timeline):
+    rows = [row for row in timeline.where(session_id=str(T)) if row["turn_type"] != "system"]
+    return [(row["turn_type"], row["action"] or row["outcome"], row["exit_code"]) for row in rows]
+
+
+STORY = [
+    ("user", "", None),
+    ("assistant", "", None),
+    ("tool_use", "read", None),
+    ("tool_result", "", None),
+    *[("tool_use", "shell", None), ("tool_result", "error", 2)] * 2,
+    ("tool_use", "write", None),
+    ("tool_result", "denied", None),
+    ("user", "", None),
+    ("assistant", "", None),
+]
+
+
+def test_every_record_is_understood_and_no_key_is_copied(timeline):
+    timeline.assert_clean()
+    assert timeline.where("made-up-key") == []
+
+
+@pytest.mark.parametrize(("ui", "api"), [(UI, API), (UI, None), (None, API), (UI, API[:1] + API[5:]), (UI, API[:4])])
+def test_either_file_or_both_tell_the_story_once(tmp_path, ui, api):
+    assert sorted(story(task(tmp_path, ui, api)), key=str) == sorted(STORY, key=str)
+
+
+def test_a_task_has_the_interfaces_times_and_the_models_arguments(timeline):
+    assert timeline.pick("text", "timestamp_utc", "project_path", turn_type="user", session_id=str(T)) == [
+        ("fix @/build.xml", "2026-09-21T14:13:20.000Z", "c:/work/app (1)"),
+        ("not there", "2026-09-21T14:13:24.200Z", "c:/work/app (1)"),
+    ]
+    commands = timeline.where(target="make && ls")
+    assert [(call["timestamp_utc"][17:], timeline.result_of(call)["approval"]) for call in commands] == [
+        ("22.000Z", "person"),
+        ("23.000Z", "rule"),
+    ]
+    assert timeline.one(target="a.xml")["text"] == '{"path": "a.xml", "content": "<content>x</content>"}'
+
+
+@pytest.mark.parametrize("content", ["<task>x</task>", "The user wrote:\n<feedback>\nx\n</feedback>"])
+def test_tags_in_a_file_are_not_a_prompt(tmp_path, content):
+    api = [*API[:2], sent("user", f"[read_file for 'build.xml'] Result:\n{content}")]
+    assert len(task(tmp_path, api=api).where(turn_type="user")) == 1
+
+
+def test_a_different_command_in_each_file_stays_two(tmp_path):
+    timeline = task(tmp_path, [UI[0], shown(5, "command", "uptime")], [API[0], API[3]])
+    assert sorted(timeline.pick("target", turn_type="tool_use")) == [("make && ls",), ("uptime",)]
+
+
+def test_an_unknown_message_is_counted(tmp_path):
+    cline.task(tmp_path / EXTENSION / "tasks/1", [UI[0], shown(1, "novelty")])
+    assert [source["unknown"] for source in support.Timeline(tmp_path).sources] == [{"say:novelty": 1}]
+
+
+def test_session(timeline):
+    assert timeline.pick("text", "actor", "git_branch", turn_type="user", session_id="s1") == [
+        ("tidy up", "person", "main")
+    ]
+    assert timeline.pick("action", "target", turn_type="tool_use", session_id="s1") == [
+        ("shell", "id\nls gone"),
+        ("write", "a.sh"),
+        ("mcp", "docs/find"),
+    ]
+    assert timeline.pick("outcome", "exit_code", "approval", turn_type="tool_result", session_id="s1") == [
+        ("error", 2, ""),
+        ("denied", None, "person"),
+    ]
+    assert timeline.pick("text", action="context", session_id="s1") == [("To act mode.",), ("Loop detected.",)]
+    assert timeline.one(action="permission", session_id="s1")["approval"] == "off"
+    assert timeline.one("So far.")["action"] == "compaction"
+
+
+def test_forks_and_subagents_name_their_parent(timeline):
+    assert timeline.pick("session_id", "turn_type", "text", parent_session_id="s1") == [
+        ("s1__agent_1", "system", "count files"),
+        ("a-fork", "user", "another way"),
+    ]
+
+
+def test_second_stores_fill_in_only_what_is_gone(timeline):
+    rows = timeline.where(recovered="secondary")
+    assert sorted(row["target"] or row["text"] for row in rows) == ["deleted task", "faster", "rm x", "uptime", "wipe"]
+    assert sorted(timeline.pick("session_id", target="transcript_deleted")) == [
+        (str(T + 9),),
+        (str(T + 30_000),),
+        ("gone",),
+    ]
+
+
+def test_settings(timeline):
+    assert sorted(timeline.pick("action", "tool_name", "target", session_id="")) == [
+        ("hook", "PreToolUse", "/home/alice/Documents/Cline/Hooks/PreToolUse"),
+        ("mcp_server", "docs", "docs-server"),
+        ("permission", "yoloModeToggled", "yoloModeToggled"),
+        ("schedule", "nightly", "update deps"),
+    ]

@@ -1,0 +1,128 @@
+import pytest
+import support
+from fixtures import opencode
+from fixtures.opencode import DATA, SCHEMA, info, session, tables, text, tool
+
+
+@pytest.fixture(scope="module")
+def timeline(tmp_path_factory):
+    root = tmp_path_factory.mktemp("opencode")
+    opencode.build(root)
+    return support.Timeline(root)
+
+
+def database(root, **rows):
+    support.write_db(root / DATA / "opencode.db", SCHEMA, **rows)
+    return support.Timeline(root)
+
+
+def test_every_record_is_understood_and_no_key_is_copied(timeline):
+    timeline.assert_clean()
+    assert timeline.where("made-up-key") == []
+
+
+def test_prompts_are_only_what_a_person_sent(timeline):
+    assert timeline.pick("text", "timestamp_utc", "recovered", turn_type="user", session_id="ses_a") == [
+        ("tidy up", "2026-09-21T14:13:21.000Z", ""),
+        ("tidy up", "2026-09-21T14:13:26.000Z", ""),
+        ("wipe the disk", "2026-09-21T14:13:27.000Z", "secondary"),
+    ]
+    assert timeline.one(target="rewind")["session_id"] == "ses_a"
+    assert timeline.one("Contents of notes.md")["action"] == "context"
+    assert timeline.one("So far: tidying.")["action"] == "compaction"
+    brief = timeline.one("count files", session_id="ses_child")
+    assert (brief["action"], brief["actor"], brief["parent_session_id"]) == ("context", "agent", "ses_a")
+
+
+@pytest.mark.parametrize(
+    ("call_id", "expected"),
+    [
+        ("c1", ("agent", "shell", "ls gone", "error", 2, "")),
+        ("c2", ("agent", "write", "a.py", "denied", None, "person")),
+        ("c3", ("agent", "mcp", "my_docs/find", "ok", None, "")),
+        ("c4", ("agent", "subagent", "general", "ok", None, "")),
+        ("c5", ("person", "shell", "whoami", "", None, "")),
+        ("c9", ("agent", "read", "b.py", "ok", None, "")),
+    ],
+)
+def test_calls(timeline, call_id, expected):
+    call = timeline.one(turn_type="tool_use", tool_use_id=call_id)
+    result = timeline.result_of(call)
+    assert (call["actor"], call["action"], call["target"]) == expected[:3]
+    assert (result["outcome"], result["exit_code"], result["approval"]) == expected[3:]
+
+
+def test_a_fork_has_only_its_own_turns_and_names_its_original(timeline):
+    assert timeline.pick("text", "parent_session_id", session_id="ses_fork", turn_type="user") == [
+        ("try another way", "ses_a")
+    ]
+    assert timeline.one("On it.")["session_id"] == "ses_a"
+
+
+def test_forks_of_a_deleted_session_keep_its_turns_once(tmp_path):
+    forks = [session("ses_f1", 9000), session("ses_f2", 9900)]
+    timeline = database(tmp_path, session=forks, **tables(ses_f1=opencode.FIRST_TURN, ses_f2=opencode.FIRST_TURN))
+    assert timeline.one("On it.")["session_id"] == "ses_f1"
+    assert timeline.session("ses_f2")["parent_session_id"] == ""
+
+
+def test_equal_prompts_in_one_millisecond_stay_two(tmp_path):
+    turn = [(info("user", 5), [text("go")])]
+    timeline = database(tmp_path, session=[session("ses_1", 0), session("ses_2", 0)], **tables(ses_1=turn, ses_2=turn))
+    assert len(timeline.where("go", turn_type="user")) == 2
+
+
+def test_a_refusal_in_a_headless_run_is_not_a_persons(tmp_path):
+    rules = [{"permission": name, "action": "deny"} for name in ("question", "plan_enter", "plan_exit")]
+    timeline = database(tmp_path, session=[session("ses_1", 0, permission=rules)], **tables(ses_1=opencode.FIRST_TURN))
+    assert timeline.session("ses_1")["started"] == "headless"
+    assert timeline.one(outcome="denied")["approval"] == ""
+
+
+def test_parts_outlive_their_message_and_session(tmp_path):
+    parts = [{"type": "step-start"}, text("a reply", 5), tool("bash", "c", {"command": "id"}, 9, status="running")]
+    timeline = database(tmp_path, part=tables(ses_1=[(info("assistant", 1), parts)])["part"])
+    assert timeline.pick("turn_type", "target") == [("assistant", ""), ("tool_use", "id")]
+
+
+def test_old_storage(timeline):
+    assert timeline.pick("turn_type", "timestamp_utc", "project_path", contains="old ", session_id="ses_old") == [
+        ("user", "2026-09-21T14:13:20.100Z", "/Users/alice/old"),
+        ("assistant", "2026-09-21T14:13:20.300Z", "/Users/alice/old"),
+    ]
+    assert timeline.one("whose words")["turn_type"] == "system"
+
+
+def test_a_migrated_part_appears_once(tmp_path):
+    support.write(tmp_path / DATA / "storage/message/ses_1/msg_ses_100.json", info("user", 5))
+    support.write(tmp_path / DATA / "storage/part/msg_ses_100/prt_ses_1000.json", text("go"))
+    timeline = database(tmp_path, **tables(ses_1=[(info("user", 5), [text("go")])]))
+    assert timeline.one("go")["source_file"].endswith("opencode.db")
+
+
+def test_the_log_and_history_fill_in_only_what_is_gone(timeline):
+    assert timeline.pick("session_id", "target", "outcome", turn_type="tool_use", recovered="secondary") == [
+        ("ses_deleted", 'rm -r "a b"', "denied")
+    ]
+    assert timeline.pick("session_id", "project_path", target="transcript_deleted") == [
+        ("ses_deleted", "/srv/other app")
+    ]
+    assert timeline.pick("text", turn_type="user", session_id="") == [("see two\nlines",)]
+
+
+def test_settings(timeline):
+    assert timeline.one(action="mcp_server")["target"] == "docs-server -v"
+    assert sorted(timeline.pick("target", action="hook")) == [
+        ("/home/alice/.config/opencode/plugins/audit.ts",),
+        ("notify-plugin",),
+    ]
+    assert sorted(timeline.pick("target", "approval", action="permission")) == [
+        ("allow", "off"),
+        ("bash git *", "partial"),
+    ]
+    assert timeline.one(tool_name="model_endpoint")["target"] == "http://llm.example.test/v1"
+
+
+def test_an_unknown_schema_is_a_problem(tmp_path):
+    support.write_db(tmp_path / DATA / "opencode.db", "CREATE TABLE turns (id TEXT);")
+    assert "unknown schema" in support.Timeline(tmp_path).problems[0]
