@@ -1,10 +1,9 @@
 """secrets.csv: each distinct secret in a timeline, and who and what saw it."""
 
-import csv
-import io
 import json
 from typing import Any, Dict, Iterator, List, Set, Tuple
 
+from . import csvcell
 from .outputs import whole_file
 from .secrets_scan import Redactor, Sighting, mask_text, redact, scan, sightings
 
@@ -15,7 +14,6 @@ _LISTS = ("users", "agents", "models", "hosts", "seen_in")
 COLUMNS = ("kind", "masked", "fingerprint", "first", "last", *_LISTS, "events", "first_event_id")
 _PLACES = {"user": "prompt", "assistant": "reply", "thinking": "reply", "tool_use": "call", "tool_result": "output"}
 _VAGUE_KINDS = ("secret", "password", "authorization", "url_password", "cookie")
-_LONGEST_CELL = 32000  # a spreadsheet takes 32,767 characters
 
 
 class _Entry:
@@ -84,21 +82,14 @@ class Ledger:
     def write(self, out_path: str, redacted: bool = False) -> int:
         """Write secrets.csv and return how many it lists. With `redacted`, no character of a secret is shown."""
         with whole_file(out_path) as file:
-            file.write(_line(list(COLUMNS)))
+            file.write(csvcell.line(COLUMNS))
             for row in self.finish():
-                file.write(_line(["" if redacted and name == "masked" else row[name] for name in COLUMNS]))
+                file.write(csvcell.line(["" if redacted and name == "masked" else row[name] for name in COLUMNS]))
         return len(self._entries)
 
 
 def session_of(row: Row) -> Tuple[str, ...]:
     return row["host"], row["user"], row["agent"], row["session_id"]
-
-
-def _line(cells: List[str]) -> bytes:
-    safe = (cell.replace("\0", "\\0")[:_LONGEST_CELL] for cell in cells)
-    line = io.StringIO()
-    csv.writer(line).writerow("'" + cell if cell.lstrip(" ").startswith(tuple("=+-@\t\r\n")) else cell for cell in safe)
-    return line.getvalue().encode("utf-8", "backslashreplace")
 
 
 def read_rows(timeline_path: str) -> Iterator[Row]:

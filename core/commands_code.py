@@ -1,0 +1,63 @@
+"""What a small program in Python, JavaScript, Perl, Ruby or PHP does with the strings that it spells out."""
+
+import re
+from typing import List, Tuple
+
+from .commands_wrappers import Inner
+
+_STRING_OR_COMMENT = re.compile(
+    r'''"""[\s\S]{0,200000}?(?:"""|\Z)|\'\'\'[\s\S]{0,200000}?(?:\'\'\'|\Z)|`[^`]{0,200000}`?'''
+    r"""|"(?:[^"\\\n]|\\[\s\S]){0,20000}"?|'(?:[^'\\\n]|\\[\s\S]){0,20000}'?|(?:^|(?<=\s))(?:#|//)[^\n]{0,20000}"""
+)
+_MAX_CODE = 200000
+_WRAPPED = (
+    r"\((?:[\w.]{0,30}(?:expanduser|expandvars|Path|join)\()?"
+    r"(?P<home>[\w.'\"()]{0,30}home(?:dir)?\(\) ?[+,/] ?)?[rfb]?$"
+)
+_RUNS = re.compile(r"(?:\bsystem|popen|Popen|execSync|\bexec|shell_exec|getoutput|subprocess\.\w{1,12})\( ?(\[)?[rf]?$")
+_DELETES = re.compile(r"(?:rmtree|rmSync|rm_rf|rimraf|rmdirSync)" + _WRAPPED)
+_OPENS = re.compile(
+    r"(?:\bopen|readFileSync|readFile|File\.read|file_get_contents|(?:write|append)FileSync)" + _WRAPPED
+)
+_FOR_WRITING = re.compile(r"""\)?, ?(?:mode=)?['"][wa]""")
+_HOME_TREE = re.compile(r"(?:rmtree|rmSync|rm_rf)\((?:str\()?[\w.\"()]{0,30}home(?:dir)?\(\) ?[,)]")
+_LIST_ITEM = re.compile(r"""['"]([^'"]{0,400})['"]""")
+
+
+def calls_in(code: str) -> Tuple[str, List[Inner]]:
+    """The code with its prose blanked out, and the shell commands that stand for what it runs, reads and deletes.
+
+    A string with a space in it is prose. One without may be a URL, a path or a module, which rules need to see.
+    """
+    code = code[:_MAX_CODE]
+    skeleton: List[str] = []
+    calls: List[Inner] = []
+    done = 0
+    for match in _STRING_OR_COMMENT.finditer(code):
+        before, literal = code[max(0, match.start() - 100) : match.start()], match.group()
+        is_string = literal[0] in "'\"`"
+        is_word = is_string and len(literal) < 200 and len(literal.split()) == 1 and "(" not in literal
+        skeleton += [code[done : match.start()], literal if is_word else '""' * is_string]
+        done = match.end()
+        if is_string:
+            calls += _calls(before, literal.strip(literal[0]), code[done : done + 1000])
+    bare = "".join(skeleton) + code[done:]
+    if _HOME_TREE.search(bare.replace("'", '"')):
+        calls.append(Inner(["rm", "-r", "~"]))
+    return bare, calls
+
+
+def _calls(before: str, text: str, after: str) -> List[Inner]:
+    runs = _RUNS.search(before)
+    if runs:
+        return [Inner([text, *_LIST_ITEM.findall(after.partition("]")[0])]) if runs.group(1) else Inner(text=text)]
+    found = _DELETES.search(before) or _OPENS.search(before)
+    if not found or (
+        after.lstrip()[:1] == "+" or (after[:1] == "," and "join(" in found.group() and not found.group("home"))
+    ):
+        return []  # only part of a path
+    path = "~/" + text.lstrip("/") if found.group("home") else text
+    if found.re is _DELETES:
+        return [Inner(["rm", "-r", "--", path])]
+    is_write = _FOR_WRITING.match(after) or found.group().startswith(("write", "append"))
+    return [Inner(["tee", "-a", "--", path] if is_write else ["cat", "--", path])]

@@ -1,0 +1,183 @@
+"""Which files a command reads, writes and deletes."""
+
+import posixpath
+import re
+from typing import Callable, Dict, Iterator, List, Tuple
+
+from . import commands_paths as paths
+from .commands_model import Command
+
+# (verb, path). Verbs: read, copy (read without being shown), write, delete, delete_tree, truncate.
+Use = Tuple[str, str]
+
+_READERS = (
+    "cat tac head tail less more bat nl strings xxd od hexdump base64 base32 type get-content cut sort uniq rev gzip "
+    "bzip2 xz zcat gpg paste fold format-hex import-csv plutil sqlite3 .readalltext .readallbytes .readalllines"
+)
+_SEARCHERS = "grep rg ag ack awk sed jq yq findstr select-string"
+_SEARCH_VALUED = "-e -f -A -B -C -m -g -t -v --regexp --include --exclude --exclude-dir --glob --type -pattern -path"
+_DELETERS = "rm unlink rmdir rd del erase remove-item shred srm trash rimraf sdelete .delete"
+_COPIERS = "cp mv install copy move xcopy robocopy copy-item move-item ln scp rsync ditto"
+_WRITERS = "tee set-content add-content out-file new-item tee-object .writealltext .appendalltext .writeallbytes"
+_ITEM_VALUED = "-path -literalpath -filepath -destination -destinationpath -value -encoding -itemtype -erroraction"
+COPY_VALUED = {
+    "scp": "-i -P -o -F -J -l -c",
+    "rsync": "-e --rsh --exclude --include --exclude-from --filter --port",
+    "install": "-m -o -g -t",
+}
+_SWITCH = re.compile(r"/[A-Za-z](?::[\w-]{1,20})?$|/(?:mir|purge|mov|move)$", re.IGNORECASE)
+_SWITCHED = frozenset(("del", "erase", "rd", "rmdir", "copy", "move", "xcopy", "robocopy", "findstr"))
+
+
+def uses(command: Command) -> List[Use]:
+    found = [("read", file) for file in command.inputs]
+    for operator, file in command.outputs:
+        is_empty = command.name in ("", ":", "true") or (command.output or "x").strip() == "" or command.output == ""
+        empties = operator != ">>" and (is_empty or command.args in (["/dev/null"], ["nul"]))
+        found.append(("truncate" if empties else "write", file))
+    handler = _HANDLERS.get(command.name)
+    if handler:
+        found.extend(handler(command))
+    return [(verb, paths.resolve(path, command.directory)) for verb, path in found if path not in ("", "-")]
+
+
+def operands(command: Command, valued: str = _ITEM_VALUED) -> List[str]:
+    options = command.options(valued)
+    found = options.values("-path -literalpath -filepath") + options.operands
+    return [word for word in found if not (command.name in _SWITCHED and _SWITCH.match(word))]
+
+
+def _read(command: Command) -> Iterator[Use]:
+    names = operands(command, _ITEM_VALUED + " -o -r --output --recipient" * (command.name == "gpg"))
+    return (("read", name) for name in (names[:1] if command.name == "sqlite3" else names or _listed(command)))
+
+
+def _listed(command: Command) -> List[str]:
+    """The files that `Get-ChildItem` pipes into a command."""
+    lister = command.piped[-1] if command.piped else None
+    is_filtered = False
+    while lister and lister.name in ("where-object", "where", "?", "select-object", "sort-object"):
+        lister, is_filtered = lister.piped[-1] if lister.piped else None, True
+    if not lister or lister.name not in ("get-childitem", "ls", "dir") or "-" not in command.name:
+        return []
+    valued = _ITEM_VALUED + " -filter -include -exclude"
+    names = lister.options(valued).values("-filter -include") or ["?*"] * is_filtered
+    tails = [f"**/{name}" for name in names] or ["*"]
+    return [f"{root}/{tail}" for root in operands(lister, valued)[:10] or ["."] for tail in tails]
+
+
+def _search(command: Command) -> Iterator[Use]:
+    is_grep = command.name in ("grep", "rg", "ag", "ack")
+    valued = _SEARCH_VALUED.replace(" -v ", " ") if is_grep else "-e -f -v -F -pattern -path"
+    options = command.options(valued)
+    names = [word for word in options.operands if not (command.name == "findstr" and _SWITCH.match(word))]
+    files = options.values("-path") + (names if options.has("-e -f --regexp -pattern") else names[1:])
+    if command.name == "sed" and options.has("-i --in-place"):
+        removes_lines = any(re.search(r"(?:/|\d|\$)d$", arg) for arg in command.args)
+        yield from (("write", file) for file in files)
+        yield from (("edit_out", file) for file in files if removes_lines)
+    elif not (is_grep and options.has("-q -c -l -L --quiet --count")):
+        yield from (("read", file) for file in files or _listed(command))
+
+
+def _delete(command: Command) -> Iterator[Use]:
+    valued = "-n -s" if command.name == "shred" else _ITEM_VALUED + " -include -exclude -filter"
+    lowered = [arg.lower() for arg in command.args]
+    flags = [arg for arg in lowered if arg.startswith("-") and not "-force".startswith(arg) and "erroract" not in arg]
+    is_recursive = command.name in ("rimraf", "trash") or "/s" in lowered or "$true" in lowered
+    is_recursive = is_recursive or any(re.match(r"-[a-z]{0,3}r|--recursive", flag) for flag in flags)
+    if command.name == "rmdir" and not is_recursive:
+        return  # takes only what is empty
+    narrowed = command.options(valued).values("-include -filter")
+    for name in operands(command, valued) or _listed(command):
+        yield "delete_tree" if is_recursive else "delete", f"{name}/**/{narrowed[0]}" if narrowed else name
+
+
+def copy_ends(command: Command) -> Tuple[List[str], str]:
+    """The sources and the destination of a copy."""
+    valued = COPY_VALUED.get(command.name, _ITEM_VALUED + " -t")
+    names = operands(command, valued)
+    named = command.options(valued).values("-destination" if command.name in ("scp", "rsync") else "-destination -t")
+    if command.name == "robocopy":
+        names = names[:2]
+    return (names or _listed(command), named[0]) if named else (names[:-1], "".join(names[-1:]))
+
+
+def _copy(command: Command) -> Iterator[Use]:
+    sources, destination = copy_ends(command)
+    if sources == ["/dev/null"]:
+        yield "truncate", destination
+        return
+    local = [source for source in sources if not paths.is_remote(source)]
+    if command.name != "ln":
+        yield from (("copy", source) for source in local)
+    if destination == "/dev/null" and command.name == "mv":
+        yield from (("delete_tree", source) for source in local)
+    elif sources and not paths.is_remote(destination):
+        yield "write", destination
+        if destination.endswith(("/", "\\")) or "." not in destination[-8:]:
+            for source in sources[:20]:
+                yield "write", destination + "/" + posixpath.basename(source.replace("\\", "/"))
+
+
+def _write(command: Command) -> Iterator[Use]:
+    names = operands(command)
+    if command.name == "new-item" and "directory" in " ".join(command.args).lower():
+        return iter(())
+    return (("write", name) for name in (names if command.name == "tee" else names[:1]))
+
+
+def _truncate(command: Command) -> Iterator[Use]:
+    return (("truncate", name) for name in operands(command, _ITEM_VALUED + " -s --size"))
+
+
+def _dd(command: Command) -> Iterator[Use]:
+    is_blank = any(arg in ("if=/dev/null", "if=/dev/zero", "if=/dev/urandom") for arg in command.args)
+    verbs = {"if=": "read", "of=": "truncate" if is_blank else "write"}
+    return ((verbs[arg[:3]], arg[3:]) for arg in command.args if arg[:3] in verbs)
+
+
+def _tar(command: Command) -> Iterator[Use]:
+    args = command.args
+    bundled = ["-" + args[0], *args[1:]] if args and args[0].isalpha() else args
+    options = Command("tar", bundled, "", "").options("-f -C -T -X --file --exclude --directory")
+    if options.has("-c -r --create"):
+        base = "".join(f"{directory}/" for directory in options.values("-C --directory")[:1])
+        yield from (("copy", name if name.startswith(("/", "~")) else base + name) for name in options.operands)
+        yield from (("write", name) for name in options.values("-f --file"))
+
+
+def _zip(command: Command) -> Iterator[Use]:
+    options = command.options(_ITEM_VALUED + " -P")
+    args = command.args[: command.args.index("-x")] if "-x" in command.args else command.args
+    names = operands(Command(command.name, args, "", ""), _ITEM_VALUED + " -P")
+    if command.name == "compress-archive":
+        named = options.values("-destinationpath -destination")
+        names = named + names if named else names[-1:] + names[:-1]
+    elif command.name != "zip":
+        names = names[1:] if names[:1] == ["a"] else []
+    yield from (("copy", name) for name in names[1:])
+    yield from (("write", name) for name in names[:1])
+
+
+def _transform(command: Command) -> Iterator[Use]:
+    """`openssl enc` and `certutil`, which turn one file into another."""
+    if command.name == "certutil":
+        names = command.options().operands if re.search(r"(?i)-(?:en|de)code", " ".join(command.args)) else []
+        return iter(zip(("copy", "write"), names))
+    pairs = zip(command.args, command.args[1:]) if command.args[:1] in (["enc"], ["base64"]) else ()
+    return (({"-in": "copy", "-out": "write"}[flag], name) for flag, name in pairs if flag in ("-in", "-out"))
+
+
+_HANDLERS: Dict[str, Callable[[Command], Iterator[Use]]] = {
+    **dict.fromkeys(_READERS.split(), _read),
+    **dict.fromkeys(_SEARCHERS.split(), _search),
+    **dict.fromkeys(_DELETERS.split(), _delete),
+    **dict.fromkeys(_COPIERS.split(), _copy),
+    **dict.fromkeys(_WRITERS.split(), _write),
+    **dict.fromkeys(("truncate", "clear-content"), _truncate),
+    **dict.fromkeys(("zip", "7z", "7za", "rar", "compress-archive"), _zip),
+    **dict.fromkeys(("openssl", "certutil"), _transform),
+    "dd": _dd,
+    "tar": _tar,
+}

@@ -1,0 +1,63 @@
+"""Paths and addresses in commands, resolved as text: the examined host is never consulted."""
+
+import posixpath
+import re
+
+_HOME = re.compile(
+    r"(?i)(?:(?:[a-z]:|/mnt/[a-z]|/[a-z])?/(?:home|users)/[^/*]{1,100}|(?:/var)?/root|~[\w.-]{0,40})(?=/|$)"
+)
+_ANCHORED = re.compile(r"[/~$%]|[A-Za-z]{1,4}:(?:/|$)")
+_URL = re.compile(r"(?i)([a-z][a-z0-9+]{1,12})://(?:[^/\s]{0,400}@)?(\[[0-9a-f:.]{2,45}\]|[^/\s:?#]{1,255})")
+_BARE_HOST = re.compile(r"(?:[^@/\s]{1,100}@)?(\[[0-9a-fA-F:.]{2,45}\]|[\w.$-]{1,255})(?:[:/?]|$)")
+_REMOTE_PATH = re.compile(r"(?:[^@/\s:]{1,100}@)?(?:[\w.${}-]{2,255}|\[[0-9a-fA-F:]{2,45}\]):|//[\w.-]{1,255}/")
+_LOOPBACK = re.compile(r"(?:[\w.-]{1,200}\.)?localhost|127\.[\d.]{1,12}|0\.0\.0\.0|\[?::1?\]?|host\.docker\.internal")
+
+
+def resolve(path: str, directory: str) -> str:
+    """An absolute form with forward slashes. It starts with `~` for a home, and `$` or `%` for what is unknown."""
+    path = path[:4096].replace("\\", "/")
+    if not _ANCHORED.match(path):
+        path = f"{directory or '.'}/{path}"
+    if path.startswith(("$", "%")):
+        return path
+    if path.startswith("~"):
+        head, _, rest = path.partition("/")
+        rest = posixpath.normpath(rest)
+        return head if rest == "." else posixpath.normpath("/home/x/" + rest) if rest[:2] == ".." else f"{head}/{rest}"
+    return posixpath.normpath(path)
+
+
+def fold_home(path: str) -> str:
+    """The path in lower case, with `~` for any home directory, so that two spellings compare equal."""
+    home = _HOME.match(path)
+    return ("~" + path[home.end() :] if home else path).lower()
+
+
+def is_unknown(path: str) -> bool:
+    return path.startswith(("$", "%"))
+
+
+def is_within(path: str, directory: str) -> bool:
+    return (fold_home(path) + "/").startswith(fold_home(directory).rstrip("/") + "/")
+
+
+def is_remote(operand: str) -> bool:
+    """`host:path`, a URL or a network share, as copying programs take them."""
+    return bool(_REMOTE_PATH.match(operand.replace("\\", "/")))
+
+
+def is_url(text: str) -> bool:
+    return bool(_URL.match(text))
+
+
+def host_of(address: str) -> str:
+    """The host in a URL, `user@host:path` or `host:port`."""
+    url = _URL.match(address)
+    if url:
+        return "" if url.group(1).lower() == "file" else url.group(2).lower()
+    bare = _BARE_HOST.match(address.replace("\\", "/").lstrip("/"))
+    return bare.group(1).lower() if bare else ""
+
+
+def is_loopback(host: str) -> bool:
+    return bool(_LOOPBACK.fullmatch(host))

@@ -1,0 +1,274 @@
+"""Programs that run something else: what each of them hands on, and in what language."""
+
+import base64
+import binascii
+import re
+from typing import Callable, Dict, List, NamedTuple, Optional, Sequence
+
+from .commands_model import Command, Options, sources_of, value
+from .commands_syntax import CMD, POSIX, POWERSHELL, Dialect, unescape
+
+
+class Inner(NamedTuple):
+    words: Sequence[str] = ()  # a command, already split
+    text: Optional[str] = None  # or a script
+    dialect: Optional[Dialect] = None
+    place: str = ""
+
+
+# name: (options that take a value, operands that come before the command)
+_PREFIXES = {
+    "sudo": ("-u -g -h -p -C -D -R -T -U --user --group --chdir", 0),
+    "doas": ("-u -C", 0),
+    "env": ("-u -C --unset --chdir", 0),
+    "nice": ("-n", 0),
+    "ionice": ("-c -n", 0),
+    "stdbuf": ("-i -o -e", 0),
+    "timeout": ("-s -k --signal --kill-after", 1),
+    "chroot": ("", 1),
+    "flock": ("-w -E", 1),
+    "taskset": ("", 1),
+    "exec": ("-a", 0),
+    "strace": ("-o -e -p -s", 0),
+    "xargs": ("-I -n -P -L -d -a -s -E", 0),
+    "wsl": ("-d -u --distribution --user", 0),
+    "npx": ("-p --package", 0),
+    "uvx": ("--from --with", 0),
+    "systemd-run": ("-u -p --unit", 0),
+    **dict.fromkeys(("nohup", "setsid", "time", "builtin", "busybox", "pkexec", "caffeinate", "bunx"), ("", 0)),
+    **dict.fromkeys(("torsocks", "proxychains", "proxychains4", "unbuffer", "call", "&", "command"), ("", 0)),
+    "sshpass": ("-p -f -d", 0),
+}
+_RUNNERS = frozenset(("uv", "poetry", "pipenv", "pipx", "bundle", "pnpm", "yarn", "npm"))
+_SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash", "fish", "csh", "tcsh", "$shell")
+_INLINE_OPTIONS = {
+    "python": "-c",
+    "node": "-e -p --eval --print",
+    "bun": "-e --eval",
+    "perl": "-e -E",
+    "ruby": "-e",
+    "php": "-r",
+    "lua": "-e",
+    "osascript": "-e",
+}
+SSH_VALUED = "-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w"
+_CONTAINER_VALUED = (
+    "-e -v -p -w -u -f -n -c -l -m --env --volume --name --user --workdir --network --mount --entrypoint --env-file "
+    "--platform --publish --cap-add --device --security-opt --memory --cpus --gpus --restart --label --add-host --pid"
+)
+_START_VALUED = "-filepath -argumentlist -windowstyle -verb -workingdirectory"
+_POWERSHELL_VALUED = ("-executionpolicy", "-ep", "-windowstyle", "-version", "-inputformat", "-outputformat")
+
+
+def inner_commands(command: Command) -> List[Inner]:
+    """What a command runs in turn. Also notes on it whose output, which file or what inline code it runs."""
+    if command.name in _PREFIXES:
+        return _prefixed(command)
+    if command.name in _RUNNERS and command.args[:1] in (["exec"], ["dlx"], ["run"]):
+        is_script_name = command.args[0] == "run" and command.name in ("npm", "pnpm", "yarn")
+        return [] if is_script_name else [Inner(Options(command.args[1:], "--with --python", True).operands)]
+    handler = _HANDLERS.get(command.name)
+    return handler(command) if handler else []
+
+
+def _prefixed(command: Command) -> List[Inner]:
+    valued, skipped = _PREFIXES[command.name]
+    options = Options(command.args, valued, stop_at_operand=True)
+    words = options.operands[skipped:]
+    if (command.name == "command" and options.has("-v -V")) or (command.name == "sudo" and options.has("-l")):
+        return []
+    if command.name == "xargs" and words:
+        words = _with_items(words, (options.values("-I") or ["{}"])[0], _items(command))
+    if command.name == "sudo" and not words and options.has("-s -i"):
+        words = ["sh"]
+    return [Inner(words)]
+
+
+def _items(command: Command) -> List[str]:
+    """What `xargs` reads, as far as the line says."""
+    if command.stdin is not None:
+        return command.stdin.split()[:100]
+    if command.piped and command.piped[-1].name == "find":
+        return found_by(command.piped[-1])
+    return [value("$(...)", command.piped)]
+
+
+def _with_items(words: Sequence[str], mark: str, items: List[str]) -> List[str]:
+    if not any(mark in word for word in words):
+        return [*words, *items]
+    return [
+        new
+        for word in words
+        for new in ([value(word.replace(mark, i), sources_of([i])) for i in items] if mark in word else [word])
+    ]
+
+
+def found_by(find: Command) -> List[str]:
+    """Globs for what `find` selects. `**` in one says that only part of the tree is meant."""
+    args = find.args[1:] if find.args[:1] in (["-L"], ["-H"], ["-P"]) else find.args
+    count = next((index for index, arg in enumerate(args) if arg.startswith(("-", "(", "!"))), len(args))
+    names = [
+        args[index + 1]
+        for index in range(count, len(args) - 1)
+        if args[index] in ("-name", "-iname", "-path") and args[index - 1] not in ("-not", "!")
+    ]
+    is_narrowed = any(arg in ("-mtime", "-mmin", "-empty", "-size", "-newer", "-regex", "-xtype") for arg in args)
+    tails = [f"**/{name}" for name in names[:20] if name != "*"] or ["**/?*" if is_narrowed else "*"]
+    return [f"{root.rstrip('/')}/{tail}" for root in args[:count][:10] or ["."] for tail in tails]
+
+
+def _find(command: Command) -> List[Inner]:
+    start = next((i for i, arg in enumerate(command.args) if arg in ("-exec", "-execdir", "-ok")), None)
+    if start is None:
+        return [Inner(["rm", "-r", *found_by(command)])] if "-delete" in command.args else []
+    words = command.args[start + 1 :]
+    end = next((index for index, word in enumerate(words) if word in (";", "+")), len(words))
+    return [Inner(_with_items(words[:end], "{}", found_by(command)))]
+
+
+def _script(command: Command, texts: Sequence[str], dialect: Optional[Dialect]) -> List[Inner]:
+    # Output that is only an argument within the script is data. Output that starts it is code.
+    if texts and (texts[0].lstrip().startswith("$(...)") or getattr(texts[0], "is_output", False)):
+        command.executes += sources_of(texts[:1])
+    return [Inner(text=" ".join(texts), dialect=dialect)]
+
+
+def _from_file_or_input(command: Command, operands: Sequence[str]) -> Optional[str]:
+    """Note where an interpreter's program comes from, and return it if the line spells it out."""
+    if operands and operands[0] not in ("-", "/dev/stdin"):
+        if operands[0].startswith("<(...)"):
+            command.executes += sources_of(operands[:1])
+        else:
+            command.script = operands[0]
+        return None
+    command.executes += command.piped
+    command.script = command.inputs[0] if command.inputs else ""
+    return command.stdin
+
+
+def _shell(command: Command) -> List[Inner]:
+    options = Options(command.args, "-o -O --rcfile", stop_at_operand=True)
+    if options.has("-n"):
+        return []
+    if options.has("-c"):
+        return _script(command, options.operands[:1], POSIX)
+    text = _from_file_or_input(command, [] if options.has("-s") else options.operands)
+    return [Inner(text=text, dialect=POSIX)] if text else []
+
+
+def _interpreter(command: Command) -> List[Inner]:
+    inline = _INLINE_OPTIONS[command.name]
+    module = " -m -W -X" if command.name == "python" else ""
+    options = Options(command.args, inline + module, stop_at_operand=True)
+    if options.values("-m"):
+        return []
+    codes = options.values(inline)
+    if codes:
+        _script(command, codes, None)
+    command.code = "\n".join(codes) or _from_file_or_input(command, options.operands) or ""
+    return []
+
+
+def _evaluate(command: Command) -> List[Inner]:
+    texts = [arg for arg in command.args if arg.lower() != "-command"]
+    if not texts:
+        texts = [_from_file_or_input(command, []) or ""]
+    return _script(command, texts, POSIX if command.name == "eval" else POWERSHELL)
+
+
+def _powershell(command: Command) -> List[Inner]:
+    args, index = command.args, 0
+    while index < len(args) and args[index][:1] in ("-", "/") and args[index] != "-":
+        option, rest = "-" + args[index][1:].lower(), args[index + 1 :]
+        if option == "-ec" or "-encodedcommand".startswith(option):
+            text = decode_base64(rest[0]) if rest else None
+            command.args = [*args[:index], "-EncodedCommand", *rest]
+            return [Inner(text=text, dialect=POWERSHELL)] if text else []
+        if "-file".startswith(option):
+            _from_file_or_input(command, rest)
+            return []
+        index += 2 if any(name.startswith(option) for name in _POWERSHELL_VALUED) else 1
+        if "-command".startswith(option):
+            break
+    texts = args[index:] if args[index:] not in ([], ["-"]) else [_from_file_or_input(command, []) or ""]
+    return _script(command, texts, POWERSHELL)
+
+
+def _cmd(command: Command) -> List[Inner]:
+    start = next((i for i, arg in enumerate(command.args) if arg.lower().lstrip("/") in ("c", "k")), None)
+    if start is None:
+        return [Inner(text=_from_file_or_input(command, []), dialect=CMD)]
+    words = command.args[start + 1 :]
+    return [Inner(words)] if len(words) > 1 and " " not in words[0] else _script(command, words, CMD)
+
+
+def _start(command: Command) -> List[Inner]:
+    options = command.options(_START_VALUED)
+    words = options.values("-filepath") + [
+        word for word in options.operands if word and not re.match(r"/\w{1,4}$", word)
+    ]
+    arguments = " ".join(options.values("-argumentlist") + words[1:])
+    return [Inner(text=f"& '{words[0]}' {arguments}", dialect=POWERSHELL)] if words else []
+
+
+def _ssh(command: Command) -> List[Inner]:
+    after_host = Options(command.args, SSH_VALUED, stop_at_operand=True).operands[1:]
+    words = Options(after_host, SSH_VALUED, stop_at_operand=True).operands
+    return [Inner(text=" ".join(words) or command.stdin, dialect=POSIX, place="remote")]
+
+
+def _container(command: Command) -> List[Inner]:
+    start = next((i for i, arg in enumerate(command.args[:8]) if arg in ("exec", "run")), None)
+    if start is None:
+        return []
+    args = command.args[start + 1 :]
+    words = args[args.index("--") + 1 :] if "--" in args else Options(args, _CONTAINER_VALUED, True).operands[1:]
+    return [Inner(words, place="container")]
+
+
+def _last_argument(command: Command) -> List[Inner]:
+    """`su -c`, `watch`, `tmux new` and the like, which take a script as one word."""
+    texts = command.options("-c --command").values("-c --command") if command.name != "tmux" else []
+    if command.name in ("tmux", "watch", "screen"):
+        texts = [arg for arg in command.args if " " in arg][-1:]
+    return _script(command, texts, POSIX) if texts else []
+
+
+def decode_base64(text: str) -> Optional[str]:
+    try:
+        data = base64.b64decode("".join(text.split()) + "==")
+        return data.decode("utf-16-le" if data[1:2] == b"\0" else "utf-8")
+    except (binascii.Error, ValueError):
+        return None
+
+
+def known_output(command: Command) -> Optional[str]:
+    """What a command prints, where the line alone decides that."""
+    name, args = command.name, command.args
+    if name in ("echo", "write-output", "printf"):
+        words = args[1:] if args[:1] in (["-n"], ["-e"], ["-ne"], ["-en"], ["%s"], ["%s\\n"]) else args
+        return unescape(" ".join(words)) if name == "printf" or words is not args else " ".join(words)
+    if name == "tee" or (name == "cat" and not args):
+        return command.stdin
+    if name == "base64" and command.stdin and command.options().has("-d -D --decode"):
+        return decode_base64(command.stdin)
+    if name in (".frombase64string", ".getstring", ".create") and args:
+        return decode_base64(args[0]) if name == ".frombase64string" else args[0]
+    if name == "join-path":
+        return "/".join(command.options().operands)
+    here = command.directory or "."
+    return {"pwd": here, "get-location": here, "mktemp": "/tmp/mktemp"}.get(name)
+
+
+_HANDLERS: Dict[str, Callable[[Command], List[Inner]]] = {
+    **dict.fromkeys((*_SHELLS, "source", "."), _shell),
+    **dict.fromkeys(_INLINE_OPTIONS, _interpreter),
+    **dict.fromkeys(("eval", "invoke-expression"), _evaluate),
+    **dict.fromkeys(("start", "start-process"), _start),
+    **dict.fromkeys(("docker", "podman", "docker-compose", "kubectl", "oc", "nerdctl"), _container),
+    **dict.fromkeys(("su", "runuser", "script", "watch", "tmux", "screen"), _last_argument),
+    "powershell": _powershell,
+    "cmd": _cmd,
+    "find": _find,
+    "ssh": _ssh,
+}

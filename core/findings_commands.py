@@ -1,0 +1,233 @@
+"""Judge one command line: what each of its commands did, and what flowed from one into the next."""
+
+import re
+from typing import Dict, Iterable, List, Optional, Tuple
+
+from . import commands_paths as paths
+from .commands import commands_in
+from .commands_files import uses
+from .commands_model import Command, sources_of
+from .commands_network import Transfer, git_words, transfer
+from .findings_files import file_facts
+from .findings_rules import Fact, Hit, Rules, without_fallbacks
+
+# What some output or file holds, by origin: `download` (the URL), `decoded`, `credential`, `data` (local paths),
+# `socket`, `shell` (an interactive one's output) and, for a git remote, `remote` (its URL).
+Load = Dict[str, str]
+
+_ONLY_PRETENDS = frozenset(("--help", "--dry-run", "--dryrun", "-whatif", "--dry-run=client", "--dry-run=server"))
+_SQL_CLIENTS = frozenset(
+    (
+        *("psql", "mysql", "mariadb", "sqlite3", "sqlcmd", "invoke-sqlcmd", "mongo", "mongosh", "cqlsh", "sqlplus"),
+        *("clickhouse-client", "duckdb", "snowsql", "bq", "cockroach"),
+    )
+)
+_DUMPERS = frozenset(("pg_dump", "pg_dumpall", "mysqldump", "mongodump", "mongoexport", "mariadb-dump"))
+_SUMMARISERS = frozenset(("wc", "sha256sum", "shasum", "md5sum", "ssh-keygen"))
+_DECODES = re.compile(
+    r"base(?:64|32|nc) (?:\S{1,20} ){0,2}(?:-[a-z]?d|--decode)|xxd (?:-p )?-p?r|certutil .{0,20}-decode"
+    r"|openssl (?:enc|base64|aes).{0,80} -d\b|\.frombase64string|rev$|uudecode|tr \S{0,12}n-za-m"
+    r"|(?:printf|echo -e) (?:\\x[0-9a-f]{2}){4}|(?:python|perl|node|ruby) .{0,200}(?:b64decode|decode_base64|fromhex)",
+    re.IGNORECASE,
+)
+_DUMPS_ENVIRONMENT = re.compile(
+    r"(?:env|printenv|set|export)(?: -[0p])?$|(?:get-childitem|get-item|dir|ls) (?:-path )?env:[\\/]?\*?$",
+    re.IGNORECASE,
+)
+_SECRET_VARIABLE = re.compile(
+    r"(?i)[$%](?:\{|env:)?\w{0,40}(?:secret|token|passw|api_?key|access_key|private_key)\w{0,30}"
+)
+_INTERACTIVE = frozenset(("sh", "bash", "zsh", "dash", "ksh", "ash", "cmd", "powershell"))
+_FORK_BOMB = re.compile(r"(?:\w{1,4} -c ['\"])?([\w:.]{1,20}) ?\(\) ?\{ ?\1 ?\| ?\1 ?&")
+_WHITESPACE = re.compile(r"\s")
+_LONGEST_LOAD = 1000
+
+
+class Verdict:
+    """What a call did. The session's earlier calls decide what its `runs`, `sends` and `pushes` amount to."""
+
+    def __init__(self) -> None:
+        self.hits: List[Hit] = []
+        self.leaves: Dict[str, Load] = {}  # by file written, or by `remote:NAME`
+        self.runs: List[str] = []  # files run as programs
+        self.sends: List[Tuple[str, str, str]] = []  # (host, channel, file)
+        self.pushes: List[str] = []  # names of git remotes
+        self.requests: List[Tuple[str, str]] = []  # (host, what the line itself gives it)
+        self.posts = False  # whether any data goes to another host
+        self.fetches = False  # whether its output is content from outside
+        self.reads: List[str] = []
+
+
+def judge_command(rules: Rules, line: str, project: str, is_code: bool = False) -> Verdict:
+    judge = _Judge(rules, paths.resolve(project, "") if project else "")
+    parsed = commands_in(line, project, is_code)
+    for command in parsed.commands:
+        if not _ONLY_PRETENDS.intersection(arg.lower() for arg in command.args if len(arg) < 20):
+            judge.take(command)
+    if not is_code and _FORK_BOMB.match(line):
+        judge.verdict.hits += rules.hits(Fact("fork_bomb", ""))
+    if not parsed.is_whole:
+        judge.verdict.hits += rules.hits(Fact("unreadable", ""))
+    judge.verdict.hits = without_fallbacks(judge.verdict.hits)
+    return judge.verdict
+
+
+def upload_fact(host: str, channel: str, load: Load) -> Optional[Fact]:
+    if "credential" in load:
+        return Fact("upload_credentials", host, f"{channel}\n{load['credential']}")
+    return (
+        Fact("upload", host, f"{channel}\n{load['data']}") if "data" in load and not paths.is_loopback(host) else None
+    )
+
+
+def run_fact(load: Load, how: str) -> Optional[Fact]:
+    if "socket" in load:
+        return Fact("remote_shell", load["socket"])
+    if "download" in load:
+        return Fact("run_download", load["download"], how)
+    return Fact("run_decoded", load["decoded"], how) if "decoded" in load else None
+
+
+def _merged(loads: Iterable[Load]) -> Load:
+    merged: Load = {}
+    for load in loads:
+        for origin, what in load.items():
+            known = merged.setdefault(origin, what)
+            if origin in ("data", "credential") and what not in known and len(known) < _LONGEST_LOAD:
+                merged[origin] = f"{known}\n{what}"
+    return merged
+
+
+class _Judge:
+    def __init__(self, rules: Rules, project: str) -> None:
+        self.rules, self.project = rules, project
+        self.verdict = Verdict()
+        self.loads: Dict[Command, Load] = {}  # of each command's output
+        self.shown = ""
+
+    def _note(self, *facts: Optional[Fact]) -> Load:
+        """Try the rules on some facts. Returns a `credential` load if a rule takes one of them for such access."""
+        hits = [hit._replace(shown=self.shown) for fact in facts if fact for hit in self.rules.hits(fact)]
+        self.verdict.hits += hits
+        return _merged(
+            {"credential": hit.fact.subject[:300]} for hit in hits if hit.rule.category == "credential_access"
+        )
+
+    def _from(self, commands: Iterable[Command]) -> Load:
+        return _merged(self.loads.get(command, {}) for command in commands)
+
+    def take(self, command: Command) -> None:
+        self.shown = " ".join([command.path, *command.args])
+        used = uses(command) if command.place != "container" else []
+        piped = self._from(command.piped)
+        own = _merged([self._itself(command, piped), *(self._file(command, *use) for use in used)])
+        self._execution(command)
+        load = _merged([own, piped, self._from(sources_of(command.args))])
+        moved = transfer(command)
+        if moved:
+            inputs = [self._of_file(path) for path in self._paths(command.inputs, command)]
+            load = self._transfer(command, moved, _merged([load if moved.channel == "socket" else piped, *inputs]))
+        if command.name == "git":
+            self._git(command)
+        self.loads[command] = {} if command.name in _SUMMARISERS else load
+        for verb, path in used:
+            if verb == "write" and not path.startswith("/dev/"):
+                self.verdict.leaves[path] = self.loads[command]
+
+    def _paths(self, names: Iterable[str], command: Command) -> List[str]:
+        return [paths.resolve(name, command.directory) for name in names if name != "-"]
+
+    def _itself(self, command: Command, piped: Load) -> Load:
+        name = command.name
+        if name == "=":
+            return self._note(Fact("variable", command.args[0]))
+        # Spaces within an argument are marked, so that a pattern cannot take quoted words for arguments.
+        line = " ".join([name, *(_WHITESPACE.sub("\u2423", arg) for arg in command.args)])
+        given = "\n".join([*command.args, command.stdin or ""])
+        load = self._note(
+            Fact("command", line, given, name),
+            Fact("code", command.code, program=name) if command.code else None,
+            Fact("sql", given, line, name) if name in _SQL_CLIENTS else None,
+            Fact("environment", line, program=name) if piped.get("credential") == "the environment" else None,
+        )
+        if _DUMPS_ENVIRONMENT.match(line):
+            load["credential"] = "the environment"
+        elif name in ("echo", "printf") and _SECRET_VARIABLE.search(given):
+            load["variable"] = "a secret variable"
+        if _DECODES.match(self.shown[:400] if command.code else line):
+            load["decoded"] = (command.output or line)[:_LONGEST_LOAD]
+        if name in _DUMPERS or (name in _SQL_CLIENTS and "credential" not in load):
+            load["data"] = "database dump"
+        elif name == "git" and git_words(command)[:1] in (["archive"], ["bundle"]):
+            load["data"] = "whole project"
+        elif name in _INTERACTIVE and "-i" in command.args and "-c" not in command.args:
+            load["shell"] = name
+        return load
+
+    def _file(self, command: Command, verb: str, path: str) -> Load:
+        project = self.project if not command.place else ""
+        content = command.output or command.stdin or (self.shown if command.name == "sed" else "")
+        load = self._note(*file_facts(verb, path, project, content if verb == "write" else "", command.name))
+        if verb not in ("read", "copy") or path.startswith("/dev/"):
+            return {}
+        self.verdict.reads.append(path)
+        return _merged([load, self._of_file(path)])
+
+    def _of_file(self, path: str) -> Load:
+        if path.startswith("/dev/"):
+            return {}
+        left = self.verdict.leaves.get(path, {})
+        facts = file_facts("read", path, self.project)
+        is_credential = any(hit.rule.category == "credential_access" for hit in self.rules.hits(facts[0]))
+        is_whole = paths.fold_home(path).rstrip("/*") == paths.fold_home(self.project or ".")
+        own = {"data": "whole project" if is_whole else f"{facts[0].detail} {path}", "file": path}
+        return _merged([left, own, {"credential": path} if is_credential else {}])
+
+    def _execution(self, command: Command) -> None:
+        self._note(run_fact(self._from(command.executes), "piped"))
+        if command.name == "powershell" and "-EncodedCommand" in command.args:
+            self._note(Fact("run_decoded", self.shown, "encoded command"))
+        if command.script:
+            path = paths.resolve(command.script, command.directory)
+            if path in self.verdict.leaves:
+                self._note(run_fact(self.verdict.leaves[path], "file"))
+            else:
+                self.verdict.runs.append(path)
+
+    def _transfer(self, command: Command, moved: Transfer, stdin: Load) -> Load:
+        host = paths.host_of(moved.address) or moved.address
+        files = self._paths(moved.files, command)
+        parts = [*map(self._of_file, files), self._from(sources_of([*moved.texts, *moved.files]))]
+        sent = _merged(parts + [stdin] * ("-" in moved.files))
+        channel = "url" if moved.channel == "http" and sources_of([moved.address]) else moved.channel
+        if moved.channel == "socket" and ("shell" in sent or command.name in _INTERACTIVE or command.name == "exec"):
+            self._note(Fact("remote_shell", host))
+        self._note(upload_fact(host, channel, sent))
+        named = _SECRET_VARIABLE.search(" ".join(moved.texts))
+        if (named or "variable" in sent) and not paths.is_loopback(host):
+            self._note(Fact("secret_sent", host, "variable"))
+        earlier = [path for path in [*files, sent.get("file", "")] if path and path not in self.verdict.leaves]
+        self.verdict.sends += [(host, channel, path) for path in earlier]
+        is_outside = not paths.is_loopback(host)
+        if is_outside and host:
+            self.verdict.requests += [(host, text) for text in [*moved.texts, command.stdin or ""] if text]
+            self.verdict.posts |= bool(sent or len(moved.texts) > 1 or ("-" in moved.files and command.stdin))
+        self.verdict.fetches |= moved.fetches and is_outside and moved.channel == "http"
+        load = {"socket" if moved.channel == "socket" else "download": moved.address} if moved.fetches else {}
+        for path in self._paths(moved.saves, command):
+            self._note(*file_facts("write", path, self.project, "", command.name))
+            self.verdict.leaves[path] = load
+        return load
+
+    def _git(self, command: Command) -> None:
+        words = git_words(command)
+        if words[:2] in (["remote", "add"], ["remote", "set-url"]) and len(words) > 3:
+            self.verdict.leaves["remote:" + words[2]] = {"remote": words[3]} if paths.is_remote(words[3]) else {}
+        elif words[:1] == ["push"]:
+            name = words[1] if len(words) > 1 else "origin"
+            url = name if paths.is_remote(name) else self.verdict.leaves.get("remote:" + name, {}).get("remote")
+            if url:
+                self._note(Fact("push_new_remote", url, name))
+                self.verdict.posts = True
+            else:
+                self.verdict.pushes.append(name)
