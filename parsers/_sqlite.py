@@ -1,14 +1,18 @@
 """The one way that parsers read SQLite. They write no SQL, so damaged and deleted rows are handled here for all."""
 
 import contextlib
+import itertools
 import shutil
 import tempfile
-from typing import Any, Dict, Iterable, Iterator, List, Optional, Sequence, Tuple
+from typing import TYPE_CHECKING, Any, Dict, Iterator, List, Optional, Sequence, Tuple
 
 from . import _sqlite_copy
 from ._files import Row, Unreadable, reason
-from ._limits import Limits
+from ._limits import MIB, Limits
 from ._sqlite_sql import Query, Table, Values, quote_all, storable
+
+if TYPE_CHECKING:
+    from ._sqlite_recover import Recovery
 
 try:
     from . import _sqlite_live, _sqlite_side
@@ -18,10 +22,6 @@ except ImportError:
     _MISSING = "this Python was built without the sqlite3 module; use another to read databases"
 
 _SECRET = "secret://"
-_FREE_LOOKUPS = 3  # a private index costs about this many passes over a table
-_WASTED_TICKS = 200
-_ROWS_PER_TICK = 20
-Shape = Tuple[str, Tuple[str, ...], Tuple[str, ...]]
 
 
 class Database:
@@ -38,34 +38,41 @@ class Database:
         self.user_version = 0
         self._report = report
         self._live: Optional[_sqlite_live.Live] = None
-        self._side: Any = None
-        self._indexes: Dict[Shape, _sqlite_side.Index] = {}
-        self._waste: Dict[Shape, Tuple[int, int]] = {}
+        self._recovery: Optional[Recovery] = None
         with contextlib.ExitStack() as self._cleanup:
             try:
-                self._open(local, sidecars, work_dir, limits)
+                self._open(local, sidecars, work_dir, limits, recover)
             except OSError as error:
                 raise Unreadable(reason(error)) from None
             self._cleanup = self._cleanup.pop_all()
 
-    def _open(self, local: str, sidecars: Dict[str, str], work_dir: str, limits: Limits) -> None:
-        self._folder = tempfile.mkdtemp(prefix="sqlite-", dir=work_dir)
-        self._cleanup.callback(shutil.rmtree, self._folder, ignore_errors=True)
-        path = _sqlite_copy.committed_file(local, sidecars, self._folder, self._report)
+    def _open(self, local: str, sidecars: Dict[str, str], work_dir: str, limits: Limits, recover: bool) -> None:
+        folder = tempfile.mkdtemp(prefix="sqlite-", dir=work_dir)
+        self._cleanup.callback(shutil.rmtree, folder, ignore_errors=True)
+        path = _sqlite_copy.committed_file(local, sidecars, folder, self._report)
         size = _sqlite_copy.check_header(path, self._report)
-        if size:
-            self._live = _sqlite_live.Live(path, size, self._report, limits)
-            self._cleanup.callback(self._live.connection.close)
-            self.user_version = self._live.user_version
-            with contextlib.suppress(*_sqlite_live.ERRORS):
-                self._live.connection.execute("PRAGMA temp_store_directory='%s'" % work_dir.replace("'", "''"))
+        if not size:
+            return
+        self._live = live = _sqlite_live.Live(path, size, self._report, limits)
+        self._cleanup.callback(live.connection.close)
+        self.user_version = live.user_version
+        with contextlib.suppress(*_sqlite_live.ERRORS):
+            live.connection.execute("PRAGMA temp_store_directory='" + work_dir.replace("'", "''") + "'")
+        self._finder = _sqlite_side.Finder(live, folder, self._report.pulse)
+        self._cleanup.callback(self._finder.close)
+        if recover:
+            from ._sqlite_recover import Recovery
+
+            self._recovery = Recovery(live, self._finder, folder, self._report)
+            self._cleanup.callback(self._recovery.close)
+            self._recovery.gather(local, sidecars.get("-wal") if path != local else None, limits.max_document_mib * MIB)
 
     def close(self) -> None:
         self._cleanup.close()
 
     def tables(self) -> List[str]:
         listed = self._live.schema.values() if self._live else ()
-        return [name for kind, name, _ in listed if kind == "table" and not name.startswith("sqlite_")]
+        return [name for kind, name, _, _ in listed if kind == "table" and not name.startswith("sqlite_")]
 
     def has(self, table: str) -> bool:
         return self._live is not None and table.lower() in self._live.schema
@@ -75,7 +82,13 @@ class Database:
         return found.names if found else []
 
     def first(self, table: str, **equal: Any) -> Optional[Row]:
-        return next(self.rows(table, where=equal), None)
+        """The first live row with these values, else the first deleted one."""
+        deleted = None
+        for row in self.rows(table, where=equal):
+            if not row.deleted:
+                return row
+            deleted = row if deleted is None else deleted
+        return deleted
 
     def rows(
         self,
@@ -96,43 +109,32 @@ class Database:
         if not live or not found or not query:
             return
         maker = _RowMaker(found, columns)
-        if query.filtered or query.order:
-            results = self._look_up(live, found, query, quote_all(maker.names))
+        if self._recovery and self._recovery.has_rows(found):
+            rows = self._with_deleted(live, self._recovery, found, query, maker)
+        elif query.filtered or query.order:
+            rows = (maker.fetch(live, address) for address in self._finder.addresses(found, query))
         else:
-            results = live.scan(found, maker.names)
-        for address, values in results:
-            row = maker.make(address, values)
-            if row is not None:
-                yield row
+            rows = itertools.starmap(maker.make, live.scan(found, maker.names))
+        try:
+            yield from (row for row in rows if row is not None)
+        except _sqlite_live.ERRORS as error:  # the evidence's own errors never get this far
+            raise Unreadable(f"table {found.name} could not be indexed: {error}; see --work-dir") from None
 
-    def _look_up(
-        self, live: "_sqlite_live.Live", table: Table, query: Query, select: str
-    ) -> Iterator[Tuple[Values, Values]]:
-        """Addresses are found and sorted first, so that large values never pass through the sorter."""
-        for address in self._addresses(live, table, query):
-            values = live.fetch(table, select, address)
-            if values:
-                yield address, values
+    def _with_deleted(
+        self, live: "_sqlite_live.Live", recovery: "Recovery", table: Table, query: Query, maker: "_RowMaker"
+    ) -> Iterator[Optional[Row]]:
+        def add_deleted(index: _sqlite_side.Index) -> None:
+            for number, row in recovery.rows(table):
+                named = {**dict(zip(table.names, row.values)), table.rowid: row.place, table.alias: row.place}
+                index.add(tuple(named[name] for name in table.address), number, [named[name] for name in index.columns])
 
-    def _addresses(self, live: "_sqlite_live.Live", table: Table, query: Query) -> Iterable[Values]:
-        shape = (table.name, query.filtered, query.order)
-        lookups, wasted = self._waste.get(shape, (0, 0))
-        if shape not in self._indexes and live.utf8 and (lookups < _FREE_LOOKUPS or wasted < _WASTED_TICKS):
-            before = live.ticks
-            with contextlib.suppress(*_sqlite_live.ERRORS):
-                spool = _sqlite_side.Spool(live.addresses(table, query), self._folder)
-                wasted += max(0, live.ticks - before - 1 - spool.count // _ROWS_PER_TICK)
-                self._waste[shape] = (lookups + 1, wasted)
-                return spool
-        if shape not in self._indexes:
-            if not self._side:
-                self._side = _sqlite_side.connect(self._folder, "side", self._report.pulse)
-                self._cleanup.callback(self._side.close)
-            index = _sqlite_side.Index(self._side, f"index{len(self._indexes)}", table, query)
-            for address, values in live.scan(table, index.columns):
-                index.add(address, 0, values)
-            self._indexes[shape] = index
-        return (found[:-1] for found in self._indexes[shape].find(query))
+        for *address, number in self._finder.index(table, query, add_deleted).find(query):
+            if number:
+                record, values = recovery.row(number)
+                named = {**dict(zip(table.names, values)), table.rowid: record.rowid, table.alias: record.rowid}
+                yield maker.make((), tuple(named[name] for name in maker.names), record.where)
+            else:
+                yield maker.fetch(live, tuple(address))
 
 
 class _RowMaker:
@@ -148,13 +150,21 @@ class _RowMaker:
         self.names += [name for name in guarded if name not in self.names]
         self.names = self.names or [table.rowid]
         self._guarded = [self.names.index(name) for name in dict.fromkeys(guarded)]
+        self._select = quote_all(self.names)
 
-    def make(self, address: Values, values: Values) -> Optional[Row]:
+    def fetch(self, live: "_sqlite_live.Live", address: Values) -> Optional[Row]:
+        values = live.fetch(self._table, self._select, address)
+        return self.make(address, values) if values else None
+
+    def make(self, address: Values, values: Values, recovered_from: str = "") -> Optional[Row]:
         for place in self._guarded:
             value = values[place]
             if isinstance(value, (str, bytes)) and value[: len(_SECRET)] in (_SECRET, _SECRET.encode()):
                 return None
         row = Row(zip(self._wanted, values))
+        if recovered_from:
+            row.ref, row.deleted = f"{self._table.name}:{recovered_from}", True
+            return row
         key = [(name, values[place]) for name, place in zip(self._key, self._guarded)]
         if not key or any(value is None for _, value in key):
             key = [("rowid", address[0])]

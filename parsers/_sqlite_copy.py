@@ -3,12 +3,12 @@
 import contextlib
 import os
 import shutil
-import struct
 from typing import Any, BinaryIO, Dict, Optional
 
 from . import _sqlite_wal
 from ._files import Unreadable, open_evidence, reason
 from ._limits import MIB
+from ._sqlite_pages import format_of
 
 MAGIC = b"SQLite format 3\0"
 JOURNAL_MAGIC = bytes.fromhex("d9d505f920a163d7")
@@ -53,15 +53,10 @@ def check_header(path: str, report: Any) -> int:
         raise Unreadable("encrypted, or not a SQLite database" if looks_random else "not a SQLite database")
     if len(head) < 100:
         raise Unreadable("the database is cut short inside its header")
-    stated = page_size(head) * int.from_bytes(head[28:32], "big")
+    stated = format_of(head).size * int.from_bytes(head[28:32], "big")
     if head[24:28] == head[92:96] and stated > size:  # the two counters agree when the stated size is current
         report.problem(f"the database is cut short: {size} of {stated} bytes are there")
     return size
-
-
-def page_size(head: bytes) -> int:
-    (stated,) = struct.unpack_from(">H", head, 16)
-    return 65536 if stated == 1 else int(stated)
 
 
 def _size(stream: BinaryIO) -> int:
@@ -131,7 +126,7 @@ def _apply_log(stream: BinaryIO, copy: str, report: Any) -> None:
         return
     with open(copy, "r+b") as out:
         head = out.read(100)
-        if len(head) == 100 and head.startswith(MAGIC) and page_size(head) != log.page_size:
+        if len(head) == 100 and head.startswith(MAGIC) and format_of(head).size != log.page_size:
             _report_unused("-wal", "its page size is that of another database", report)
             return
         state = log.state()

@@ -1,18 +1,17 @@
 """Reading a database's live rows through SQLite, so that damage costs only the rows that it touches."""
 
-import contextlib
 import os
 import sqlite3
-from typing import Any, Dict, Iterator, List, Optional, Sequence, Set, Tuple
+from typing import Any, Dict, Iterator, List, Optional, Sequence, Set, Tuple, Union
 
-from ._files import Unreadable
+from . import _sqlite_pages
+from ._files import Unreadable, open_evidence
 from ._limits import MIB, LimitError, Limits
 from ._sqlite_sql import Query, Table, Values, bind, describe, quote, quote_all, text
 
 # An error message that quotes a damaged schema may itself fail to decode, and a name to encode.
 ERRORS = (sqlite3.Error, sqlite3.Warning, UnicodeError, MemoryError, OverflowError)
 STEPS_PER_TICK = 1000
-_MAX_ROWID = (1 << 63) - 1
 _SMALLEST_ROW = 5
 
 
@@ -20,6 +19,7 @@ class Live:
     """One read-only connection. Views are never run: a query written by the suspect is not evidence."""
 
     def __init__(self, path: str, size: int, report: Any, limits: Limits) -> None:
+        self.path, self.size = path, size
         self.ticks = 0
         self._deadline = self._allowance = 10_000 + size // 10
         self._most_rows = size // _SMALLEST_ROW
@@ -27,7 +27,7 @@ class Live:
         self._limit = limits.max_document_mib
         self._check_sizes = size > self._limit * MIB
         self._said: Set[str] = set()
-        self._tables: Dict[str, Optional[Table]] = {}
+        self._tables: Dict[str, Union[Table, str]] = {}
         try:
             self.connection = sqlite3.connect(_uri(path), uri=True, isolation_level=None)
         except ERRORS as error:
@@ -48,11 +48,11 @@ class Live:
         for setting in ("writable_schema=ON", "trusted_schema=OFF", "cell_size_check=ON", "mmap_size=0"):
             self.connection.execute(f"PRAGMA {setting}")
         self.user_version = int(self._all("PRAGMA user_version")[0][0])
-        listed = self._all("SELECT type, name, rootpage FROM sqlite_master")
+        listed = self._all("SELECT type, name, rootpage, sql FROM sqlite_master")
         self.utf8 = self._all("PRAGMA encoding")[0][0] == "UTF-8"
         self.schema = {
-            name.lower(): (kind, name, root if isinstance(root, int) else 0)
-            for kind, name, root in listed
+            name.lower(): (kind, name, root if isinstance(root, int) else 0, str(sql))
+            for kind, name, root, sql in listed
             if kind in ("table", "view") and isinstance(name, str)
         }
 
@@ -81,18 +81,24 @@ class Live:
             self._said.add(message)
             channel(message)
 
-    def table(self, name: str) -> Optional[Table]:
+    def table(self, name: str, quietly: bool = False) -> Optional[Table]:
         folded = name.lower()
         if folded in self.schema and folded not in self._tables:
-            kind, name, root = self.schema[folded]
-            self._tables[folded] = None
+            kind, name, root, _ = self.schema[folded]
+            self._deadline = self.ticks + self._allowance
             try:
                 if kind == "view":
                     raise ValueError("it is a view, and queries stored in evidence are never run")
                 self._tables[folded] = describe(self.connection, name, root)
             except (ValueError, *ERRORS) as error:
-                self._report.problem(f"table {name} is not read: {error}")
-        return self._tables.get(folded)
+                self._tables[folded] = f"table {name} is not read: {error}"
+        found = self._tables.get(folded)
+        if isinstance(found, str) and not quietly:
+            self._say(self._report.problem, found)
+        return None if isinstance(found, str) else found
+
+    def definition(self, table: Table) -> str:
+        return self.schema[table.name.lower()][3]
 
     def addresses(self, table: Table, query: Query) -> Iterator[Values]:
         """Where the rows of a look-up lie. Raises one of ERRORS at any damage."""
@@ -118,45 +124,67 @@ class Live:
 
     def scan(self, table: Table, names: Sequence[str]) -> Iterator[Tuple[Values, Values]]:
         """Each readable row's address and values, in stored order."""
-        width, select = len(table.address), quote_all(names or table.address)
+        width, select, order = len(table.address), quote_all(names or table.address), quote_all(table.address)
         last: Optional[Values] = None
         try:
-            order = quote_all(table.address)
             for values in self.execute(f"SELECT {order},{select} FROM {quote(table.name)} ORDER BY {order}"):
+                if last and table.rowid and values[0] <= last[0]:
+                    raise sqlite3.DatabaseError("its rows are out of order")
                 last = values[:width]
                 yield last, values[width:]
-        except ERRORS:
-            for address in self._addresses_after(table, last):
+        except ERRORS as error:
+            for address in self._addresses_after(table, last, str(error)):
                 found = self.fetch(table, select, address)
                 if found:
                     yield address, found
 
-    def _addresses_after(self, table: Table, last: Optional[Values]) -> Iterator[Values]:
-        start = last[0] + 1 if last and table.rowid else -_MAX_ROWID
-        while start <= _MAX_ROWID and table.rowid:
-            try:
-                found = self._all(
-                    f"SELECT rowid FROM {quote(table.name)} WHERE rowid>=? ORDER BY rowid LIMIT 1", [start]
-                )
-            except ERRORS as error:
-                self._say(self._report.damaged, f"table {table.name}, rows from {max(start, 0)}: {error}")
-                start = self._past_damage(table, max(start, 0))
-                continue
-            if not found or found[0][0] < start:
-                return
-            yield found[0]
-            start = found[0][0] + 1
-        if not table.rowid:
-            self._say(self._report.damaged, f"table {table.name}: the rows past a corrupt page")
+    def _addresses_after(self, table: Table, last: Optional[Values], why: str) -> Iterator[Values]:
+        """SQLite cannot step over a corrupt page, so from there on the tree is walked here."""
+        waiting = last is not None or not table.root
+        for page, address in _tree_addresses(self.path, table) if table.root else ():
+            self._report.pulse()
+            if address is None:
+                self._say(self._report.damaged, f"table {table.name}: rows on or under corrupt page {page}")
+            elif not waiting:
+                yield address
+            waiting = waiting and (address is None or address != last)
+        if waiting:
+            self._say(self._report.damaged, f"table {table.name}: the rest of its rows ({why})")
 
-    def _past_damage(self, table: Table, start: int) -> int:
-        at = start
-        while at <= _MAX_ROWID:
-            at += 1 + (at - start) // 16
-            with contextlib.suppress(*ERRORS):
-                self._all(f"SELECT rowid FROM {quote(table.name)} WHERE rowid>=? ORDER BY rowid LIMIT 1", [at])
-                break
-        return at
+    def count(self, table: Table, first: int, last: int) -> int:
+        """How many rows have a rowid from `first` to `last`."""
+        sql = f"SELECT count(*) FROM {quote(table.name)} WHERE {quote(table.rowid)} BETWEEN ? AND ?"
+        return int(self._all(sql, [first, last])[0][0])
+
+    def last_number(self, table: Table) -> Any:
+        """The highest rowid that a table with AUTOINCREMENT has ever given out."""
+        return self._all("SELECT max(seq) FROM sqlite_sequence WHERE name=?", [table.name])[0][0]
+
+
+def _tree_addresses(path: str, table: Table) -> Iterator[Tuple[int, Optional[Values]]]:
+    """Each row's page and address, with None for the address where a row or page cannot be read."""
+    with open_evidence(path) as stream:
+        form = _sqlite_pages.format_of(stream.read(_sqlite_pages.FILE_HEADER))
+        read, seen = _sqlite_pages.reader(stream, form), bytearray(stream.seek(0, os.SEEK_END) // form.size + 1)
+        for step in _sqlite_pages.walk(form, read, table.root, seen):
+            page, pointers = (
+                (step[0], step[1:]) if isinstance(step, tuple) else (step, () if step.interior else step.pointers)
+            )
+            if not page.kind:
+                yield page.number, None
+            for pointer in pointers:
+                yield page.number, _address(table, page, pointer, read)
+
+
+def _address(table: Table, page: _sqlite_pages.Page, pointer: int, read: _sqlite_pages.Read) -> Optional[Values]:
+    if table.rowid:
+        rowid = page.rowid(pointer)
+        return None if rowid is None else (rowid,)
+    cell = page.cell(pointer)
+    if not cell:
+        return None
+    body = (_sqlite_pages.chain(page.form, read, cell) or (cell.body,))[0]
+    return tuple(_sqlite_pages.values(cell.serials[: len(table.address)], body, page.form.encoding)) or None
 
 
 def _uri(path: str) -> str:

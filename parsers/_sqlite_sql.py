@@ -28,10 +28,18 @@ class Table(NamedTuple):
     rowid: str  # a name for the rowid that no column hides; empty for a table WITHOUT ROWID
     alias: str  # the INTEGER PRIMARY KEY, which is the rowid
     keys: Tuple[Tuple[str, ...], ...]  # the primary key, then the unique ones
+    indexes: Tuple[Tuple[str, List[Optional[str]]], ...]  # by name, the columns of their entries
 
     @property
     def names(self) -> List[str]:
         return [column.name for column in self.columns]
+
+    @property
+    def record(self) -> List[Column]:
+        """The columns in the order that they are stored in."""
+        named = {column.name: column for column in self.columns if column.stored}
+        first = [named.pop(name) for name in (() if self.rowid else self.keys[0]) if name in named]
+        return first + list(named.values())
 
     @property
     def address(self) -> Tuple[str, ...]:
@@ -126,13 +134,15 @@ def describe(connection: Any, name: str, root: int) -> Table:
     if not found:
         raise ValueError("its definition is damaged, or too new for this Python's SQLite")
     columns = tuple(
-        Column(row[1], row[2].upper(), _affinity(row[2]), bool(row[3]), row[4], row[6] != _VIRTUAL_COLUMN)
+        Column(row[1], row[2].upper(), affinity_of(row[2]), bool(row[3]), row[4], row[6] != _VIRTUAL_COLUMN)
         for row in found
     )
     primary = tuple(row[1] for row in sorted(found, key=lambda row: row[5]) if row[5])
     keys, indexed_primary, has_rowid = [primary] if primary else [], False, True
+    indexes = []
     for _, index, unique, origin, partial in sorted(_pragma(connection, "index_list", name), key=lambda row: row[1]):
         parts = _pragma(connection, "index_xinfo", index)
+        indexes.append((index, [part[2] for part in parts]))
         key = tuple(part[2] for part in parts if part[5])
         if origin == "pk":
             indexed_primary, has_rowid = True, any(part[1] == -1 for part in parts)
@@ -143,14 +153,14 @@ def describe(connection: Any, name: str, root: int) -> Table:
     rowid = next(iter(free), alias) if has_rowid else ""
     if not rowid and not keys:
         raise ValueError("its columns hide every name of the rowid")
-    return Table(name, root, columns, rowid, alias, tuple(keys))
+    return Table(name, root, columns, rowid, alias, tuple(keys), tuple(indexes))
 
 
 def _pragma(connection: Any, pragma: str, name: str) -> List[Values]:
     return list(connection.execute(f"PRAGMA {pragma}({quote(name)})"))
 
 
-def _affinity(declared: str) -> str:
+def affinity_of(declared: str) -> str:
     if declared.upper() == "ANY":
         return "BLOB"
     return next((kind for pattern, kind in _AFFINITIES if re.search(pattern, declared.upper())), "NUMERIC")
