@@ -12,6 +12,7 @@ from .errors import Fatal
 
 __all__ = ["Damaged", "Member", "Unsupported", "members", "safe_path"]
 
+_USUAL_NAME_LENGTH = 1024
 _NEITHER = "not a tar or zip archive"
 _MOUNT = "a disk image; mount it and give the mount point"
 _UNPACK = "archive; unpack it first"
@@ -73,6 +74,7 @@ class _Guard:
         self._limits = limits
         self._salvage = salvage
         self._expanded = 0
+        self._previous = ""
         self.count = 0
         self.first_damage = ""
 
@@ -86,10 +88,17 @@ class _Guard:
         self._salvage(why)
 
     def admit(self, member: Member) -> Member:
-        self.count += 1
+        self.count += 1 + self._implied(member.name)
         if self.count > self._limits.max_members:
             raise LimitError("the number of members", "max_members", self._limits.max_members)
         return member._replace(chunks=lambda: self._content(member))
+
+    def _implied(self, name: str) -> int:
+        """One very deep name stands for thousands of directories with long paths, which cost as members do."""
+        previous, self._previous = self._previous, name
+        if len(name) <= _USUAL_NAME_LENGTH:
+            return 0
+        return name.count("/", len(os.path.commonprefix([previous, name]))) * len(name) // 16
 
     def _content(self, member: Member) -> Iterator[bytes]:
         chunks, claimed = member.chunks(), member.size

@@ -121,6 +121,14 @@ def pieces(file: BinaryIO, codec: Codec) -> Iterator[Piece]:
             continue
         if not codec.decoder or not _skip_padding(file):
             return
+        end = file.tell()
+        if not file.read(8).startswith(codec.magic):
+            # As gzip does, pass over what trails the last stream. If it held members, the tar has no end marker.
+            if not _resume(file, codec, end):
+                return
+            yield Damaged(f"the {codec.name} data is corrupt at byte {end}")
+            continue
+        file.seek(end)
 
 
 def _skip_padding(file: BinaryIO) -> bool:

@@ -59,7 +59,9 @@ class TarReader:
                 self._lost = False
                 member, end = self._member(header)
                 yield member
-                if not self._lost and not self._stream.skip_to(end):
+                if self._lost:
+                    raise Damaged(f"the archive breaks off inside {member.name}")
+                if not self._stream.skip_to(end):
                     raise Damaged(f"the archive ends inside {member.name}")
             except Damaged as damage:
                 self._lost = True
@@ -208,6 +210,8 @@ def _describe(header: bytes, fields: Dict[str, str], size: int, chunks: Callable
     if header[257:263] == b"ustar\0" and header[345]:
         name = f"{_string(header[345:500])}/{name}"
     name = fields.get("GNU.sparse.name") or fields.get("path") or name
+    if "/" not in name:  # some programs on Windows write backslashes
+        name = name.replace("\\", "/")
     kind = _KINDS.get(header[156:157], "dir" if name.endswith("/") else "file")
     mtime = float(fields.get("mtime") or _number(header[136:148]))
     uid = int(fields.get("uid") or _number(header[108:116]))

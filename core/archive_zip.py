@@ -137,18 +137,38 @@ class ZipReader:
 
     def _measure(self, entry: _Entry, start: int) -> _Entry:
         """A zip written as a stream states a member's sizes only after its data."""
-        at = codecs.find(self._file, (DESCRIPTOR,), start)
-        while at >= 0:
-            self._measured += CHUNK
-            record = self._at(at + 4, 20).ljust(20, b"\xff")
+        is_deflate = entry.method == _DEFLATE and not entry.flags & _ENCRYPTED
+        for end in self._deflate_end(start) if is_deflate else self._descriptors(start):
+            record = self._at(end, 24).ljust(24, b"\xff")
             for layout in ("<IQQ", "<III") if 1 in entry.extra else ("<III", "<IQQ"):
-                crc, packed, size = struct.unpack_from(layout, record)
-                if packed == at - start:
+                crc, packed, size = struct.unpack_from(layout, record, 4 * record.startswith(DESCRIPTOR))
+                if packed == end - start:
                     return entry._replace(crc=crc, packed=packed, size=size)
-            if self._measured > self._limits.max_expanded_gib * GIB * 64:
-                raise LimitError("the search for members", "max_expanded_gib", self._limits.max_expanded_gib)
-            at = codecs.find(self._file, (DESCRIPTOR,), at + 1)
-        return entry._replace(packed=_UNKNOWN, size=_UNKNOWN)
+        following = codecs.find(self._file, (LOCAL, CENTRAL), start)  # never take another member's bytes for its own
+        return entry._replace(packed=max(0, (self._length if following < 0 else following) - start), size=_UNKNOWN)
+
+    def _deflate_end(self, start: int) -> Iterator[int]:
+        self._file.seek(start)
+        try:
+            for data in codecs.decode(self._file, codecs.Inflater(-15), "deflate"):
+                self._spend(len(data))
+        except Damaged:
+            return
+        yield self._file.tell()
+
+    def _descriptors(self, start: int) -> Iterator[int]:
+        while True:
+            at = codecs.find(self._file, (DESCRIPTOR,), start)
+            self._spend(CHUNK + (self._length if at < 0 else at) - start)
+            if at < 0:
+                return
+            yield at
+            start = at + 1
+
+    def _spend(self, count: int) -> None:
+        self._measured += count
+        if self._measured > self._limits.max_expanded_gib * GIB:
+            raise LimitError("the expanded size", "max_expanded_gib", self._limits.max_expanded_gib)
 
     def _member(self, entry: _Entry) -> Member:
         name, link = _name(entry), ""

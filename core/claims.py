@@ -7,6 +7,7 @@ from typing import Iterable, List, Set, Tuple
 from . import walk
 from .imagefs import join
 from .records import Base, Evidence, File
+from .survey import is_finder_litter
 from .treeroot import TreeRoot
 from .walk import Found
 
@@ -52,11 +53,12 @@ class Claims:
     def take(self, root: TreeRoot, base: Base, top: str, founds: Iterable[Found], stands_for: str = "") -> None:
         """Attribute what a walk found. It began at the host path `top`, which stands for that path under the base."""
         for found in founds:
-            path = root.shown(join(top, found.relative[len(stands_for) :].lstrip("/")))
+            rest = found.relative[len(stands_for) :]  # beside a single database, its `-wal`
+            path = root.shown(top + rest if stands_for and rest[:1] == "-" else join(top, rest.lstrip("/")))
             if found.kind == walk.FILE:
                 self._file(root, base, path, found)
             elif found.kind == walk.UNREADABLE:
-                self.problem(f"{root.shown(root.host_path(found.local))}: {found.detail}")
+                self.problem(f"{root.located(found.local)}: {found.detail}")
                 if found.entry:
                     self.evidence.withheld.append(File(base, found.entry.agent, path, found.relative, "", 0, 0))
             elif found.kind == walk.NOTE:
@@ -74,7 +76,7 @@ class Claims:
 
     def _file(self, root: TreeRoot, base: Base, path: str, found: Found) -> None:
         assert found.entry and found.stat
-        if found.local in self._locals:
+        if found.local in self._locals or is_finder_litter(found.local):
             return
         self._locals.add(found.local)
         if root.encoded:  # Velociraptor may fetch one file through two accessors
@@ -83,7 +85,9 @@ class Claims:
                 return
             self._paths.add(path)
         relative = walk.respell(found.relative, found.entry.glob) if found.folded else found.relative
-        file = File(base, found.entry.agent, path, relative, found.local, found.stat.st_size, found.stat.st_mtime)
+        # Whole seconds, as in a manifest or a tar, so that an image and its collection give the same rows.
+        mtime = max(0, found.stat.st_mtime // 1)
+        file = File(base, found.entry.agent, path, relative, found.local, found.stat.st_size, mtime)
         self.add_base(base)
         if root.tree and found.local in root.tree.unreadable:
             self.evidence.withheld.append(file._replace(local=""))

@@ -54,7 +54,11 @@ def describe(evidence: Evidence, files: bool = False, parsers: Optional[plugins.
         "input": evidence.input,
         "kind": evidence.kind,
         "host": evidence.host,
-        "notes": evidence.notes + [note for base, held in homes for note in _doubts(base, held)],
+        "notes": [
+            *evidence.notes,
+            *(note for base, held in homes for note in _doubts(base, held)),
+            *_only_in_projects(evidence),
+        ],
         "homes": [
             {"user": base.user, "home": base.path, "kind": base.kind, "inferred": base.inferred} for base, _ in homes
         ],
@@ -94,6 +98,15 @@ def _doubts(base: Base, files: List[File]) -> Iterable[str]:
                 f"{borrowed.agent} may never have been used in {base.path}: "
                 f"its only files are under {borrowed.prefix}, where {borrowed.writer} also writes"
             )
+
+
+def _only_in_projects(evidence: Evidence) -> Iterable[str]:
+    """A cloned repository brings its authors' agent files along."""
+    in_projects = {file.agent for file in evidence.files if file.base.kind == "project"}
+    elsewhere = {file.agent for file in evidence.files + evidence.withheld if file.base.kind != "project"}
+    agents = sorted(in_projects.difference(elsewhere, NOT_AGENTS))
+    if agents:
+        yield f"found only in projects, whose files may have come from another machine: {', '.join(agents)}"
 
 
 def _escape_unsafe(text: str) -> str:

@@ -11,7 +11,7 @@ from .layouts import System
 
 _MOST_BYTES = 1 << 20
 _NAME = r"([^\s\"#,\0]{1,255})"
-_FIRST_WORD = rf"^\s*{_NAME}"
+_FIRST_WORD = rf"^[ \t]*{_NAME}"
 
 
 class Source(NamedTuple):
@@ -35,11 +35,12 @@ _FROM_COLLECTOR = {
     ),
     layouts.VELOCIRAPTOR: (Source("/client_info.json", rf'"[Hh]ostname"\s*:\s*"{_NAME}"'),),
 }
+_UAC_MOUNT = Source("/uac.log", r"\bMount [Pp]oint: (\S+)")
 _UAC_ZONE = Source("/live_response/system/timedatectl_status.txt", r"Time zone: (\S+)")
 _VELOCIRAPTOR_OFFSET = Source("/client_info.json", r'"LocalTZOffset"\s*:\s*(-?[0-9]{1,5})\b')
 _KAPE_LOG = "*ConsoleLog.txt"
 # KAPE names the machine that it ran on, which is the examined one only when it copied its own system drive.
-_KAPE_NAME = rf'--tsource "?[Cc]\b[\s\S]*?Machine name: {_NAME}'
+_KAPE_NAME = rf'--tsource "?[Cc]\b[\s\S]{{0,4000}}?Machine name: {_NAME}'
 # What an archive must give up for this module.
 GLOBS = (
     *(source.path[1:] for sources in (_IN_IMAGE, *_FROM_COLLECTOR.values(), [_UAC_ZONE]) for source in sources),
@@ -54,6 +55,8 @@ def host_name(root: Root) -> str:
 
 def name_of(system: System) -> str:
     sources: Tuple[Source, ...] = _FROM_COLLECTOR.get(system.kind, ())
+    if not _was_live(system):
+        sources = sources[:1]
     if system.kind == layouts.DRIVES:
         logs = (name for name in system.folder.listdir(system.folder.top) if name.endswith(_KAPE_LOG[1:]))
         sources = tuple(Source("/" + name, _KAPE_NAME) for name in logs)
@@ -65,7 +68,7 @@ def zone_of(system: System, note: Callable[[str], None]) -> Optional[zones.Setti
         setting = zones.of_image(root, note)
         if setting:
             return setting
-    name = _first(system.folder, [_UAC_ZONE]) if system.kind == layouts.UAC else ""
+    name = _first(system.folder, [_UAC_ZONE]) if system.kind == layouts.UAC and _was_live(system) else ""
     if name:
         return zones.Setting(name, b"", _UAC_ZONE.path[1:])
     offset = _first(system.folder, [_VELOCIRAPTOR_OFFSET]) if system.kind == layouts.VELOCIRAPTOR else ""
@@ -74,6 +77,11 @@ def zone_of(system: System, note: Callable[[str], None]) -> Optional[zones.Setti
         source = "client_info.json, which has only the offset on the day of collection; --timezone gives whole rules"
         return zones.Setting("+-"[is_west] + clock, tzif.from_rule("STD" + "-+"[is_west] + clock), source)
     return None
+
+
+def _was_live(system: System) -> bool:
+    """Run on a mounted image, UAC's commands describe the analyst's machine."""
+    return _first(system.folder, [_UAC_MOUNT]) in ("", "/")
 
 
 def _first(root: Root, sources: Iterable[Source]) -> str:

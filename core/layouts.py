@@ -8,6 +8,7 @@ from .survey import FirstNames, listing
 from .treeroot import TreeRoot
 
 UAC, VELOCIRAPTOR, DRIVES, IMAGE = "UAC output", "Velociraptor output", "a copy of Windows drives", "a system's root"
+FINDER_MIRROR = "__MACOSX"  # in a zip made on a Mac, it repeats every folder
 _DRIVE_FOLDER = re.compile(r"(?:\\\\[.?]\\)?([A-Za-z])[:$_]?")
 _ACCESSORS = ("auto", "file", "ntfs", "lazy_ntfs", "mft", "raw_ntfs", "raw_file", "ext4", "raw_ext4")
 _WINDOWS_FOLDERS = frozenset(("users", "windows", "programdata", "documents and settings"))
@@ -70,9 +71,10 @@ def _systems(top: TreeRoot, first_names: FirstNames) -> List[System]:
         here = top.below(local)
         below = folders(here, local)
         system = _recognise(here, below)
-        if system:
+        is_base = first_names.occur_in(list(below))
+        if system and not (depth and is_base and system.kind == IMAGE and not is_whole_system(here)):
             found.append(system)
-        elif depth < _DEEPEST_WRAPPER and len(queue) < _MOST_FOLDERS and not first_names.occur_in(list(below)):
+        elif depth < _DEEPEST_WRAPPER and len(queue) < _MOST_FOLDERS and not is_base:
             queue += [(child, depth + 1) for name, child in below.items() if name.lower() not in _ROOT_FOLDERS]
     return found
 
@@ -80,9 +82,11 @@ def _systems(top: TreeRoot, first_names: FirstNames) -> List[System]:
 def folders(root: TreeRoot, local: str) -> Dict[str, str]:
     """The local path of each subdirectory, by name. What cannot be listed is left for the survey to report."""
     try:
-        return {root.host_path(child).rpartition("/")[2]: child for child in listing(root, local)[1]}
+        found = {root.host_path(child).rpartition("/")[2]: child for child in listing(root, local)[1]}
     except OSError:
         return {}
+    found.pop(FINDER_MIRROR, None)
+    return found
 
 
 def _recognise(here: TreeRoot, below: Dict[str, str]) -> Optional[System]:
@@ -124,6 +128,10 @@ def _drive_roots(here: TreeRoot, below: Dict[str, str]) -> List[TreeRoot]:
 
 def _image(here: TreeRoot, below: Dict[str, str]) -> List[TreeRoot]:
     return [here] if is_whole_system(here) or (".git" not in below and _has_homes(here, below)) else []
+
+
+def is_image(root: TreeRoot) -> bool:
+    return bool(_image(root, folders(root, root.top)))
 
 
 def is_whole_system(root: TreeRoot) -> bool:

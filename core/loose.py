@@ -17,7 +17,6 @@ from .treeroot import TreeRoot
 from .walk import Found
 
 _KERNEL_FOLDERS = ("/proc", "/sys", "/dev")
-_DEEPEST_LINK = 4  # below its home, as in `Library/Application Support/Code/User`
 
 
 class _Tree:
@@ -76,12 +75,13 @@ class _Loose:
         evidence.zone = zones.choose(self._options.timezone, setting, self._layout.roots[0], note)
 
     def _problem_in(self, root: TreeRoot) -> Callable[[str, str], None]:
-        return lambda path, why: self._claims.problem(f"{root.shown(path)}: {why}")
+        return lambda path, why: self._claims.problem(f"{root.located(root.local(path))}: {why}")
 
     def _survey(self, root: TreeRoot) -> _Tree:
         problem = self._problem_in(root)
         skip = {other.top for other in self._layout.roots if other.top != root.top}
         skip.update(local for local in map(root.local, _KERNEL_FOLDERS) if os.path.ismount(local))
+        skip.add(root.child(root.top, layouts.FINDER_MIRROR))
         found = survey(
             root, self._first_names, skip, lambda local, error: problem(root.host_path(local), reason(error))
         )
@@ -118,6 +118,7 @@ class _Loose:
         taken.update((place.path, place.agent) for place in places if place.agent and place.kind == "system")
         tree.roles = tree.judge.decide(tree.projects.named, taken)
         self._read_volumes(tree.root, found)
+        tree.projects.read_inside_agents(tree.roles)
         for home in sorted(tree.roles.homes.values(), key=lambda home: home.path, reverse=True):  # inner ones first
             self._read_home(tree, home)
         if self._options.projects:
@@ -125,14 +126,27 @@ class _Loose:
         for place in places:
             self._read_place(tree, place)
         self._note_packages(tree)
+        _ask_for_link_targets(tree, self._catalog)
 
     def _places(self, tree: _Tree, found: List[volumes.Volume]) -> List[deep.Place]:
         homes = [deep.Site(self._user(home), home.path, home.local) for home in tree.roles.homes.values()]
         known = tree.projects.places(tree.roles)
         sites = [deep.Site(tree.projects.owner(tree.roles, path, local), path, local) for path, local in known.items()]
-        options = self._options
+        root, options = tree.root, self._options
+
+        def remark(path: str, why: str) -> None:
+            if not self._claims.is_reported(root.located(root.local(path))):
+                self._claims.note(f"{root.shown(path)}: {why}")
+
         places = deep.places(
-            tree.root, homes, sites, self._catalog, volumes=found, work_dir=options.work_dir, limits=options.limits
+            root,
+            homes,
+            sites,
+            self._catalog,
+            volumes=found,
+            problem=remark,
+            work_dir=options.work_dir,
+            limits=options.limits,
         )
         return [place for place in places if options.projects or place.kind != "project"]
 
@@ -149,7 +163,7 @@ class _Loose:
 
     def _read_volumes(self, root: TreeRoot, found: volumes.Volumes) -> None:
         for path, why in found.unreadable:
-            if not self._claims.is_reported(root.shown(path)):
+            if not self._claims.is_reported(root.located(root.local(path))):
                 self._problem_in(root)(path, why)
         for path in found.desktop:
             self._claims.note(f"Docker Desktop keeps its volumes in a disk under {root.shown(path)}, which is not read")
@@ -178,7 +192,6 @@ class _Loose:
             self._note_emptied(base, found)
         else:
             self._claims.pass_over(found + tree.judge.walk(home.local, self._catalog.project))
-        _ask_for_link_targets(root, home)
 
     def _is_new(self, home: Home) -> bool:
         """A bind mount or a macOS firmlink shows one home at two places."""
@@ -189,11 +202,13 @@ class _Loose:
         return is_new
 
     def _note_emptied(self, base: Base, found: List[Found]) -> None:
+        """Someone may have emptied it."""
+        filled = {at for one in found if one.kind != walk.MATCH for at in roles.upward("/" + one.relative)}
         with_content = {one.entry.agent for one in found if one.entry and one.kind != walk.MATCH}
         for one in found:
-            if one.entry and one.kind == walk.MATCH and one.entry.agent not in (*with_content, *NOT_AGENTS):
+            if one.entry and "/" + one.relative not in filled and one.entry.agent not in (*with_content, *NOT_AGENTS):
                 self._claims.note(
-                    f"{one.relative} in {base.path} is a directory of {one.entry.agent}, but holds no file"
+                    f"{one.relative} in {base.path} is a directory of {one.entry.agent} but holds no file"
                 )
 
     def _note_packages(self, tree: _Tree) -> None:
@@ -205,12 +220,15 @@ class _Loose:
             )
 
 
-def _ask_for_link_targets(root: TreeRoot, home: Home) -> None:
-    """An agent's directory may be a link into the home, to files that no entry names and so are not unpacked yet."""
+def _ask_for_link_targets(tree: _Tree, catalog: Catalog) -> None:
+    """An agent's directory may be a link, to files that no entry names and that are therefore not unpacked yet."""
+    root = tree.root
     if not root.tree:
         return
-    for link in list(root.links):
-        if is_within(link, home.local) and link[len(home.local) :].count(os.sep) <= _DEEPEST_LINK:
-            target = root.directory(root.host_path(link))
-            if target and is_within(target, home.local) and not is_within(link, target):
+    tables = dict.fromkeys(tree.projects.places(tree.roles), catalog.project.folded)
+    tables.update(dict.fromkeys(tree.roles.homes, catalog.home.folded))
+    for path in [root.host_path(link) for link in root.links if is_within(link, root.top)]:
+        for base in roles.upward(path.rpartition("/")[0] or "/"):
+            target = base in tables and tables[base].descend(path[len(base) :].lstrip("/")) and root.directory(path)
+            if target and base in list(roles.upward(root.host_path(target)))[1:]:
                 root.tree.need(target)

@@ -37,6 +37,16 @@ class Projects:
     def places(self, decided: Roles) -> Dict[str, str]:
         return {**decided.projects, **{path: local for path, local in self.named.items() if path not in decided.homes}}
 
+    def read_inside_agents(self, decided: Roles) -> None:
+        """A project may lie in one agent's directory and hold another's files, which that agent must not get."""
+        for path, local in sorted(self.named.items()):
+            home = decided.enclosing(path)
+            around = home and path != home.path and self._catalog.home.attribute(path[len(home.path) :].lstrip("/"))
+            if around:
+                found = self._judge.walk(local, self._catalog.project)
+                others = (one for one in found if _is_an_agents(one) and one.entry and one.entry.agent != around.agent)
+                self.take(decided, path, path, others, is_project=True)
+
     def read(self, decided: Roles) -> None:
         """A home is a project too if an agent was run in it."""
         for path, local in sorted(self.places(decided).items()):
@@ -103,16 +113,9 @@ def from_top(root: TreeRoot, home: Home, reference: str) -> str:
     if root.prefix in ("/home", "/Users") and not reference.startswith(home.path + "/"):
         return reference[len(root.prefix) :] if reference.startswith(root.prefix + "/") else ""
     # A container's or a backup's home names paths of its own system, not of the one around it.
-    above = home.path.rsplit("/", 1 if home.path.endswith("/root") else 2)[0]
-    is_guest = home.basis == roles.CONVENTIONAL and above not in ("", "/usr", "/var", "/export", "/private/var")
-    if (
-        is_guest
-        and reference.startswith("/")
-        and not reference.startswith(above + "/")
-        and root.directory(above + "/etc")
-    ):
-        return above + reference
-    return reference
+    system = roles.system_of(home.path) if home.basis == roles.CONVENTIONAL else ""
+    is_guest = system and not reference.startswith(system + "/") and root.directory(system + "/etc")
+    return system + reference if is_guest and reference.startswith("/") else reference
 
 
 def describe(claims: Claims) -> List[Dict[str, Any]]:

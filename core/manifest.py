@@ -8,7 +8,7 @@ from typing import Any, BinaryIO, Callable, Dict, Iterator, Optional
 from ..parsers._text import utf8_stream
 from .archive_stream import safe_path
 
-NAME = "manifest.jsonl"
+NAME, SUMMARY = "manifest.jsonl", "collection.json"
 _LONGEST_LINE = 1 << 20
 
 Row = Dict[str, Any]

@@ -1,6 +1,5 @@
 """Deciding which directories of a loose tree are homes, which are projects, and whose they are."""
 
-import os
 import re
 from typing import Collection, Dict, Iterator, List, NamedTuple, Optional, Tuple
 
@@ -54,6 +53,12 @@ def conventional_user(home: str) -> str:
     return match.group(1) or match.group(2) if match else ""
 
 
+def system_of(home: str) -> str:
+    """The directory that is the root for a conventional home: empty, unless it is a container's or a backup's."""
+    above = home.rsplit("/", 1 if home.endswith("/root") else 2)[0]
+    return re.sub("(?:/usr|/export|(?:/private)?/var)$", "", above)
+
+
 class Judge:
     """For one root, given the directories in which the survey saw a name that the catalog knows."""
 
@@ -85,7 +90,7 @@ class Judge:
         roles = Roles(dict(self._accounts), {}, {})
         claimed = dict(taken or {})
         for path in sorted({*self._candidates, *self._accounts}, key=lambda path: path.rstrip("/").split("/")):
-            self._add_conventional(roles, path)
+            self._add_conventional(roles, path, named)
             home = roles.homes.get(path)
             if not home and self._is_claimed(path, claimed):
                 continue
@@ -114,14 +119,7 @@ class Judge:
         return agents <= {*owners, *NOT_AGENTS}
 
     def _matched(self, local: str, table: Table) -> Iterator[str]:
-        """The directories that a walk has taken files from, with or without a link on the way."""
-        folders = {os.path.dirname(f.local) for f in self.walk(local, table) if f.kind == walk.FILE}
-        matches = [f for f in self.walk(local, table) if f.kind == walk.MATCH]
-        for found in matches if folders else ():
-            yield self.root.host_path(found.local)
-            target = self.root.resolve(self.root.host_path(found.local)) if self.root.link_text(found.local) else None
-            if target and any(folder == target or folder.startswith(target + os.sep) for folder in folders):
-                yield self.root.host_path(target)
+        return (self.root.host_path(found.local) for found in self.walk(local, table) if found.kind == walk.MATCH)
 
     def _full(self, path: str) -> str:
         """A host path with what the top of the tree stands for."""
@@ -136,39 +134,35 @@ class Judge:
             known[home.path] = Home(home.path, home.local, home.user, basis)
         return known
 
-    def _add_conventional(self, roles: Roles, path: str) -> None:
-        """The outermost conventional place on a path is a home, whatever lies above it."""
+    def _add_conventional(self, roles: Roles, path: str, named: Collection[str]) -> None:
+        """The outermost conventional place on a path is a home, whatever else lies above it."""
         for at in reversed(list(upward(path))):
-            known = roles.homes.get(at)
+            known, user = roles.homes.get(at), conventional_user(self._full(at).rstrip("/"))
             if known and known.basis == CONVENTIONAL:
                 return
-            user = conventional_user(self._full(at).rstrip("/"))
-            is_holder = user == "root" and self.root.directory(at + "/home")
-            if not user or known or is_holder or (at != path and self._is_source_folder(roles, at)):
-                continue
-            local = self._candidates.get(at) or self.root.directory(at)
-            if local and (at == path or not homes.is_dropped(at)) and (at != path or self._may_be_home(roles, at)):
+            local = user and not known and not _PACKAGE_FOLDERS.match(at) and self.root.directory(at)
+            if local and self._is_conventional(roles, at, local, at in named):
                 roles.homes[at] = Home(at, local, user, CONVENTIONAL)
                 return
 
-    def _is_source_folder(self, roles: Roles, path: str) -> bool:
-        """`src/home/pages` in a project is no home, nor is `home/pages` in a copied one."""
-        return any(at in roles.projects or at in roles.homes for at in upward(path)) or bool(
-            _PACKAGE_FOLDERS.match(path)
-        )
-
-    def _may_be_home(self, roles: Roles, path: str) -> bool:
-        if _PACKAGE_FOLDERS.match(path):
+    def _is_conventional(self, roles: Roles, path: str, local: str, is_named: bool) -> bool:
+        """Anyone may call a folder `home` or `root`, so away from a system's top it takes an agent's files."""
+        system = system_of(path)
+        has_agent = path in self._candidates and self.has_agent(local)
+        if path.endswith("/root") and self.root.directory(path + "/home") and not has_agent:
             return False
-        return self.has_agent(self._candidates[path]) or not self._is_source_folder(roles, path)
+        if not system or self.root.directory(system + "/etc"):
+            return has_agent or not homes.is_dropped(path[len(system) :])
+        is_in_base = any(at in roles.projects or at in roles.homes for at in upward(path))
+        return has_agent and not is_named and not (is_in_base and path.endswith("/root"))
 
     def _guess(self, roles: Roles, path: str, is_named: bool) -> Optional[Home]:
         local = self._candidates[path]
         if _VOLUME.search(path) and self.has_agent(local):
             return Home(path, local, volumes.USER, KNOWN)
-        is_project = self._find_projects and (is_named or (self._has_git(local) and not self._is_system_top(path)))
+        is_project = self._find_projects and (is_named or self._is_repository(path))
         above = roles.enclosing(path)
-        in_project = any(at in roles.projects and self._has_git(roles.projects[at]) for at in upward(path))
+        in_project = any(at in roles.projects and self._is_repository(at) for at in upward(path))
         if is_project or in_project or (above and (self._find_projects or above.basis != KNOWN)):
             return None
         if not self.has_agent(local):
@@ -177,8 +171,8 @@ class Judge:
             return Home(path, local, "", GUESSED, encloses=False)
         return Home(path, local, path.rpartition("/")[2], GUESSED)
 
-    def _has_git(self, local: str) -> bool:
-        return bool(self.root.resolve(self.root.host_path(local).rstrip("/") + "/.git"))
+    def _is_repository(self, path: str) -> bool:
+        return bool(self.root.resolve(path.rstrip("/") + "/.git")) and not self._is_system_top(path)
 
     def _is_system_top(self, path: str) -> bool:
         """Whether a path is the top of an image rather than of a copied home."""

@@ -3,9 +3,9 @@
 from typing import Callable, Dict, Iterable, NamedTuple
 from urllib.parse import unquote
 
+from . import manifest
 from .catalog import Catalog, Entry, State, Table
 
-_COLLECTION_FILES = ("manifest.jsonl", "collection.json")
 # Every directory on the way to an entry is made, so these make the homes that hold no agent's files.
 _EMPTY_HOMES = ("home/*/.git/HEAD", "Users/*/.git/HEAD")
 _SHALLOW = 3  # directories this near the top are all made, because they show what kind of tree it is
@@ -26,7 +26,8 @@ class Selection:
         globs = [entry.glob for entry in catalog.home.entries + catalog.project.entries]
         globs += [f"volumes/{entry.glob}/_data" for entry in catalog.volumes]
         self._table = Table(
-            (Entry("", glob, 0) for glob in (*globs, *_COLLECTION_FILES, *_EMPTY_HOMES, *more_globs)), fold=True
+            (Entry("", glob, 0) for glob in (*globs, manifest.NAME, manifest.SUMMARY, *_EMPTY_HOMES, *more_globs)),
+            fold=True,
         )
         self._known: Dict[str, _Directory] = {}
 
@@ -37,7 +38,11 @@ class Selection:
         if above.whole or (name == ".git" and kind == "file"):  # a linked worktree's pointer
             return True
         here = self._step(above, name, kind == "dir")
-        return here.whole or (kind in ("dir", "symlink") and (bool(here.state) or here.depth <= _SHALLOW))
+        return (
+            here.whole
+            or (kind in ("dir", "symlink") and bool(here.state))
+            or (kind == "dir" and here.depth <= _SHALLOW)
+        )
 
     @staticmethod
     def in_collection(path: str) -> bool:

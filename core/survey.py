@@ -5,6 +5,7 @@ import re
 import stat
 from typing import Callable, Collection, Iterable, List, Tuple
 
+from ..parsers._files import open_evidence
 from .catalog import Catalog, Entry, Table
 from .globs import is_literal
 from .imagefs import is_link, open_directory, to_text
@@ -12,6 +13,7 @@ from .treeroot import TreeRoot
 
 # Where `scandir` takes a descriptor, a directory can be listed with its types and keep its access time.
 _HAS_QUICK_LISTING = os.scandir in getattr(os, "supports_fd", ())
+_APPLE_DOUBLE = b"\x00\x05\x16\x07"
 
 Listing = Tuple[List[str], List[str]]  # all names, and the local paths of the directories among them
 
@@ -37,6 +39,18 @@ class FirstNames:
 
 def _fixed_part(glob: str) -> str:
     return max(re.split(r"\*|\?|\[[^\]]*\]", glob), key=len)
+
+
+def is_finder_litter(local: str) -> bool:
+    """Whether a file is one that macOS adds when it copies or packs others, such as `._history.jsonl`."""
+    name = os.path.basename(local)
+    if not name.startswith("._"):
+        return name == ".DS_Store"
+    try:
+        with open_evidence(local) as file:
+            return file.read(len(_APPLE_DOUBLE)) == _APPLE_DOUBLE
+    except OSError:
+        return False
 
 
 def survey(

@@ -12,15 +12,18 @@ _ABSENT = "~stored-absent"  # no member is ever stored under this name
 
 
 class TreeRoot(Root):
-    def __init__(self, local: str, tree: Optional[Unpacked] = None, prefix: str = "", encoded: bool = False) -> None:
+    def __init__(
+        self, local: str, tree: Optional[Unpacked] = None, prefix: str = "", encoded: bool = False, given: str = ""
+    ) -> None:
         """`prefix` is what the top stands for: `C:`, `/home`, or `.` if that is unknown.
 
-        `encoded` is for names with percent escapes.
+        `encoded` is for names with percent escapes. `given` is the top as the analyst would write it.
         """
         super().__init__(local, tree.links if tree else None, tree.owners if tree else None)
         self.tree = tree
         self.prefix = prefix
         self.encoded = encoded
+        self._given = given or local
         self._encoded_names: Dict[str, Dict[str, str]] = {}
 
     @property
@@ -32,7 +35,14 @@ class TreeRoot(Root):
         return self.prefix if self.prefix.endswith(":") else ""
 
     def below(self, local: str, prefix: str = "", encoded: bool = False) -> "TreeRoot":
-        return TreeRoot(local, self.tree, prefix, encoded)
+        return TreeRoot(local, self.tree, prefix, encoded, self.located(local))
+
+    def located(self, local: str) -> str:
+        """Where the analyst finds a local path: under the input as it was given, or in an archive, by its name."""
+        if self.tree:
+            return self.tree.path_of(local)
+        rest = to_text(local[len(self.top) :]).lstrip(os.sep)
+        return os.path.join(self._given, rest) if rest else self._given
 
     def shown(self, host_path: str) -> str:
         """A path from the top, as the examined host would write it."""

@@ -2,16 +2,19 @@
 
 import contextlib
 import os
+import re
 from typing import BinaryIO, Callable, Dict, Iterable, Iterator, List, Optional, Set, Tuple
 
 from ..parsers._limits import GIB, LimitError
 from ..parsers._text import chunks_of
-from . import archive
+from . import archive, manifest
 from .archive_stream import CHUNK, ZEROS, Member
 from .errors import Fatal
 from .records import ReadOptions
 from .selection import Selection
 from .unpacked import Unpacked
+
+_MOST_REMEMBERED = 1000
 
 
 class Unpacker:
@@ -20,12 +23,15 @@ class Unpacker:
         self.notes: List[str] = []
         self.problems: List[str] = []
         self.has_zoneless_times = False
+        self.left_near_top: List[str] = []  # the first members of the top two levels that were not unpacked
         self._path = path
         self._selection = selection
         self._options = options
         self._fetched: Set[str] = set()
         self._waiting: Dict[str, List[Member]] = {}  # hard links, by the path of the member that has their content
         self._written = 0
+        self._is_damaged = False
+        self._partial: Set[str] = set()
 
     def unpack(self) -> None:
         """The first pass: what the selection wants."""
@@ -37,8 +43,22 @@ class Unpacker:
                 self._take(member, path)
             elif path:
                 self.tree.leave(path, member.kind, member.link)
+                if path.count("/") < 2 and len(self.left_near_top) < _MOST_REMEMBERED:
+                    self.left_near_top.append(path)
         if self._waiting:
             self._fetch(set())
+        if self._is_damaged and self.tree.child(self.tree.top, "fs"):
+            self._borrow_descriptions()
+
+    def _borrow_descriptions(self) -> None:
+        """A collection ends with its manifest, so a cut one has lost it. The collector left a copy beside it."""
+        stem = re.sub(r"\.(?:tar\.gz|tgz|zip)$", "", self._path)
+        for name in (manifest.NAME, manifest.SUMMARY):
+            local, beside = self.tree.file(name), f"{stem}.{name}"
+            if (local is None or local in self._partial) and os.path.isfile(beside):
+                with archive.open_archive(beside) as source, self.tree.add_file(name)[1] as copy:
+                    self._pour(chunks_of(source), copy)
+                self.notes.append(f"the archive has lost its {name}, so {beside} is used")
 
     def fetch_missed(self) -> bool:
         """Unpack what has been asked for since the last pass, and say whether there was any."""
@@ -53,9 +73,10 @@ class Unpacker:
         waiting, self._waiting = self._waiting, {}
         for member in self._members(lambda _: None, None):  # the first pass has reported the damage
             path = member.path
+            is_asked = bool(path and _is_under(path, asked) and not self._is_taken(member, path))
             if path and member.kind == "file" and path in waiting:
-                self._fill_links(member, waiting.pop(path))
-            elif path and _is_under(path, asked) and not self._is_taken(member, path):
+                self._fill_links(member, [member] * is_asked + waiting.pop(path))
+            elif path and is_asked:
                 self._take(member, path)
         self._fetched |= asked
         for links in waiting.values():
@@ -69,6 +90,7 @@ class Unpacker:
         return archive.members(self._path, self._options.limits, damaged if self._options.salvage else None, odd)
 
     def _damaged(self, why: str) -> None:
+        self._is_damaged = True
         self.problems.append(f"{self._path}: {why}; members may be missing, and those near the damage altered")
 
     def _take(self, member: Member, path: str) -> None:
@@ -123,6 +145,7 @@ class Unpacker:
             error.filename = f"{self.tree.top}{os.sep}{path}"
             raise
         if failure:
+            self._partial.add(local)
             kept = f"; {size} bytes are kept, and may be incomplete or altered" if size else ""
             self.problems.append(f"{path}: {failure}{kept}")
             if not size:

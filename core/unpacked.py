@@ -66,8 +66,7 @@ class Unpacked:
             return self.directory(path)
         if path in self._left_links:
             return self.add_link(path, self._left_links[path])
-        byte, bit = divmod(hash(path) % _SKETCH_BITS, 8)
-        if self._left_files[byte] >> bit & 1:
+        if all(self._left_files[byte] >> bit & 1 for byte, bit in _sketch(path)):
             self.missed.add(path)
         return None
 
@@ -88,8 +87,8 @@ class Unpacked:
         if kind == "symlink":
             self._left_links[path] = link
         elif kind != "dir":
-            byte, bit = divmod(hash(path) % _SKETCH_BITS, 8)
-            self._left_files[byte] |= 1 << bit
+            for byte, bit in _sketch(path):
+                self._left_files[byte] |= 1 << bit
         directory = path if kind == "dir" else path.rpartition("/")[0]
         while directory and hash(directory) not in self._left_directories:
             self._left_directories.add(hash(directory))
@@ -156,6 +155,12 @@ class Unpacked:
         self._substitutes += 1
         home = parent if len(os.fsencode(parent)) <= _LONGEST_PATH else self.top
         return f"{home}{os.sep}{_SUBSTITUTE}{self._substitutes}"
+
+
+def _sketch(path: str) -> List[Tuple[int, int]]:
+    """The bits of a Bloom filter that stand for a path."""
+    code = hash(path)
+    return [divmod((code >> shift) % _SKETCH_BITS, 8) for shift in (0, 19, 38)]
 
 
 def _make(local: str, is_directory: bool) -> Optional[BinaryIO]:
