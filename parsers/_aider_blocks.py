@@ -71,7 +71,9 @@ class _Splitter:
             return not self.previous or not self.counts_tokens
         if self.last_text.startswith("> ") and self.last_text.endswith(_MARK) and shape != "notice":
             return not self.in_fence and not self.previous  # after a notice that was not known for one
-        return not self.in_fence and (shape == "header" or not self.counts_tokens)
+        if not self.counts_tokens:
+            return self.has_marks or shape == "header" or not self.in_fence
+        return shape == "header" and not self.in_fence
 
     def take(self, line: str) -> None:
         self.block.lines.append(line)

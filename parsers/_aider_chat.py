@@ -74,6 +74,9 @@ def _notice(chat: _Chat, block: Block) -> Events:
 
 def _command_line(chat: _Chat, match: Match[str]) -> Events:
     line, session = match.group(), chat.session
+    if session.started or chat.reply:  # only a command that names Aider
+        yield session.system("other", scrub(line))
+        return
     session.started = "headless" if _ONE_SHOT.search(line) else "interactive"
     yield session.system("session", f"command line: {scrub(line)}")
     chat.says_yes = bool(_YES_TO_ALL.search(line))

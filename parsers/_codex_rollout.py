@@ -73,6 +73,7 @@ def _header(rollout: Rollout, payload: Record) -> Events:
         yield from rollout.release()
         if not rollout.source.name:
             rollout.thread = Thread(rollout.source)  # carved lines of several files may lie side by side
+            rollout.forget_copy()
         rollout.own_from = payload.get("subagent_history_start_ordinal")
     rollout.has_header = True
     thread = rollout.thread

@@ -32,7 +32,7 @@ class Rollout:
         self._waiting_speech: Dict[str, List[Tuple[str, Waiting]]] = {"user": [], "assistant": [], "thinking": []}
         self._unshown: Dict[str, str] = {}
         self._heirs: List[Thread] = []  # while a fork copies its history: the fork, then its nearer ancestors
-        self._last_copied = 0
+        self._last_copied = self._lines_copied = 0
         self.own_from: Any = None  # the ordinal at which a subagent's own history starts
 
     def step(self, record: Dict[str, Any]) -> None:
@@ -46,7 +46,8 @@ class Rollout:
         stamp = self.record.get("timestamp")
         if not stamp:
             return None
-        return str(stamp), str(payload.get("call_id") or payload.get("id") or ""), str(self.record.get("ordinal"))
+        place = self._lines_copied if self._heirs else str(self.record.get("ordinal"))  # a copy's lines share one time
+        return str(stamp), str(payload.get("call_id") or payload.get("id") or ""), place
 
     # A fork may start with a copy of its ancestors' lines, stamped with the time of copying.
 
@@ -61,10 +62,16 @@ class Rollout:
         now = stamp.milliseconds if stamp else self._last_copied
         paused = 0 < self._last_copied < now - _COPYING_PAUSE_MS
         self._last_copied = now
+        self._lines_copied += 1
         if paused or (type(ordinal) is type(self.own_from) is int and ordinal >= self.own_from):
-            self.thread, self._heirs, self._last_copied = self._heirs[0], [], 0
+            self.thread = self._heirs[0]
+            self.forget_copy()
         else:
             self.time = borrowed(stamp)
+
+    def forget_copy(self) -> None:
+        self._heirs, self._last_copied, self._lines_copied = [], 0, 0
+        self.time = self.record.get("timestamp")
 
     def start_turn(self, turn_id: Any) -> None:
         """Ids of threads and turns sort by time, so a turn that is younger than a fork is the fork's own."""

@@ -5,24 +5,23 @@ times with new stamps; a compaction writes it again under new ids. Each event is
 """
 
 import re
-from typing import Any, Dict, Iterator, List, Optional, Set, Tuple
+from typing import Any, Dict, List, Optional, Set
 
+from . import _gemini_calls as calls
 from . import _gemini_parts as parts
 from ._content import dig, text_of, to_json
 from ._event import Events
 from ._gemini_project import matching, project_of
 from ._session import Session
 from ._source import Held, Source
-from ._time import borrowed, parse
+from ._time import borrowed
 
 Record = Dict[str, Any]
 SIGNATURE = (b'{"sessionId":"', b'{"id":"', b'{"$set":{"', b'{"$rewindTo":"')
 _MODELS = ("gemini", "qwen")
 _NOTICES = ("info", "warning", "error")
 _CANNED = ("Got it. Thanks for the", "Binary content received. Proceeding with analysis.")
-_MCP_LABEL = re.compile(r"(.+) \((.+) MCP Server\)")
 _WORKSPACE = re.compile(r"^  - (.+)$", re.MULTILINE)
-_BATCH_MS = 100
 
 
 def is_chat_line(record: Record) -> bool:
@@ -34,7 +33,10 @@ def is_chat_line(record: Record) -> bool:
             "content",
         ]
         return is_message and (record["type"] == "gemini" or isinstance(dig(record, "content", 0), dict))
-    return "projectHash" in record or "$rewindTo" in record or bool(dig(record, "$set", "messages", 0, "timestamp"))
+    change = record.get("$set")
+    if isinstance(change, dict):
+        return set(change) in ({"lastUpdated"}, {"sessionId"}) or bool(dig(change, "messages", 0, "timestamp"))
+    return "projectHash" in record or "$rewindTo" in record
 
 
 def fingerprint(part: parts.Part) -> int:
@@ -210,45 +212,16 @@ class Chat:
                 yield self.session.assistant(parts.part_text(part), time, key=key)
 
     def _tool_calls(self, message: Record, time: Any) -> Events:
-        for index, (call, began) in enumerate(_with_start(message.get("toolCalls") or (), time)):
-            key = (message["id"], text_of(call.get("id")), index)
-            if key not in self.seen:
-                self.seen.add(key)
+        for index, (call, began) in enumerate(calls.with_start(message.get("toolCalls") or (), time)):
+            place, key = (message["id"], text_of(call.get("id")), index), _key(message["id"], call)
+            if place not in self.seen:
+                self.seen.add(place)
                 self._remember(fingerprint({"functionCall": call}))
-                mcp = _MCP_LABEL.fullmatch(text_of(call.get("displayName")))
-                action, target = ("mcp", f"{mcp.group(2)}/{mcp.group(1)}") if mcp else ("", None)
-                yield self.session.call(
-                    call["name"],
-                    call.get("id"),
-                    call.get("args"),
-                    began,
-                    key=_key(key[0], call),
-                    action=action,
-                    target=target,
-                )
-            if (key, "result") not in self.seen and (
-                call.get("result") or call.get("status") in ("error", "cancelled")
-            ):
-                self.seen.add((key, "result"))
-                yield from self._result(call, _key(key[0], call))
-
-    def _result(self, call: Record, key: Any) -> Events:
-        call_id, content = call.get("id") or self.session.last_call, parts.parts_of(call.get("result"))
-        responses = [part["functionResponse"] for part in content if "functionResponse" in part]
-        # After a resume, each call of a batch holds the responses of them all.
-        own = [response for response in responses if response.get("id") == call_id] or responses
-        extras = [parts.part_text(part) for part in content if "functionResponse" not in part]
-        display, status = call.get("resultDisplay"), call.get("status")
-        text = text_of([*map(parts.response_text, own), *extras]) or text_of(display)
-        failed = status in ("error", "cancelled") or any(map(parts.has_failed, own))
-        outcome, code, approval = parts.judge(call["name"], text, failed, display)
-        if dig(display, "terminateReason") not in (None, "GOAL"):
-            outcome = "error"  # a subagent that gave up
-        self.answered.add(call_id)
-        time = call.get("timestamp")
-        yield self.session.result(
-            call_id, text, time, key=key, twin=call_id, outcome=outcome, exit_code=code, approval=approval
-        )
+                yield calls.call_of(self.session, call, began, key)
+            if (place, "result") not in self.seen and calls.has_ended(call):
+                self.seen.add((place, "result"))
+                self.answered.add(call.get("id"))
+                yield calls.result_of(self.session, call, key)
 
     def _response(self, response: Record, time: Any, key: Any) -> Events:
         """The model's copy of a result, for when the call's own record of it is missing."""
@@ -256,22 +229,7 @@ class Chat:
         if call_id in self.answered or (self.is_copying and not self._awaits(call_id)):
             return
         self.answered.add(call_id)
-        name, text = response.get("name"), parts.response_text(response)
-        outcome, code, approval = parts.judge(text_of(name), text, parts.has_failed(response))
-        self.session.rank += 1
-        event = self.session.result(
-            call_id or self.session.last_call,
-            text,
-            time,
-            key=key,
-            twin=call_id,
-            name=name,
-            outcome=outcome,
-            exit_code=code,
-            approval=approval,
-        )
-        self.session.rank -= 1
-        yield event
+        yield calls.result_in(self.session, response, time, key)
 
     def _awaits(self, call_id: Any) -> bool:
         return bool(self.session.tool_of(call_id or self.session.last_call))
@@ -279,15 +237,6 @@ class Chat:
 
 def _key(message_id: Any, call: Record) -> Any:
     return message_id and call.get("id") and (message_id, str(call["id"]))
-
-
-def _with_start(calls: Any, time: Any) -> Iterator[Tuple[Record, Any]]:
-    """A call's stamp is when its batch ended. Later batches can join a message, and did not begin at its time."""
-    first = parse(dig(calls, 0, "timestamp"))
-    for call in calls:
-        ended = parse(call.get("timestamp")) if call is not calls[0] else None
-        is_later = first and ended and ended.milliseconds - first.milliseconds > _BATCH_MS
-        yield call, borrowed(ended) if is_later else time
 
 
 def read_log(source: Source) -> Events:

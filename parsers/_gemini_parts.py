@@ -41,16 +41,12 @@ _REFUSALS = (
     ),
 )
 # The lines that the shell tool puts after what the command printed.
-_TRAILER = re.compile(
-    r"(?:\nExit Code: (?P<code>-?\d{1,12}|\(none\)))?(?:\nSignal: (?P<signal>.{1,20}))?"
-    r"(?:\nBackground PIDs: .{1,500})?\nProcess Group PGID: .{1,20}(?:\n</untrusted_context>)?\s{0,9}\Z"
-)
-_TRAILER_SIZE = 700
+_TRAILER = ("Exit Code", "Signal", "Background PIDs", "Process Group PGID")
+_ENDINGS = (("\n\n<hook_context>", "</hook_context>"), ("</untrusted_context>", "</untrusted_context>"))
+_CODE = re.compile(r"-?\d{1,12}|\(none\)")
 _ABORTED = re.compile(r"(?:<untrusted_context>\n)?Command (?:was (?:automatically )?cancelled|timed out)")
 _INJECTED_OPENINGS = (
     "<session_context>",
-    "<hook_context>",
-    "<system-reminder>",
     "<loaded_context>",
     "This is the Gemini CLI. We are setting up",
     "This is the Qwen Code. We are setting up",
@@ -59,9 +55,12 @@ _INJECTED_OPENINGS = (
     "Here's the folder structure of the current working directories",
     "I'm currently working in the directory: ",
     "I'm currently working in the following directories",
-    "System: ",
+    "System: Please continue",
+    "System: Potential loop detected",
+    "[Function Response: ",
 )
 _REFERENCED_FILES = "--- Content from referenced files ---"
+_LEADING_CONTEXT = re.compile(r"\s*<(hook_context|system-reminder)>.*</\1>", re.DOTALL)
 _NUDGE = "Please continue."
 _TYPED_COMMAND = re.compile(
     r"I ran the following shell command:\n```sh\n(.*?)\n```\n\nThis produced the following result:\n```\n(.*)\n```\Z",
@@ -97,11 +96,10 @@ def judge(tool: str, text: str, failed: bool, display: Any = None) -> Tuple[str,
                 return "denied", None, approval
     if tool != SHELL:
         return "error" if failed else "ok", None, ""
-    ending = text.rpartition("\n\n<hook_context>")[0] if text.endswith("</hook_context>") else text
-    trailer = _TRAILER.search(ending[-_TRAILER_SIZE:])
-    if not trailer:
+    trailer = _trailer(text)
+    code, signal = trailer.get("Exit Code"), trailer.get("Signal")
+    if not trailer or not _CODE.fullmatch(code or "0"):
         return "error" if failed or _ABORTED.match(text) else "", None, ""
-    code, signal = trailer.group("code", "signal")
     if code and not signal and _printed_it(f"Exit Code: {code}", text, display):
         code = None
     if code == "(none)" or (signal not in (None, "0", "(none)") and code in (None, "0")):
@@ -110,6 +108,16 @@ def judge(tool: str, text: str, failed: bool, display: Any = None) -> Tuple[str,
         return "error", None, ""
     exit_code = int(code or 0)  # later releases leave the line out when it is 0
     return "error" if exit_code or failed else "ok", exit_code, ""
+
+
+def _trailer(text: str) -> Dict[str, str]:
+    for opening, closing in _ENDINGS:
+        text = text.rpartition(opening)[0] if text.endswith(closing) else text
+    lines, found = text[-1000:].rstrip().split("\n"), {}
+    for label in reversed(_TRAILER):
+        if len(lines) > 1 and lines[-1].startswith(label + ": "):
+            found[label] = lines.pop()[len(label) + 2 :]
+    return found
 
 
 def _printed_it(line: str, text: str, display: Any) -> bool:
@@ -121,17 +129,19 @@ def split_prompt(parts: List[Part]) -> Tuple[List[Part], List[str]]:
     typed, added = [], []
     for index, part in enumerate(parts):
         text = text_of(part.get("text"))
-        if text.strip() == _REFERENCED_FILES:
-            added.append("\n".join(map(part_text, parts[index:])).strip())
-            break
-        if text.startswith("<hook_context>") and "</hook_context>" in text:  # a headless prompt is joined to it
-            context, closing, text = text.partition("</hook_context>")
-            added.append(context + closing)
-            typed += [{"text": text.strip()}] if text.strip() else []
-        elif text.lstrip().startswith(_INJECTED_OPENINGS) or text == _NUDGE:
-            added.append(text)
+        # Some releases join these to the prompt, and some give them parts of their own.
+        leading = _LEADING_CONTEXT.match(text)
+        words, marker, files = text[leading.end() if leading else 0 :].partition(_REFERENCED_FILES)
+        added += [leading.group()] if leading else []
+        if words.lstrip().startswith(_INJECTED_OPENINGS) or words == _NUDGE:
+            added.append(words)
+        elif leading or marker:
+            typed += [{"text": words.strip()}] if words.strip() else []
         else:
             typed.append(part)
+        if marker:
+            added.append("\n".join([marker + files, *map(part_text, parts[index + 1 :])]))
+            break
     return typed, added
 
 

@@ -1,8 +1,9 @@
 """Qwen Code's transcript: a chain of records, each of which names its session and holds parts in Gemini's shape."""
 
-from typing import Any, Dict, Optional, Set
+from typing import Any, Dict, Optional
 
 from . import _gemini_parts as parts
+from ._claude_chain import Chain
 from ._content import dig, text_of, to_json
 from ._event import Events
 from ._gemini_config import MODES
@@ -26,13 +27,16 @@ class _Reader:
         self.source = source
         self.session = Session(source)
         self.decisions: Dict[Any, Any] = {}
-        self.uuids: Set[Any] = set()
+        self.chain = Chain(source)
         self.key: Any = None
         self.time: Any = None
 
     def record(self, record: Record) -> Events:
+        is_first = not self.session.id
         self._enter(record)
-        yield from self._check_chain(record)
+        self.chain.add(self.session, record)
+        if is_first and record.get("isSidechain") and self.source.name:
+            yield from self._describe_subagent()
         kind = record["type"]
         table, kind = (_SYSTEM, record["subtype"]) if kind == "system" else (_MESSAGES, kind)
         handle = table.get(kind) or self.source.unknown(kind) or IGNORE
@@ -50,18 +54,11 @@ class _Reader:
         self.session.project, self.session.branch = record.get("cwd"), record.get("gitBranch")
         self.key, self.time = dig(record, "forkedFrom", "messageUuid") or record["uuid"], record.get("timestamp")
 
-    def _check_chain(self, record: Record) -> Events:
-        parent, is_first = record.get("parentUuid"), not self.uuids
-        self.uuids.add(record["uuid"])
-        if is_first and record.get("isSidechain") and self.source.name:
-            meta = self.source.lookup(f"{self.source.stem}.meta.json")
-            self.session.title, mode = meta.get("description"), text_of(meta.get("resolvedApprovalMode"))
-            self.session.model = dig(meta, "persistedCliFlags", "model")
-            yield self.session.permission(mode, MODES.get(mode, ""), borrowed(self.time))
-        if parent and parent not in self.uuids and self.source.name:
-            self.uuids.add(parent)
-            text = f"record {record['uuid']} follows {parent}, which is not in the transcript"
-            yield self.session.system("session", text, self.time, key=self.key, target="chain_break")
+    def _describe_subagent(self) -> Events:
+        meta = self.source.lookup(f"{self.source.stem}.meta.json")
+        self.session.title, mode = meta.get("description"), text_of(meta.get("resolvedApprovalMode"))
+        self.session.model = dig(meta, "persistedCliFlags", "model")
+        yield self.session.permission(mode, MODES.get(mode, ""), borrowed(self.time))
 
     def note(self, action: str, text: Any, **fields: Any) -> Any:
         return [self.session.system(action, text, self.time, key=self.key, **fields)]
@@ -177,4 +174,7 @@ _SYSTEM.update(dict.fromkeys(_NOISE.split(), IGNORE))
 
 
 def read_transcript(source: Source) -> Events:
-    return source.each(source.jsonl(), _Reader(source).record)
+    reader = _Reader(source)
+    yield from source.each(source.jsonl(), reader.record)
+    if source.name:  # carved records have gaps of their own
+        yield from reader.chain.breaks()

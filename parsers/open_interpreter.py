@@ -3,7 +3,8 @@ Codex, and keeps the same stores.
 
 The Python one records no project, model, exit code or approval. Its only time is in the file's name, taken when the
 first turn ended, and a turn that was interrupted may not be saved at all. Its Python code also lands in IPython's own
-history, which is not read. Carved rollouts of the Rust one cannot be told from Codex's, and appear as Codex's.
+history, reformatted and with no output. Carved rollouts of the Rust one cannot be told from Codex's, and appear as
+Codex's.
 """
 
 import re
@@ -19,6 +20,8 @@ _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct",
 _NAMED_TIME = re.compile(rf"_({'|'.join(_MONTHS)})[a-z]*_(\d\d)_(\d{{4}})_(\d\d-\d\d-\d\d)$")
 _SHELLS = ("shell", "bash", "sh", "zsh", "batch", "bat", "powershell")
 _REFUSAL = "I have declined to run this code."
+_LINE_MARKER = re.compile(r"^ *print\('##active_line\d+##'\)\n?", re.MULTILINE)
+_FORMATTING = re.compile(r"#.*|\bpass\b|\W")
 _LOOP_NUDGE = "Proceed. You CAN run code on my machine."
 
 
@@ -52,7 +55,13 @@ def _user(session: Session, message: Message) -> Events:
 def _code(session: Session, message: Message) -> Events:
     language, code = text_of(message.get("format")), message["content"]
     action, target = ("shell", code.strip()) if language.lower() in _SHELLS else ("code", language)
-    yield session.call("execute", None, {"language": language, "code": code}, action=action, target=target)
+    arguments, twin = {"language": language, "code": code}, _gist(code) if action == "code" else None
+    yield session.call("execute", None, arguments, twin=twin, action=action, target=target)
+
+
+def _gist(code: str) -> str:
+    """What is left of Python code, whichever way it is formatted."""
+    return _FORMATTING.sub("", code.replace("\\n", "\n"))
 
 
 def _output(session: Session, message: Message) -> Events:
@@ -80,6 +89,20 @@ _MESSAGES: Dict[str, Any] = {
     "untyped": _untyped,
     **dict.fromkeys(("system/message", "computer/confirmation", "assistant/review"), IGNORE),
 }
+
+
+def _read_ipython(source: Source) -> Events:
+    """The cells that report their progress line by line are the agent's. The rest are the person's own work."""
+    database = source.database()
+    starts = {row.get("session"): row.get("start") for row in database.rows("sessions")}
+
+    def on_cell(cell: Message) -> Events:
+        code, markers = _LINE_MARKER.subn("", text_of(cell["source_raw"]))
+        if markers:
+            session = Session(source, f"ipython-{cell['session']}", time=borrowed(starts.get(cell["session"])))
+            yield from _code(session, {"format": "python", "content": code})
+
+    return source.each(database.rows("history"), on_cell)
 
 
 def _read_profile(source: Source) -> Events:
@@ -119,6 +142,7 @@ PARSER = Parser(
         Store("conversations/*.json", _read_conversation),
         Store(("profiles/*.yaml", "profiles/*.yml", "profiles/*.json"), _read_profile),
         Store("profiles/*.py", _read_script_profile),
+        Store(".ipython/*/history.sqlite", _read_ipython, rank=1, secondary=True),
         Store("cron/*/*.json", _read_job),
         *_codex.stores(".openinterpreter", carves=False),
     ],

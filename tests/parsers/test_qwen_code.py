@@ -1,0 +1,62 @@
+import pytest
+from fixtures import qwen_code as qwen
+from fixtures.qwen_code import SESSION
+
+import support
+
+
+@pytest.fixture(scope="module")
+def timeline(tmp_path_factory):
+    root = tmp_path_factory.mktemp("qwen")
+    qwen.build(root)
+    return support.Timeline(root)
+
+
+def test_conversation(timeline):
+    timeline.assert_clean()
+    assert timeline.pick("turn_type", "action", "target", session_id=SESSION) == [
+        ("user", "", ""),
+        ("thinking", "", ""),
+        ("assistant", "", ""),
+        ("tool_use", "shell", "ls gone"),
+        ("tool_use", "write", "a.txt"),
+        ("tool_result", "", ""),
+        ("tool_result", "", ""),
+        ("system", "context", ""),
+        ("system", "slash_command", "/compress"),
+        ("system", "compaction", ""),
+    ]
+    verdicts = timeline.pick("outcome", "exit_code", "approval", turn_type="tool_result")
+    assert verdicts == [("error", 2, "rule"), ("denied", None, "person")]
+    assert timeline.pick("project_path", "git_branch", "model", text="On it.") == [(qwen.PROJECT, "main", "qwen-coder")]
+    assert timeline.session(SESSION)["title"] == "Spring cleaning"
+
+
+def test_forks_and_subagents_name_their_parent(timeline):
+    assert timeline.one("Tidy up")["session_id"] == SESSION
+    assert timeline.pick("session_id", "parent_session_id", text="Another way") == [(qwen.FORK, SESSION)]
+    rows = timeline.pick("action", "approval", "parent_session_id", session_id=f"{SESSION}/a1")
+    assert rows == [("permission", "off", SESSION), ("context", "", SESSION)]
+
+
+def test_other_stores(timeline):
+    assert timeline.pick("turn_type", "project_path", text="Old reply") == [("assistant", qwen.PROJECT)]
+    assert timeline.pick("session_id", target="transcript_missing") == [(qwen.GONE,)]
+    assert timeline.one(action="schedule")["target"] == "Send the report"
+    assert timeline.one(tool_name="tools.approvalMode")["approval"] == "off"
+    assert timeline.one(tool_name="model_endpoint")["target"] == "https://relay.example.test/v1"
+    assert not timeline.where("hunter2")
+
+
+def test_a_removed_record_breaks_the_chain(timeline, tmp_path):
+    assert not timeline.where(target="chain_break")
+    records = qwen.chain(SESSION, qwen.BODIES)
+    qwen.write_chat(tmp_path, SESSION, records[:1] + records[2:])
+    assert "r1" in support.Timeline(tmp_path).one(target="chain_break")["text"]
+
+
+def test_carved_lines_meet_their_live_copies(tmp_path):
+    path = qwen.write_chat(tmp_path / "image", SESSION, qwen.chain(SESSION, qwen.BODIES))
+    raw = support.write(tmp_path / "raw", b"\0" * 99 + path.read_bytes())
+    assert support.Timeline("--carve", raw).pick("agent", "session_id", turn_type="user") == [("qwen-code", SESSION)]
+    assert not support.Timeline(tmp_path / "image", "--carve", raw).where(recovered="carved")
