@@ -47,8 +47,10 @@ def _on_item(source: Source, item: Dict[str, Any]) -> Events:
     session = task_session(source, text_of(item["id"]), item)
     session.rank = 2
     yield session.trace("the task history", item.get("ts"))
-    if not session.parent:
-        yield session.user(item.get("task"), borrowed(session.time), key=(session.id, "first prompt"))
+    prompt = None if session.parent else session.user(item.get("task"), borrowed(session.time), key=(session.id, 0))
+    if prompt:
+        prompt.fallback = True
+        yield prompt
 
 
 def read_editor_state(near: Source, root: str, extensions: Sequence[str], index: Index) -> Events:

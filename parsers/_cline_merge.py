@@ -9,8 +9,10 @@ from ._tools import Tools
 
 _REWRITTEN = re.compile(r"</?think(?:ing)?>|\(see below for [a-z ]{1,40}\)|&(?:amp|lt|gt|quot);|[\W_]")
 _PAIRED = ("prompt", "reply", "thought", "compaction", "context")
+_MENTION = re.compile(r"(?:\A|\s)[@/]\w|@/")
 _LOOK_AHEAD = 50
 _MARK_LENGTH = 300
+_ENOUGH_WORDS = 8  # letters; fewer are found in any text by chance
 
 
 class _Mark(NamedTuple):
@@ -84,6 +86,7 @@ def _partners(api: List[Step], ui: List[Step], tools: Tools) -> Dict[Step, Step]
         pairs += zip(own, shown) if tag == "equal" else _pair_alike(left, right, own, shown)
     partners = {api[i]: ui[j] for i, j in pairs}
     _pair_crossed(partners, list(zip(api, left)), list(zip(ui, right)))
+    _pair_rewritten_prompts(partners, api, ui)
     return partners
 
 
@@ -109,12 +112,22 @@ def _pair_crossed(partners: Dict[Step, Step], api: List[Tuple[Step, _Mark]], ui:
             partners[step] = free[mark].pop()
 
 
+def _pair_rewritten_prompts(partners: Dict[Step, Step], api: List[Step], ui: List[Step]) -> None:
+    """The model gets a prompt's mentions and slash commands in other words, or not at all."""
+    taken = set(partners.values())
+    typed = [step for step in ui if step.kind == "prompt" and step not in taken and _MENTION.search(step.text)]
+    sent = [step for step in api if step.kind == "prompt" and step not in partners]
+    partners.update(zip(reversed(sent), reversed(typed)))
+
+
 def _alike(own: _Mark, shown: _Mark) -> bool:
     if own.kind != shown.kind or own.action != shown.action:
         return False
-    if own.kind in ("prompt", "compaction") or own.action in ("other", "subagent", "search", "web"):
+    if own.kind == "compaction" or own.action in ("other", "subagent", "search"):
         return True
-    return own.words[:40] in shown.words or shown.words[:40] in own.words
+    shorter, longer = sorted((own.words, shown.words), key=len)
+    # Prose may have been cut short in one file. Commands that differ at all are different commands.
+    return own.kind != "call" and len(shorter) >= _ENOUGH_WORDS and shorter[:40] in longer
 
 
 def _mark(step: Step, tools: Tools) -> _Mark:

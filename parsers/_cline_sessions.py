@@ -47,7 +47,6 @@ def read_transcript(source: Source) -> Events:
         session.started = session.title = ""
     else:
         messages.forked_at = parse(dig(manifest, "metadata", "fork", "forkedAt"))
-        messages.resumed_by_hand = dig(manifest, "metadata", "interactive") is True
         yield _approval_mode(session, dig(manifest, "metadata", "autoApproveTools"))
     yield from source.each(document["messages"], messages.on_message, ref="messages")
 
@@ -65,7 +64,6 @@ class Messages:
         self.rank = session.rank
         self.is_subagent = is_subagent
         self.forked_at: Any = None
-        self.resumed_by_hand = False
         self.prompts = 0
 
     def on_message(self, message: Dict[str, Any]) -> Events:
@@ -114,7 +112,8 @@ class Messages:
         session = self.session
         slash, words, context = unwrap(text)
         self.prompts += 1
-        actor = "" if self.resumed_by_hand and self.prompts > 1 and session.started != "interactive" else None
+        # The manifest says how the session began. It may have been resumed by hand.
+        actor = "" if self.prompts > 1 and session.started != "interactive" else None
         yield session.system("context", context, time, key=key)
         if slash:
             yield session.system("slash_command", words, time, key=key and (key, "slash"), target=f"/{slash}")

@@ -66,12 +66,12 @@ class _Hub:
             return
         payload = self.source.loads(row["envelope_json"])["payload"]
         session = self.session(row["session_id"], payload.get("agent"))
-        session.rank = 3
+        session.rank = 2
         if kind == "session.created":
             session.project = dig(payload, "session", "cwd")
             yield session.trace("the hub's events", time, certain=False)
         elif kind == "run.completed":
-            session.rank = 2
+            session.rank = 1
             messages = dig(payload, "result", "messages") or ()
             yield from self.source.each(messages, Messages(session).on_message, ref="messages")
         elif kind == "assistant.finished":

@@ -1,10 +1,11 @@
 """A task's `ui_messages.json`: what the person saw, with the times and the prompts as they were typed."""
 
 import re
-from typing import Any, Dict, List, Optional
+from typing import Any, Dict, Iterator, List, Optional, Tuple
 
 from ._cline_api import RESULT_HEADER
 from ._cline_step import Step
+from ._cline_tools import SPOKEN
 from ._content import describe_base64, dig, text_of
 from ._contract import Source
 from ._json import maybe_json
@@ -52,6 +53,7 @@ _NOISE = re.compile(
     r"|mcp_server_request_started|load_mcp_documentation|info|task_progress|hook_output(?:_stream)?|error_retry"
     r"|subagent(?:_usage)?|too_many_tools_warning|browser_session_status|generate_explanation|image|invalid_model"
 )
+_RESULT_LINE = re.compile(r"^\[\w{1,80}(?: for [^\n]{1,4000}?)?\] Result:", re.MULTILINE)
 _APPENDED = re.compile(r"\n+(?:<environment_details>|# task_progress |# TODO LIST )")
 
 
@@ -61,7 +63,8 @@ class UiMessages:
         self.steps: List[Step] = []
         self.message: Dict[str, Any] = {}
         self.model: Any = ""
-        self.call: Optional[Step] = None  # the latest of this request
+        self.calls: List[Step] = []  # those of this request
+        self.reply: Optional[Step] = None  # its latest
         self.is_first = True
 
     def add(self, kind: str, text: Any, name: str = "") -> Step:
@@ -86,11 +89,15 @@ class UiMessages:
 
     def on_prompt(self, text: str) -> None:
         self.add("prompt", text)
+        self.reply = None
         for image in self.message.get("images") or ():
             self.add("context", describe_base64(image))
 
     def on_reply(self, text: str) -> None:
-        self.add("reply", text)
+        if self.reply and text.startswith(self.reply.text):  # a streamed reply can be left behind as it grows
+            self.reply.text = text
+        else:
+            self.reply = self.add("reply", text)
 
     def on_completion(self, text: str) -> None:
         self.add("reply", re.sub(r"HAS_CHANGES\Z", "", text))
@@ -103,8 +110,8 @@ class UiMessages:
         self.add("thought", text or self.message.get("reasoning"))
 
     def on_call(self, name: str, arguments: Any) -> None:
-        self.call = self.add("call", arguments, name)
-        self.call.asked = self.message.get("type") == "ask"
+        self.calls.append(self.add("call", arguments, name))
+        self.calls[-1].asked = self.message.get("type") == "ask"
 
     def on_command(self, text: str) -> None:
         self.on_call("execute_command", {"command": re.sub(r"REQ_APP\Z", "", text)})
@@ -141,26 +148,48 @@ class UiMessages:
         self.on_call("use_subagents" if text.startswith("{") else "new_task", maybe_json(text))
 
     def on_output(self, text: str) -> None:
-        if self.call and self.call.result:
-            self.call.result.text.append(text)
+        call = self.calls[-1] if self.calls else None
+        if call and call.result and isinstance(call.result.text, list):
+            call.result.text.append(text)
         elif text:
             result = self.add("result", [text])
-            if self.call:
-                self.call.result = result
+            if call and not call.result:
+                call.result = result
 
     def on_request(self, text: str) -> None:
-        """The next request opens with the last call's result, as the model got it: refusals and exit codes too."""
-        call, self.call = self.call, None
-        request = text_of(dig(maybe_json(text), "request"))
-        header = RESULT_HEADER.match(request)
-        if call and header:
+        """A request opens with the results of the last one's calls, as the model got them, refusals included."""
+        calls, self.calls, self.reply = self.calls, [], None
+        request = _APPENDED.split(text_of(dig(maybe_json(text), "request")), maxsplit=1)[0]
+        for call, output in _results(calls, request):
             if not call.result:
                 call.result = self.add("result", "")
                 call.result.time = borrowed(call.result.time)
-            call.result.text = _APPENDED.split(request[header.end() :], 1)[0].lstrip("\n")
+            call.result.text = output.strip("\n")
 
     def on_hook(self, text: str) -> None:
         self.add("hook", text, text_of(dig(maybe_json(text), "hookName")))
+
+
+def _results(calls: List[Step], request: str) -> Iterator[Tuple[Step, str]]:
+    """Among several calls, a result belongs to the one that its heading names."""
+    first = RESULT_HEADER.match(request)
+    if first and len(calls) == 1 and first.group(1) not in SPOKEN:
+        yield calls[0], request[first.end() :]
+        return
+    waiting, found = list(calls), []
+    for header in _RESULT_LINE.finditer(request) if first else ():
+        call = next((call for call in waiting if _is_named(call, header.group())), None)
+        if call:
+            waiting.remove(call)
+        found.append((call, header))
+    for (call, header), end in zip(found, [later.start() for _, later in found[1:]] + [len(request)]):
+        if call:
+            yield call, request[header.end() : end]
+
+
+def _is_named(call: Step, heading: str) -> bool:
+    subject = next(filter(None, (dig(call.text, key) for key in ("command", "regex", "server_name", "path"))), None)
+    return bool(subject) and f"{subject}'" in heading.replace("\\", "/") + heading
 
 
 _HANDLERS = {

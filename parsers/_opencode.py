@@ -48,7 +48,7 @@ class Forks:
         self._copied_times = copied_times
         self._owners: Dict[int, Tuple[Any, bool]] = {}
 
-    def is_repeat(self, session: Session, message: Message, part: Dict[str, Any]) -> bool:
+    def is_repeat(self, session: Session, message: Message, part: Dict[str, Any], is_subagent: bool) -> bool:
         if self._copied_times is not None and message.created not in self._copied_times:
             return False
         is_copy = predates(message.created, session.time)
@@ -57,7 +57,7 @@ class Forks:
         owner, owner_is_copy = self._owners.setdefault(mark, (session.id, is_copy))
         if not is_copy or owner == session.id:
             return False
-        if not owner_is_copy:
+        if not owner_is_copy and not is_subagent:
             session.parent = owner
         return True
 
@@ -128,7 +128,7 @@ class Conversation:
             self.with_steps.add(part["messageID"])
         elif kind not in _PARTS:
             self.session.unit.current.unknown(f"part:{kind}")
-        elif kind not in _NO_ROW and not self.shared.forks.is_repeat(self.session, message, part):
+        elif kind not in _NO_ROW and not self.shared.forks.is_repeat(self.session, message, part, self.is_subagent):
             self.session.model = message.model
             yield from _PARTS[kind](self, message, part)
 

@@ -1,10 +1,12 @@
 """What outlives an OpenCode session: the log, and the terminal's prompt history and drafts."""
 
+import contextlib
 import re
-from typing import Any, Dict, List, Optional
+from typing import Any, Dict, List, Optional, Set
 
 from ._content import dig, text_of
 from ._contract import Events, Session, Source
+from ._files import Unreadable
 from ._time import utc
 from ._typed import typed_input
 
@@ -24,6 +26,7 @@ class _Log:
         self.source = source
         self.sessions: Dict[str, Session] = {}
         self.busy: Dict[str, List[Session]] = {}  # for each process, the sessions that it is working on
+        self.stored: Optional[Set[Any]] = None
 
     def session(self, session_id: str) -> Session:
         if session_id not in self.sessions:
@@ -59,12 +62,22 @@ class _Log:
         session = self.only_candidate(busy)
         arguments = {"permission": tool, "pattern": pattern, "verdict": verdict}
         if session is None:
-            yield Session(self.source).system("other", arguments, fields["timestamp"], name="permission_check")
+            if not busy or not all(self.is_in_database(candidate.id) for candidate in busy):
+                yield Session(self.source).system("other", arguments, fields["timestamp"], name="permission_check")
             return
         call = session.call(tool, "", arguments, fields["timestamp"], action=_ACTIONS.get(tool, ""), target=pattern)
         call.outcome = "denied" if verdict == "deny" else ""
         call.approval = "rule" if verdict in ("allow", "deny") else ""
         yield call
+
+    def is_in_database(self, session_id: str) -> bool:
+        if self.stored is None:
+            self.stored = set()
+            database = self.source.near("../kilo.db") or self.source.near("../opencode.db")
+            with contextlib.suppress(Unreadable):  # its own reader reports that
+                rows = database.peek().database().rows("session", columns=("id",)) if database else ()
+                self.stored = {row.get("id") for row in rows if not row.deleted}
+        return session_id in self.stored
 
     def only_candidate(self, busy: List[Session]) -> Optional[Session]:
         """The one session at work. A parent waits for its subagent, and answers for several that run at once."""

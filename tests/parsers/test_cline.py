@@ -1,7 +1,8 @@
 import pytest
-import support
 from fixtures import cline
 from fixtures.cline import API, EXTENSION, UI, T, sent, shown
+
+import support
 
 
 @pytest.fixture(scope="module")
@@ -117,3 +118,37 @@ def test_settings(timeline):
         ("permission", "yoloModeToggled", "yoloModeToggled"),
         ("schedule", "nightly", "update deps"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("typed", "given", "prompts"),
+    [
+        ("/deploy now", "now", ["/deploy now"]),
+        ("@problems", "Workspace Problems", ["@problems"]),
+        ("a", "b", ["a", "b"]),
+    ],
+)
+def test_a_prompt_that_was_rewritten_for_the_model_appears_as_typed(tmp_path, typed, given, prompts):
+    timeline = task(tmp_path, [shown(0, "task", typed)], [sent("user", f"<task>\n{given}\n</task>")])
+    assert sorted(row["text"] for row in timeline.where(turn_type="user")) == prompts
+
+
+def test_results_in_a_request_go_to_the_calls_that_they_name(tmp_path):
+    reads = [shown(n, "tool", {"tool": "readFile", "path": f"{n}.py"}) for n in (1, 2, 3)]
+    request = "[read_file for '1.py'] Result:\none\n\n[read_file for '3.py'] Result:\nthree"
+    timeline = task(tmp_path, [UI[0], *reads, shown(9, "api_req_started", {"request": request})])
+    assert [timeline.result_of(timeline.one(target=path))["text"] for path in ("1.py", "3.py")] == ["one", "three"]
+    assert len(timeline.where(turn_type="tool_result")) == 2
+
+
+def test_a_reply_left_behind_by_streaming_appears_once(tmp_path):
+    ui = [UI[0], shown(1, "text", "On"), shown(2, "text", "On it."), shown(3, "api_req_started", {})]
+    timeline = task(tmp_path, [*ui, shown(4, "text", "On it.")])
+    assert timeline.pick("text", turn_type="assistant") == [("On it.",), ("On it.",)]
+
+
+def test_a_deleted_task_keeps_its_prompt_from_the_index_and_its_command_from_the_log(tmp_path):
+    cline.build(tmp_path)
+    support.write(tmp_path / cline.DATA / "state/taskHistory.json", [{"id": str(T + 30_000), "task": "check load"}])
+    rows = support.Timeline(tmp_path).where(session_id=str(T + 30_000), recovered="secondary")
+    assert [row["target"] or row["text"] for row in rows] == ["check load", "uptime"]

@@ -1,6 +1,7 @@
 import importlib
 
 import pytest
+
 import support
 
 fixture = importlib.import_module("fixtures.continue")

@@ -1,6 +1,7 @@
 import pytest
-import support
 from fixtures import crush
+
+import support
 
 
 @pytest.fixture(scope="module")

@@ -1,5 +1,6 @@
-import support
 from fixtures import kilo_code
+
+import support
 
 
 def test_the_database_and_the_older_tasks_are_both_read(tmp_path):

@@ -1,7 +1,8 @@
 import pytest
-import support
 from fixtures import opencode
 from fixtures.opencode import DATA, SCHEMA, info, session, tables, text, tool
+
+import support
 
 
 @pytest.fixture(scope="module")
@@ -28,7 +29,7 @@ def test_prompts_are_only_what_a_person_sent(timeline):
         ("wipe the disk", "2026-09-21T14:13:27.000Z", "secondary"),
     ]
     assert timeline.one(target="rewind")["session_id"] == "ses_a"
-    assert timeline.one("Contents of notes.md")["action"] == "context"
+    assert timeline.pick("text", action="context", session_id="ses_a") == [("Contents of notes.md",)]
     assert timeline.one("So far: tidying.")["action"] == "compaction"
     brief = timeline.one("count files", session_id="ses_child")
     assert (brief["action"], brief["actor"], brief["parent_session_id"]) == ("context", "agent", "ses_a")
@@ -126,3 +127,11 @@ def test_settings(timeline):
 def test_an_unknown_schema_is_a_problem(tmp_path):
     support.write_db(tmp_path / DATA / "opencode.db", "CREATE TABLE turns (id TEXT);")
     assert "unknown schema" in support.Timeline(tmp_path).problems[0]
+
+
+@pytest.mark.parametrize(("stored", "rows"), [(["ses_1", "ses_2"], 0), (["ses_1"], 1)])
+def test_a_check_that_either_of_two_sessions_made_is_given_to_neither(tmp_path, stored, rows):
+    lines = ("loop session.id=ses_1", "loop session.id=ses_2", "evaluated permission=bash pattern=uptime")
+    support.write(tmp_path / DATA / "log/opencode.log", opencode.log(*lines))
+    timeline = database(tmp_path, session=[session(name, 0) for name in stored])
+    assert timeline.pick("session_id", "turn_type", contains="uptime") == [("", "system")] * rows

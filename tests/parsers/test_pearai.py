@@ -1,5 +1,6 @@
-import support
 from fixtures import pearai
+
+import support
 
 
 def test_chat_search_pane_and_agent(tmp_path):

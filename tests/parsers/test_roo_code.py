@@ -1,6 +1,7 @@
 import pytest
-import support
 from fixtures import roo_code
+
+import support
 
 
 @pytest.fixture(scope="module")
