@@ -1,5 +1,6 @@
 """What a collection or an inventory run tells its operator."""
 
+import contextlib
 import time
 from typing import List
 
@@ -22,8 +23,9 @@ class Log:
     def say(self, text: str, always: bool = False) -> None:
         self.record(text)
         if always or not self._quiet:
-            self.progress.clear()
-            terminal.warn(text)
+            with contextlib.suppress(OSError):  # a console that went away must not cost the collection
+                self.progress.clear()
+                terminal.warn(text)
 
     def note(self, text: str) -> None:
         self.notes.append(text)

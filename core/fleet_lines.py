@@ -3,20 +3,48 @@
 import contextlib
 import json
 import re
-from typing import Any, Dict, Iterator, List, NamedTuple, Optional, Tuple
+from typing import Any, Callable, Dict, Iterator, List, NamedTuple, Optional, Tuple
 
-from ..parsers import _text
+from ..parsers import _text, _time
 
-FIELDS: Dict[str, Dict[str, type]] = {
+
+def _words(value: Any) -> str:
+    if not isinstance(value, str):
+        raise ValueError("is not text")
+    return value
+
+
+def _count(value: Any) -> int:
+    digits = re.fullmatch(r"([0-9]{1,20})(?:\.0+)?", str(value).strip())
+    if not digits:
+        raise ValueError("is not a whole number")
+    return int(digits.group(1))
+
+
+def _moment(value: Any) -> str:
+    """In UTC again: PowerShell rewrites the times in JSON that passes through it, and runs are compared by them."""
+    text = _words(value)
+    if not text or _UTC_SECOND.fullmatch(text):
+        return text
+    stamp = _time.parse(text)
+    if stamp is None or stamp.is_local:
+        raise ValueError("is not an ISO 8601 time with a zone")
+    return _time.iso(stamp.milliseconds)[:19] + "Z"
+
+
+FIELDS: Dict[str, Dict[str, Callable[[Any], Any]]] = {
     "host": {
-        **dict.fromkeys(("host", "collector", "mode", "at"), str),
-        **dict.fromkeys(("users_scanned", "users_unreadable", "docker_volumes"), int),
+        **dict.fromkeys(("host", "collector", "mode"), _words),
+        **dict.fromkeys(("users_scanned", "users_unreadable", "docker_volumes"), _count),
+        "at": _moment,
     },
     "agent": {
-        **dict.fromkeys(("host", "user", "agent", "first", "last", "evidence"), str),
-        **dict.fromkeys(("files", "bytes", "projects"), int),
+        **dict.fromkeys(("host", "user", "agent", "evidence"), _words),
+        **dict.fromkeys(("files", "bytes", "projects"), _count),
+        **dict.fromkeys(("first", "last"), _moment),
     },
 }
+_UTC_SECOND = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ")
 _REQUIRED = {"host": ("host",), "agent": ("host", "user", "agent")}
 _MOST_WRAPS = 200
 _MOST_ENVELOPES = 8
@@ -101,7 +129,7 @@ def _value_at(lines: List[str], index: int, start: int) -> Tuple[Any, int, int]:
 
 def _records(value: Any, number: int, problem: str, depth: int) -> Iterator[Line]:
     """A record, or those inside the JSON that a console's export puts around a script's output."""
-    if isinstance(value, dict) and value.get("type") in ("host", "agent"):
+    if isinstance(value, dict) and _is_record(value):
         yield _checked(value, number, problem)
     elif depth < _MOST_ENVELOPES and isinstance(value, (dict, list)):
         for inner in value.values() if isinstance(value, dict) else value:
@@ -110,17 +138,26 @@ def _records(value: Any, number: int, problem: str, depth: int) -> Iterator[Line
         yield from (line._replace(number=number) for line in read(value, depth + 1))
 
 
+def _is_record(value: Dict[str, Any]) -> bool:
+    is_typed = value.get("type") in ("host", "agent")
+    return is_typed or "users_scanned" in value or {"agent", "evidence", "files"}.issubset(value)
+
+
 def _checked(record: Dict[str, Any], number: int, problem: str) -> Line:
-    kind, host = record["type"], record.get("host")
-    for name, wanted in FIELDS[kind].items():
-        value = record.get(name)
-        if wanted is int and isinstance(value, str) and re.fullmatch("[0-9]{1,20}", value):
-            record[name] = int(value)
-        elif type(value) is not wanted and (value is not None or name in _REQUIRED[kind]):
-            why = "is missing" if value is None else f"is not {'a whole number' if wanted is int else 'text'}"
-            named = host if isinstance(host, str) else None
-            return Line(number, None, f"{kind} line not read: {name} {why}", named, kind == "host")
-    return Line(number, record, problem)
+    kind, host = str(record.get("type")).strip().lower(), record.get("host")
+    named = host if isinstance(host, str) else None
+    if kind not in FIELDS:
+        return Line(number, None, "line not read: its type is neither host nor agent", named, "users_scanned" in record)
+    checked = {"type": kind}
+    for name, read_field in FIELDS[kind].items():
+        try:
+            if record.get(name) is not None:
+                checked[name] = read_field(record[name])
+            elif name in _REQUIRED[kind]:
+                raise ValueError("is missing")
+        except ValueError as error:
+            return Line(number, None, f"{kind} line not read: {name} {error}", named, kind == "host")
+    return Line(number, checked, problem)
 
 
 def _lost(number: int, text: str) -> Iterator[Line]:

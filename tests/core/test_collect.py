@@ -249,6 +249,18 @@ def test_deep_finds_a_project_that_nothing_names(tmp_path):
     assert collect(root, "--deep").pick(ALICE + "code/.aider.chat.history.md", "user", "agent") == ("alice", "aider")
 
 
+def test_an_image_and_its_deep_collection_give_one_timeline(tmp_path):
+    files = {"home/alice/.bashrc": "export CLAUDE_CONFIG_DIR=/data/claude\n", "etc/hostname": "web01\n"}
+    files["home/bob/.claude"] = "-> dot"
+    for folder in ("data/claude", "home/bob/dot"):
+        prompt = {"type": "user", "uuid": "u1", "sessionId": "s1", "timestamp": "2026-10-01T09:30:15.250Z"}
+        files[folder + "/projects/-srv/s1.jsonl"] = {**prompt, "message": {"role": "user", "content": folder}}
+    root = image(tmp_path / "image", files)
+    loose, packed = support.Timeline(root), support.Timeline(collect(root, "--deep").archive)
+    assert sorted(packed.pick("user", "text")) == [("alice", "data/claude"), ("bob", "home/bob/dot")]
+    assert packed.rows == loose.rows
+
+
 def test_keep_leaves_a_private_copy(tmp_path):
     root = home(tmp_path, {})
     support.write(root / "home/alice" / TRANSCRIPT, "hello", mtime=1700000000)

@@ -6,6 +6,7 @@ import io
 import os
 import resource
 import subprocess
+import sys
 import tarfile
 
 import pytest
@@ -193,6 +194,16 @@ def test_an_interrupt_leaves_nothing(root, tmp_path, monkeypatch, target, name):
     monkeypatch.setattr(target, name, interrupted)
     assert support.run("collect", "-q", "-r", root, "-o", tmp_path / "out") == (130, "", "interrupted\n")
     assert os.listdir(str(tmp_path / "out")) == []
+
+
+def test_a_console_that_goes_away_does_not_cost_the_collection(root, tmp_path):
+    reader, writer = os.pipe()
+    os.close(reader)
+    subprocess.call(
+        [sys.executable, support.TOOL, "collect", "-r", str(root)], cwd=str(tmp_path), stdout=writer, stderr=writer
+    )
+    os.close(writer)
+    assert support.run("verify", *tmp_path.glob("*.tar.gz")).code == 0
 
 
 def test_its_own_output_is_never_taken(root):

@@ -54,6 +54,7 @@ SAVED_AS = {
     "exported": json.dumps({"resources": [{"stdout": TWO_HOSTS, "stderr": ""}]}, indent=2),
     "pretty": json.dumps([json.loads(text) for text in TWO_HOSTS.splitlines()], indent=2, sort_keys=True),
     "csv": 'id,stdout\n1,"' + TWO_HOSTS.replace('"', '""') + '"\n',
+    "retyped": TWO_HOSTS.replace("16:31:54Z", "22:01:54+05:30").replace(":6,", ":6.0,").replace(":318", ':"318"'),
     "pasted twice": TWO_HOSTS * 2,
 }
 
@@ -102,6 +103,12 @@ def test_a_field_of_the_wrong_type_costs_its_line(tmp_path):
     rows, err = table(tmp_path, host("h1") + agent("h1", "a").replace(":6,", ":[6],") + agent("h1", "b"))
     assert [row["user"] for row in rows] == ["b"]
     assert "0.txt:2: agent line not read: files is not a whole number" in err
+
+
+@pytest.mark.parametrize("change", [('"type":"agent",', ""), ("2026-09-15T01:02:03Z", "09/10/2026 01:02")])
+def test_a_line_that_cannot_be_understood_is_not_passed_over(tmp_path, change):
+    rows, err = table(tmp_path, host("h1") + agent("h1").replace(*change))
+    assert [row["evidence"] for row in rows] == [fleet.INCOMPLETE] and "line not read" in err
 
 
 def test_no_cell_is_a_formula(tmp_path):

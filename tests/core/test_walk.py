@@ -71,6 +71,13 @@ def test_any_spelling_is_found_once_on_a_disk_that_ignores_case(tmp_path):
     ]
 
 
+def test_a_disk_ignores_case_if_it_answers_to_a_name_that_it_does_not_list(tmp_path, monkeypatch):
+    root = imagefs.Root(str(image(tmp_path, {".outer": None, ".OUTER": None})))
+    assert not walk.ignores_case(root, root.top)
+    monkeypatch.setattr(root, "listdir", lambda local: ["1", ".outer"])
+    assert walk.ignores_case(root, root.top)
+
+
 def test_links_to_dotfiles_in_the_home_are_read_as_the_directory(tmp_path):
     files = {".outer": "-> /home/dot/outer", ".config": "-> dot/config", "dot/outer/a": "", "dot/config/tool/b": ""}
     assert sorted(walked(tmp_path, files)) == [
