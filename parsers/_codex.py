@@ -23,7 +23,8 @@ def stores(folder: str, carves: bool) -> List[Store]:
     """Nothing in a line says which of the two programs wrote it, so only one of them `carves`."""
 
     def top(name: str) -> List[str]:
-        return [f"{folder}/{name}", f"{folder}/sqlite/{name}", f"/{name}"]  # the last is for a Docker volume
+        # The last two are for machine policy and for a Docker volume.
+        return [f"{folder}/{name}", f"{folder}/sqlite/{name}", f"etc/{folder[1:]}/{name}", f"/{name}"]
 
     notes = [pattern for name in ("queue", "goals", "memories") for pattern in top(f"{name}_*.sqlite")]
     return [

@@ -75,9 +75,11 @@ def _read_policy(source: Source) -> Events:
     return source.each(source.config("toml").get("rule") or (), on_rule, Session(source), ref="rule")
 
 
-def stores(folder: str) -> List[Store]:
-    files = ("settings.json", "extensions/*/*-extension.json", "extensions/*/hooks/hooks.json")
+def stores(*folders: str) -> List[Store]:
+    """`folders` are the agent's own in a home or project, and those of machine policy."""
+    prefixes = [*(f"{folder}/" for folder in folders), "/"]  # the last is for a Docker volume
+    files = ("settings.json", "system-defaults.json", "extensions/*/*-extension.json", "extensions/*/hooks/hooks.json")
     return [
-        Store([prefix + name for name in files for prefix in (f"{folder}/", "/")], _read_settings),
-        Store((f"{folder}/policies/*.toml", "/policies/*.toml"), _read_policy),
+        Store([prefix + name for name in files for prefix in prefixes], _read_settings),
+        Store([prefix + "policies/*.toml" for prefix in prefixes], _read_policy),
     ]

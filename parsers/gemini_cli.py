@@ -23,7 +23,7 @@ PARSER = Parser(
         ),
         Store("chats/**/*.json", _gemini_chat.read_document),
         *_gemini_history.STORES,
-        *_gemini_config.stores(".gemini"),
+        *_gemini_config.stores(".gemini", "gemini-cli", "GeminiCli"),
     ],
     tools={
         **_gemini_parts.TOOLS,

@@ -55,7 +55,7 @@ PARSER = Parser(
         Store("todos/????????-????-*.json", _read_todos, rank=1, secondary=True),
         Store("scheduled_tasks.json", _read_schedule),
         *_gemini_history.STORES,
-        *_gemini_config.stores(".qwen"),
+        *_gemini_config.stores(".qwen", "qwen-code", "QwenCode"),
     ],
     tools={
         **_gemini_parts.TOOLS,

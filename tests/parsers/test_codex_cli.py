@@ -187,3 +187,8 @@ def test_carved_lines_meet_their_live_copies(tmp_path):
 def test_an_unknown_record_is_counted(tmp_path):
     codex.write_rollout(tmp_path / "home/alice/.codex", THREAD, stamped([header(THREAD), item("hologram")]))
     assert [source["unknown"] for source in support.Timeline(tmp_path).sources] == [{"response_item/hologram": 1}]
+
+
+def test_machine_policy(tmp_path):
+    support.write(tmp_path / "etc/codex/managed_config.toml", codex.CONFIG)
+    assert read(tmp_path).one(action="mcp_server")["source_file"] == "/etc/codex/managed_config.toml"

@@ -148,3 +148,9 @@ def test_context_that_is_joined_to_a_prompt_is_taken_out(tmp_path):
         ("system", "<hook_context>from a hook</hook_context>"),
         ("system", "--- Content from referenced files ---\nbody"),
     ]
+
+
+def test_machine_policy(tmp_path):
+    gemini.write_log(tmp_path, gemini.LOG)
+    support.write(tmp_path / "etc/gemini-cli/settings.json", gemini.SETTINGS)
+    assert support.Timeline(tmp_path).one(action="hook")["source_file"] == "/etc/gemini-cli/settings.json"
