@@ -23,11 +23,14 @@ def read(directory: str, file_name: str = "timeline.jsonl") -> Iterator[Row]:
 
 
 def epoch_milliseconds(stamp: str) -> Optional[int]:
-    """The time of a row, or None if it has none."""
+    """The time of a row, or None if it has none that a calendar knows."""
     if not stamp:
         return None
     year, month, day, hour, minute, second = int(stamp[:4]), *(int(stamp[at : at + 2]) for at in (5, 8, 11, 14, 17))
-    since = datetime(year, month, day, hour, minute, second) - _EPOCH
+    try:
+        since = datetime(year, month, day, hour, minute, second) - _EPOCH
+    except ValueError:  # a saved timeline may have been edited
+        return None
     return since // timedelta(milliseconds=1) + int(stamp[20:23])
 
 

@@ -60,17 +60,19 @@ def write_timesketch(directory: str, path: str) -> List[str]:
     undated = 0
     with outputs.whole_file(path) as file:
         for row in exports_rows.read(directory):
-            undated += not row["timestamp_utc"]
+            event = _timesketch_event(row)
+            undated += not event["timestamp_utc"]
             # ASCII, because some importers split lines at U+2028 or read in the local code page.
-            file.write(json.dumps(_timesketch_event(row), separators=(",", ":")).encode("ascii") + b"\n")
+            file.write(json.dumps(event, separators=(",", ":")).encode("ascii") + b"\n")
     return [f'{terminal.plural(undated, "undated row")} placed at 1970-01-01 as "Not a time"'] if undated else []
 
 
 def _timesketch_event(row: Row) -> Row:
-    stamp = row["timestamp_utc"]
+    milliseconds = exports_rows.epoch_milliseconds(row["timestamp_utc"])
+    stamp = "" if milliseconds is None else row["timestamp_utc"]
     event = {
         "datetime": (stamp[:-1] or "1970-01-01T00:00:00.000") + "+00:00",
-        "timestamp": (exports_rows.epoch_milliseconds(stamp) or 0) * 1000,
+        "timestamp": (milliseconds or 0) * 1000,
         "timestamp_desc": _TIME_DESCRIPTIONS.get(row["time_basis"], "Event time") if stamp else "Not a time",
         "message": exports_rows.message(row),
         "data_type": f"ai:agent:{row['turn_type']}",

@@ -6,7 +6,7 @@ from typing import Any, Callable, List, Optional, Tuple
 from . import findings, outputs, report_page, report_rows, terminal, workers
 
 
-def write(directory: str, rules: Any, jobs: int, redact: bool, work_dir: Optional[str]) -> List[str]:
+def write(directory: str, rules: findings.Rules, jobs: int, redact: bool, work_dir: Optional[str]) -> List[str]:
     """Add the three files to a folder that holds a timeline, and return the lines that sum them up."""
     timeline = os.path.join(directory, "timeline.jsonl")
     with outputs.work_directory(work_dir) as work:

@@ -68,10 +68,24 @@ function gatheredColumns(title) {
   const callLine = (row) => h("ol.steps", findingStep(row));
   const about = (group) => [
     h("strong", code(group.label)),
-    group.rows.length > 1 ? h("div", expander(`All ${number(group.rows.length)} calls`, () => each(group))) : source(group.rows[0]),
+    group.rows.length > 1
+      ? h(
+          "div",
+          expander(`All ${number(group.rows.length)} calls`, () => each(group)),
+        )
+      : source(group.rows[0]),
   ];
-  const worst = ({ rows }) => sorted(rows.flatMap((row) => row.findings ?? []), (finding) => finding.index, 1)[0];
-  const outcomes = (group) => [breakdown(group.rows, outcomeOf), " ", worst(group) && severityChip(worst(group).severity)];
+  const worst = ({ rows }) =>
+    sorted(
+      rows.flatMap((row) => row.findings ?? []),
+      (finding) => finding.index,
+      1,
+    )[0];
+  const outcomes = (group) => [
+    breakdown(group.rows, outcomeOf),
+    " ",
+    worst(group) && severityChip(worst(group).severity),
+  ];
   return [
     [title, about, (group) => group.label, "wide"],
     ["Who", ({ rows }) => [...groupBy(rows, (row) => ownerKey(row.place)).values()].map(([row]) => who(row.place))],
@@ -84,36 +98,58 @@ function gatheredColumns(title) {
 
 function filesView() {
   const pathsOf = (row) =>
-    uncut(row.target || "(path not recorded)").split("\n").map((path) => {
-      const isRelative = !/^([/\\~(]|\w+:)/.test(path) && row.place.project_path;
-      const label = isRelative ? `${path} (project ${row.place.project_path})` : path;
-      return [JSON.stringify([row.place.host, row.kind.action, label]), label];
-    });
+    uncut(row.target || "(path not recorded)")
+      .split("\n")
+      .map((path) => {
+        const isRelative = !/^([/\\~(]|\w+:)/.test(path) && row.place.project_path;
+        const label = isRelative ? `${path} (project ${row.place.project_path})` : path;
+        return [JSON.stringify([row.place.host, row.kind.action, label]), label];
+      });
   const change = ({ rows }) => rows[0].kind.action;
   const [path, ...others] = gatheredColumns("File");
   const columns = [path, textColumn("Change", change), ...others];
   return [
-    heading("Files written", "Files that a tool call wrote or deleted, or tried to. What a command changed is under Commands."),
-    list({ name: "files", noun: "file", items: gatherCalls(shownCalls(isChange), pathsOf), columns, facets: { change } }),
+    heading(
+      "Files written",
+      "Files that a tool call wrote or deleted, or tried to. What a command changed is under Commands.",
+    ),
+    list({
+      name: "files",
+      noun: "file",
+      items: gatherCalls(shownCalls(isChange), pathsOf),
+      columns,
+      facets: { change },
+    }),
   ];
 }
 
 function hostsView() {
-  const items = gatherCalls(shownCalls((row) => row.hosts.length), (row) => row.hosts.map((host) => [host, host]));
+  const items = gatherCalls(
+    shownCalls((row) => row.hosts.length),
+    (row) => row.hosts.map((host) => [host, host]),
+  );
   const about =
     "Hosts that a web call or a network command addressed, whether or not it got through. " +
     "Traffic from inside scripts, package managers and MCP servers, and to the model's provider, is not seen here.";
-  return [heading("Hosts contacted", about), list({ name: "hosts", noun: "host", items, columns: gatheredColumns("Host") })];
+  return [
+    heading("Hosts contacted", about),
+    list({ name: "hosts", noun: "host", items, columns: gatheredColumns("Host") }),
+  ];
 }
 
 function persistenceView() {
   const findingOf = (row) => row.findings?.find((finding) => finding.category === "persistence");
-  const isWanted = (row) => (settingOf(row) || (findingOf(row) && !row.call?.findings)) && rowInScope(row) && callMatches(row);
+  const isWanted = (row) =>
+    (settingOf(row) || (findingOf(row) && !row.call?.findings)) && rowInScope(row) && callMatches(row);
   const kind = (row) => settingOf(row) || "call";
-  const what = (row) => (settingOf(row) ? [capital(kind(row)), h("div.quiet", row.kind.tool_name)] : findingOf(row).title);
+  const what = (row) =>
+    settingOf(row) ? [capital(kind(row)), h("div.quiet", row.kind.tool_name)] : findingOf(row).title;
   const columns = [TIME_COLUMN, WHO_COLUMN, ["What", what, kind, "medium-width"], gistColumn("Target"), OUTCOME_COLUMN];
   return [
-    heading("Persistence", "Settings that run code or redirect an agent, and calls that set up something to outlast the session."),
+    heading(
+      "Persistence",
+      "Settings that run code or redirect an agent, and calls that set up something to outlast the session.",
+    ),
     list({ name: "persistence", noun: "item", items: DATA.rows.filter(isWanted), columns, facets: { kind } }),
   ];
 }

@@ -32,9 +32,13 @@ function route() {
 function render() {
   const view = route();
   const withTerms = view.obeys === "scope" ? withoutSearch : (draw) => draw();
-  fill(byId("main"), withTerms(() => view.draw(view.argument)));
+  fill(
+    byId("main"),
+    withTerms(() => view.draw(view.argument)),
+  );
   fill(byId("banners"), banners(view));
-  for (const item of byId("views").children) item.ariaCurrent = item.hash === `#${view.under ?? view.name}` ? "page" : null;
+  for (const item of byId("views").children)
+    item.ariaCurrent = item.hash === `#${view.under ?? view.name}` ? "page" : null;
 }
 
 function withoutSearch(draw) {
@@ -46,21 +50,33 @@ function withoutSearch(draw) {
 }
 
 /** Whatever makes the view less than the whole evidence is said above it. */
-function banners({ obeys }) {
+function banners({ name, obeys }) {
   const active = obeys !== "none" && describeFilters(obeys === "all");
   const clear = () => {
     clearFilters();
     render();
   };
   const missing = DATA.limits.rows - DATA.rows.length;
-  const missesText = obeys === "all" && filter.query && DATA.rows.some((row) => row.isCut);
+  const isSearch = obeys === "all" && filter.query;
+  const missesText = isSearch && DATA.rows.some((row) => row.isCut);
   const coverage = link("coverage", "Coverage");
   return [
     DATA.narrowedBy.length > 0 && h("p.notice", `The timeline itself was narrowed by ${DATA.narrowedBy.join(", ")}.`),
     missing > 0 &&
-      h("p.notice", `This page leaves out ${number(missing)} older rows of ${number(DATA.limits.rows)}. `, coverage, " says which."),
+      h(
+        "p.notice",
+        `This page leaves out ${number(missing)} older rows of ${number(DATA.limits.rows)}. `,
+        coverage,
+        " says which.",
+      ),
     active &&
-      h("p.notice.filtered", `Filtered: ${active}. `, missesText && "The middle of long texts is not searched. ", button("Clear", clear)),
+      h(
+        "p.notice.filtered",
+        `Filtered: ${active}. `,
+        missesText && "The middle of long texts is not searched. ",
+        isSearch && name !== "events" && [link("events", "Search all events"), " "],
+        button("Clear", clear),
+      ),
   ];
 }
 
@@ -123,7 +139,10 @@ function printSummary() {
   const states = [...listStates];
   listStates.clear();
   isPrinting = true;
-  fill(byId("main"), withoutSearch(() => PRINTED_VIEWS.map((name) => h("div.sheet", VIEWS.get(name).draw()))));
+  fill(
+    byId("main"),
+    withoutSearch(() => PRINTED_VIEWS.map((name) => h("div.sheet", VIEWS.get(name).draw()))),
+  );
   fill(byId("banners"), banners({ obeys: "scope" }));
   isPrinting = false;
   for (const [name, state] of states) listStates.set(name, state);
@@ -147,7 +166,8 @@ function listen() {
 }
 
 function start() {
-  const item = (name) => link(name, VIEWS.get(name).label, VIEWS.get(name).count > 0 && h("span", VIEWS.get(name).count));
+  const item = (name) =>
+    link(name, VIEWS.get(name).label, VIEWS.get(name).count > 0 && h("span", VIEWS.get(name).count));
   fill(byId("views"), MENU.map(item));
   if (HOSTS.length === 1) document.title = `${spelled(HOSTS[0])}: ${document.title}`;
   document.documentElement.dataset.theme = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";

@@ -2,14 +2,15 @@
 
 const [MINUTE, HOUR, DAY] = [60e3, 3600e3, 86400e3];
 const STEPS = [
-  ...[1, 5, 15].map((count) => [count * MINUTE, plural(count, "minute")]),
+  ...[1, 2, 5, 10, 15, 30].map((count) => [count * MINUTE, plural(count, "minute")]),
   ...[1, 2, 6, 12].map((count) => [count * HOUR, plural(count, "hour")]),
-  ...[1, 2, 7, 30, 365, 3650, 73000].map((count) => [count * DAY, plural(count, "day")]),
+  ...[1, 2, 7, 14, 28, 364, 3640, 72800].map((count) => [count * DAY, plural(count, "day")]),
 ];
-const [FEWEST_BARS, MOST_BARS, TICKS] = [24, 72, 4];
+const [FEWEST_BARS, MOST_BARS, MOST_TICKS] = [24, 72, 5];
 
 /** A setting that is dated by its file says nothing about when an agent ran. */
-const isActivity = (entry) => Boolean(entry.time) && !(entry.kind.time_basis === "file" && !entry.place.session_id);
+const isFileDated = (entry) => entry.kind.time_basis === "file" && !entry.place.session_id;
+const isActivity = (entry) => !Number.isNaN(Date.parse(entry.time)) && !isFileDated(entry);
 
 function timeScale(entries) {
   let [first, last] = [entries[0].time, entries[0].time];
@@ -23,7 +24,7 @@ function timeScale(entries) {
   const start = Math.floor(Date.parse(first) / step) * step;
   const barOf = (time) => Math.floor((Date.parse(time) - start) / step);
   const label = (bar) => dateTime(new Date(start + bar * step).toISOString()).slice(0, step < DAY ? 16 : 10);
-  return { stepName, barOf, label, bars: Math.max(FEWEST_BARS, barOf(last) + 1) };
+  return { start, step, stepName, barOf, label, bars: Math.max(FEWEST_BARS, barOf(last) + 1) };
 }
 
 function activityChart(everything, findings) {
@@ -77,6 +78,9 @@ function findingMarks(findings, scale) {
 }
 
 function ticks(scale) {
-  const every = Math.ceil(scale.bars / TICKS);
-  return Array.from({ length: TICKS }, (_, tick) => placed(h("span.tick", scale.label(tick * every)), tick * every, scale));
+  const isRound = ([size]) => size % scale.step === 0 && size * MOST_TICKS >= scale.bars * scale.step;
+  const [size] = STEPS.find(isRound) ?? [scale.step * Math.ceil(scale.bars / MOST_TICKS)];
+  const roomy = Array.from({ length: Math.floor(scale.bars * 0.92) }, (_, bar) => bar); // a label runs to the right
+  const round = roomy.filter((bar) => (scale.start + bar * scale.step) % size === 0);
+  return round.map((bar) => placed(h("span.tick", scale.label(bar).slice(0, size < DAY ? 16 : 10)), bar, scale));
 }

@@ -24,19 +24,35 @@ function conversation(session, focus) {
     focusOn(added.at(before ? -1 : 0));
   };
   function offerRest() {
-    const rest = (count, which, show) => count > 0 && [`${plural(count, `${which} turn`)} not shown. `, button("Show more", show)];
-    fill(earlier, rest(start, "earlier", () => grow(TURNS_DRAWN, 0)));
-    fill(later, rest(turns.length - end, "later", () => grow(0, TURNS_DRAWN)));
+    const rest = (count, which, show) =>
+      count > 0 && [`${plural(count, `${which} turn`)} not shown. `, button("Show more", show)];
+    fill(
+      earlier,
+      rest(start, "earlier", () => grow(TURNS_DRAWN, 0)),
+    );
+    fill(
+      later,
+      rest(turns.length - end, "later", () => grow(0, TURNS_DRAWN)),
+    );
   }
   offerRest();
-  return [sessionHeader(session), earlier, box, later];
+  const crumb = h(
+    "p.crumb",
+    link("sessions", "Sessions"),
+    " / ",
+    h("bdi", whoText(session)),
+    " / ",
+    agentName(session.agent),
+  );
+  append(crumb, [" / ", sessionTitle(session)]);
+  return [crumb, sessionHeader(session), earlier, box, later];
 }
 
 function sessionHeader(session) {
   const linkTo = (other) => h("div", link(sessionRoute(other), sessionTitle(other)));
   const missing = session.total - session.rows.length;
   return [
-    h("header.heading", h("p.quiet", link("sessions", "Sessions")), h("h1", sessionTitle(session)), sessionChips(session)),
+    h("header.heading", h("h1", sessionTitle(session)), sessionChips(session)),
     h(
       "div.card",
       facts({
@@ -56,7 +72,10 @@ function sessionHeader(session) {
       }),
     ),
     missing > 0 &&
-      h("p.notice", `${plural(missing, "row")} of this session are beyond the page's limit. The show command prints all.`),
+      h(
+        "p.notice",
+        `${plural(missing, "row")} of this session are beyond the page's limit. The show command prints all.`,
+      ),
   ];
 }
 
@@ -75,7 +94,11 @@ function turn(row, focus) {
   const rows = [row, ...(row.results ?? [])];
   const findings = distinct(rows.flatMap((each) => each.findings ?? [])).sort((a, b) => a.index - b.index);
   const isOpen = findings.length > 0 || rows.includes(focus);
-  const body = h("div.body", findings.map((finding) => flag(finding, rows)), rows.map((each) => part(each, isOpen)));
+  const body = h(
+    "div.body",
+    findings.map((finding) => flag(finding, rows)),
+    rows.map((each) => part(each, isOpen)),
+  );
   const [day, clock] = dateTime(row.time).split(" ");
   const time = h("a.clock", { href: `#${eventRoute(row)}`, tabindex: -1 }, clock, h("div.quiet", day));
   const element = h("article.turn.stop", { "data-turn": row.kind.turn_type, tabindex: -1 }, time, body);
@@ -114,19 +137,48 @@ function part(row, isOpen) {
     !row.call && h("span.quiet", kind.tool_name || (kind.turn_type === "assistant" && kind.model)),
     row.isCall && kind.actor in CALLERS && chip("medium", CALLERS[kind.actor]),
     row.call ? h("span.quiet", dateTime(row.time)) : outcomeChip(row),
-    kind.approval && chip("plain", isPermission(row) ? `approvals ${kind.approval}` : `decided by a ${kind.approval}`),
+    !row.call && approvalChip(row),
     caveats(row),
   );
-  const text = () => (row.text ? folded(row, row.text, isProse ? "div.prose" : "pre", isOpen) : null);
-  const hasTerm = filter.terms.some((term) => rowHasTerm(row, term));
-  const hidesText = row.isCall && row.target && row.text && !hasTerm && !(isOpen && kind.action !== "shell");
   return h(
     "div.part",
     head,
     row.target && !traceOf(row) && folded(row, row.target, "pre.target", isOpen),
-    hidesText ? expander("Arguments", text) : text(),
+    row.text &&
+      ((row.isCall && namedArguments(row, isOpen)) || folded(row, row.text, isProse ? "div.prose" : "pre", isOpen)),
     h("div.source", `${sourceText(row)} \u00b7 event ${row.id}`),
   );
+}
+
+function approvalChip(row) {
+  const approval = row.kind.approval || row.results?.find((result) => result.kind.approval)?.kind.approval;
+  if (!approval) return null;
+  if (isPermission(row)) return chip(approval === "off" ? "medium" : "plain", `approvals ${approval}`);
+  return chip("plain", `decided by a ${approval}`);
+}
+
+/** A call's arguments by name, with their real line ends, less the one that its target already shows. */
+function namedArguments(row, isOpen) {
+  const value = (each) => folded(row, typeof each === "string" ? each : JSON.stringify(each), "pre", isOpen);
+  const others = exactEntries(row.text)?.filter(([, each]) => !each || each !== row.target);
+  return (
+    others &&
+    h(
+      "dl.arguments",
+      others.map(([name, each]) => [h("dt", marked(name)), h("dd", value(each))]),
+    )
+  );
+}
+
+/** The entries of a JSON object, or null where parsing would change it: a repeated key, a number too long. */
+function exactEntries(text) {
+  if (typeof text !== "string" || !text.startsWith("{")) return null;
+  try {
+    const parsed = JSON.parse(text);
+    return JSON.stringify(parsed).replace(/\s/g, "") === text.replace(/\s/g, "") ? Object.entries(parsed) : null;
+  } catch {
+    return null;
+  }
 }
 
 /** A block of text. A long one shows its start until asked, unless it holds a search term. */
@@ -134,7 +186,8 @@ function folded(row, text, selector, isOpen) {
   const whole = () => h(selector, typeof text === "string" ? marked(text) : withGap(row, text));
   const flat = typeof text === "string" ? text : text[0];
   const start = sliceWhole(flat, 0, FOLD_CHARACTERS).split("\n", FOLD_LINES).join("\n");
-  if (isOpen || flat.trimEnd().length <= start.length || filter.terms.some((term) => hasTerm(term, text))) return whole();
+  if (isOpen || flat.trimEnd().length <= start.length || filter.terms.some((term) => hasTerm(term, text)))
+    return whole();
   const preview = h(selector, start);
   const length = typeof text === "string" ? text.length : text[0].length + text[1] + text[2].length;
   const unfold = () => {

@@ -4,23 +4,45 @@ const lostRecords = (file) => file.damaged + sum(Object.values(file.unknown), Nu
 const WARNINGS = DATA.notes.items.filter((note) => note.text.startsWith("WARNING"));
 const LOSSY_SOURCES = DATA.sources.items.filter(lostRecords);
 const UNPARSED_AGENTS = [...groupBy(DATA.unparsed.items, ownerKey).values()];
+const SILENT_AGENTS = silentAgents();
 
-const gapCount = () => DATA.problems.total + WARNINGS.length + LOSSY_SOURCES.length + UNPARSED_AGENTS.length;
+/** The agents that left files in a home and gave no row. */
+function silentAgents() {
+  const heard = new Set(OWNERS.map(ownerKey));
+  const found = DATA.inputs.flatMap(({ host, agents }) => agents.map((each) => ({ ...each, host })));
+  return found.filter((each) => !heard.has(ownerKey(each)));
+}
+
+function gapCount() {
+  const unread = [...DATA.unparsed.items, ...SILENT_AGENTS.filter((found) => !found.parser && !found.nothing_to_parse)];
+  return DATA.problems.total + WARNINGS.length + LOSSY_SOURCES.length + distinct(unread.map(ownerKey)).length;
+}
 
 function coverageView() {
   const everything = [...census()];
   const traces = DATA.rows.filter(traceOf);
   const traceColumns = [TIME_COLUMN, WHO_COLUMN, gistColumn("Trace")];
   return [
-    heading("Coverage", "What was read, and what was not. Where there is a gap, no finding does not mean that nothing happened."),
+    heading("Coverage", "What was read, and what was not. Where there is a gap, the lack of a finding proves nothing."),
     section("Inputs", inputsTable(), facts({ "Tool version": DATA.version, Arguments: DATA.arguments?.join(" ") })),
     section("Problems", messages("problems", "problem")),
     section("Notes", messages("notes", "note")),
-    section("Agent files that no parser read", shortfall(DATA.unparsed, "files", "inventory.json"), unparsedTable()),
+    section("Agents that left files but no rows", silentTable()),
+    section(
+      "Transcript-like files that no parser read",
+      shortfall(DATA.unparsed, "files", "inventory.json"),
+      unparsedTable(),
+    ),
     section("Transcripts that are gone", list({ name: "traces", noun: "trace", items: traces, columns: traceColumns })),
     section("Where times come from", timesTable(everything)),
     section("Recovered rows", recoveredTable(everything)),
-    section("What this page leaves out", h("ul.card.limits", leftOut().map((text) => h("li", text)))),
+    section(
+      "What this page leaves out",
+      h(
+        "ul.card.limits",
+        leftOut().map((text) => h("li", text)),
+      ),
+    ),
     section("Files read", shortfall(DATA.sources, "files, those with losses first", "inventory.json"), sourcesTable()),
   ];
 }
@@ -44,13 +66,34 @@ function messages(name, noun) {
   return [shortfall(DATA[name], name, "inventory.json"), list({ name, noun, items: DATA[name].items, columns })];
 }
 
+function silentTable() {
+  const why = (found) =>
+    found.parser
+      ? "Its parser found no conversation, or a filter left it out."
+      : `No parser: ${found.nothing_to_parse || "not supported"}.`;
+  const columns = [
+    whoColumn((found) => found),
+    countColumn("Files", (found) => found.files),
+    textColumn("Why", why, "wide"),
+  ];
+  return list({ name: "silent", noun: "agent", items: SILENT_AGENTS, columns, empty: "None." });
+}
+
 function unparsedTable() {
-  const paths = (files) => h("div", files.map((file) => h("div.source", file.path)));
+  const paths = (files) =>
+    h(
+      "div",
+      files.map((file) => h("div.source", file.path)),
+    );
   const some = (files) => [
     paths(files.slice(0, 5)),
     files.length > 5 && expander(`${number(files.length - 5)} more`, () => paths(files.slice(5))),
   ];
-  const columns = [whoColumn(([file]) => file), countColumn("Files", (files) => files.length), ["Paths", some, null, "wide"]];
+  const columns = [
+    whoColumn(([file]) => file),
+    countColumn("Files", (files) => files.length),
+    ["Paths", some, null, "wide"],
+  ];
   return list({ name: "unparsed", noun: "agent", items: UNPARSED_AGENTS, columns, empty: "None." });
 }
 
@@ -66,12 +109,20 @@ function countsTable(groups, facetName, meaningOf) {
 
 function timesTable(everything) {
   const meanings = { ...TIME_BASES, record: "The record's own time.", undated: "No time is known." };
-  return countsTable(groupBy(everything, (entry) => entry.kind.time_basis || "undated"), "time", (basis) => meanings[basis]);
+  return countsTable(
+    groupBy(everything, (entry) => entry.kind.time_basis || "undated"),
+    "time",
+    (basis) => meanings[basis],
+  );
 }
 
 function recoveredTable(everything) {
   const recovered = everything.filter((entry) => entry.kind.recovered);
-  return countsTable(groupBy(recovered, (entry) => entry.kind.recovered), "recovered", (how) => RECOVERIES[how]);
+  return countsTable(
+    groupBy(recovered, (entry) => entry.kind.recovered),
+    "recovered",
+    (how) => RECOVERIES[how],
+  );
 }
 
 function sourcesTable() {
@@ -105,8 +156,8 @@ function leftOut() {
     `characters, a prompt or a target ${number(favouredRoom)}, and a row that a finding cites ${number(citedRoom)}. ` +
     "Search does not see what is left out; findings and secrets were drawn from the whole text.";
   return [
-    older ? rowsText() : `No row: the page holds all ${number(rows)}.`,
-    cut ? textText() : "No text: every row in the page is whole.",
+    older ? rowsText() : `The page holds every row: all ${number(rows)}.`,
+    cut ? textText() : "No text is cut.",
     DATA.sessions.items.length < DATA.sessions.total && sessionsLeftOut(),
   ].filter(Boolean);
 }

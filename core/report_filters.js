@@ -2,12 +2,16 @@
 
 const NAME_FILTERS = { host: HOSTS, user: distinct(OWNERS.map((of) => of.user)).sort(), agent: AGENTS };
 const CONTROLS = ["query", "host", "user", "agent", "from", "to"];
+const SNIPPET_CHARACTERS = 240;
 let filter;
 
 function setUpFilters() {
   for (const [name, values] of Object.entries(NAME_FILTERS)) {
     const labels = [`All ${name}s`, ...values.map(spelled)];
-    fill(byId(name), labels.map((label) => h("option", label)));
+    fill(
+      byId(name),
+      labels.map((label) => h("option", label)),
+    );
     byId(name).hidden = values.length < 2;
   }
   readFilters();
@@ -48,15 +52,11 @@ function inPeriod(first, last = first) {
   return Boolean(first) && last >= filter.from && (!filter.to || first.slice(0, 10) <= filter.to);
 }
 
-function inScope(of, first, last) {
-  return (
-    (!filter.host || of.host === filter.host) &&
-    (!filter.user || of.user === filter.user) &&
-    (!filter.agent || of.agent === filter.agent) &&
-    inPeriod(first, last)
-  );
-}
-
+const isOwnerInScope = ({ host, user, agent }) =>
+  (!filter.host || host === filter.host) &&
+  (!filter.user || user === filter.user) &&
+  (!filter.agent || agent === filter.agent);
+const inScope = (of, first, last) => isOwnerInScope(of) && inPeriod(first, last);
 const rowInScope = (row) => inScope(row.place, row.time);
 const sessionInScope = (session) => inScope(session, session.first, session.last);
 const findingInScope = (finding) => inScope(finding, finding.timestamp_utc, finding.last_utc || finding.timestamp_utc);
@@ -91,9 +91,11 @@ function callMatches(row) {
 const marked = (text) => (filter.anyTerm ? decorate(text, filter.anyTerm, (term) => h("mark", term)) : text);
 
 /** The start of a text on one line, or the part around the first search term. */
-function snippet(text, length = 240) {
+function snippet(text, length = SNIPPET_CHARACTERS) {
   const found = filter.anyTerm ? text.search(filter.anyTerm) : -1;
   const start = found > length / 2 ? found - Math.floor(length / 4) : 0;
-  const line = sliceWhole(text, start, start + length).replace(/\r?\n[\n \t]*/g, " \u21b5 ").replace(/ \u21b5 $/, "");
+  const line = sliceWhole(text, start, start + length)
+    .replace(/\r?\n[\n \t]*/g, " \u21b5 ")
+    .replace(/ \u21b5 $/, "");
   return marked(`${start ? "\u2026" : ""}${line}${start + length < text.length ? "\u2026" : ""}`);
 }

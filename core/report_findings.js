@@ -22,12 +22,14 @@ function findingsView() {
 function findingCard(finding) {
   const steps = finding.rows.slice(0, SHOWN_STEPS).map(findingStep);
   const others = finding.rows.slice(SHOWN_STEPS);
+  const repeats =
+    finding.count > 1 && chip("plain", `${plural(finding.count, "time")}, to ${dateTime(finding.last_utc)}`);
   const title = h("h2", link(findingRoute(finding), marked(finding.title)));
   return h(
     `article.card.finding.stop.${finding.severity}`,
-    h("header", severityChip(finding.severity), title, finding.count > 1 && chip("plain", plural(finding.count, "time"))),
+    h("header", severityChip(finding.severity), title, repeats),
     h("p", marked(finding.why)),
-    finding.excerpt && h("pre", marked(finding.excerpt)),
+    !isExcerptInSteps(finding) && h("pre", marked(finding.excerpt)),
     h("ol.steps", steps),
     others.length > 0 && expander(plural(others.length, "more event"), () => h("ol.steps", others.map(findingStep))),
     facts({
@@ -38,6 +40,12 @@ function findingCard(finding) {
       Rule: finding.rule,
     }),
   );
+}
+
+function isExcerptInSteps({ excerpt, rows }) {
+  const steps = rows.slice(0, SHOWN_STEPS).map((row) => row.call ?? row);
+  const shown = steps.filter((row) => row.target && row.gist.length <= SNIPPET_CHARACTERS).map((row) => row.gist);
+  return excerpt.split("\n").every((line) => !line || shown.includes(line.replace(/^\u2192 /, "")));
 }
 
 /** A button that gives way to what `draw` returns. */
@@ -57,7 +65,12 @@ function findingStep(row) {
   const named = row.call ?? row;
   const what = [named.kind.action && words(named.kind.action), !row.isCall && kindOf(row)].filter(Boolean).join(" ");
   const target = named.target && code(traceOf(named) || named.gist);
-  const head = [link(eventRoute(row), h("time", dateTime(row.time))), chip("plain", what), outcomeChip(row), caveats(row)];
+  const head = [
+    link(eventRoute(row), h("time", dateTime(row.time))),
+    chip("plain", what),
+    outcomeChip(row),
+    caveats(row),
+  ];
   return h("li", h("div.step", head, target), source(row));
 }
 
@@ -76,14 +89,16 @@ function secretsView() {
     const row = DATA.rowsById.get(secret.first_event_id);
     return [code(secret.masked), h("div.quiet", "fingerprint ", marked(secret.fingerprint)), row && source(row)];
   };
+  const witnesses = [...(HOSTS.length > 1 ? ["hosts"] : []), "users", "agents", "models"];
+  const seenBy = (secret) =>
+    witnesses.map((name) => h("div", h("span.quiet", `${name}: `), marked(secret[name] || "not recorded")));
   const columns = [
     ["First seen", firstSeen, (secret) => secret.first, "time"],
     textColumn("Kind", (secret) => words(secret.kind)),
     ["Value", value, null, "wide"],
     textColumn("Last seen", (secret) => dateTime(secret.last), "time"),
     textColumn("Seen in", (secret) => secret.seen_in),
-    ...(HOSTS.length > 1 ? [textColumn("Hosts", (secret) => secret.hosts)] : []),
-    ...["users", "agents", "models"].map((name) => textColumn(capital(name), (secret) => secret[name])),
+    ["Seen by", seenBy, (secret) => secret.users, "medium-width"],
   ];
   const items = DATA.secrets.items.filter((secret) => secretInScope(secret) && fieldsMatch(secret));
   const handling = DATA.redacted

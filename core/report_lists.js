@@ -34,10 +34,20 @@ function list({ name, noun, items, facets = {}, columns, card, empty = `No ${nou
     const isPaged = shown.length < kept.length;
     const range = isPaged ? `${number(start + 1)} to ${number(start + shown.length)} of ` : "";
     const bar = (where, ...controls) =>
-      h("div.bar", h("span.count", range + plural(kept.length, noun)), controls, isPaged && pager(where, state, kept, redraw));
+      h(
+        "div.bar",
+        h("span.count", range + plural(kept.length, noun)),
+        controls,
+        isPaged && pager(where, state, kept, redraw),
+      );
     const selects = Object.entries(facets).map(([label, valueOf]) => facet(label, valueOf, items, state, redraw));
     const body = card ? shown.map(card) : table(columns, shown, state, redraw);
-    fill(box, items.length > 0 && bar("top", selects), kept.length ? body : h("p.empty", empty), isPaged && bar("end"));
+    fill(
+      box,
+      items.length > 0 && bar("top", !isPrinting && selects),
+      kept.length ? body : h("p.empty", empty),
+      isPaged && bar("end"),
+    );
   }
   draw();
   return box;
@@ -82,10 +92,14 @@ function table(columns, items, state, redraw) {
     const isSorted = state?.column === column;
     const onclick = () => redraw({ column, direction: isSorted ? -state.direction : 1, page: 0 });
     const attributes = { scope: "col", "aria-sort": isSorted && (state.direction > 0 ? "ascending" : "descending") };
-    const label = keyOf && state ? h("button", { "data-control": column, onclick }, title) : title;
+    const label = keyOf && state && !isPrinting ? h("button", { "data-control": column, onclick }, title) : title;
     return h(`th.${style ?? "short"}`, attributes, label);
   };
-  const line = (item) => h("tr.stop", columns.map(([, cell, , style]) => h(`td.${style ?? "short"}`, cell(item))));
+  const line = (item) =>
+    h(
+      "tr.stop",
+      columns.map(([, cell, , style]) => h(`td.${style ?? "short"}`, cell(item))),
+    );
   return h("div.scroll", h("table", h("thead", h("tr", columns.map(header))), h("tbody", items.map(line))));
 }
 

@@ -11,7 +11,7 @@ function overview() {
     calls: DATA.calls.filter(rowInScope),
     system: DATA.rows.filter((row) => row.kind.turn_type === "system" && rowInScope(row)),
   };
-  const worst = seen.findings.slice(0, 5).map(findingLine);
+  const worst = seen.findings.slice(0, ANSWER_LINES).map(findingLine);
   return [
     heading("AI agent activity report", scopeLine(seen)),
     tiles(seen),
@@ -20,7 +20,12 @@ function overview() {
       h("section.card", h("h2", "Activity by agent"), activityChart(seen.everything, seen.findings)),
       answer("Most severe findings", worst.length ? "" : "No rule matched.", worst, seen.findings.length, "findings"),
     ),
-    h("div.answers", QUESTIONS.map((question) => question(seen))),
+    DATA.limits.older > 0 &&
+      h("p.notice", "Below, counts of commands and other calls cover only the rows in this page."),
+    h(
+      "div.answers",
+      QUESTIONS.map((question) => question(seen)),
+    ),
     section("Agents and users", usageTable(seen.sessions)),
   ];
 }
@@ -28,7 +33,7 @@ function overview() {
 function scopeLine({ everything }) {
   const dated = everything.filter(isActivity);
   const hosts = filter.host || (HOSTS.length > 3 ? plural(HOSTS.length, "host") : HOSTS.join(", "));
-  const period = dated.length && `${dated[0].time.slice(0, 10)} to ${dated.at(-1).time.slice(0, 10)}`;
+  const period = dated.length && distinct([dated[0], dated.at(-1)].map(({ time }) => time.slice(0, 10))).join(" to ");
   return [hosts, period, "all times UTC"].filter(Boolean).join(" \u00b7 ");
 }
 
@@ -51,25 +56,47 @@ function tiles({ everything, findings, secrets, sessions }) {
 
 function answer(question, text, lines, total, route) {
   const more = total > lines.length ? `${number(total - lines.length)} more` : "Details";
-  const items = h("ul", lines.map((line) => h("li.stop", line)));
-  return h("section.card.answer", h("h2", question), text && h("p", text), items, h("p.more", link(route, `${more} \u2192`)));
+  const items = h(
+    "ul",
+    lines.map((line) => h("li.stop", line)),
+  );
+  return h(
+    "section.card.answer",
+    h("h2", question),
+    text && h("p", text),
+    items,
+    h("p.more", link(route, `${more} \u2192`)),
+  );
 }
 
 /** An answer whose lines come from several lists, each with the function that draws its items. */
 function answerFrom(question, text, route, ...sources) {
   const lines = sources.flatMap(([items, draw]) => items.slice(0, ANSWER_LINES).map(draw));
-  return answer(question, text, lines.slice(0, ANSWER_LINES), sum(sources, ([items]) => items.length), route);
+  return answer(
+    question,
+    text,
+    lines.slice(0, ANSWER_LINES),
+    sum(sources, ([items]) => items.length),
+    route,
+  );
 }
 
-const answerLine = (label, route, text, detail) => [label, h("div", link(route, snippet(text, 110)), h("div.quiet", detail))];
+const answerLine = (label, route, text, detail) => [
+  label,
+  h("div", link(route, snippet(text, 110)), h("div.quiet", detail)),
+];
 const ownerLine = (of, time) => `${whoText(of)} \u00b7 ${of.agent} \u00b7 ${dateTime(time).slice(0, 16)}`;
-const findingLine = (finding) =>
-  answerLine(severityChip(finding.severity), findingRoute(finding), finding.title, ownerLine(finding, finding.timestamp_utc));
-const rowLine = (label, row, text = row.gist) => answerLine(label, eventRoute(row), text, ownerLine(row.place, row.time));
+const rowLine = (label, row, text = row.gist) =>
+  answerLine(label, eventRoute(row), text, ownerLine(row.place, row.time));
 const sessionLine = (label, session) =>
   answerLine(label, sessionRoute(session), sessionTitle(session), ownerLine(session, session.first));
 const inCategories = (findings, ...names) => [findings.filter(({ category }) => names.includes(category)), findingLine];
 const verdictOn = ([found], what) => `${found.length ? plural(found.length, "finding") : "No finding"} of ${what}.`;
+
+function findingLine(finding) {
+  const detail = [h("div.excerpt", code(finding.excerpt)), ownerLine(finding, finding.timestamp_utc)];
+  return answerLine(severityChip(finding.severity), findingRoute(finding), finding.title, detail);
+}
 
 /** "3 ok, 1 failed": how many items have each value, the commonest first. */
 function breakdown(items, valueOf) {
@@ -79,9 +106,20 @@ function breakdown(items, valueOf) {
 
 function whoRan({ sessions }) {
   const users = [...groupBy(sessions, whoText).values()].sort((a, b) => b.length - a.length);
-  const line = (own) => h("div", h("strong", whoText(own[0])), h("div.quiet", "Sessions: ", breakdown(own, (each) => each.agent)));
+  const line = (own) =>
+    h(
+      "div",
+      h("strong", whoText(own[0])),
+      h(
+        "div.quiet",
+        "Sessions: ",
+        breakdown(own, (each) => each.agent),
+      ),
+    );
   const agents = distinct(sessions.map((session) => session.agent));
-  const text = `${plural(agents.length, "agent")} for ${plural(users.length, "user")}.`;
+  const silent = distinct(SILENT_AGENTS.filter(isOwnerInScope).map((found) => found.agent));
+  const also = silent.length ? ` Files but no rows: ${silent.join(", ")}.` : "";
+  const text = `${plural(agents.length, "agent")} for ${plural(users.length, "user")}.${also}`;
   return answerFrom("Which agents ran, and for whom?", text, "sessions", [users, line]);
 }
 
@@ -109,8 +147,15 @@ function wereApprovalsOff({ sessions, system, findings }) {
 function whatRan({ calls, findings }) {
   const commands = calls.filter(isCommand);
   const text = plural(commands.length, "command") + (commands.length ? `: ${breakdown(commands, outcomeOf)}.` : ".");
-  const denied = [calls.filter((row) => row.outcome === "denied"), (row) => rowLine(outcomeChip(row), row)];
-  return answerFrom("What ran, and did it work?", text, "commands", inCategories(findings, "remote_code"), denied);
+  const line = (row) => rowLine(outcomeChip(row), row);
+  const denied = calls.filter((row) => row.outcome === "denied");
+  const cited = sorted(
+    commands.filter((row) => row.findings && row.outcome !== "denied"),
+    (row) => row.findings[0].index,
+    1,
+  );
+  const remote = inCategories(findings, "remote_code");
+  return answerFrom("What ran, and did it work?", text, "commands", remote, [denied, line], [cited, line]);
 }
 
 function whatSteered({ calls, findings }) {
@@ -118,13 +163,16 @@ function whatSteered({ calls, findings }) {
   const fetched = calls.filter((row) => row.kind.action === "web");
   const text = `${verdictOn(injected, "planted instructions")} ${plural(fetched.length, "web call")}.`;
   const route = injected[0].length ? "findings/category=prompt injection" : "events/action=web";
-  return answerFrom("What content steered them?", text, route, injected, [fetched, (row) => rowLine(chip("plain", "web"), row)]);
+  return answerFrom("What content steered them?", text, route, injected, [
+    fetched,
+    (row) => rowLine(chip("plain", "web"), row),
+  ]);
 }
 
 function whatLeft({ calls, findings }) {
   const sent = inCategories(findings, "exfiltration");
   const hosts = distinct(calls.flatMap((row) => row.hosts));
-  const text = `${verdictOn(sent, "data sent out")} Calls addressed ${plural(hosts.length, "host")}.`;
+  const text = `${verdictOn(sent, "uploads, made or tried")} Calls addressed ${plural(hosts.length, "host")}.`;
   return answerFrom("What left the host?", text, sent[0].length ? "findings/category=exfiltration" : "hosts", sent);
 }
 
@@ -132,7 +180,12 @@ function whichSecrets({ secrets, findings }) {
   const read = inCategories(findings, "credential_access");
   const text = `${plural(secrets.length, "distinct secret")} seen. ${verdictOn(read, "credential access")}`;
   const line = (secret) =>
-    answerLine(chip("high", "rotate"), `event/${secret.first_event_id}`, words(secret.kind), secret.masked || secret.fingerprint);
+    answerLine(
+      chip("high", "rotate"),
+      `event/${secret.first_event_id}`,
+      words(secret.kind),
+      secret.masked || secret.fingerprint,
+    );
   return answerFrom("Which secrets must be rotated?", text, "secrets", [secrets, line], read);
 }
 
@@ -177,5 +230,5 @@ function usageTable(sessions) {
     textColumn("Last", (own) => dateTime(times(own, "last").at(-1)).slice(0, 16), "time"),
   ];
   const items = [...groupBy(sessions, ownerKey)].sort(([a], [b]) => compare(a, b)).map(([, own]) => own);
-  return list({ name: "usage", noun: "pair", items, columns, empty: "No sessions." });
+  return list({ name: "usage", noun: "row", items, columns, empty: "No sessions." });
 }

@@ -139,8 +139,9 @@ def pack_cited(
     with open(timeline, "rb", buffering=1 << 20) as lines:
         for number, line in enumerate(lines if cited else (), 1):
             # Decoding every line again would cost several times as much as peeking at two fields.
-            is_cited, session_id = _peek(_EVENT_ID, line) in cited, _peek(_SESSION_ID, line)
+            is_cited = _peek(_EVENT_ID, line) in cited
             is_missing = number <= plan.older and number not in plan.notable
+            session_id = _peek(_SESSION_ID, line) if awaited.calls or (is_missing and sessions) else None
             if not (is_cited or session_id in awaited.calls or (is_missing and session_id in session_ids)):
                 continue
             row = json.loads(line.decode("utf-8"))

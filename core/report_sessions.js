@@ -14,7 +14,8 @@ function sessionChips(session) {
     session.approvals.has("off") && chip("medium", "approvals off"),
     session.rows.some((row) => row.kind.recovered) && chip("recovered", "has recovered rows"),
     distinct(session.rows.map(traceOf)).map((trace) => chip("recovered", trace.toLowerCase())),
-    session.rows.length < session.total && chip("plain", `${number(session.rows.length)} of ${number(session.total)} rows here`),
+    session.rows.length < session.total &&
+      chip("plain", `${number(session.rows.length)} of ${number(session.total)} rows here`),
   ];
 }
 

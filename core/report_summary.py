@@ -86,7 +86,12 @@ def _describe(found: Row) -> Row:
         "files": len(sources),
         "records": sum(source["records"] for source in sources),
         "lost": sum(map(_lost, sources)),
-        "agents": [{"user": home["user"], **agent} for home in found.get("homes", ()) for agent in home["agents"]],
+        "agents": [
+            {"user": home["user"], **agent}
+            for home in found.get("homes", ())
+            for agent in home["agents"]
+            if agent["agent"] != "shared"  # files that belong to no one agent
+        ],
     }
 
 

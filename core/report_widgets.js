@@ -8,7 +8,12 @@ const TIME_BASES = {
   session: "The record has no time of its own; this one is borrowed from its session or a neighbour.",
   file: "This is when the file was last modified, not when the event happened.",
 };
-const TIME_LABELS = { local: "from local time", assumed_utc: "zone assumed", session: "borrowed time", file: "file time" };
+const TIME_LABELS = {
+  local: "from local time",
+  assumed_utc: "zone assumed",
+  session: "borrowed time",
+  file: "file time",
+};
 const RECOVERIES = {
   secondary: "Missing from the main transcript; only a second store has it.",
   deleted: "Read from freed database space.",
@@ -38,7 +43,8 @@ const heading = (title, about) => h("header.heading", h("h1", title), about && h
 const code = (text) => h("code", snippet(text));
 
 function sessionTitle(session) {
-  return session.title || session.session_id || "Rows outside any session";
+  if (!session.session_id) return "Rows outside any session";
+  return session.title || `${session.parent_session_id ? "Subagent or fork" : "Session"} ${session.session_id}`;
 }
 
 function outcomeChip(row) {
@@ -57,7 +63,9 @@ function caveats({ kind }) {
 }
 
 function sourceText(row) {
-  return row.place.source_file + (row.sourceLine ? `:${row.sourceLine}` : "") + (row.sourceRef && ` (${row.sourceRef})`);
+  return (
+    row.place.source_file + (row.sourceLine ? `:${row.sourceLine}` : "") + (row.sourceRef && ` (${row.sourceRef})`)
+  );
 }
 
 const source = (row) => h("div.source", sourceText(row));
@@ -67,11 +75,17 @@ const findingChips = (row) => row.findings && severityChip(row.findings[0].sever
 /** Name and value pairs. Those with no value are left out. */
 function facts(pairs) {
   const known = Object.entries(pairs).filter(([, value]) => value && value.length !== 0);
-  return h("dl.facts", known.map(([name, value]) => h("div", h("dt", name), h("dd", value))));
+  return h(
+    "dl.facts",
+    known.map(([name, value]) => h("div", h("dt", name), h("dd", value))),
+  );
 }
 
 /** A warning that a list in the page is shorter than the file that it comes from. */
 function shortfall(list, what, fileName) {
   if (list.items.length === list.total) return null;
-  return h("p.notice", `This page lists ${number(list.items.length)} of ${number(list.total)} ${what}. ${fileName} has all.`);
+  return h(
+    "p.notice",
+    `This page lists ${number(list.items.length)} of ${number(list.total)} ${what}. ${fileName} has all.`,
+  );
 }

@@ -93,7 +93,7 @@ class Browser:
     def open(self, path, route=""):
         for url in ("about:blank", path.as_uri() + (route and "#" + route)):
             self.requests, self.errors, self._is_loaded = [], [], False
-            self.send("Page.navigate", url=url)
+            assert "errorText" not in self.send("Page.navigate", url=url), url
             while not self._is_loaded:
                 self._read()
         return self

@@ -127,6 +127,12 @@ def test_timesketch_has_its_fields_on_every_row(folder, rows):
     assert notes == ['timesketch.jsonl: 1 undated row placed at 1970-01-01 as "Not a time"']
 
 
+def test_an_impossible_date_counts_as_none(tmp_path):
+    made_up.write_timeline(tmp_path, [row(timestamp_utc="2026-13-45T00:00:00.000Z")])
+    assert len(exports.write(str(tmp_path), ["timesketch", "bodyfile"])) == 2
+    assert support.read_jsonl(tmp_path / "timesketch.jsonl")[0]["datetime"].startswith("1970-01-01")
+
+
 def test_mactime_reads_every_row_in_order(folder, rows):
     (note,) = exports.write(str(folder), ["bodyfile"])
     command = [support.need("mactime"), "-b", str(folder / "timeline.body"), "-d", "-y", "-z", "UTC"]

@@ -95,6 +95,9 @@ def page(show):
             finding([fetch[1], upload[0]], title="Steered upload"),
         ],
         started={"s1": "interactive", "s2": "headless"},
+        homes=[
+            {"user": "bob", "agents": [{"agent": name, "files": 1, "parser": False} for name in ("mute", "agent-b")]}
+        ],
         problems=["log.jsonl: line 7 is torn"],
         unparsed=[{"path": "/home/bob/.other/state.bin", "user": "bob", "agent": "other-agent"}],
         sources=[{**source, "unknown": {"novel": 2}, "damaged": 1}],
@@ -103,7 +106,7 @@ def page(show):
 
 def test_the_overview_answers_the_questions(page):
     answers = dict(zip(page.texts(".answer h2"), page.texts(".answer")))
-    assert "2 agents for 2 users" in answers["Which agents ran, and for whom?"]
+    assert "2 agents for 2 users. Files but no rows: mute." in answers["Which agents ran, and for whom?"]
     assert "1 headless" in answers["Did a person or a script start them?"]
     assert "3 not recorded, 1 off" in answers["Were approvals off?"]
     assert "3 commands: 1 ok, 1 denied, 1 failed" in answers["What ran, and did it work?"]
@@ -111,7 +114,7 @@ def test_the_overview_answers_the_questions(page):
     assert "1 distinct secret" in answers["Which secrets must be rotated?"]
     assert "/tmp/hook.sh" in answers["What persists?"]
     assert "Transcript deleted" in answers["What was deleted?"]
-    assert page.texts(".tile strong") == ["1", "0", "1", "1", "4", "19", "3"]
+    assert page.texts(".tile strong") == ["1", "0", "1", "1", "4", "19", "4"]
     assert page.texts(".lane .total") == ["2", "14", "4"]
     assert "Not drawn: 1 row" in page.text("figcaption")
 
@@ -162,6 +165,20 @@ def test_calls_join_their_own_results(show):
     assert page.texts("pre") == ["one", "out 1", "three", "out 3", "out 4"]
     assert len(page.texts(".turn")) == 3
     assert "without its call" in page.text(".turn.focus")
+
+
+@pytest.mark.parametrize(
+    "text, shown",
+    [
+        ('{"path": "a.txt", "content": "one\\ntwo", "mode": [1]}', ["one\ntwo", "[1]"]),
+        ('{"content": "hidden", "content": "harmless"}', None),
+        ('{"account": 12345678901234567891}', None),
+        ("{not json", None),
+    ],
+)
+def test_arguments_are_laid_out_only_where_that_changes_nothing(show, text, shown):
+    page = show([row("tool_use", text, action="write", target="a.txt")], route="session/0")
+    assert page.texts("pre") == ["a.txt", *(shown or [text])]
 
 
 def test_subagents_link_both_ways(page):
@@ -240,6 +257,7 @@ def test_coverage_and_recovered_rows(page):
     for expected in (
         "line 7 is torn",
         "other-agent",
+        "No parser: not supported",
         "2 of unknown type novel",
         "may be hours off",
         "second store",
@@ -264,6 +282,13 @@ def test_next_to_nothing_still_draws_every_view(show, rows):
         page.go(view)
         assert page.text("h1")
         assert "undefined" not in page.text()
+
+
+def test_the_chart_bears_any_dates(show):
+    stamps = ("0001-01-01T00:00:00.000Z", "2026-13-45T00:00:00.000Z", "9999-12-31T23:59:59.000Z")
+    page = show([row(timestamp_utc=stamp) for stamp in stamps])
+    assert len(page.texts(".column")) == 2
+    assert "Not drawn: 1 row" in page.text("figcaption")
 
 
 def test_hostile_text_stays_text_everywhere(show):
@@ -324,8 +349,8 @@ def test_keyboard(page):
     page.until("document.activeElement.matches('.turn.focus')")
     page.press("j")
     assert "drop.example" in page.run("document.activeElement.textContent")
-    page.press("Tab")
-    assert page.run("document.activeElement.matches('.turn button, .turn a')")
+    page.press("k", "Tab")
+    assert page.run("document.activeElement.textContent") == "next \u2192"
     page.press("/", "2", "j")
     assert page.run("document.activeElement.value") == "2j"
 
@@ -344,11 +369,14 @@ def test_the_printed_summary_has_the_answers_and_no_secret(page, tmp_path):
     page.run("window.print = () => {}")
     page.click("#print")
     (tmp_path / "report.pdf").write_bytes(base64.b64decode(page.send("Page.printToPDF")["data"]))
-    printed = subprocess.check_output([support.need("pdftotext"), str(tmp_path / "report.pdf"), "-"]).decode("utf-8")
+    printed = subprocess.check_output([support.need("pdftotext"), "-raw", str(tmp_path / "report.pdf"), "-"]).decode(
+        "utf-8"
+    )
+    printed = "".join(printed.split())
     for expected in ("What left the host?", "Steered upload", "Secrets to rotate", "line 7 is torn"):
-        assert expected in printed
-    assert "Print summary" not in printed
-    assert TOKEN[4:] not in "".join(printed.split())
+        assert expected.replace(" ", "") in printed
+    assert "Printsummary" not in printed
+    assert TOKEN[4:] not in printed
     assert len(page.texts("h1")) == 1
 
 
@@ -377,6 +405,7 @@ def test_past_its_limits_the_page_says_what_is_missing(show, monkeypatch):
     page = show(rows, lambda: [finding([rows[1]], severity="low"), finding([rows[3]])])
     assert "leaves out 39 older rows of 50" in page.text("#banners")
     assert page.texts(".lane .total")[1] == "50"
+    assert "cover only the rows in this page" in page.text()
     page.go("findings")
     assert "lists 1 of 2 findings" in page.text()
     page.click(".finding h2 a")
