@@ -73,14 +73,16 @@ def read(path: str, number: int, settings: Settings, host: str, user: str) -> In
     """Put the rows of the timeline file at `path` in the spool. `host` and `user` fill in what they leave empty."""
     folder = os.path.dirname(path)
     problems: List[str] = []
-    inventories = _inventories(os.path.join(folder, "inventory.json"), problems)
+    inventories, filtered_by = _inventories(os.path.join(folder, "inventory.json"), problems)
     copier = _Copier(settings, number, {"host": host, "user": user})
     for row in rows(path, problems):
         copier.add_row(row)
     sessions = os.path.join(folder, "sessions.jsonl")
     for _, session in records(sessions, problems) if os.path.isfile(sessions) else ():
         copier.add_session(session)
-    own = {"input": folder or path, "kind": "timeline", "host": host, "problems": problems}
+    own: Dict[str, Any] = {"input": folder or path, "kind": "timeline", "host": host, "problems": problems}
+    if filtered_by:
+        own["notes"] = [f"WARNING this timeline holds only the rows that passed {filtered_by}"]
     empty: Dict[str, Any] = {name: [] for name in ("notes", "homes", "projects", "sources", "unparsed")}
     return Intake([{**empty, **one} for one in (*inventories, own)], [copier.spool.finish_task()], {}, {})
 
@@ -90,7 +92,7 @@ class _Copier:
         self.spool = tasks.own_spool(settings)
         self._filters = settings.filters
         self._matcher = settings.filters.match and Matcher(settings.filters.match)
-        self._order = f"{number:04x}000000"
+        self._order = f"ffff{number:06x}"  # last, so that the evidence's own copy of a row is the one kept
         self._defaults = {name: value for name, value in defaults.items() if value}
         self._contexts: Dict[Tuple[str, ...], Tuple[str, str, str]] = {}
 
@@ -134,20 +136,20 @@ class _Copier:
         return self._contexts[values]
 
 
-def _inventories(path: str, problems: List[str]) -> List[Dict[str, Any]]:
-    """The earlier run's inputs, carried along so that its hashes and problems stay with the rows."""
+def _inventories(path: str, problems: List[str]) -> Tuple[List[Dict[str, Any]], str]:
+    """The earlier run's inputs and filters, carried along so that its hashes and its gaps stay with the rows."""
     if not os.path.isfile(path):
-        return []
+        return [], ""
     try:
         with open(path, "rb") as file:
             inventory = json.loads(decode(file.read()))
         found, inputs = inventory["format"], [dict(one) for one in inventory["inputs"]]
     except (OSError, ValueError, LookupError, TypeError, RecursionError) as error:
         problems.append(f"{path}: {reason(error) if isinstance(error, OSError) else 'not an inventory'}")
-        return []
+        return [], ""
     if found != FORMAT:
         raise Fatal(f"{path}: its format is {found}, and this version reads format {FORMAT}")
-    return inputs
+    return inputs, inventory.get("filtered_by", "")
 
 
 def _open(path: str) -> BinaryIO:

@@ -29,6 +29,12 @@ class Filters(NamedTuple):
             return not (self.since or self.until)
         return stamp >= self.since and (not self.until or stamp <= self.until)
 
+    def in_words(self) -> str:
+        """The options in force, or nothing if every row is kept."""
+        given = [("since", self.since), ("until", self.until), ("match", self.match and self.match.pattern)]
+        given += [("agent", agent) for agent in self.agents]
+        return " ".join(f"--{name} {value}" for name, value in given if value)
+
     def window_line(self) -> str:
         if not (self.since or self.until):
             return "window: all times"

@@ -127,6 +127,7 @@ class Pipeline:
         """One input at a time, so that a fleet's inventories are never all in memory."""
         window = {"since": self.filters.since, "until": self.filters.until}
         head = {"format": FORMAT, "version": VERSION, "arguments": _readable(self.args.argv), "window": window}
+        head["filtered_by"] = self.filters.in_words()
         with outputs.create_private(path) as file:
             file.write(dump(head, 1)[:-2] + b',\n "inputs": [')
             separator = b"\n"

@@ -55,7 +55,7 @@ def document(text: str, max_depth: int, damaged: Report) -> Any:
     """What is whole in a document that does not decode. Raises ValueError if nothing is.
 
     A damaged list keeps its whole items. A damaged object inside a list is a damaged record and goes, since the
-    field that it lost may be the one that said who spoke, unless it holds a list of records itself.
+    field that it lost may be the one that said who spoke, unless it holds several records itself.
     """
     salvage = _Salvage(text, max_depth)
     value, end = salvage.value(skip_space(text, 0), 0)
@@ -77,7 +77,7 @@ class _Salvage:
         self.attempts = 50 + _WORK // (len(text) + 1)
         self.losses: List[str] = []
 
-    def value(self, start: int, level: int) -> Tuple[Any, Optional[int]]:
+    def value(self, start: int, level: int, least: int = 1) -> Tuple[Any, Optional[int]]:
         opener = self.text[start : start + 1]
         try:
             return scan(self.text, start, self.max_depth - level)
@@ -86,7 +86,7 @@ class _Salvage:
             cause, known = str(error), len(self.losses)
         if self.attempts > 0 and level < _MAX_LEVELS and opener in ("{", "["):
             value, end = (self._object if opener == "{" else self._list)(start + 1, level + 1)
-            if value and (not level or _holds_records(value)):
+            if value and (not level or _holds_records(value, least)):
                 return value, end
         self.losses[known:] = [f"{cause} at character {start}"]
         return _LOST, self._end_of(start) if self.attempts > 0 else None
@@ -112,7 +112,7 @@ class _Salvage:
         items: List[Any] = []
         while True:
             start = skip_space(self.text, position)
-            item, end = self.value(start, level)
+            item, end = self.value(start, level, least=2)
             if item is not _LOST:
                 items.append(item)
             mark, position = self._mark(end)
@@ -165,7 +165,8 @@ class _Salvage:
         return None
 
 
-def _holds_records(value: Any) -> bool:
-    if isinstance(value, list):
-        return any(isinstance(item, dict) and item for item in value)
-    return any(isinstance(member, (dict, list)) and _holds_records(member) for member in value.values())
+def _holds_records(value: Any, least: int) -> bool:
+    if isinstance(value, list) and sum(isinstance(item, dict) for item in value) >= least:
+        return True
+    members = value if isinstance(value, list) else value.values()
+    return any(isinstance(member, (dict, list)) and _holds_records(member, least) for member in members)

@@ -29,11 +29,11 @@ def sniff(head: bytes) -> Tuple[str, int]:
 
 
 def from_utf8(data: bytes) -> str:
-    """Decode UTF-8, keeping lone surrogates. A byte that is not UTF-8 stays visible as its `\\xNN` escape."""
+    """Decode UTF-8, keeping lone surrogates. A byte that is not UTF-8 is kept as one too: U+DC00 plus its value."""
     try:
         return data.decode("utf-8", "surrogatepass")
     except UnicodeDecodeError:
-        return data.decode("utf-8", "backslashreplace")
+        return data.decode("utf-8", "surrogateescape")
 
 
 def decode(data: bytes) -> str:

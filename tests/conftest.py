@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 sys.dont_write_bytecode = True
-sys.path[:0] = [str(Path(__file__).parent), str(Path(__file__).parent.parent)]
+_TESTS = Path(__file__).parent
+sys.path[:0] = [str(_TESTS), str(_TESTS / "parsers"), str(_TESTS.parent)]
 
 
 @pytest.fixture(autouse=True)
