@@ -2,6 +2,7 @@
 
 from typing import Any, Optional
 
+from ._content import text_of
 from ._contract import Source
 
 
@@ -13,7 +14,7 @@ class Step:
         self.text = text  # for a call, its arguments
         self.time = time
         self.model = model
-        self.name = name  # a call's tool, or a system row's target
+        self.name = text_of(name)  # a call's tool, or a system row's target
         self.call_id: Any = ""
         self.asked: Optional[bool] = None  # whether the interface put the call to the person
         self.failed = False

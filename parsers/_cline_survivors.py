@@ -19,7 +19,10 @@ def _has_transcript(source: Source, data_folder: str, session_id: Any) -> bool:
 
 
 def read_manifest(source: Source) -> Events:
-    return _on_listed(source, "../..", source.json())
+    if source.stem == source.parts[-2]:
+        yield from _on_listed(source, "../..", source.json())
+    else:
+        source.unknown("a file in a session's folder")
 
 
 def on_session_row(source: Source, row: Dict[str, Any]) -> Events:

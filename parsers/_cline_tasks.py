@@ -36,7 +36,10 @@ def stores(extensions: Sequence[str], records_approvals: bool = False) -> List[U
         for source in files.matching("tasks/*/*"):
             tasks.setdefault(source.parts[-2], Files()).append(source)
         for task_id, own in tasks.items():
-            yield from _Task(own, task_id, index.get(task_id), records_approvals).read()
+            try:
+                yield from _Task(own, task_id, index.get(task_id), records_approvals).read()
+            except Exception as error:  # one task must not cost the others in its folder
+                own[0].fail(error)
 
     # Every installation has the MCP file, so the editor's index is read even after all tasks were deleted.
     patterns = (*(f"tasks/*/{name}" for name in _MESSAGE_FILES), _MCP_FILES)

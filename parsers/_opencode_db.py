@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, Dict, Iterator, Set
 from ._content import dig, text_of
 from ._contract import IGNORE, Events, Session, Source
 from ._json import maybe_json
-from ._opencode import Conversation, Forks, Message, Shared, attachment, mcp_server_names, predates
+from ._opencode import Conversation, Forks, Shared, attachment, mcp_server_names, predates
 from ._settings import standing_permission
 from ._source import Held
 from ._time import borrowed
@@ -107,13 +107,8 @@ class _Tables:
         kind = row["type"].rstrip("0123456789").rstrip(".")
         if kind == "message.part.updated":
             data = self.source.loads(row["data"])
-            part = data["part"]
-            # Kilo Code shows its progress as a text that it removes again.
-            is_progress = (
-                part.get("synthetic") and self.talk.messages.get(part["messageID"], Message()).role == "assistant"
-            )
-            if part["id"] not in self.part_ids and not is_progress:
-                self.keep("part", {**part, "stored": data.get("time")})
+            if data["part"]["id"] not in self.part_ids:
+                self.keep("part", {**data["part"], "stored": data.get("time")})
         elif kind == "message.updated":
             info = self.source.loads(row["data"])["info"]
             if info["id"] not in self.talk.messages:

@@ -3,18 +3,22 @@
 from typing import Any, Callable, Dict
 
 from ._content import dig
-from ._contract import Events, Files, Group, Source
+from ._contract import IGNORE, Events, Files, Group, Source
 from ._opencode import Conversation, Forks, Shared, mcp_server_names
+from ._patterns import matches
 from ._peek import peek_json
 
 # Each kind in the global layout, and then in the per-project layout that came before it.
 _SESSIONS = ("storage/session/*/*.json",)
+_SHARES = "storage/session/share/*.json"  # the secrets of shared sessions
 _MESSAGES = ("storage/message/*/*.json", "storage/session/message/*/*.json")
 _PARTS = ("storage/part/*/*.json", "storage/session/part/*/*/*.json")
 
 
 def read_storage(files: Files) -> Events:
-    sessions = _by(files.matching(_SESSIONS), lambda source: source.stem)
+    yield from files.matching(_SHARES).each(IGNORE)
+    records = Files(source for source in files.matching(_SESSIONS) if not matches(_SHARES, source.relative))
+    sessions = _by(records, lambda source: source.stem)
     messages = _by(files.matching(_MESSAGES), lambda source: source.parts[-2])
     owners = {source.stem: session_id for session_id, found in messages.items() for source in found}
     parts = _by(files.matching(_PARTS), lambda source: owners.get(source.parts[-2]) or _peek(source, "sessionID"))

@@ -152,3 +152,13 @@ def test_a_deleted_task_keeps_its_prompt_from_the_index_and_its_command_from_the
     support.write(tmp_path / cline.DATA / "state/taskHistory.json", [{"id": str(T + 30_000), "task": "check load"}])
     rows = support.Timeline(tmp_path).where(session_id=str(T + 30_000), recovered="secondary")
     assert [row["target"] or row["text"] for row in rows] == ["check load", "uptime"]
+
+
+def test_a_broken_task_costs_no_other(tmp_path):
+    support.write(tmp_path / EXTENSION / "tasks/0/ui_messages.json", "not JSON")
+    cline.task(tmp_path / EXTENSION / "tasks/1", UI, [sent("assistant", cline.use("c", 5))])
+    cline.task(tmp_path / EXTENSION / f"tasks/{T}", UI, API)
+    timeline = support.Timeline(tmp_path)
+    assert sorted(story(timeline), key=str) == sorted(STORY, key=str)
+    assert len(timeline.where(session_id="1", action="shell")) == 2
+    assert [problem for problem in timeline.problems if "tasks/0/" in problem]

@@ -135,3 +135,14 @@ def test_a_check_that_either_of_two_sessions_made_is_given_to_neither(tmp_path, 
     support.write(tmp_path / DATA / "log/opencode.log", opencode.log(*lines))
     timeline = database(tmp_path, session=[session(name, 0) for name in stored])
     assert timeline.pick("session_id", "turn_type", contains="uptime") == [("", "system")] * rows
+
+
+def test_the_per_project_layout_is_read_without_its_share_secrets(tmp_path):
+    folder = tmp_path / DATA / "project/srv-app/storage/session"
+    support.write(folder / "info/ses_1.json", {"id": "ses_1", "title": "Early", "time": {"created": opencode.T}})
+    support.write(folder / "share/ses_1.json", {"secret": "made-up-key"})
+    support.write(folder / "message/ses_1/msg_1.json", info("user", 5))
+    support.write(folder / "part/ses_1/msg_1/prt_1.json", text("go"))
+    timeline = support.Timeline(tmp_path)
+    timeline.assert_clean()
+    assert timeline.pick("text", session_id="ses_1") == [('session created: {"title": "Early"}',), ("go",)]
