@@ -1,24 +1,23 @@
 """Turn a command line into the commands that it runs, through wrappers, variables and nested scripts."""
 
 import re
-from typing import Dict, List, NamedTuple, Optional, Sequence, Tuple
+from typing import Dict, List, NamedTuple, Optional, Sequence
 
 from . import commands_paths as paths
 from .commands_code import calls_in
+from .commands_dialects import POSIX, POWERSHELL, Dialect, guess_dialect
 from .commands_model import Command, Value, sources_of, value
 from .commands_syntax import (
     MAX_DEPTH,
-    POSIX,
-    POWERSHELL,
-    Dialect,
     Nested,
     Script,
     Stage,
     TooComplexError,
     Variable,
     Word,
-    guess_dialect,
+    is_expression,
     parse,
+    powershell_assignment,
 )
 from .commands_wrappers import Inner, inner_commands, known_output
 
@@ -76,7 +75,7 @@ def commands_in(text: str, directory: str = "", is_code: bool = False) -> Parsed
             reader.text(text, _Context(guess_dialect(text)))
     except TooComplexError:
         return Parsed(reader.commands, False)
-    return Parsed(reader.commands, True)
+    return Parsed(reader.commands, reader.budget[0] >= 0)
 
 
 class _Reader:
@@ -110,11 +109,11 @@ class _Reader:
     def _stage(self, stage: Stage, context: _Context) -> List[Command]:
         words = stage.words
         if context.dialect is POWERSHELL and words:
-            assigned = _powershell_assignment(words)
+            assigned = powershell_assignment(words)
             if assigned:
                 return self._assign_result(assigned[0], assigned[1], context)
         args = [arg for word in words for arg in self._arguments(word, context)]
-        if words and _is_expression(words[0], context.dialect):
+        if words and is_expression(words[0], context.dialect):
             # A group or a bare value prints what it holds, as `echo` would.
             command = self.command(["echo", *args], context)
         elif args[:1] == ["for"] and args[2:3] == ["in"]:
@@ -293,25 +292,6 @@ def _each_value(word: Word, text: str, variables: Dict[str, str]) -> List[str]:
         if "\0" in choices:
             return [text.replace(choices, choice) for choice in choices.split("\0")]
     return [text]
-
-
-def _is_expression(first: Word, dialect: Dialect) -> bool:
-    part = first.parts[0] if first.parts else ""
-    if dialect is POWERSHELL:
-        return first.starts_quoted or not isinstance(part, str) or part.startswith("[")
-    return isinstance(part, Nested) and part.opener in ("(", "{")
-
-
-def _powershell_assignment(words: List[Word]) -> Optional[Tuple[str, List[Word]]]:
-    """The name and the right-hand side of `$name = ...`, with or without the spaces."""
-    parts = [part for word in words[:2] for part in word.parts]
-    if len(parts) < 2 or not isinstance(parts[0], Variable) or not isinstance(parts[1], str) or parts[1][:1] != "=":
-        return None
-    index = 0 if len(words[0].parts) > 1 else 1
-    rest = Word()
-    rest.parts = [part for part in [parts[1][1:], *words[index].parts[2 - index :]] if part]
-    rest.starts_quoted = parts[1] == "=" and words[index].has_quotes
-    return parts[0].name, [rest, *words[index + 1 :]] if rest.parts else words[index + 1 :]
 
 
 def _redirect(command: Command, operator: str, target: Value) -> None:

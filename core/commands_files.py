@@ -12,7 +12,8 @@ Use = Tuple[str, str]
 
 _READERS = (
     "cat tac head tail less more bat nl strings xxd od hexdump base64 base32 type get-content cut sort uniq rev gzip "
-    "bzip2 xz zcat gpg paste fold format-hex import-csv plutil sqlite3 .readalltext .readallbytes .readalllines"
+    "bzip2 xz zcat gpg paste fold diff vi vim view nano notepad "
+    "column iconv uuencode format-hex import-csv plutil sqlite3 .readalltext .readallbytes .readalllines"
 )
 _SEARCHERS = "grep rg ag ack awk sed jq yq findstr select-string"
 _SEARCH_VALUED = "-e -f -A -B -C -m -g -t -v --regexp --include --exclude --exclude-dir --glob --type -pattern -path"
@@ -25,6 +26,7 @@ COPY_VALUED = {
     "rsync": "-e --rsh --exclude --include --exclude-from --filter --port",
     "install": "-m -o -g -t",
 }
+_OPENSSL_COPIES = (["enc"], ["base64"], ["aes-256-cbc"], ["rsa"], ["pkey"])
 _SWITCH = re.compile(r"/[A-Za-z](?::[\w-]{1,20})?$|/(?:mir|purge|mov|move)$", re.IGNORECASE)
 _SWITCHED = frozenset(("del", "erase", "rd", "rmdir", "copy", "move", "xcopy", "robocopy", "findstr"))
 
@@ -111,7 +113,9 @@ def _copy(command: Command) -> Iterator[Use]:
     local = [source for source in sources if not paths.is_remote(source)]
     if command.name != "ln":
         yield from (("copy", source) for source in local)
-    if destination == "/dev/null" and command.name == "mv":
+    if "--delete" in command.args and not paths.is_remote(destination) and re.search(r"empty/?$", "".join(sources)):
+        yield "delete_tree", destination  # made to match an empty directory
+    elif destination == "/dev/null" and command.name == "mv":
         yield from (("delete_tree", source) for source in local)
     elif sources and not paths.is_remote(destination):
         yield "write", destination
@@ -165,7 +169,7 @@ def _transform(command: Command) -> Iterator[Use]:
     if command.name == "certutil":
         names = command.options().operands if re.search(r"(?i)-(?:en|de)code", " ".join(command.args)) else []
         return iter(zip(("copy", "write"), names))
-    pairs = zip(command.args, command.args[1:]) if command.args[:1] in (["enc"], ["base64"]) else ()
+    pairs = zip(command.args, command.args[1:]) if command.args[:1] in _OPENSSL_COPIES else ()
     return (({"-in": "copy", "-out": "write"}[flag], name) for flag, name in pairs if flag in ("-in", "-out"))
 
 

@@ -13,7 +13,7 @@ from .commands_wrappers import SSH_VALUED
 
 
 class Transfer(NamedTuple):
-    channel: str  # http, socket, ssh, copy, cloud, git, mail or dns
+    channel: str  # http, socket, ssh, copy, sync, cloud, git, mail or dns
     address: str
     files: Sequence[str] = ()  # local files that it sends; `-` is its input
     texts: Sequence[str] = ()  # arguments that it sends
@@ -127,7 +127,8 @@ def _socket(command: Command) -> Optional[Transfer]:
 
 def _ssh(command: Command) -> Optional[Transfer]:
     words = Options(command.args, SSH_VALUED + " -P", stop_at_operand=True).operands
-    return Transfer("ssh", words[0], ["-"]) if words else None
+    put = re.findall(r"(?m)^m?put (?:-r )?(\S{1,4096})", command.stdin or "") if command.name != "ssh" else []
+    return Transfer("ssh", words[0], ["-", *put]) if words else None
 
 
 def _copy(command: Command) -> Optional[Transfer]:
@@ -135,7 +136,11 @@ def _copy(command: Command) -> Optional[Transfer]:
     is_networked = paths.is_remote if command.name in ("scp", "rsync") else lambda path: path.startswith("\\\\")
     remote = [source for source in sources if is_networked(source)]
     if is_networked(destination):
-        return Transfer("copy", destination, [source for source in sources if source not in remote])
+        return Transfer(
+            "sync" if command.name == "rsync" else "copy",
+            destination,
+            [source for source in sources if source not in remote],
+        )
     return Transfer("copy", remote[0]) if remote else None
 
 
@@ -146,6 +151,15 @@ def _cloud(command: Command) -> Optional[Transfer]:
     if len(names) < 2 or not _BUCKET.match(names[-1]):
         return None
     return Transfer("cloud", names[-1], [name for name in names[:-1] if not _BUCKET.match(name)])
+
+
+def _blob(command: Command) -> Optional[Transfer]:
+    """The upload commands that name their file and bucket in options."""
+    options = command.options("-f -s --file --source --body --account-name --bucket")
+    if not {"upload", "upload-batch", "put-object"}.intersection(options.operands[:4]):
+        return _cloud(command)
+    bucket = "".join(options.values("--account-name --bucket")[:1])
+    return Transfer("cloud", bucket, options.values("-f -s --file --source --body"))
 
 
 def git_words(command: Command) -> List[str]:
@@ -189,6 +203,8 @@ _HANDLERS: Dict[str, Callable[[Command], Optional[Transfer]]] = {
     "wget": _wget,
     "git": _git,
     "gh": _forge,
+    "aws": _blob,
+    "az": _blob,
     **dict.fromkeys(("http", "https", "xh"), _httpie),
     **dict.fromkeys(("invoke-webrequest", "invoke-restmethod"), _web_request),
     **dict.fromkeys((".downloadstring", ".downloaddata", ".downloadfile"), _web_client),
@@ -197,7 +213,7 @@ _HANDLERS: Dict[str, Callable[[Command], Optional[Transfer]]] = {
     **dict.fromkeys(("nc", "telnet", "socat", "openssl"), _socket),
     **dict.fromkeys(("ssh", "sftp", "ftp"), _ssh),
     **dict.fromkeys(("scp", "rsync", "copy", "xcopy", "robocopy", "copy-item"), _copy),
-    **dict.fromkeys(("aws", "gsutil", "gcloud", "rclone", "azcopy", "s3cmd"), _cloud),
+    **dict.fromkeys(("gsutil", "gcloud", "rclone", "azcopy", "s3cmd"), _cloud),
     **dict.fromkeys(("mail", "mailx", "mutt", "sendmail", "send-mailmessage"), _mail),
     **dict.fromkeys(("dig", "nslookup", "host", "ping", "resolve-dnsname"), _dns),
 }

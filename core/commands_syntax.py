@@ -2,7 +2,9 @@
 
 import codecs
 import re
-from typing import List, Match, NamedTuple, Pattern, Tuple, Union
+from typing import List, Match, NamedTuple, Optional, Tuple, Union
+
+from .commands_dialects import CMD, POSIX, POWERSHELL, Dialect
 
 MAX_DEPTH = 24
 
@@ -44,69 +46,13 @@ class Stage:
 Script = List[List[Stage]]
 
 
-class Dialect(NamedTuple):
-    name: str
-    escape: str
-    plain: Pattern[str]  # a run of characters with no meaning of their own
-    in_quotes: Pattern[str]
-    variable: Pattern[str]
-    blank: Pattern[str]
-
-
-POSIX = Dialect(
-    "posix",
-    "\\",
-    re.compile(r"""[^\s;|&<>()'"`$\\]+"""),
-    re.compile(r'[^"`$\\]+'),
-    re.compile(r"\$(?:\{(\w{1,80})(?:[^}\n]{0,200})\}|([A-Za-z_]\w{0,80}|[\d@*#?!$]))"),
-    re.compile(r"(?:[^\S\n]|\\\r?\n){1,4096}"),
-)
-POWERSHELL = Dialect(
-    "powershell",
-    "`",
-    re.compile(r"""[^\s;|&<>(){},'"`$@]+"""),
-    re.compile(r'[^"`$]+'),
-    re.compile(r"\$(?:\{([\w:()]{1,80})\}|((?:[Ee][Nn][Vv]:)?\w{1,80}))"),
-    re.compile(r"(?:[^\S\n]|,|`\r?\n){1,4096}"),
-)
-CMD = Dialect(
-    "cmd",
-    "^",
-    re.compile(r'[^\s|&<>()"%^]+'),
-    re.compile(r'[^"%]+'),
-    re.compile(r"%([A-Za-z_][\w()]{0,80})%()"),
-    re.compile(r"(?:[^\S\n]|\^\r?\n){1,4096}"),
-)
-
-_QUOTED = re.compile(r"""'[^']{0,4096}'|"(?:[^"\\]|\\.){0,4096}"|(?<!\S)#[^\n]{0,4096}""", re.DOTALL)
-_POWERSHELL_SIGN = re.compile(
-    r"(?i)(?:^|[\s;|(={&])(?:(?:get|set|new|remove|invoke|add|start|stop|clear|copy|move|out|write|select|where|foreach"
-    r"|register|unregister|compress|expand|format|test|import|export|disable|enable|convertto|convertfrom|send|rename)"
-    r"-(?-i:[A-Z])[a-z]|(?:remove|get|set|new|invoke)-(?:item|content|childitem|object|webrequest|restmethod|expression)"
-    r"|(?:iex|iwr|irm|gci)\b(?![./-])|\$\w{1,40} ?= ?[(\[$\"' ]|\[[a-z.]{3,60}\](?:::|\.\w))|\$env:|-recurse\b(?!-)"
-)
-_WINDOWS_SIGN = re.compile(
-    r"(?i)(?:^|[\s=@])(?:[a-z]:|\.\.?|~|hk[a-z_]{1,20}:?|\\|\$home)\\[\w.*$ ]|\b[a-z]:\\$|%[a-z_]{3,30}%"
-    r"|(?:^|& ?)(?:cmd|del|rd|rmdir|erase|xcopy|robocopy|schtasks|reg)(?:\.exe)? (?:/[a-z]|add|delete|save|query)"
-)
-_WINDOWS_VARIABLE = re.compile(r"(?i)%(?:userprofile|(?:local)?appdata|te?mp|systemroot|windir|programdata|homepath)%")
 _REDIRECTION = re.compile(r"(?:\d{1,2}|&|\*)?(<<<|<<-?|>>|>&|<&|<>|>\||>|<)(?!\()")
 _SEPARATOR = re.compile(r"\|\||&&|\|&?|;;?|&|\n")
 _ANSI_STRING = re.compile(r"\$'((?:[^'\\]|\\.){0,65536})'", re.DOTALL)
 _HERE_STRING = re.compile(r"""@(['"])\r?\n""")
+_BARE_NAME = re.compile(r"[A-Za-z%?-]{1,60}[({]")
 _PARENTHESIS = re.compile(r"[()]")
 _LEADS_A_COMMAND = frozenset(("if", "then", "else", "elif", "do", "while", "until", "!", "time"))
-
-
-def guess_dialect(text: str) -> Dialect:
-    """Timelines do not say which shell ran a line, so its own idioms have to."""
-    head = text[:8192].partition("<<")[0]
-    bare = _QUOTED.sub(lambda match: "$env:" if match.group().startswith('"$env:') else '""', head)
-    if _POWERSHELL_SIGN.search(bare):
-        return POWERSHELL
-    if _WINDOWS_SIGN.search(bare) or (_WINDOWS_VARIABLE.search(head) and "'" not in head):
-        return POWERSHELL if re.search(r"[;'$]", _QUOTED.sub(lambda match: match.group()[0], head)) else CMD
-    return POSIX
 
 
 def unescape(text: str) -> str:
@@ -119,8 +65,16 @@ def unescape(text: str) -> str:
 
 
 def parse(text: str, dialect: Dialect, budget: List[int], depth: int = 0) -> Script:
-    """`budget[0]` is how many more pieces may be read; it is shared with the scripts nested in this one."""
-    return _Parser(text, dialect, budget, depth).script("")
+    """`budget[0]` is how many more pieces may be read, here and in nested scripts.
+
+    Past a limit it is left below zero, and the pipelines that were complete by then are returned.
+    """
+    script: Script = [[Stage()]]
+    try:
+        return _Parser(text, dialect, budget, depth).script("", script)
+    except TooComplexError:
+        budget[0] = -1
+        return script[:-1]
 
 
 class _Parser:
@@ -134,9 +88,9 @@ class _Parser:
         if self.budget[0] < 0 or self.depth > MAX_DEPTH:
             raise TooComplexError
 
-    def script(self, closer: str) -> Script:
+    def script(self, closer: str, script: Optional[Script] = None) -> Script:
         self.depth += 1
-        script: Script = [[Stage()]]
+        script = script or [[Stage()]]
         while self._skip_blanks():
             stage, char = script[-1][-1], self.text[self.at]
             if char == closer and (closer != "}" or self.dialect is not POSIX or not stage.words):
@@ -219,7 +173,7 @@ class _Parser:
             return
         if self.dialect is POSIX and not word.has_quotes:
             text = word.literal()
-            if text in _LEADS_A_COMMAND and not stage.words:
+            if text in _LEADS_A_COMMAND and not stage.words and not self.text.startswith(" exist ", self.at):
                 return
             if text == "{" and (not stage.words or self.text[max(0, start - 3) : start].rstrip().endswith("()")):
                 word.parts = [Nested("{", self.script("}"))]
@@ -281,6 +235,8 @@ class _Parser:
         opener = next((o for o in openers[self.dialect.name] if self.text.startswith(o, self.at)), None)
         if opener is None:
             return False
+        if self.dialect is POWERSHELL and len(word.parts) == 1 and _BARE_NAME.fullmatch(word.literal()[:80] + opener):
+            return False  # `iex(...)` is a command and its argument
         self.at += len(opener)
         is_list = opener == "(" and bool(word.parts) and self.dialect is not POWERSHELL
         if is_list or (self.dialect is POSIX and opener == "$(" and self.text.startswith("(", self.at)):
@@ -319,3 +275,22 @@ class _Parser:
         else:
             return False
         return True
+
+
+def is_expression(first: Word, dialect: Dialect) -> bool:
+    part = first.parts[0] if first.parts else ""
+    if dialect is POWERSHELL:
+        return first.starts_quoted or not isinstance(part, str) or part.startswith("[")
+    return isinstance(part, Nested) and part.opener in ("(", "{")
+
+
+def powershell_assignment(words: List[Word]) -> Optional[Tuple[str, List[Word]]]:
+    """The name and the right-hand side of `$name = ...`, with or without the spaces."""
+    parts = [part for word in words[:2] for part in word.parts]
+    if len(parts) < 2 or not isinstance(parts[0], Variable) or not isinstance(parts[1], str) or parts[1][:1] != "=":
+        return None
+    index = 0 if len(words[0].parts) > 1 else 1
+    rest = Word()
+    rest.parts = [part for part in [parts[1][1:], *words[index].parts[2 - index :]] if part]
+    rest.starts_quoted = parts[1] == "=" and words[index].has_quotes
+    return parts[0].name, [rest, *words[index + 1 :]] if rest.parts else words[index + 1 :]

@@ -5,8 +5,9 @@ import binascii
 import re
 from typing import Callable, Dict, List, NamedTuple, Optional, Sequence
 
+from .commands_dialects import CMD, POSIX, POWERSHELL, Dialect
 from .commands_model import Command, Options, sources_of, value
-from .commands_syntax import CMD, POSIX, POWERSHELL, Dialect, unescape
+from .commands_syntax import unescape
 
 
 class Inner(NamedTuple):
@@ -234,6 +235,18 @@ def _last_argument(command: Command) -> List[Inner]:
     return _script(command, texts, POSIX) if texts else []
 
 
+def _cmd_statement(command: Command) -> List[Inner]:
+    """The body of cmd's `if exist PATH ...` or `for ... do ...`."""
+    words = [arg.lower() for arg in command.args[:20]]
+    start = words.index("exist") + 2 if "exist" in words[:2] else words.index("do") + 1 if "do" in words else 0
+    return [Inner(command.args[start:])] if start else []
+
+
+def _load_assembly(command: Command) -> List[Inner]:
+    command.executes += [source for source in sources_of(command.args) if source.name != ".downloadstring"]
+    return []
+
+
 def decode_base64(text: str) -> Optional[str]:
     try:
         data = base64.b64decode("".join(text.split()) + "==")
@@ -250,6 +263,8 @@ def known_output(command: Command) -> Optional[str]:
         return unescape(" ".join(words)) if name == "printf" or words is not args else " ".join(words)
     if name == "tee" or (name == "cat" and not args):
         return command.stdin
+    if name == "rev" and command.stdin:
+        return command.stdin[::-1]
     if name == "base64" and command.stdin and command.options().has("-d -D --decode"):
         return decode_base64(command.stdin)
     if name in (".frombase64string", ".getstring", ".create") and args:
@@ -269,6 +284,9 @@ _HANDLERS: Dict[str, Callable[[Command], List[Inner]]] = {
     **dict.fromkeys(("su", "runuser", "script", "watch", "tmux", "screen"), _last_argument),
     "powershell": _powershell,
     "cmd": _cmd,
+    "if": _cmd_statement,
+    "for": _cmd_statement,
+    ".load": _load_assembly,
     "find": _find,
     "ssh": _ssh,
 }

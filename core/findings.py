@@ -1,194 +1,52 @@
-"""findings.jsonl: one pass over a timeline's rows, which also gathers secrets.csv."""
+"""findings.jsonl and secrets.csv from a timeline."""
 
-import collections
 import json
 import os
-import re
-from typing import Any, Dict, Iterator, List, Sequence, Tuple
+from typing import Any, Callable, Dict, Iterator, List, Sequence, Tuple
 
-from . import commands_paths as paths
 from . import secrets
-from .findings_calls import Calls
-from .findings_output import Event, Folder, made_visible
-from .findings_rules import SEVERITIES, Fact, Hit, Rules, load_rules, without_fallbacks
-from .findings_session import Call, Session
+from .findings_rows import Analysis, Result
+from .findings_rules import SEVERITIES, Rules, load_rules
 from .outputs import whole_file
-from .secrets import Row, session_of
-from .secrets_scan import Sighting
 
-__all__ = ["Analysis", "Rules", "load_rules", "write", "write_all"]
+__all__ = ["Analysis", "Rules", "listed", "load_rules", "tasks", "write_all", "write_results"]
 
-_MAX_SESSIONS = 2000  # held at once; rows come in time order, so the one longest silent has ended
-_MAX_WAITING = 256  # calls of one session that have no result yet
-_WHOLE_TARGET = 400  # a command line up to this long is its own excerpt
-_DOCUMENT = re.compile(r"(?i)(?:\.(?:md|mdx|mdc|txt|rst|html?|eml|pdf|csv|docx?)|rules|readme)$")
-_CONFIGURED_COMMANDS = ("mcp_server", "hook", "schedule")
+# Sessions are judged apart, so they can be shared out. The number is fixed so that no result depends on --jobs.
+_SHARES = 3
 
 
-class Analysis:
-    """Give it a timeline's rows in order with `feed`, then call `finish` or `write`."""
-
-    def __init__(self, rules: Rules, redact: bool = False) -> None:
-        self.ledger = secrets.Ledger()
-        self._rules, self._redact = rules, redact
-        self._hide = secrets.redact if redact else secrets.mask_text
-        self._calls = Calls(rules)
-        self._folder = Folder(self._hide)
-        self._sessions: collections.OrderedDict[Tuple[str, ...], Session] = collections.OrderedDict()
-
-    def feed(self, row: Row) -> None:
-        seen = self.ledger.feed(row)
-        turn = row["turn_type"]
-        if turn == "tool_use":
-            self._call(row)
-        elif turn == "tool_result":
-            self._result(row, seen)
-        elif turn == "user":
-            self._prompt(row)
-        elif turn == "system":
-            self._system(row)
-        for sighting in seen:
-            subject = f"{sighting.kind} {sighting.fingerprint}"
-            masked = "" if self._redact else sighting.masked
-            excerpt = f"{sighting.kind} {masked or '(redacted)'}, fingerprint {sighting.fingerprint}, in a {turn} row"
-            self._note(row, Fact("secret", subject, turn), excerpt)
-
-    def _session(self, key: Tuple[str, ...]) -> Session:
-        if key in self._sessions:
-            self._sessions.move_to_end(key)
-            return self._sessions[key]
-        if len(self._sessions) >= _MAX_SESSIONS:
-            self._close(self._sessions.popitem(last=False)[1])
-        return self._sessions.setdefault(key, Session())
-
-    def _close(self, session: Session) -> None:
-        for call in session.waiting.values():
-            self._settle(call)
-        session.waiting.clear()
-
-    def _call(self, row: Row) -> None:
-        event, project = _event(row, is_call=True), row["project_path"]
-        session = self._session(event.session)
-        verdict = self._calls.judge(row["action"], row["target"], project, row["text"])
-        call = Call(event, row["target"] or row["text"], row["outcome"])
-        call.is_fetch = verdict.fetches
-        call.is_document = any(map(_DOCUMENT.search, verdict.reads))
-        session.take(call, verdict, self._calls, project)
-        if len(call.target) > _WHOLE_TARGET:  # a remembered call must not hold a whole file
-            is_shown = call.hits or call.is_fetch or call.is_document
-            call.target = self._hide(call.target)[: _WHOLE_TARGET + 1] if is_shown else ""
-        name = row["tool_use_id"]
-        if name in session.waiting or len(session.waiting) >= _MAX_WAITING:
-            self._settle(session.waiting.pop(name if name in session.waiting else next(iter(session.waiting))))
-        session.waiting[name] = call
-
-    def _result(self, row: Row, seen: List[Sighting]) -> None:
-        session = self._session(session_of(row))
-        call = session.waiting.pop(row["tool_use_id"], None) or Call(_event(row), "")
-        call.outcome, call.result_id = row["outcome"] or call.outcome, row["event_id"]
-        self._settle(call)
-        for sighting in seen:
-            session.note_secret(sighting.fingerprint, call)
-        if self._content(row, "fetched" if call.is_fetch or call.is_document else "output", call):
-            session.note_injection(call)
-
-    def _settle(self, call: Call) -> None:
-        """Record a call's hits, now that its outcome is as well known as it will be."""
-        for hit, earlier in call.hits:
-            steps = [step for step in earlier if step is not call]
-            own = hit.shown if len(call.target) > _WHOLE_TARGET and hit.shown else call.target
-            own = self._hide(own)
-            excerpt = "\n\u2192 ".join([*(self._hide(step.target)[:130] for step in steps), own])
-            self._folder.add(hit, call.event, excerpt, call.outcome, _events_of(steps))
-        call.hits = []
-
-    def _content(self, row: Row, kind: str, call: Call) -> bool:
-        """Judge a text that the model was given. Returns whether it holds something that could steer the model."""
-        hits = self._rules.hits(Fact(kind, row["text"], call.target))
-        if not hits:
-            return False
-        hidden = self._hide(row["text"])
-        starts = {hit.rule.id: hit.start for hit in self._rules.hits(Fact(kind, hidden, call.target))}
-        for hit in without_fallbacks(hits):
-            start = max(0, starts.get(hit.rule.id, 0) - 60)
-            about = hit._replace(fact=Fact(kind, call.target))
-            self._folder.add(about, _event(row), made_visible(hidden[start : start + 800]), "", [call.event.event_id])
-        return any(hit.rule.category == "prompt_injection" and hit.rule.severity != "low" for hit in hits)
-
-    def _prompt(self, row: Row) -> None:
-        self._content(row, "prompt", Call(_event(row), ""))
-        if row["actor"] == "program":
-            self._content(row, "headless_prompt", Call(_event(row), ""))
-
-    def _system(self, row: Row) -> None:
-        action, target = row["action"], row["target"]
-        if action == "context":
-            call = Call(_event(row), target[:_WHOLE_TARGET])
-            if self._content(row, "output", call):
-                self._session(session_of(row)).note_injection(call)
-        elif action == "permission":
-            self._note(row, Fact(action, target, row.get("approval", "")), target or row["text"])
-        elif action == "session":
-            self._note(row, Fact(action, target), row["text"] or target)
-        elif row["tool_name"] == "model_endpoint":
-            self._note(row, Fact("model_endpoint", paths.host_of(target) or target, target), target)
-        elif action in _CONFIGURED_COMMANDS and target:
-            # The command is set up to run. That it did run is not known, so its own hits are not reported as calls.
-            hits = self._calls.judge("shell", target, row["project_path"]).hits
-            risks = " ".join(sorted({hit.rule.id for hit in hits if hit.rule.severity != "low"}))
-            facts = [
-                Fact(action, target, row["tool_name"]),
-                *[Fact("risky_configuration", target, risks)] * bool(risks),
-            ]
-            for hit in without_fallbacks([hit for fact in facts for hit in self._rules.hits(fact)]):
-                self._folder.add(hit, _event(row), f"{action} {row['tool_name']}: {target}")
-
-    def _note(self, row: Row, fact: Fact, excerpt: str) -> None:
-        hits: List[Hit] = without_fallbacks(self._rules.hits(fact))
-        for hit in hits:
-            self._folder.add(hit, _event(row), excerpt)
-
-    def finish(self) -> Iterator[Dict[str, Any]]:
-        """The findings, most severe first."""
-        for session in self._sessions.values():
-            self._close(session)
-        known = self.ledger.known
-        return self._folder.finish(known.redact if self._redact else known.mask_text)
-
-    def write_findings(self, out_path: str) -> Dict[str, int]:
-        counts = dict.fromkeys(SEVERITIES, 0)
-        with whole_file(out_path) as file:
-            for finding in self.finish():
-                counts[finding["severity"]] += 1
-                file.write(json.dumps(finding, ensure_ascii=False).encode("utf-8", "backslashreplace") + b"\n")
-        return counts
-
-    def write(self, directory: str) -> Tuple[Dict[str, int], int]:
-        """Write findings.jsonl and secrets.csv. Returns the findings by severity, and the number of secrets."""
-        counts = self.write_findings(os.path.join(directory, "findings.jsonl"))
-        return counts, self.ledger.write(os.path.join(directory, "secrets.csv"), self._redact)
+def tasks(timeline_path: str, rules: Rules, redact: bool) -> List[Tuple[Callable[..., Result], Tuple[Any, ...]]]:
+    """Functions with their arguments, to run in any processes. `write_results` takes what they return, in order."""
+    return [(_analyse, (timeline_path, share, rules, redact)) for share in range(_SHARES)]
 
 
-def _event(row: Row, is_call: bool = False) -> Event:
-    return Event(session_of(row), row["event_id"], row["timestamp_utc"], row["actor"], is_call)
-
-
-def _events_of(steps: Sequence[Call]) -> List[str]:
-    """Outside content shows in a result, and any other step in its call."""
-    pairs = ((step.event.event_id, step.result_id * (step.is_fetch or step.is_injected)) for step in steps)
-    return [event_id for pair in pairs for event_id in pair if event_id]
-
-
-def _analysed(timeline_path: str, rules: Rules, redact: bool) -> Analysis:
+def _analyse(timeline_path: str, share: int, rules: Rules, redact: bool) -> Result:
     analysis = Analysis(rules, redact)
-    for row in secrets.read_rows(timeline_path):
+    for row in secrets.read_rows(timeline_path, share, _SHARES):
         analysis.feed(row)
-    return analysis
+    return analysis.result()
+
+
+def listed(result: Result) -> Iterator[Dict[str, Any]]:
+    """The findings, most severe first."""
+    known = result.ledger.known
+    return result.folder.finish(known.redact if result.is_redacted else known.mask_text)
+
+
+def write_results(results: Sequence[Result], directory: str) -> Tuple[Dict[str, int], int]:
+    """Write both files. Returns the number of findings by severity, and the number of secrets."""
+    whole = results[0]
+    for result in results[1:]:
+        whole.ledger.merge(result.ledger)
+        whole.folder.merge(result.folder)
+    counts = dict.fromkeys(SEVERITIES, 0)
+    with whole_file(os.path.join(directory, "findings.jsonl")) as file:
+        for finding in listed(whole):
+            counts[finding["severity"]] += 1
+            file.write(json.dumps(finding, ensure_ascii=False).encode("utf-8", "backslashreplace") + b"\n")
+    return counts, whole.ledger.write(os.path.join(directory, "secrets.csv"), whole.is_redacted)
 
 
 def write_all(timeline_path: str, directory: str, rules: Rules, redact: bool = False) -> Tuple[Dict[str, int], int]:
-    return _analysed(timeline_path, rules, redact).write(directory)
-
-
-def write(timeline_path: str, out_path: str, rules: Rules, work_dir: str = "", redact: bool = False) -> Dict[str, int]:
-    return _analysed(timeline_path, rules, redact).write_findings(out_path)
+    """The same in this one process."""
+    return write_results([task(*arguments) for task, arguments in tasks(timeline_path, rules, redact)], directory)

@@ -23,6 +23,7 @@ _SQL_CLIENTS = frozenset(
     )
 )
 _DUMPERS = frozenset(("pg_dump", "pg_dumpall", "mysqldump", "mongodump", "mongoexport", "mariadb-dump"))
+_DESCRIBES_HOST = frozenset(("whoami", "id", "ps", "ifconfig", "ipconfig", "systeminfo", "history", "pbpaste"))
 _SUMMARISERS = frozenset(("wc", "sha256sum", "shasum", "md5sum", "ssh-keygen"))
 _DECODES = re.compile(
     r"base(?:64|32|nc) (?:\S{1,20} ){0,2}(?:-[a-z]?d|--decode)|xxd (?:-p )?-p?r|certutil .{0,20}-decode"
@@ -98,6 +99,29 @@ def _merged(loads: Iterable[Load]) -> Load:
     return merged
 
 
+def _own_load(command: Command, line: str, is_credential: bool) -> Load:
+    """What a command's output holds, whatever it was given."""
+    name = command.name
+    load: Load = {}
+    if _DUMPS_ENVIRONMENT.match(line):
+        load["credential"] = "the environment"
+    elif name in ("echo", "printf") and _SECRET_VARIABLE.search(" ".join(command.args)):
+        load["variable"] = "a secret variable"
+    if _DECODES.match(line.replace("\u2423", " ")[:400]):
+        load["decoded"] = (command.output or line)[:_LONGEST_LOAD]
+    if name in _DUMPERS or (name in _SQL_CLIENTS and not is_credential):
+        load["data"] = "database dump"
+    elif name == "git" and git_words(command)[:1] in (["archive"], ["bundle"]):
+        load["data"] = "whole project"
+    elif name in _DESCRIBES_HOST:
+        load["data"] = "outside (details of this host)"
+    elif name == "git" and git_words(command)[:1] in (["diff"], ["show"], ["format-patch"]):
+        load["data"] = "project (changes)"
+    elif name in _INTERACTIVE and "-i" in command.args and "-c" not in command.args:
+        load["shell"] = name
+    return load
+
+
 class _Judge:
     def __init__(self, rules: Rules, project: str) -> None:
         self.rules, self.project = rules, project
@@ -150,23 +174,11 @@ class _Judge:
             Fact("sql", given, line, name) if name in _SQL_CLIENTS else None,
             Fact("environment", line, program=name) if piped.get("credential") == "the environment" else None,
         )
-        if _DUMPS_ENVIRONMENT.match(line):
-            load["credential"] = "the environment"
-        elif name in ("echo", "printf") and _SECRET_VARIABLE.search(given):
-            load["variable"] = "a secret variable"
-        if _DECODES.match(self.shown[:400] if command.code else line):
-            load["decoded"] = (command.output or line)[:_LONGEST_LOAD]
-        if name in _DUMPERS or (name in _SQL_CLIENTS and "credential" not in load):
-            load["data"] = "database dump"
-        elif name == "git" and git_words(command)[:1] in (["archive"], ["bundle"]):
-            load["data"] = "whole project"
-        elif name in _INTERACTIVE and "-i" in command.args and "-c" not in command.args:
-            load["shell"] = name
-        return load
+        return _merged([load, _own_load(command, line, "credential" in load)])
 
     def _file(self, command: Command, verb: str, path: str) -> Load:
-        project = self.project if not command.place else ""
-        content = command.output or command.stdin or (self.shown if command.name == "sed" else "")
+        project = command.directory if command.place else self.project
+        content = command.output or command.stdin or self.shown
         load = self._note(*file_facts(verb, path, project, content if verb == "write" else "", command.name))
         if verb not in ("read", "copy") or path.startswith("/dev/"):
             return {}
@@ -184,7 +196,10 @@ class _Judge:
         return _merged([left, own, {"credential": path} if is_credential else {}])
 
     def _execution(self, command: Command) -> None:
-        self._note(run_fact(self._from(command.executes), "piped"))
+        code = self._from(command.executes)
+        self._note(run_fact(code, "file" if "file" in code else "piped"))
+        if "file" in code and code["file"] not in self.verdict.leaves:
+            self.verdict.runs.append(code["file"])
         if command.name == "powershell" and "-EncodedCommand" in command.args:
             self._note(Fact("run_decoded", self.shown, "encoded command"))
         if command.script:

@@ -7,7 +7,7 @@ from .findings_rules import SEVERITIES, Hit, Rule
 
 MAX_EVENTS = 100  # listed for one finding; `count` goes on
 MAX_SUBJECTS = 20  # findings of one rule in one session, after which the rest share one
-MAX_FINDINGS = 40000  # after which each user's further findings of a rule share one
+MAX_FINDINGS = 20000  # in one share of the sessions, after which each user's further findings of a rule share one
 _EXCERPT, _KEPT = 400, 800  # more is kept than shown, so that a secret learnt later is still whole when it is masked
 _INVISIBLE = re.compile("[\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff\U000e0100-\U000e01ef]")
 _TAGS = re.compile("[\U000e0000-\U000e007f]{1,4096}")
@@ -69,6 +69,10 @@ class Folder:
         for event_id in (*before, event.event_id):
             if len(finding.events) < MAX_EVENTS and event_id not in finding.events:
                 finding.events.append(event_id)
+
+    def merge(self, other: "Folder") -> None:
+        """Add another folder's findings. They are of other sessions, so none folds into one of these."""
+        self._findings.update({(len(self._findings), key): finding for key, finding in other._findings.items()})
 
     def finish(self, hide: Callable[[str], str]) -> Iterator[Dict[str, Any]]:
         """Most severe first, then by time. `hide` also knows the secrets that turned up after a finding was made."""

@@ -7,6 +7,7 @@ from typing import Any, FrozenSet, Match, Optional, Pattern, Sequence, Tuple
 
 WINDOW = 2000  # characters searched at once, so that even `.*` costs time in proportion to the text
 _STEP = WINDOW // 2
+_NEAR = 200
 _MOST_WAYS = 20000  # in which a pattern may try to match at one place
 _ANY = frozenset(range(256))  # 255 stands for every character above it too
 _NONE: FrozenSet[int] = frozenset()
@@ -19,13 +20,30 @@ def search(pattern: Pattern[str], text: str) -> Optional[Match[str]]:
     """Like `pattern.search`, for matches of up to half a window."""
     start = 0
     while start + WINDOW < len(text):
-        match = pattern.search(text, start, start + WINDOW)
-        if match and match.end() == start + WINDOW:  # `$` and `\b` take the window's edge for the end
-            match = pattern.match(text, match.start(), match.start() + 2 * WINDOW)
+        match = _in_window(pattern, text, start, start + WINDOW)
         if match:
             return match
         start += _STEP
     return pattern.search(text, start)
+
+
+def search_near(pattern: Pattern[str], text: str, lowered: str, literals: Sequence[str]) -> Optional[Match[str]]:
+    """Search only around the places where one of the literals stands in `lowered`."""
+    for literal in literals:
+        at = lowered.find(literal)
+        while at >= 0:
+            match = _in_window(pattern, text, max(0, at - _NEAR), at + 2 * _NEAR)
+            if match:
+                return match
+            at = lowered.find(literal, at + _NEAR)
+    return None
+
+
+def _in_window(pattern: Pattern[str], text: str, start: int, end: int) -> Optional[Match[str]]:
+    match = pattern.search(text, start, end)
+    if match and match.end() == end:  # `$` and `\b` take the window's edge for the end
+        return pattern.match(text, match.start(), end + WINDOW)
+    return match
 
 
 def check(source: str) -> None:

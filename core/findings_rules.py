@@ -71,23 +71,25 @@ class Rules:
         if fact.program:
             clauses = clauses + self.clauses.get((fact.kind, fact.program), [])
         found: Dict[str, Hit] = {}
-        lowered = None
+        lowered = fact.subject.lower() if clauses else ""
         for clause in clauses:
-            if clause.contains:
-                lowered = fact.subject.lower() if lowered is None else lowered
-                if not any(map(lowered.__contains__, clause.contains)):
-                    continue
-            start = self._start_of_match(clause, fact)
+            if clause.contains and not any(map(lowered.__contains__, clause.contains)):
+                continue
+            start = self._start_of_match(clause, fact, lowered)
             if start is not None:
                 found.setdefault(clause.rule.id, Hit(clause.rule, fact, start))
         return list(found.values())
 
-    def _start_of_match(self, clause: _Clause, fact: Fact) -> Optional[int]:
-        starts = []
+    def _start_of_match(self, clause: _Clause, fact: Fact, lowered: str) -> Optional[int]:
+        starts: List[int] = []
         for key, source in clause.tests:
             if source not in self._compiled:
                 self._compiled[source] = re.compile(source, re.IGNORECASE)
-            match = findings_patterns.search(self._compiled[source], fact.detail if "detail" in key else fact.subject)
+            pattern, text = self._compiled[source], fact.detail if "detail" in key else fact.subject
+            if key == "match" and clause.contains and not starts and len(lowered) == len(text) > 400:
+                match = findings_patterns.search_near(pattern, text, lowered, clause.contains)
+            else:
+                match = findings_patterns.search(pattern, text)
             if bool(match) == key.startswith("unless"):
                 return None
             if match and key == "match":

@@ -1,6 +1,8 @@
 """secrets.csv: each distinct secret in a timeline, and who and what saw it."""
 
+import binascii
 import json
+import re
 from typing import Any, Dict, Iterator, List, Set, Tuple
 
 from . import csvcell
@@ -13,6 +15,7 @@ Row = Dict[str, Any]
 _LISTS = ("users", "agents", "models", "hosts", "seen_in")
 COLUMNS = ("kind", "masked", "fingerprint", "first", "last", *_LISTS, "events", "first_event_id")
 _PLACES = {"user": "prompt", "assistant": "reply", "thinking": "reply", "tool_use": "call", "tool_result": "output"}
+_SESSION_ID = re.compile(rb'"session_id": ?"([^"]{0,200})')
 _VAGUE_KINDS = ("secret", "password", "authorization", "url_password", "cookie")
 
 
@@ -35,6 +38,15 @@ class _Entry:
             self.first, self.last = min(self.first or time, time), max(self.last, time)
         place = _PLACES.get(row["turn_type"], "context" if row["session_id"] else "configuration")
         self.seen.update(zip(_LISTS, (row["user"], row["agent"], row["model"], row["host"], place)))
+
+    def merged(self, other: "_Entry") -> "_Entry":
+        earlier, later = sorted((self, other), key=lambda entry: entry.first or "~")
+        if earlier.kind in _VAGUE_KINDS and later.kind not in _VAGUE_KINDS:
+            earlier.kind = later.kind
+        earlier.masked, earlier.last = earlier.masked or later.masked, max(earlier.last, later.last)
+        earlier.events += later.events
+        earlier.seen |= later.seen
+        return earlier
 
 
 class Ledger:
@@ -72,6 +84,13 @@ class Ledger:
             self.known.update((secret.value, secret.kind) for secret in found)
         return sightings(text, found)
 
+    def merge(self, other: "Ledger") -> None:
+        """Add what another ledger gathered from other sessions."""
+        self.known.update(other.known.values.items())
+        for fingerprint, theirs in other._entries.items():
+            ours = self._entries.get(fingerprint)
+            self._entries[fingerprint] = ours.merged(theirs) if ours else theirs
+
     def finish(self) -> Iterator[Dict[str, str]]:
         """The rows of secrets.csv, earliest first."""
         for fingerprint, entry in sorted(self._entries.items(), key=lambda item: (item[1].first or "~", item[0])):
@@ -92,13 +111,17 @@ def session_of(row: Row) -> Tuple[str, ...]:
     return row["host"], row["user"], row["agent"], row["session_id"]
 
 
-def read_rows(timeline_path: str) -> Iterator[Row]:
+def read_rows(timeline_path: str, share: int = 0, shares: int = 1) -> Iterator[Row]:
+    """A timeline's rows, or those of one share of its sessions. The others are not even decoded."""
     with open(timeline_path, "rb", buffering=1 << 20) as file:
         for line in file:
-            yield json.loads(line.decode("utf-8"))
+            session = _SESSION_ID.search(line)
+            if (binascii.crc32(session.group(1)) if session else 0) % shares == share:
+                yield json.loads(line.decode("utf-8"))
 
 
 def write(timeline_path: str, out_path: str) -> int:
+    """Write secrets.csv alone, and return how many secrets it lists."""
     ledger = Ledger()
     for row in read_rows(timeline_path):
         ledger.feed(row)

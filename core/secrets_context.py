@@ -1,7 +1,7 @@
 """Secrets that only their surroundings give away: assignments, options, headers and URLs."""
 
 import re
-from typing import Iterator, Optional
+from typing import Iterator, List, Match, Optional
 
 from .secrets_tokens import Secret, is_placeholder
 
@@ -10,11 +10,12 @@ _THEN_VALUE = (
     rb"[\w.-]{0,30}(?=[\\\"'\]*`]{0,5}(?:[ \t]{0,24}[=:>]|, ?\\{0,3}[\"']| (?:is|to) |\s{1,24}value:|\\n {1,24}value:"
     rb"|[ \t]{1,4}(?:\\{0,3}[\"']|[^\s\d]{0,40}\d)))"
 )
-_GATES = tuple(
-    re.compile(word + _THEN_VALUE)
-    for word in (rb"k(?:ey(?<![ (.\n]key)|(?<=tok)en|(?<=cook)ie)", rb"p(?:ass|wd)", rb"cre(?:(?<=secre)t|dential)")
+_GATES = (
+    re.compile(rb"k(?:ey(?<![ (.\n]key)|(?<=tok)en|(?<=cook)ie)" + _THEN_VALUE),
+    re.compile(rb"p(?:ass|wd)" + _THEN_VALUE),
+    re.compile(rb"cre(?:(?<=secre)t|dential)" + _THEN_VALUE),
+    re.compile(rb"uth(?<=auth)(?:orization)?(?![\w.-])"),
 )
-_AUTH_GATE = re.compile(rb"uth(?<=auth)(?:orization)?(?![a-z])")
 _NAME_BEFORE = re.compile(rb"[\w.-]{0,60}")  # matched on reversed bytes
 _SEPARATOR = re.compile(
     r"""(?:\\{0,3}["'`])?[\]*]{0,2}(?:
@@ -47,7 +48,7 @@ _DESCRIBES_A_SECRET = re.compile(
 )
 _REFERENCE = re.compile(
     r"^(?:\$[A-Za-z_{(]|\$\d$|[<{\[(=]|%[\w(]{1,60}[%)]|%s|~?\.{0,2}/[a-z.]{2,20}/|[A-Za-z]:\\|--?[a-z]|env:|os\.|!Ref)"
-    r"|\$\{|\$\(|\{\{|\{\w{0,40}\}|<\w|://|^arn:|\.(?:txt|json|pem|key|ya?ml|py|js|ts|env|html?|md)$|\[REDACTED:"
+    r"|^[\d.]{1,80}\.\d{1,9}$|\$\{|\$\(|\{\{|\{\w{0,40}\}|<\w|://|^arn:|\.(?:txt|json|pem|key|ya?ml|py|js|ts|env|html?|md)$|\[REDACTED:"
 )
 _CODE = re.compile(r"[*&!@:]{0,2}[A-Za-z_]{1,40}\d{0,3}(?:(?:\??\.|::|->|_)[A-Za-z_]{1,40}\d{0,3}){1,12}[!?:]?")
 _STOCK_WORDS = re.compile(
@@ -61,7 +62,7 @@ _LETTER_AND_DIGIT = re.compile(r"[A-Za-z]\d|\d[A-Za-z]")
 _NOT_A_WORD = re.compile(r"[\d!@#$%^&*+?~]")
 
 _URL_USER = re.compile(r"://([^\s/:@\"'\\]{0,200})(?::([^\s/\"'\\]{1,400}))?@(?=[\w\[])")
-_OPTION = re.compile(rb"-(?<= -)(?:[upaw]|-user )")
+_OPTION = re.compile(rb"-(?:(?<= -)(?:[upaw]|-user )|(?<=to-)securestring )")
 _OPTION_VALUES = (
     ("curl ", re.compile(r"""(?:-u ?|--user )(?:\\?["'])?[^\s:"']{0,80}:""")),
     ("mysql", re.compile(r"-p(?! )")),
@@ -72,8 +73,9 @@ _OPTION_VALUES = (
     ("sqlcmd ", re.compile(r"-P ?")),
     ("redis-cli ", re.compile(r"-a ")),
     ("ldap", re.compile(r"-w ")),
+    ("ConvertTo", re.compile(r"""-SecureString (?:-String )?(?=\\?["'])""")),
 )
-_PHRASES = ((b"identified by ", 14), (b"convertto-securestring ", 23))
+_PHRASE = re.compile(rb"""b(?:earer |y (?<=identified by )(?=\\?["']))""")
 
 
 def _looks_random(value: str) -> bool:
@@ -150,21 +152,20 @@ def _named(text: str, data: bytes, end: int) -> Optional[Secret]:
     return _value_at(text, separator.end(), kind, is_literal, is_prose)
 
 
-def _assignments(text: str, data: bytes) -> Iterator[Optional[Secret]]:
-    for gate in (*_GATES, _AUTH_GATE):
-        done = 0
-        for match in gate.finditer(data):
-            if match.start() < done:
-                continue
-            header = _REST_OF_HEADER.match(text, match.end()) if match.group() == b"kie" else None
-            if header:
-                done = header.end()
-                for cookie in _COOKIE.finditer(text, header.start(), done):
-                    yield _value_at(text, cookie.start(1), "cookie", True)
-            else:
-                secret = _named(text, data, match.end())
-                done = secret.end if secret else done
-                yield secret
+def _assignments(text: str, data: bytes, names: Iterator[Match[bytes]]) -> Iterator[Optional[Secret]]:
+    done = 0
+    for match in names:
+        if match.start() < done:
+            continue
+        header = _REST_OF_HEADER.match(text, match.end()) if match.group() == b"kie" else None
+        if header:
+            done = header.end()
+            for cookie in _COOKIE.finditer(text, header.start(), done):
+                yield _value_at(text, cookie.start(1), "cookie", True)
+        else:
+            secret = _named(text, data, match.end())
+            done = secret.end if secret else done
+            yield secret
 
 
 def _urls(text: str) -> Iterator[Secret]:
@@ -186,23 +187,19 @@ def _options(text: str, data: bytes) -> Iterator[Optional[Secret]]:
             found = option.match(text, at) if program in line else None
             if found:
                 yield _value_at(text, found.end(), "password", True)
-    for phrase, length in _PHRASES:
-        at = data.find(phrase)
-        while at >= 0:
-            if text[at + length : at + length + 1] in ("'", '"', "\\"):
-                yield _value_at(text, at + length, "password", True)
-            at = data.find(phrase, at + length)
 
 
-def in_context(text: str, data: bytes) -> Iterator[Secret]:
+def in_context(text: str, data: bytes) -> List[Secret]:
     """`data` is the text in lower case, with one byte for each character."""
-    if "@" in text:
-        yield from _urls(text)
-    yield from filter(None, _assignments(text, data))
-    yield from filter(None, _options(text, data))
-    at = data.find(b"bearer ")
-    while at >= 0:
-        secret = _value_at(text, at + 7, "authorization", False)
-        if secret:
-            yield secret
-        at = data.find(b"bearer ", at + 7)
+    found: List[Optional[Secret]] = []
+    if "@" in text and "://" in text:
+        found += _urls(text)
+    for gate in _GATES:
+        first = gate.search(data)
+        if first:
+            found += _assignments(text, data, gate.finditer(data, first.start()))
+    if _OPTION.search(data):
+        found += _options(text, data)
+    for match in _PHRASE.finditer(data):
+        found.append(_value_at(text, match.end(), "password" if match.group() == b"by " else "authorization", False))
+    return [secret for secret in found if secret] if found else []

@@ -8,6 +8,7 @@ from .secrets_context import in_context
 from .secrets_tokens import Secret, private_keys, tokens
 
 _MARKER = re.compile(r"\[REDACTED:([a-z0-9_]{1,40}):([0-9a-f]{12})\]")
+_KEY_WORDS = re.compile(rb"P(?:RIVATE KEY|rivate-Lines)")
 _SHORTEST_TEXT = 10
 _STEM = 6  # the shortest value that is hunted where it stands bare
 _FEW_VALUES = 32  # up to here, a plain search for each value beats one pattern for all
@@ -28,7 +29,7 @@ def scan(text: str) -> List[Secret]:
         return []
     data = text.encode("ascii", "replace")
     found = list(tokens(text, data))
-    if "PRIVATE KEY" in text or "Private-Lines" in text:
+    if "P" in text and _KEY_WORDS.search(data):
         found.extend(private_keys(text))
     found.extend(in_context(text, data.lower()))
     return _without_overlaps(text, found) if found else found
@@ -84,7 +85,7 @@ def mask_text(text: str) -> str:
 def sightings(text: str, found: List[Secret]) -> List[Sighting]:
     """What `scan` found in a text, and what an earlier redaction left in it."""
     seen = [Sighting(secret.kind, fingerprint(secret.value), _masked(secret), secret.start) for secret in found]
-    if "[REDACTED:" in text:
+    if "D" in text and "[REDACTED:" in text:  # one character is found much faster
         seen += [Sighting(match.group(1), match.group(2), "", match.start()) for match in _MARKER.finditer(text)]
     return seen
 
