@@ -1,16 +1,16 @@
 """`collect --inventory`: who has used which agent on this host, as JSON Lines, with nothing written or copied."""
 
 import argparse
-import itertools
+import collections
 import json
 import operator
 import os
 import stat
 import time
-from typing import Any, Dict, Iterable, Iterator, List, Set
+from typing import Any, Dict, List, Optional, Set
 
 from . import terminal, volumes, walk
-from .catalog import NOT_AGENTS, Entry
+from .catalog import NOT_AGENTS, Entry, Table
 from .collect_budget import Budget
 from .collect_log import Log, utc
 from .collect_scope import Scope
@@ -26,12 +26,11 @@ class _Tally:
         self.files = self.bytes = 0
         self.times: List[float] = []  # the earliest and the latest
 
-    def count(self, statuses: Iterator[os.stat_result]) -> None:
-        """In batches, so that the loops over files are the interpreter's own."""
-        for batch in iter(lambda: list(itertools.islice(statuses, 1000)), []):
-            self.files += len(batch)
-            self.bytes += sum(map(operator.itemgetter(stat.ST_SIZE), batch))
-            times = self.times + list(map(operator.itemgetter(stat.ST_MTIME), batch))
+    def count(self, files: List[os.stat_result]) -> None:
+        if files:
+            self.files += len(files)
+            self.bytes += sum(map(operator.itemgetter(stat.ST_SIZE), files))
+            times = self.times + list(map(operator.itemgetter(stat.ST_MTIME), files))
             self.times = [min(times), max(times)]
 
 
@@ -59,31 +58,36 @@ def run(args: argparse.Namespace) -> int:
 
 def _count(scope: Scope, full: bool, log: Log) -> Dict[str, Tallies]:
     users: Dict[str, Tallies] = {}
-    for home in scope.homes:
-        if not home.error:
-            log.say(f"home of {home.user}: {home.path}")
-            found = walk.walk(scope.root, home.local, scope.catalog.home, scope.catalog, full=full)
-            _add(users.setdefault(home.user, {}), home.path, found, log)
-    for volume in scope.docker.volumes:
-        if volume.entry:
-            log.say(f"volume of {volume.entry.agent}: {volume.path}")
-            tallies = users.setdefault(volumes.USER, {})
-            tallies.setdefault(volume.entry.agent, _Tally()).matched.add(volume.entry)
-            found = walk.walk_place(scope.root, volume.local, volume.entry, scope.catalog, full=full)
-            _add(tallies, volume.path, found, log)
+
+    def add(user: str, path: str, local: str, whole: Optional[Entry], table: Table) -> None:
+        tallies = users.setdefault(user, collections.defaultdict(_Tally))
+        if whole:
+            tallies[whole.agent].matched.add(whole)
+
+        def count(entry: Entry, files: List[os.stat_result]) -> None:
+            tallies[entry.agent].count(files)
+
+        for found in walk.walk_place(scope.root, local, whole, scope.catalog, full=full, table=table, count=count):
+            _note(found, path, tallies, log)
+
+    for home in (home for home in scope.homes if not home.error):
+        log.say(f"home of {home.user}: {home.path}")
+        add(home.user, home.path, home.local, None, scope.catalog.home)
+    for volume in (volume for volume in scope.docker.volumes if volume.entry):
+        log.say(f"volume: {volume.path}")
+        add(volumes.USER, volume.path, volume.local, volume.entry, Table(()))
     return users
 
 
-def _add(tallies: Tallies, base: str, walked: Iterable[walk.Found], log: Log) -> None:
-    for (kind, entry), run in itertools.groupby(walked, operator.itemgetter(0, 1)):
-        if kind == walk.FILE:
-            tallies[entry.agent].count(map(operator.attrgetter("stat"), run))
-        elif kind == walk.MATCH:
-            tallies.setdefault(entry.agent, _Tally()).matched.add(entry)
-        elif kind in (walk.UNREADABLE, walk.NOTE):
-            for found in run:
-                is_note = kind == walk.NOTE
-                log.note(found.detail if is_note else f"not counted: {join(base, found.relative)}: {found.detail}")
+def _note(found: walk.Found, base: str, tallies: Tallies, log: Log) -> None:
+    if found.kind == walk.FILE and found.entry and found.stat:
+        tallies[found.entry.agent].count([found.stat])
+    elif found.kind == walk.MATCH and found.entry:
+        tallies[found.entry.agent].matched.add(found.entry)
+    elif found.kind == walk.UNREADABLE:
+        log.note(f"not counted: {join(base, found.relative)}: {found.detail}")
+    elif found.kind == walk.NOTE:
+        log.note(found.detail)
 
 
 def _host_line(scope: Scope, started: float) -> Dict[str, Any]:

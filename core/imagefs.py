@@ -76,6 +76,15 @@ def open_directory(local: str) -> int:
         return os.open(local, _LIST_FLAGS)
 
 
+def statuses(directory: str, names: List[str]) -> List[os.stat_result]:
+    """`lstat` of many names, which is quicker through their directory's descriptor. POSIX only; raises OSError."""
+    descriptor = open_directory(directory)
+    try:
+        return [os.lstat(name, dir_fd=descriptor) for name in names]
+    finally:
+        os.close(descriptor)
+
+
 class Root:
     """The top of an image, or with `live` of this machine.
 
@@ -164,26 +173,6 @@ class Root:
             if local in self.links:
                 return _LINK_STAT
             raise
-
-    def statuses(self, directory: str, children: List[str]) -> List[Optional[os.stat_result]]:
-        """`lstat` of many local paths in one directory, which is quicker through its descriptor. None for a failure."""
-        found: List[Optional[os.stat_result]] = []
-        start, lstat = len(os.path.join(directory, "")), os.lstat
-        try:
-            descriptor = None if _WINDOWS else open_directory(directory)
-        except OSError:
-            descriptor = None
-        try:
-            for local in children:
-                try:
-                    is_below = descriptor is not None and local.startswith(directory)
-                    found.append(lstat(local[start:], dir_fd=descriptor) if is_below else lstat(local))
-                except OSError:
-                    found.append(None)
-        finally:
-            if descriptor is not None:
-                os.close(descriptor)
-        return found
 
     def link_text(self, local: str) -> Optional[str]:
         """What a link says, or None for anything else."""

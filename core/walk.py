@@ -10,7 +10,7 @@ from typing import Callable, Iterator, List, NamedTuple, Optional, Set
 from ..parsers._files import reason
 from .catalog import EXCLUDED as EXCLUSIONS
 from .catalog import Catalog, Entry, State, Table
-from .imagefs import NAMES_ARE_TEXT, Root, is_link, is_within, to_text
+from .imagefs import NAMES_ARE_TEXT, Root, is_link, is_within, statuses, to_text
 
 FILE = "file"
 SYMLINK = "symlink"  # `detail` is its text
@@ -38,6 +38,9 @@ class Found(NamedTuple):
     is_sidecar: bool = False  # of the database before it, whose agent and exclusion it shares
 
 
+Count = Callable[[Entry, List[os.stat_result]], None]
+
+
 class _Directory(NamedTuple):
     local: str
     relative: str
@@ -63,15 +66,18 @@ def walk_place(
     relative: str = "",
     table: Table = _NO_TABLE,
     fold: Optional[bool] = None,
+    count: Optional[Count] = None,
 ) -> Iterator[Found]:
     """A directory or file taken whole for `entry`, such as a volume.
 
     `relative` is the path that it stands for under a base. Every `Found.relative` starts with that, so exclusions
     and the nested entries of `table` apply as they would there. With no `entry`, only what `table` names is taken.
-    The place itself is never excluded.
+    The place itself is never excluded. `count` is for a caller that needs no paths: it is given most files in
+    bulk, which halves the time, and only the rest are yielded.
     """
     folded = ignores_case(root, local) if fold is None else fold
-    return _Walk(root, local, table.folded if folded else table, None if full else catalog, folded).run(relative, entry)
+    walker = _Walk(root, local, table.folded if folded else table, None if full else catalog, folded, count)
+    return walker.run(relative, entry)
 
 
 def ignores_case(root: Root, directory: str) -> bool:
@@ -110,8 +116,11 @@ def tree_size(root: Root, local: str, is_late: Callable[[], bool]) -> Optional[i
 
 
 class _Walk:
-    def __init__(self, root: Root, top: str, table: Table, exclusions: Optional[Catalog], folded: bool) -> None:
+    def __init__(
+        self, root: Root, top: str, table: Table, exclusions: Optional[Catalog], folded: bool, count: Optional[Count]
+    ) -> None:
         self._root, self._top, self._table, self._exclusions, self._folded = root, top, table, exclusions, folded
+        self._count = count
         self._pending: List[_Directory] = []
         self._links: List[_Directory] = []
         self._claimed: Set[str] = set()  # where each match lies
@@ -151,10 +160,9 @@ class _Walk:
             yield Found(UNREADABLE, entry, relative, local, self._status(local), reason(error))
             return
         prefix = relative + "/" if relative else ""
+        if self._count and entry and not (state or self._past_link or _HAS_JUNCTIONS):
+            names = self._count_files(self._count, directory, entry, names)
         databases = {name.rpartition("-")[0] for name in names if name.endswith(SIDECARS)}
-        if entry and not (state or databases or self._past_link):
-            yield from self._read_claimed(directory, entry, names)
-            return
         taken: Set[str] = set()
         for name in names:
             text = to_text(name)
@@ -166,23 +174,22 @@ class _Walk:
                     taken.update(found.relative for found in said)
                 yield from said
 
-    def _read_claimed(self, directory: _Directory, entry: Entry, names: List[str]) -> List[Found]:
-        """The quick way through a directory that one entry has to itself, as nearly all files' directories are."""
+    def _count_files(self, count: Count, directory: _Directory, entry: Entry, names: List[str]) -> List[str]:
+        """Hand over at once the files of a directory that one entry has to itself, and return the other names."""
         prefix = directory.relative + "/" if directory.relative else ""
-        children = [self._root.child(directory.local, name) for name in names]
         texts = names if NAMES_ARE_TEXT else list(map(to_text, names))
-        excluded: Set[str] = set()
-        if self._exclusions:
-            for spelling in {prefix, respell(prefix, entry.glob) if self._folded else prefix}:
-                excluded |= self._exclusions.patterns(EXCLUSIONS).among(spelling, texts)
-        folded, said = self._folded, []
-        for local, text, status in zip(children, texts, self._root.statuses(directory.local, children)):
-            is_file = status and stat.S_ISREG(status.st_mode) and not (_HAS_JUNCTIONS and is_link(status))
-            if is_file and text not in excluded:
-                said.append(Found(FILE, entry, prefix + text, local, status, "", folded))
-            else:
-                said += self._visit(local, prefix + text, (), entry, directory.depth + 1)
-        return said
+        spellings = {prefix, respell(prefix, entry.glob) if self._folded else prefix}
+        if self._exclusions and any(self._exclusions.patterns(EXCLUSIONS).among(one, texts) for one in spellings):
+            return names
+        try:
+            found = statuses(directory.local, names)
+        except OSError:
+            return names
+        files = [status for status in found if stat.S_ISREG(status.st_mode)]
+        count(entry, files)
+        if len(files) == len(names):
+            return []
+        return [name for name, status in zip(names, found) if not stat.S_ISREG(status.st_mode)]
 
     def _sidecars(self, database: Found, directory: str, name: str) -> List[Found]:
         """A database's other files go wherever it goes, whether or not the catalog names them."""

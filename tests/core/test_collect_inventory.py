@@ -6,7 +6,7 @@ import re
 from doubleagent.core.version import VERSION
 
 import support
-from collecting import TRANSCRIPT, history, image, inventory
+from collecting import TRANSCRIPT, collect, history, image, inventory
 
 
 def picked(lines, *keys):
@@ -49,6 +49,21 @@ def test_only_agents_with_files_of_their_own_get_a_line(tmp_path):
     )
     assert picked(inventory(root)[0], "agent") == [("antigravity",)]
     assert sorted(picked(inventory(root, "--full")[0], "agent")) == [("antigravity",), ("claude-code",)]
+
+
+def test_the_counts_are_what_a_collection_takes(tmp_path):
+    names = [
+        "a/b/one",
+        "a/b/two.db",
+        "a/b/two.db-wal",
+        "a/b/c/three",
+        "plugins/plugin-directory-cache.json",
+        "plugins/x",
+    ]
+    files = {f"home/a/.claude/{name}": name for name in (*names, "worktrees/w")}
+    root = image(tmp_path / "image", {**files, "home/a/.claude/a/b/link": "-> one"})
+    counts = collect(root).summary["counts"]
+    assert picked(inventory(root)[0], "files", "bytes") == [(5, counts["collected_bytes"])]
 
 
 def test_a_user_with_two_homes_has_one_line_and_any_name_is_escaped(tmp_path):
