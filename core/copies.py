@@ -39,21 +39,21 @@ def without_key_copies(entries: Iterable[bytes]) -> Iterator[bytes]:
 
 def by_twin(tail: bytes) -> bytes:
     """The line to sort for `without_twins`."""
-    return tail[TWIN] + _standing(tail) + tail
+    return tail[TWIN] + standing(tail) + tail
 
 
 def without_twins(lines: Iterable[bytes]) -> Iterator[bytes]:
     """From sorted `by_twin` lines, the tails to keep. A better row cancels at most one per lesser store."""
     for _, group in itertools.groupby(lines, lambda line: line[:16]):
         better: List[bytes] = []
-        for standing, same in itertools.groupby(group, lambda line: line[16:18]):
+        for rank, same in itertools.groupby(group, lambda line: line[16:18]):
             tails = [line[18:] for line in same]
-            kept = _unmatched(tails, better) if better and not standing.startswith(b"0") else tails
+            kept = _unmatched(tails, better) if better and not rank.startswith(b"0") else tails
             better += kept
         yield from better
 
 
-def _standing(tail: bytes) -> bytes:
+def standing(tail: bytes) -> bytes:
     """The store's rank, then how the row was found: a deleted row of the transcript still outranks a history."""
     return tail[TIER][::-1]
 

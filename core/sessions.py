@@ -5,9 +5,10 @@ from typing import Any, Callable, Dict, Iterable, List, Optional, Tuple
 
 from . import spool as layout
 from . import traces
+from .copies import standing
 from .filters import Filters
 from .rowformat import body_of, dump
-from .spool import BODY, CONTEXT, FLAG, KIND, ORDER, TIER, TIME, Spool, SpoolReader
+from .spool import BODY, CONTEXT, FLAG, KIND, ORDER, TIME, Spool, SpoolReader
 
 Whose = Tuple[str, str, str]  # host, user, agent
 _TURN_TYPES = {ord(kind): turn_type for turn_type, kind in layout.KINDS.items()}
@@ -71,7 +72,7 @@ class _Session:
         self.facts: Dict[str, Any] = {}
         self.traces: List[Dict[str, Any]] = []
         self.has_transcript = False
-        self.best_tier = b"99"  # of the stores that hold any of its conversation
+        self.best_standing = b"99"  # of the stores that hold any of its conversation
 
     def run(self, tails: Iterable[bytes]) -> None:
         kind_at, flag_at = KIND.start, FLAG.start
@@ -98,7 +99,7 @@ class _Session:
 
     def _special_row(self, kind: int, tail: bytes) -> None:
         flag = int(tail[FLAG], 16)
-        if flag & layout.FALLBACK and self.best_tier < tail[TIER] and _TURN_TYPES[kind] != "system":
+        if flag & layout.FALLBACK and self.best_standing < standing(tail) and _TURN_TYPES[kind] != "system":
             return
         # Rows are numbered before they are filtered, and an earlier timeline's keep their numbers.
         self.sequence = max(self.sequence + 1, int(tail[ORDER][-8:], 16) if flag & layout.HAS_SEQUENCE else 0)
@@ -122,7 +123,7 @@ class _Session:
             if flag & layout.IN_TRANSCRIPT:
                 self.has_transcript = True
             if flag & layout.HAS_CONVERSATION:
-                self.best_tier = min(self.best_tier, tail[TIER])
+                self.best_standing = min(self.best_standing, standing(tail))
         elif not self.has_transcript:
             self.traces = [traces.best([*self.traces, self.owner.read(tail[BODY])])]
 

@@ -1,0 +1,26 @@
+"""Write the table in docs/agents.md from the parsers' own declarations. Run this file after changing one."""
+
+import sys
+from pathlib import Path
+
+sys.dont_write_bytecode = True
+ROOT = Path(__file__).resolve().parent.parent
+sys.path.insert(0, str(ROOT))
+from doubleagent.core import agents, catalog, plugins  # noqa: E402
+
+PAGE = ROOT / "docs/agents.md"
+HEADER = "| Agent | Validated on | What is read, and what it cannot show |\n| --- | --- | --- |\n"
+
+
+def current():
+    found = plugins.Plugins(catalog.load().agents)
+    lines = []
+    for agent, _, validated, why_nothing in agents.rows(found):
+        about = why_nothing or " ".join(map(plugins.summary, found.own(agent)))
+        cells = (f"`{agent}`", "nothing to parse" if validated == "-" else validated, about.replace("|", "\\|"))
+        lines.append(f"| {' | '.join(cells)} |\n")
+    return PAGE.read_text(encoding="utf-8").split(HEADER)[0] + HEADER + "".join(lines)
+
+
+if __name__ == "__main__":
+    PAGE.write_bytes(current().encode("utf-8"))
