@@ -192,7 +192,7 @@ def _time(message: Message, part: Dict[str, Any]) -> Any:
 
 def _on_text(talk: Conversation, message: Message, part: Dict[str, Any]) -> Events:
     session, text, time, key = talk.session, part["text"], _time(message, part), part["id"]
-    if part.get("synthetic") and message.role == "assistant" and session.unit.current.recovered:
+    if dig(part, "metadata", "kilocode.lifecycle") == "transient":
         return  # Kilo Code shows its progress as a text that it removes again
     if message.role == "user" or part.get("synthetic"):
         talk.typed_command_follows = bool(part.get("synthetic")) and text == _TYPED_COMMAND
