@@ -9,6 +9,7 @@ from .records import File
 
 CONFIG, HEAD = ".git/config", ".git/HEAD"
 _MOST_BYTES = 4 << 20
+_SHORTEST_TOKEN = 20  # hosts take a token in place of the user name
 _BLANK = re.compile(r"(?:\s+|[#;][^\n]*)+")
 _SECTION = re.compile(r'\[([A-Za-z0-9.-]+)(?:[ \t]+"((?:[^"\\\n]|\\.)*)")?\]')
 _KEY = re.compile(r"([A-Za-z][A-Za-z0-9-]*)[ \t]*(=|(?=[\n#;])|$)")
@@ -60,8 +61,20 @@ def remotes(config: str, problem: Report) -> List[Dict[str, Any]]:
     found: Dict[str, Dict[str, Any]] = {}
     for section, name, key, value in settings(config, problem):
         if section == "remote" and name and key in _LISTS and value:
-            found.setdefault(name, {"name": name, "urls": [], "pushurls": []})[_LISTS[key]].append(value)
+            found.setdefault(name, {"name": name, "urls": [], "pushurls": []})[_LISTS[key]].append(
+                _without_password(value)
+            )
     return list(found.values())
+
+
+def _without_password(url: str) -> str:
+    """A remote's URL may hold a stored credential, which no output may copy."""
+    match = re.match(r"(?i)([a-z][a-z0-9+.-]{0,20}://)([^/:@]*)(:[^/]*)?@", url)
+    if not match:
+        return url
+    scheme, user, password = match.groups()
+    is_token = scheme.lower().startswith("http") and len(user) >= _SHORTEST_TOKEN
+    return f"{scheme}{'***' if is_token else user}{':***' if password else ''}@{url[match.end() :]}"
 
 
 def settings(config: str, problem: Report) -> Iterator[Tuple[str, str, str, str]]:

@@ -1,7 +1,7 @@
 """Reading a tree that has no manifest: the catalog finds the agents, and paths and owners suggest the users."""
 
 import os
-from typing import Callable, List, Set, Tuple
+from typing import Callable, Dict, Iterator, List, Set, Tuple
 
 from ..parsers._files import reason
 from . import agentdir, deep, hostinfo, layouts, loose_projects, projects, roles, volumes, walk, zones
@@ -33,12 +33,15 @@ class _Tree:
 def read(evidence: Evidence, top: TreeRoot, catalog: Catalog, options: ReadOptions, is_input: bool) -> None:
     """`is_input` says that `top` is the directory that was given, so that its name and place mean something."""
     claims = Claims(evidence)
-    match = agentdir.by_name(evidence.input, catalog) if is_input else None
+    first_names = FirstNames(catalog)
+    layout = layouts.find(top, first_names)
+    match = agentdir.exactly(evidence.input, catalog, holds_system=bool(layout.systems)) if is_input else None
     if match:
         evidence.host, evidence.zone = options.host, zones.choose(options.timezone, None, None, claims.note)
     else:
-        _Loose(claims, top, catalog, options).read()
-        match = agentdir.by_place(evidence.input, catalog) if is_input and not evidence.bases else None
+        _Loose(claims, layout, first_names, catalog, options).read()
+        if is_input and not (evidence.bases or layout.systems):
+            match = agentdir.loosely(evidence.input, catalog)
     if match:
         agentdir.read(claims, top, match, catalog, options.user)
     claims.note_links()
@@ -46,12 +49,14 @@ def read(evidence: Evidence, top: TreeRoot, catalog: Catalog, options: ReadOptio
 
 
 class _Loose:
-    def __init__(self, claims: Claims, top: TreeRoot, catalog: Catalog, options: ReadOptions) -> None:
+    def __init__(
+        self, claims: Claims, layout: layouts.Layout, first_names: FirstNames, catalog: Catalog, options: ReadOptions
+    ) -> None:
         self._claims = claims
         self._catalog = catalog
         self._options = options
-        self._first_names = FirstNames(catalog)
-        self._layout = layouts.find(top, self._first_names)
+        self._first_names = first_names
+        self._layout = layout
         self._trees: List[_Tree] = []
         self._seen_homes: Set[Tuple[int, int]] = set()
 
@@ -188,10 +193,10 @@ class _Loose:
             self._claims.take(root, base, home.path, (one for one in found if one.kind in (walk.UNREADABLE, walk.NOTE)))
         elif self._is_new(home):
             self._claims.add_base(base)
-            self._claims.take(root, base, home.path, found)
-            self._note_emptied(base, found)
+            self._claims.take(root, base, home.path, self._noting_emptied(base, found))
         else:
-            self._claims.pass_over(found + tree.judge.walk(home.local, self._catalog.project))
+            self._claims.pass_over(found)
+            self._claims.pass_over(tree.judge.walk(home.local, self._catalog.project))
 
     def _is_new(self, home: Home) -> bool:
         """A bind mount or a macOS firmlink shows one home at two places."""
@@ -201,15 +206,19 @@ class _Loose:
         self._seen_homes.add(identity)
         return is_new
 
-    def _note_emptied(self, base: Base, found: List[Found]) -> None:
-        """Someone may have emptied it."""
-        filled = {at for one in found if one.kind != walk.MATCH for at in roles.upward("/" + one.relative)}
-        with_content = {one.entry.agent for one in found if one.entry and one.kind != walk.MATCH}
+    def _noting_emptied(self, base: Base, found: Iterator[Found]) -> Iterator[Found]:
+        """Pass a walk on, then remark on each agent that has only empty directories: someone may have emptied them."""
+        matches: Dict[str, str] = {}
+        with_content = set(NOT_AGENTS)
         for one in found:
-            if one.entry and "/" + one.relative not in filled and one.entry.agent not in (*with_content, *NOT_AGENTS):
-                self._claims.note(
-                    f"{one.relative} in {base.path} is a directory of {one.entry.agent} but holds no file"
-                )
+            if one.entry and one.kind == walk.MATCH:
+                matches[one.relative] = one.entry.agent
+            elif one.entry and one.kind != walk.VARIANT:
+                with_content.add(one.entry.agent)
+            yield one
+        for relative, agent in matches.items():
+            if agent not in with_content and not any(other.startswith(relative + "/") for other in matches):
+                self._claims.note(f"{relative} in {base.path} is a directory of {agent} but holds no file")
 
     def _note_packages(self, tree: _Tree) -> None:
         holding = [path for path, local in tree.roles.in_packages.items() if tree.judge.has_agent(local)]

@@ -1,5 +1,6 @@
 """The projects of a loose tree: which there are, whose they are, and what they hold."""
 
+import itertools
 from typing import Any, Callable, Dict, Iterable, List
 
 from . import gitmeta, roles, walk
@@ -53,15 +54,15 @@ class Projects:
             found = self._judge.walk(local, self._catalog.project)
             # What only the home table names is taken too: a copy of a home inside another still holds transcripts.
             also = self._judge.walk(local, self._catalog.home) if self._judge.has_agent(local) else []
-            self.take(decided, path, path, found + also, is_project=path in self.named)
+            self.take(decided, path, path, itertools.chain(found, also), is_project=path in self.named)
             for user in self._users(path):
                 self._claims.add_base(Base("project", self._root.shown(path), user, True))
         for path, home in sorted(decided.homes.items()):
-            found = [
+            fresh = [
                 one for one in self._judge.walk(home.local, self._catalog.project) if not self._claims.is_taken(one)
             ]
-            if not self._judge.has_agent(home.local) or any(_is_an_agents(one) for one in found):
-                self.take(decided, path, path, found)
+            if not self._judge.has_agent(home.local) or any(_is_an_agents(one) for one in fresh):
+                self.take(decided, path, path, fresh)
 
     def take(
         self,

@@ -1,10 +1,11 @@
 """Deciding which directories of a loose tree are homes, which are projects, and whose they are."""
 
 import re
-from typing import Collection, Dict, Iterator, List, NamedTuple, Optional, Tuple
+from typing import Collection, Dict, Iterator, List, NamedTuple, Optional, Set, Tuple
 
 from . import homes, layouts, volumes, walk
 from .catalog import NOT_AGENTS, Catalog, Table
+from .search import Hit, search
 from .treeroot import TreeRoot
 from .walk import Found
 
@@ -68,22 +69,28 @@ class Judge:
         self._find_projects = find_projects
         self._candidates = {root.host_path(local): local for local in candidates}
         self._ignores_case = bool(root.drive or root.resolve("/Windows")) or walk.ignores_case(root, root.top)
-        self._walks: Dict[Tuple[str, bool], List[Found]] = {}
+        self._hits: Dict[Tuple[str, bool], List[Hit]] = {}
         self.account_problems: List[Tuple[str, str]] = []
         self._accounts = self._account_homes()
 
-    def walk(self, local: str, table: Table) -> List[Found]:
-        key = (local, table is self._catalog.home)
-        if key not in self._walks:
-            fold = self._ignores_case or bool(_WINDOWS_OR_MAC.search(self._full(self.root.host_path(local)) + "/"))
-            self._walks[key] = list(walk.walk(self.root, local, table, self._catalog, full=True, fold=fold))
-        return self._walks[key]
+    def walk(self, local: str, table: Table) -> Iterator[Found]:
+        return walk.walk(self.root, local, table, self._catalog, full=True, fold=self._folds(local))
 
     def has_agent(self, local: str) -> bool:
         """Whether an entry of a real agent matches under a directory."""
-        return any(
-            found.entry and found.entry.agent not in NOT_AGENTS for found in self.walk(local, self._catalog.home)
-        )
+        return bool(self._agents(local, self._catalog.home))
+
+    def _folds(self, local: str) -> bool:
+        return self._ignores_case or bool(_WINDOWS_OR_MAC.search(self._full(self.root.host_path(local)) + "/"))
+
+    def _matches(self, local: str, table: Table) -> List[Hit]:
+        key = (local, table is self._catalog.home)
+        if key not in self._hits:
+            self._hits[key] = list(search(self.root, local, table.folded if self._folds(local) else table, fence=local))
+        return self._hits[key]
+
+    def _agents(self, local: str, table: Table) -> Set[str]:
+        return {entry.agent for hit in self._matches(local, table) for entry in hit.entries}.difference(NOT_AGENTS)
 
     def decide(self, named: Collection[str] = (), taken: Optional[Dict[str, str]] = None) -> Roles:
         """`named` are the projects that agent state names; `taken` the places that go whole to an agent."""
@@ -106,7 +113,7 @@ class Judge:
             else:
                 continue
             for table in (self._catalog.home, self._catalog.project)[: 1 + self._find_projects]:
-                claimed.update(dict.fromkeys(self._matched(local, table), ANY_AGENT))
+                claimed.update((self.root.host_path(hit.local), ANY_AGENT) for hit in self._matches(local, table))
         return roles
 
     def _is_claimed(self, path: str, claimed: Dict[str, str]) -> bool:
@@ -114,12 +121,8 @@ class Judge:
         owners = {claimed[at] for at in upward(path) if at in claimed}
         if not owners or ANY_AGENT in owners:
             return bool(owners)
-        tables = (self._catalog.home, self._catalog.project)
-        agents = {one.entry.agent for table in tables for one in self.walk(self._candidates[path], table) if one.entry}
-        return agents <= {*owners, *NOT_AGENTS}
-
-    def _matched(self, local: str, table: Table) -> Iterator[str]:
-        return (self.root.host_path(found.local) for found in self.walk(local, table) if found.kind == walk.MATCH)
+        local = self._candidates[path]
+        return self._agents(local, self._catalog.home) | self._agents(local, self._catalog.project) <= owners
 
     def _full(self, path: str) -> str:
         """A host path with what the top of the tree stands for."""
@@ -160,10 +163,11 @@ class Judge:
         local = self._candidates[path]
         if _VOLUME.search(path) and self.has_agent(local):
             return Home(path, local, volumes.USER, KNOWN)
-        is_project = self._find_projects and (is_named or self._is_repository(path))
         above = roles.enclosing(path)
-        in_project = any(at in roles.projects and self._is_repository(at) for at in upward(path))
-        if is_project or in_project or (above and (self._find_projects or above.basis != KNOWN)):
+        in_project = self._find_projects and any(
+            at not in roles.homes and self._is_repository(at) for at in upward(path)
+        )
+        if is_named or in_project or (above and (self._find_projects or above.basis != KNOWN)):
             return None
         if not self.has_agent(local):
             return None

@@ -1,10 +1,12 @@
 """Which members of an archive to unpack, decided by name before it is known where the homes lie."""
 
+import re
 from typing import Callable, Dict, Iterable, NamedTuple
 from urllib.parse import unquote
 
 from . import manifest
 from .catalog import Catalog, Entry, State, Table
+from .survey import FirstNames
 
 # Every directory on the way to an entry is made, so these make the homes that hold no agent's files.
 _EMPTY_HOMES = ("home/*/.git/HEAD", "Users/*/.git/HEAD")
@@ -25,10 +27,10 @@ class Selection:
     def __init__(self, catalog: Catalog, more_globs: Iterable[str] = ()) -> None:
         globs = [entry.glob for entry in catalog.home.entries + catalog.project.entries]
         globs += [f"volumes/{entry.glob}/_data" for entry in catalog.volumes]
-        self._table = Table(
-            (Entry("", glob, 0) for glob in (*globs, manifest.NAME, manifest.SUMMARY, *_EMPTY_HOMES, *more_globs)),
-            fold=True,
-        )
+        globs += [manifest.NAME, manifest.SUMMARY, *_EMPTY_HOMES]
+        globs += [re.sub(r"^(?:\*/)+", "", glob) for glob in more_globs]  # every depth is tried anyway
+        self._table = Table((Entry("", glob, 0) for glob in globs), fold=True)
+        self._first_names = FirstNames(catalog, globs)
         self._known: Dict[str, _Directory] = {}
 
     def wants(self, path: str, kind: str, make_directory: Callable[[str], object]) -> bool:
@@ -66,7 +68,8 @@ class Selection:
         depth = above.depth + 1
         if above.whole or (is_directory and name == "fs" and depth <= _COLLECTION_DEPTH):
             return _Directory((), True, depth)
-        state = self._table.step(above.state + self._table.start, name)
-        if "%" in name:  # as Velociraptor writes names
-            state += self._table.step(above.state + self._table.start, unquote(name))
+        state: State = ()
+        for spelling in (name, unquote(name)) if "%" in name else (name,):  # Velociraptor escapes names
+            state += self._table.step(above.state, spelling) if above.state else ()
+            state += self._table.step(self._table.start, spelling) if self._first_names.occur_in([spelling]) else ()
         return _Directory(state, bool(state and self._table.ending(state)), depth)

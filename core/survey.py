@@ -27,14 +27,18 @@ class FirstNames:
         self._literal = frozenset(filter(is_literal, firsts))
         wild = sorted(firsts - self._literal)
         self._wild = Table((Entry("", glob, 0) for glob in wild), fold=True)
-        self._hint = re.compile("|".join(sorted({re.escape(_fixed_part(glob)) for glob in wild})) or "(?!)").search
+        parts = {_fixed_part(glob) for glob in wild}
+        self._hints = [part for part in parts if not any(other in part for other in parts - {part})]
 
     def occur_in(self, names: List[str]) -> bool:
         """Nearly every directory fails, so this works on all of its names at once."""
         joined = "/".join(names).lower()
         if not self._literal.isdisjoint(joined.split("/")):
             return True
-        return bool(self._hint(joined)) and any(self._wild.step(self._wild.start, to_text(name)) for name in names)
+        for hint in self._hints:
+            if hint in joined:
+                return any(self._wild.step(self._wild.start, to_text(name)) for name in names)
+        return False
 
 
 def _fixed_part(glob: str) -> str:
@@ -76,14 +80,16 @@ def survey(
 
 
 def _quick_listing(directory: str) -> Listing:
+    names, below = [], []
     descriptor = open_directory(directory)
     try:
-        entries = list(os.scandir(descriptor))
-        prefix = directory.rstrip("/") + "/"
-        below = [prefix + entry.name for entry in entries if entry.is_dir(follow_symlinks=False)]
+        for entry in os.scandir(descriptor):
+            names.append(entry.name)
+            if entry.is_dir(follow_symlinks=False):
+                below.append(f"{directory.rstrip('/')}/{entry.name}")
     finally:
         os.close(descriptor)
-    return [entry.name for entry in entries], below
+    return names, below
 
 
 def listing(root: TreeRoot, directory: str) -> Listing:

@@ -64,9 +64,7 @@ def main():
         (home,) = json.loads(subprocess.check_output([*TOOL, str(image)]))["homes"]
         assert home["agents"][0]["files"] == TRANSCRIPTS, home
         floor, ours = seconds(["find", str(image)], 5), seconds([*TOOL, str(image)], 5)
-        print(
-            f"{entries:,} entries: find {floor:.2f} s, detect {ours:.2f} s, ratio {ours / floor:.2f} (limit {MOST_RATIO})"
-        )
+        print(f"{entries:,} entries: find {floor:.2f} s, detect {ours:.2f} s, ratio {ours / floor:.2f}")
         subprocess.run(["tar", "-cf", packed, "-C", str(image), "."], check=True)
         print(
             f"as a tar: tar -t {seconds(['tar', '-tf', packed], 1):.2f} s, detect {seconds([*TOOL, packed], 1):.2f} s"

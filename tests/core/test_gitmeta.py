@@ -27,6 +27,19 @@ def test_remotes():
     ]
 
 
+@pytest.mark.parametrize(
+    "url, shown",
+    [
+        ("https://al:p@ss@git.example.test/a@b", "https://al:***@git.example.test/a@b"),
+        ("https://" + "t" * 40 + "@git.example.test/a", "https://***@git.example.test/a"),
+        ("ssh://git@git.example.test:22/a", "ssh://git@git.example.test:22/a"),
+        ("git@git.example.test:a", "git@git.example.test:a"),
+    ],
+)
+def test_a_credential_in_a_url_is_masked(url, shown):
+    assert gitmeta.remotes(f'[remote "o"]\nurl = {url}', pytest.fail)[0]["urls"] == [shown]
+
+
 def test_a_bad_line_costs_itself_and_lends_nothing_to_the_section_before():
     told = []
     found = gitmeta.remotes(

@@ -276,3 +276,14 @@ def test_an_agent_directory_as_the_input(tmp_path, place, user, agent, path):
     found = detect(str(tmp_path / place) + os.sep)
     assert (files_of(found), homes_of(found)) == ([(user, agent, path)], [(user, ".")])
     assert detect(tmp_path / place, user="dana")["files"][0]["user"] == (user or "dana")
+
+
+def test_a_part_of_an_agent_directory_as_the_input(tmp_path):
+    found = detect(make_tree(tmp_path / "home/alice/.claude/projects", {"p/s.jsonl": ""}))
+    assert files_of(found) == [("alice", "claude-code", ".claude/projects/p/s.jsonl")]
+    assert found["notes"] == ["read the input as .claude/projects of a home"]
+
+
+@pytest.mark.parametrize("place", ["agent-zero", ".codex/cases/image"])
+def test_an_image_is_no_agent_directory_wherever_it_lies(tmp_path, place):
+    assert detect(make_tree(tmp_path / place, {"etc/passwd": PASSWD, "home/alice/notes": ""}))["files"] == []
