@@ -11,9 +11,11 @@ def write(directory: str, rules: findings.Rules, jobs: int, redact: bool, work_d
     timeline = os.path.join(directory, "timeline.jsonl")
     with outputs.work_directory(work_dir) as work:
         packed = os.path.join(work, "rows")
-        # Each of the two reads every row, and neither needs the other.
-        tasks = [(findings.write_all, (timeline, directory, rules, redact)), (report_rows.pack, (timeline, packed))]
-        (severities, secrets), plan = workers.run_all(_call, tasks, jobs)
+        # Packing rows needs no findings, so it runs beside them, and starts first because it is the longest task.
+        tasks = [(report_rows.pack, (timeline, packed)), *findings.tasks(timeline, rules, redact)]
+        plan, *results = workers.run_all(_call, tasks, jobs)
+        severities, secrets = findings.write_results(results, directory)
+        del results  # with very many findings, the page needs their memory
         shown = report_page.write(directory, packed, plan, redact)
     by_severity = ", ".join(f"{severities.get(name, 0):,} {name}" for name in ("high", "medium", "low"))
     lines = [f"findings:   {by_severity}", f"secrets:    {secrets:,}"]

@@ -6,7 +6,7 @@ const STEPS = [
   ...[1, 2, 6, 12].map((count) => [count * HOUR, plural(count, "hour")]),
   ...[1, 2, 7, 14, 28, 364, 3640, 72800].map((count) => [count * DAY, plural(count, "day")]),
 ];
-const [FEWEST_BARS, MOST_BARS, MOST_TICKS] = [24, 72, 5];
+const [FEWEST_BARS, MOST_BARS, MOST_TICKS] = [12, 72, 5];
 
 /** A setting that is dated by its file says nothing about when an agent ran. */
 const isFileDated = (entry) => entry.kind.time_basis === "file" && !entry.place.session_id;

@@ -158,6 +158,6 @@ function leftOut() {
   return [
     older ? rowsText() : `The page holds every row: all ${number(rows)}.`,
     cut ? textText() : "No text is cut.",
-    DATA.sessions.items.length < DATA.sessions.total && sessionsLeftOut(),
+    ...listShortfalls().map((notice) => notice?.textContent),
   ].filter(Boolean);
 }

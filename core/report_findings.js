@@ -8,7 +8,7 @@ const findingMatches = (finding) => fieldsMatch(finding) || finding.rows.some(ro
 function findingsView() {
   return [
     heading("Findings", "A finding is a rule that matched, not a verdict. Read its events in their conversation."),
-    shortfall(DATA.findings, "findings, the most severe", "findings.jsonl"),
+    listShortfalls("findings"),
     list({
       name: "findings",
       noun: "finding",
@@ -107,7 +107,7 @@ function secretsView() {
   return [
     heading("Secrets to rotate", "Each distinct secret in a prompt, a call or an output, with the models that saw it."),
     h("p.notice", handling),
-    shortfall(DATA.secrets, "secrets, the earliest", "secrets.csv"),
+    listShortfalls("secrets"),
     list({ name: "secrets", noun: "secret", items, columns, facets: { kind: (secret) => words(secret.kind) } }),
   ];
 }

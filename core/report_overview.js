@@ -14,13 +14,14 @@ function overview() {
   const worst = seen.findings.slice(0, ANSWER_LINES).map(findingLine);
   return [
     heading("AI agent activity report", scopeLine(seen)),
+    listShortfalls(),
     tiles(seen),
     h(
       "div.lead",
       h("section.card", h("h2", "Activity by agent"), activityChart(seen.everything, seen.findings)),
       answer("Most severe findings", worst.length ? "" : "No rule matched.", worst, seen.findings.length, "findings"),
     ),
-    DATA.limits.older > 0 &&
+    DATA.rows.length < DATA.limits.rows &&
       h("p.notice", "Below, counts of commands and other calls cover only the rows in this page."),
     h(
       "div.answers",
@@ -38,17 +39,24 @@ function scopeLine({ everything }) {
 }
 
 function tiles({ everything, findings, secrets, sessions }) {
-  const tile = (route, count, label, style) =>
-    h(`a.tile.${count && style ? style : "calm"}`, { href: `#${route}` }, h("strong", count), label);
+  const tile = (route, count, label, style, isAtLeast) =>
+    h(`a.tile.${count && style ? style : "calm"}`, { href: `#${route}` }, h("strong", count, isAtLeast && "+"), label);
   const ofSeverity = (severity) => {
     const count = findings.filter((finding) => finding.severity === severity).length;
-    return tile(`findings/severity=${severity}`, count, `${severity} severity`, severity);
+    const isPastTheList = SEVERITIES.indexOf(severity) >= SEVERITIES.indexOf(DATA.findings.items.at(-1)?.severity);
+    return tile(
+      `findings/severity=${severity}`,
+      count,
+      `${severity} severity`,
+      severity,
+      isCutShort(DATA.findings) && isPastTheList,
+    );
   };
   return h(
     "div.tiles",
     SEVERITIES.map(ofSeverity),
-    tile("secrets", secrets.length, "secrets to rotate", "high"),
-    tile("sessions", sessions.length, "sessions"),
+    tile("secrets", secrets.length, "secrets to rotate", "high", isCutShort(DATA.secrets)),
+    tile("sessions", sessions.length, "sessions", "", isCutShort(DATA.sessions)),
     tile("events", rowCount(everything), "events"),
     tile("coverage", gapCount(), "coverage gaps", "medium"),
   );
@@ -91,7 +99,11 @@ const rowLine = (label, row, text = row.gist) =>
 const sessionLine = (label, session) =>
   answerLine(label, sessionRoute(session), sessionTitle(session), ownerLine(session, session.first));
 const inCategories = (findings, ...names) => [findings.filter(({ category }) => names.includes(category)), findingLine];
-const verdictOn = ([found], what) => `${found.length ? plural(found.length, "finding") : "No finding"} of ${what}.`;
+
+function verdictOn([found], what) {
+  const count = found.length ? plural(found.length, "finding") : "No finding";
+  return `${count} of ${what}${isCutShort(DATA.findings) ? ", among those listed" : ""}.`;
+}
 
 function findingLine(finding) {
   const detail = [h("div.excerpt", code(finding.excerpt)), ownerLine(finding, finding.timestamp_utc)];
@@ -172,7 +184,10 @@ function whatSteered({ calls, findings }) {
 function whatLeft({ calls, findings }) {
   const sent = inCategories(findings, "exfiltration");
   const hosts = distinct(calls.flatMap((row) => row.hosts));
-  const text = `${verdictOn(sent, "uploads, made or tried")} Calls addressed ${plural(hosts.length, "host")}.`;
+  const cited = distinct(sent[0].flatMap((finding) => finding.rows.at(-1)?.hosts ?? []));
+  const names = cited.slice(0, ANSWER_LINES).join(", ") + (cited.length > ANSWER_LINES ? " and more" : "");
+  const where = cited.length ? ` Aimed at: ${names}.` : "";
+  const text = `${verdictOn(sent, "uploads, made or tried")}${where} Calls addressed ${plural(hosts.length, "host")} in all.`;
   return answerFrom("What left the host?", text, sent[0].length ? "findings/category=exfiltration" : "hosts", sent);
 }
 

@@ -1,6 +1,10 @@
 // The list of sessions.
 
-const startedOf = (session) => session.started || (session.parent_session_id ? "subagent or fork" : "not recorded");
+function startedOf(session) {
+  if (!session.counts) return "not in this page"; // known only by its rows
+  return session.started || (session.parent_session_id ? "subagent or fork" : "not recorded");
+}
+
 const turnCount = (session, turn) =>
   session.counts ? (session.counts[turn] ?? 0) : session.rows.filter((row) => row.kind.turn_type === turn).length;
 
@@ -40,14 +44,7 @@ function sessionsView() {
   const facets = { started: startedOf, approvals: approvalsOf, findings: (session) => session.findings[0]?.severity };
   return [
     heading("Sessions", "Open one to read it as a conversation."),
-    DATA.sessions.items.length < DATA.sessions.total && h("p.notice", sessionsLeftOut()),
+    listShortfalls("sessions"),
     list({ name: "sessions", noun: "session", items, columns, facets }),
   ];
-}
-
-function sessionsLeftOut() {
-  return (
-    `Of ${plural(DATA.sessions.total, "session")}, this page describes the newest ${number(DATA.sessions.items.length)}. ` +
-    "Others appear only by the rows that it holds. sessions.jsonl has all."
-  );
 }

@@ -9,7 +9,7 @@ from typing import Any, Callable, Dict, Iterable, Iterator, List
 from . import exports_rows, secrets
 from .exports_rows import Row
 
-LIST_ITEMS = 20000
+LIST_ITEMS = 10000
 _SEVERITY_RANKS = {"high": 0, "medium": 1, "low": 2}
 
 

@@ -81,9 +81,22 @@ function facts(pairs) {
   );
 }
 
+const isCutShort = (list) => list.items.length < list.total;
+
+const LIMITED_LISTS = {
+  findings: ["findings, the most severe", "findings.jsonl"],
+  secrets: ["secrets, the earliest", "secrets.csv"],
+  sessions: ["sessions in full, the newest; others appear only by the rows that it holds", "sessions.jsonl"],
+};
+
+/** The warnings for one of these lists, or for all. */
+function listShortfalls(only) {
+  return (only ? [only] : Object.keys(LIMITED_LISTS)).map((name) => shortfall(DATA[name], ...LIMITED_LISTS[name]));
+}
+
 /** A warning that a list in the page is shorter than the file that it comes from. */
 function shortfall(list, what, fileName) {
-  if (list.items.length === list.total) return null;
+  if (!isCutShort(list)) return null;
   return h(
     "p.notice",
     `This page lists ${number(list.items.length)} of ${number(list.total)} ${what}. ${fileName} has all.`,

@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 
 from doubleagent.core import report_page, report_rows, secrets
-from doubleagent.core.rowformat import BLANK, dump
+from doubleagent.core.rowformat import BLANK, dump, read_own
 
 OWNER = ("host", "user", "agent", "session_id")
 HOSTILE = (
@@ -110,7 +110,10 @@ def write_page(folder, findings=()):
     """Add report.html to a timeline, with these findings in place of what the rules would find."""
     (folder / "findings.jsonl").write_bytes(b"".join(map(_line, findings)))
     timeline, packed = str(folder / "timeline.jsonl"), folder / "packed"
-    secrets.write(timeline, str(folder / "secrets.csv"))
+    ledger = secrets.Ledger()
+    for each in read_own(timeline):
+        ledger.feed(each)
+    ledger.write(str(folder / "secrets.csv"))
     shown = report_page.write(str(folder), str(packed), report_rows.pack(timeline, str(packed)), False)
     packed.unlink()
     return shown

@@ -111,6 +111,7 @@ def test_the_overview_answers_the_questions(page):
     assert "3 not recorded, 1 off" in answers["Were approvals off?"]
     assert "3 commands: 1 ok, 1 denied, 1 failed" in answers["What ran, and did it work?"]
     assert "Steered upload" in answers["What left the host?"]
+    assert "Aimed at: drop.example. Calls addressed 2 hosts" in answers["What left the host?"]
     assert "1 distinct secret" in answers["Which secrets must be rotated?"]
     assert "/tmp/hook.sh" in answers["What persists?"]
     assert "Transcript deleted" in answers["What was deleted?"]
@@ -397,6 +398,14 @@ def test_cut_text_is_marked_and_cited_rows_keep_more(show, monkeypatch):
     assert "middle of long texts is not searched" in page.text("#banners")
 
 
+def test_a_session_past_the_list_is_not_called_unrecorded(show, monkeypatch):
+    monkeypatch.setattr(report_summary, "LIST_ITEMS", 1)
+    page = show([row(session_id=name) for name in "ab"], started=dict.fromkeys("ab", "headless"))
+    assert "Sessions: 1 headless, 1 not in this page." in page.text()
+    page.go("coverage")
+    assert "lists 1 of 2 sessions" in page.text(".limits")
+
+
 def test_past_its_limits_the_page_says_what_is_missing(show, monkeypatch):
     monkeypatch.setattr(report_rows, "NEWEST_ROWS", 10)
     monkeypatch.setattr(report_rows, "FINDING_SESSION_ROWS", 5)
@@ -405,7 +414,9 @@ def test_past_its_limits_the_page_says_what_is_missing(show, monkeypatch):
     page = show(rows, lambda: [finding([rows[1]], severity="low"), finding([rows[3]])])
     assert "leaves out 39 older rows of 50" in page.text("#banners")
     assert page.texts(".lane .total")[1] == "50"
-    assert "cover only the rows in this page" in page.text()
+    for expected in ("cover only the rows in this page", "lists 1 of 2 findings", "among those listed"):
+        assert expected in page.text()
+    assert page.texts(".tile strong")[:4] == ["1+", "0+", "0+", "0"]
     page.go("findings")
     assert "lists 1 of 2 findings" in page.text()
     page.click(".finding h2 a")
