@@ -6,7 +6,7 @@ from typing import Callable, Iterator, Set
 from ..parsers._files import reason
 from .catalog import MARKS, SEARCH_SKIPS, Catalog
 from .imagefs import Root, to_text
-from .search import Problem, ignore, is_directory
+from .search import Problem, ignore, is_directory, search
 
 _REMOTE = re.compile(r"nfs\d?|cifs|smb\w*|afs|ceph|glusterfs|lustre|9p|drvfs|autofs|davfs|fuse\..*")
 _COLLECTION = frozenset(("manifest.jsonl", "fs"))
@@ -15,7 +15,7 @@ _COLLECTION = frozenset(("manifest.jsonl", "fs"))
 def marked(
     root: Root, catalog: Catalog, *, problem: Problem = ignore, is_late: Callable[[], bool] = bool
 ) -> Iterator[str]:
-    """The local path of each directory that holds one of the catalog's marks. No link is followed."""
+    """The local path of each directory that holds a mark, and of each repository with agent files. Follows no link."""
     marks = {row[0] for row in catalog.rows(MARKS)}
     skips, remote = catalog.patterns(SEARCH_SKIPS), _remote_mounts(root)
     pending = [(root.top, "")]
@@ -31,7 +31,7 @@ def marked(
             continue
         if _COLLECTION.issubset(names):  # an unpacked collection is a copy, perhaps of another host
             continue
-        if not marks.isdisjoint(names):
+        if not marks.isdisjoint(names) or (".git" in names and _has_agent_files(root, catalog, local)):
             yield local
         for name in reversed(names):
             child, relative = root.child(local, name), prefix + to_text(name)
@@ -39,6 +39,10 @@ def marked(
                 problem(root.host_path(child), "a network or virtual file system; not searched for projects")
             elif is_directory(root, child) and not skips.matches(relative):
                 pending.append((child, relative + "/"))
+
+
+def _has_agent_files(root: Root, catalog: Catalog, local: str) -> bool:
+    return any(not hit.relative.startswith(".git/") for hit in search(root, local, catalog.project))
 
 
 def _remote_mounts(root: Root) -> Set[str]:

@@ -26,7 +26,9 @@ def named_paths(
 
     `top` is a local path that stands for `relative` under a home. A file is opened only when its paths are asked for.
     """
-    rows, table, fold = catalog.rows(section), catalog.table(section), ignores_case(root, top)
+    rows, table = catalog.rows(section), catalog.table(section)
+    # A Windows or macOS home ignored case even if the disk that it was copied to does not.
+    fold = "/users/" in root.host_path(top).lower() or ignores_case(root, top)
     # The walk of the same directories reports those that cannot be listed.
     for hit in search(root, top, table.folded if fold else table, relative=relative, fence=top):
         if reading.is_late():

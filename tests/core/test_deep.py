@@ -311,6 +311,12 @@ def test_the_disk_is_searched_for_projects_that_nothing_names(image):
     assert found == ["/data/a", "/home/ann/.config/nvim", "/srv/app"]
 
 
+def test_a_repository_is_a_project_if_it_holds_agent_files(image):
+    for path in ("a/.git/HEAD", "a/.mcp.json", "b/.git/HEAD", "b/.github/workflows/ci.yml", "c/AGENTS.md"):
+        image.write("data/" + path)
+    assert list(project_search.marked(Root(str(image.top)), CATALOG)) == [str(image.top / "data/a")]
+
+
 def test_the_search_names_the_network_mounts_that_it_leaves_out(image):
     image.write("proc/mounts", "h:/x /mnt/a\\040b nfs4 rw 0 0\n/dev/a /data ext4 rw 0 0\n")
     image.write("mnt/a b/.crush/a"), image.write("data/.crush/a")

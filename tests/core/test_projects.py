@@ -202,6 +202,11 @@ def test_forms_of_a_reference(home, recorded, expected, escaped):
     assert discover(home) == expected
 
 
+def test_a_windows_home_ignores_case_on_any_disk(tmp_path):
+    home = support.write(tmp_path / "users/Al/.Claude/history.jsonl", {"project": APP}).parent.parent
+    assert list(projects.discover(str(home), "/users/Al", Root(str(tmp_path)), catalog.load())) == [APP]
+
+
 def test_a_tilde_is_the_home_when_deep(home):
     support.write(home / ".nanobot/config.json", {"workspace": "~/bot"})
     assert discover(home, deep=True) == ["/home/ann/bot"]
