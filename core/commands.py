@@ -21,8 +21,9 @@ from .commands_syntax import (
 )
 from .commands_wrappers import Inner, inner_commands, known_output
 
-_MAX_PIECES = 200000  # words, quotes and operators in one command line
+_MAX_PIECES = 50000  # words, quotes and operators in one command line
 _MAX_EXPANDED = 1 << 24  # characters, so that `a=$a$a` many times over cannot fill memory
+_MAX_CODE = 200000  # characters of an inline program
 _MAX_SOURCES = 16
 _ASSIGNMENT = re.compile(r"(\$?(?:env:)?[A-Za-z_]\w{0,80})\+?=", re.IGNORECASE)
 _METHOD = re.compile(r"(?:\.|::)(\w{1,40})$")
@@ -75,7 +76,7 @@ def commands_in(text: str, directory: str = "", is_code: bool = False) -> Parsed
             reader.text(text, _Context(guess_dialect(text)))
     except TooComplexError:
         return Parsed(reader.commands, False)
-    return Parsed(reader.commands, reader.budget[0] >= 0)
+    return Parsed(reader.commands, reader.is_whole and reader.budget[0] >= 0)
 
 
 class _Reader:
@@ -85,6 +86,7 @@ class _Reader:
         self.variables: Dict[str, str] = {}
         self.files: Dict[str, str] = {}  # what the line itself wrote, in case it goes on to run that
         self.budget, self.expanded = [_MAX_PIECES], 0
+        self.is_whole = True
 
     def _charge(self, characters: int) -> None:
         self.expanded += characters + 16
@@ -162,7 +164,8 @@ class _Reader:
         self._charge(sum(map(len, command.args)) + 16 * len(command.args) + len(command.stdin or ""))
         inners = inner_commands(command)
         if command.code:
-            command.code, calls = calls_in(command.code)
+            self.is_whole = self.is_whole and len(command.code) <= _MAX_CODE
+            command.code, calls = calls_in(command.code[:_MAX_CODE])
             inners += calls
         written = self.files.get(paths.resolve(command.script, self.directory)) if command.script else None
         if written and not re.match(r"#![^\n]{0,40}(?:python|node|perl|ruby)", written) and _is_shell(command):

@@ -9,7 +9,6 @@ _STRING_OR_COMMENT = re.compile(
     r'''"""[\s\S]{0,200000}?(?:"""|\Z)|\'\'\'[\s\S]{0,200000}?(?:\'\'\'|\Z)|`[^`]{0,200000}`?'''
     r"""|"(?:[^"\\\n]|\\[\s\S]){0,20000}"?|'(?:[^'\\\n]|\\[\s\S]){0,20000}'?|(?:^|(?<=\s))(?:#|//)[^\n]{0,20000}"""
 )
-_MAX_CODE = 200000
 _WRAPPED = (
     r"\((?:[\w.]{0,30}(?:expanduser|expandvars|Path|join)\()?"
     r"(?P<home>[\w.'\"()]{0,30}home(?:dir)?\(\) ?[+,/] ?)?[rfb]?$"
@@ -29,7 +28,6 @@ def calls_in(code: str) -> Tuple[str, List[Inner]]:
 
     A string with a space in it is prose. One without may be a URL, a path or a module, which rules need to see.
     """
-    code = code[:_MAX_CODE]
     skeleton: List[str] = []
     calls: List[Inner] = []
     done = 0

@@ -24,6 +24,7 @@ _SQL_CLIENTS = frozenset(
 )
 _DUMPERS = frozenset(("pg_dump", "pg_dumpall", "mysqldump", "mongodump", "mongoexport", "mariadb-dump"))
 _DESCRIBES_HOST = frozenset(("whoami", "id", "ps", "ifconfig", "ipconfig", "systeminfo", "history", "pbpaste"))
+_LISTERS = frozenset(("find", "fd", "locate", "mdfind", "ls", "dir", "where", "get-childitem"))
 _SUMMARISERS = frozenset(("wc", "sha256sum", "shasum", "md5sum", "ssh-keygen"))
 _DECODES = re.compile(
     r"base(?:64|32|nc) (?:\S{1,20} ){0,2}(?:-[a-z]?d|--decode)|xxd (?:-p )?-p?r|certutil .{0,20}-decode"
@@ -174,6 +175,8 @@ class _Judge:
             Fact("sql", given, line, name) if name in _SQL_CLIENTS else None,
             Fact("environment", line, program=name) if piped.get("credential") == "the environment" else None,
         )
+        if load and name in _LISTERS:
+            load = {"data": "outside (a list of secret files)"}  # their names, and not what they hold
         return _merged([load, _own_load(command, line, "credential" in load)])
 
     def _file(self, command: Command, verb: str, path: str) -> Load:

@@ -105,20 +105,22 @@ class Session:
             is_weighty = is_sent or set(severities) != {"low"}
             self.credentials = [*self.credentials[1 - _MAX_CANDIDATES :], (call, is_weighty)]
 
-    def _chains(self, call: Call, posts: bool) -> List[Tuple[Fact, List[Call]]]:
-        chains = []
-        weighty = [hit.rule.category for hit, _ in call.hits if hit.rule.severity != "low"]
-        is_marked_upload = "exfiltration" in weighty
-        for read, is_weighty in reversed(self.credentials) if posts and call.event.actor != "person" else ():
+    def _chains(self, call: Call, posts: bool) -> Iterator[Tuple[Fact, List[Call]]]:
+        if call.event.actor == "person":
+            return  # content steers the model, not the person
+        weighty = {hit.rule.category for hit, _ in call.hits if hit.rule.severity != "low"}
+        steps = self._steps_before(call, "exfiltration" in weighty) if posts else []
+        if steps:
+            yield Fact("chain", ""), steps
+        if self.injected and self.calls_since_injection <= _STEERED_CALLS and weighty.difference(_NOT_CHAINED):
+            yield Fact("steered", ""), [self.injected]
+
+    def _steps_before(self, upload: Call, is_upload_weighty: bool) -> List[Call]:
+        """Outside content and the credential reads after it, unless every step of the chain is an everyday one."""
+        steps: List[Call] = []
+        for read, is_weighty in self.credentials:
             sources = [source for source in read.led_by if source.happened()]
-            if (
-                sources
-                and (read is call or read.happened())
-                and (is_weighty or is_marked_upload or sources[-1].is_injected)
-            ):
-                chains.append((Fact("chain", ""), [sources[-1], read]))
-                break
-        is_fresh = self.calls_since_injection <= _STEERED_CALLS and call.event.actor != "person"
-        if self.injected and is_fresh and set(weighty).difference(_NOT_CHAINED):
-            chains.append((Fact("steered", ""), [self.injected]))
-        return chains
+            is_real = sources and (read is upload or read.happened())
+            if is_real and (is_weighty or is_upload_weighty or sources[-1].is_injected):
+                steps = [*(steps or sources[-1:]), read]
+        return steps

@@ -1,5 +1,6 @@
 """Secrets that only their surroundings give away: assignments, options, headers and URLs."""
 
+import functools
 import re
 from typing import Iterator, List, Match, Optional
 
@@ -7,7 +8,7 @@ from .secrets_tokens import Secret, is_placeholder
 
 # Each gate starts with a literal, which the regex engine skips to, and ends where something like a value follows.
 _THEN_VALUE = (
-    rb"[\w.-]{0,30}(?=[\\\"'\]*`]{0,5}(?:[ \t]{0,24}[=:>]|, ?\\{0,3}[\"']| (?:is|to) |\s{1,24}value:|\\n {1,24}value:"
+    rb"[\w.-]{0,30}(?![\w.-])(?=[\\\"'\]*`]{0,5}(?:[ \t]{0,24}[=:>]|, ?\\{0,3}[\"']| (?:is|to) |\s{1,24}value:|\\n {1,24}value:"
     rb"|[ \t]{1,4}(?:\\{0,3}[\"']|[^\s\d]{0,40}\d)))"
 )
 _GATES = (
@@ -30,11 +31,12 @@ _VALUE = re.compile(
     |(?:\\{0,3}["'])?(?P<bare>[^\s"'`\\,;<>(){}\[\]|&]{4,4096}(?:&(?![\w.%-]{1,40}=|&)[^\s"'`\\,;<>(){}&]{1,80})?)""",
     re.VERBOSE,
 )
+_SHORT_VALUE = 100
 _COOKIE = re.compile(r"(?i)(?:sess|sid|auth|token|jwt)[\w.-]{0,24}=([\w%+/=.:-]{16,4096})")
 _REST_OF_HEADER = re.compile(r"""["'\\: ]{1,8}[^\n"'\\]{0,4096}""")
 
 _WORDS = re.compile(r"[A-Z]{2,60}(?![a-z])|[A-Za-z][a-z]{0,60}")
-_PASSWORD_NAME = re.compile(r"passw(?:or)?d|passphrase|passcode|(?:\b|db|ssh|smtp)pass\b|\w pwd|^pwd$")
+_PASSWORD_NAME = re.compile(r"pass(?:w(?:or)?d|phrase|code)\b|(?:\b|db|ssh|smtp)pass$|\w pwd|^pwd$")
 _SECRET_NAME = re.compile(
     r"secret\b|secretkey|token\b|credentials?\b|\bauth$|authorization|(?:api|access|private|account|auth|master|app"
     r"|signing|encryption|license|subscription|service|client|admin|shared|session|deploy|write|role) ?key\b"
@@ -43,14 +45,19 @@ _DESCRIBES_A_SECRET = re.compile(
     r"\b(?:ids?|file|filename|path|dir|url|uri|endpoint|name|type|env|var|hash|digest|sha|count|length|len|size|field"
     r"|label|prompt|regex|re|pattern|header|prefix|ref|arn|policy|error|message|format|version|expiry|expires|at|ttl"
     r"|method|mode|class|helper|provider|command|cmd|stdin|address|chars|input|manager|mgr|algorithm|encoder)$"
+    r"|\b(?:used|required|needed|changed|allowed|enabled|reset|mgr|attributes)\b"
     r"|\b(?:public|pub|publishable|page|next|continuation|cursor|sync|cancel|cancellation|eos|bos|pad|hashed|no|gpg"
     r"|cache|idempotency|partition|primary|sort|foreign|host|lock|object|row|site)\b"
 )
 _REFERENCE = re.compile(
     r"^(?:\$[A-Za-z_{(]|\$\d$|[<{\[(=]|%[\w(]{1,60}[%)]|%s|~?\.{0,2}/[a-z.]{2,20}/|[A-Za-z]:\\|--?[a-z]|env:|os\.|!Ref)"
-    r"|^[\d.]{1,80}\.\d{1,9}$|\$\{|\$\(|\{\{|\{\w{0,40}\}|<\w|://|^arn:|\.(?:txt|json|pem|key|ya?ml|py|js|ts|env|html?|md)$|\[REDACTED:"
+    r"|^(?:[\d.]{1,80}\.|-)\d{1,12}$|^AWS4-|\w>|\$\{|\$\(|\{\{|\{\w{0,40}\}|<\w|://|^arn:|\.(?:txt|json|pem|key|ya?ml|py|js|ts|env|html?|md)$"
+    r"|\[REDACTED:"
 )
-_CODE = re.compile(r"[*&!@:]{0,2}[A-Za-z_]{1,40}\d{0,3}(?:(?:\??\.|::|->|_)[A-Za-z_]{1,40}\d{0,3}){1,12}[!?:]?")
+_CODE = re.compile(
+    r"[*&!@:_]{0,2}(?:[A-Za-z]{1,40}(?:\d{1,3}[a-z]{0,12})?(?:\??\._{0,2}|::|->|_{1,2})){1,12}"
+    r"[A-Za-z]{1,40}\d{0,3}[!?:]?"
+)
 _STOCK_WORDS = re.compile(
     r"(?i)(?:pass(?:word|wd|phrase)?|pwd|secret|token|key|api|my|the|new|old|some|test(?:ing)?|fake|mock|dev|user(?:name)?"
     r"|db|admin|root|postgres|mysql|guest|default|foo|bar|baz|none|null|true|false|string|required|optional|hidden|todo"
@@ -75,7 +82,7 @@ _OPTION_VALUES = (
     ("ldap", re.compile(r"-w ")),
     ("ConvertTo", re.compile(r"""-SecureString (?:-String )?(?=\\?["'])""")),
 )
-_PHRASE = re.compile(rb"""b(?:earer |y (?<=identified by )(?=\\?["']))""")
+_PHRASE = re.compile(rb"""b(?:earer (?=[\w.~+/=-]{12})|y (?<=identified by )(?=\\?["']))""")
 
 
 def _looks_random(value: str) -> bool:
@@ -86,7 +93,12 @@ def _looks_random(value: str) -> bool:
 
 def _is_plausible(value: str, is_password: bool, is_literal: bool) -> bool:
     """Could this be a real value? `is_literal` says that where it stands it cannot be a name or an expression."""
-    if len(value) < 6 or _REFERENCE.search(value) or is_placeholder(value) or not _STOCK_WORDS.sub("", value):
+    if (
+        len(value) < (6 if is_password else 12)
+        or _REFERENCE.search(value)
+        or is_placeholder(value)
+        or not _STOCK_WORDS.sub("", value)
+    ):
         return False
     if not is_literal and _CODE.fullmatch(value):
         return False
@@ -109,15 +121,20 @@ def _value_at(text: str, at: int, kind: str, is_literal: bool, is_prose: bool = 
     value, start = match.group(group), match.start(group)
     if group == "bare":
         if text[match.end() : match.end() + 1] in ("(", "[", "{"):
-            return None
+            return _refused(match)
         value = value.rstrip(".:") if not is_literal else value
-    if is_prose and not (_NOT_A_WORD.search(value) and any(map(str.isalpha, value))):
-        return None
-    if not _is_plausible(value, kind.endswith("password"), is_literal or group == "quoted"):
-        return None
+    is_mere_word = is_prose and not (_NOT_A_WORD.search(value) and any(map(str.isalpha, value)))
+    if is_mere_word or not _is_plausible(value, kind.endswith("password"), is_literal or group == "quoted"):
+        return _refused(match)
     return Secret(start, start + len(value), kind, value)
 
 
+def _refused(value: Match[str]) -> Optional[Secret]:
+    """A long value that is no secret is returned with no kind, so that it is not read again for each name in it."""
+    return Secret(value.start(), value.end(), "", "") if len(value.group()) > _SHORT_VALUE else None
+
+
+@functools.lru_cache(maxsize=1024)
 def _kind_of(name: str) -> str:
     words = " ".join(_WORDS.findall(name.rpartition(".")[2] if name.count(".") > 2 else name)).lower()
     if _DESCRIBES_A_SECRET.search(words) or name in ("PWD", "OLDPWD", "pass", "PASS"):
@@ -202,4 +219,4 @@ def in_context(text: str, data: bytes) -> List[Secret]:
         found += _options(text, data)
     for match in _PHRASE.finditer(data):
         found.append(_value_at(text, match.end(), "password" if match.group() == b"by " else "authorization", False))
-    return [secret for secret in found if secret] if found else []
+    return [secret for secret in found if secret and secret.kind] if found else []
