@@ -1,5 +1,6 @@
 """How data travels inside report.html: JSON in script elements that the browser never runs."""
 
+import functools
 import json
 import operator
 from typing import Any, BinaryIO, Dict, List, Tuple
@@ -16,6 +17,7 @@ _own = operator.itemgetter("timestamp_utc", "event_id", "tool_use_id", "exit_cod
 FAVOUR = 4  # prompts and targets say what was asked and done, so they get this many times the room of other text
 _BLOCK_ROWS = 2000
 _BLOCK_CHARACTERS = 2000000
+_mask_short = functools.lru_cache(maxsize=4096)(secrets.mask_text)  # commands and paths repeat
 
 
 def element(name: str, value: Any) -> bytes:
@@ -26,7 +28,7 @@ def element(name: str, value: Any) -> bytes:
 
 def _masked(target: str) -> str:
     """What lists show in place of a target that holds a secret, or nothing if it holds none."""
-    masked = secrets.mask_text(target)
+    masked = (_mask_short if len(target) < 300 else secrets.mask_text)(target)
     return "" if masked == target else masked
 
 
