@@ -42,7 +42,7 @@ class Database:
         with contextlib.ExitStack() as self._cleanup:
             try:
                 self._open(local, sidecars, work_dir, limits, recover)
-            except OSError as error:
+            except (OSError, *_sqlite_live.ERRORS) as error:
                 raise Unreadable(reason(error)) from None
             self._cleanup = self._cleanup.pop_all()
 

@@ -4,6 +4,7 @@ Freeing a cell may overwrite its first four bytes with a freeblock's header: the
 one's size. That takes the record's size, the rowid, and for a short record the start of its header as well.
 """
 
+import bisect
 import itertools
 import re
 from typing import Dict, Iterator, List, NamedTuple, Optional, Sequence, Tuple
@@ -12,6 +13,7 @@ from ._sqlite_checks import proves_its_length, sound_values
 from ._sqlite_pages import Cell, Format, Page, cell_from, header, number, value_size, values, varint, varint_bytes
 from ._sqlite_shapes import Shape, labels_of
 
+SMALLEST_FRAGMENT = 16
 _LOST = 4
 _FRAGMENT = 3  # the most bytes that SQLite leaves unused between two cells
 _LONGEST_PREFIX = 4 + 9
@@ -72,8 +74,19 @@ class _Stretch:
         self._kinds = self._kinds if carver.has_index_tables else [kind for kind in self._kinds if kind]
         self._start, self._end = start, end
         self._whole = {cell.start: cell for cell in self._whole_cells()}
+        self._limits = {end, self._form.usable}
+        self._edges = {*self._whole, *page.pointers, *self._limits}  # where something is known to start
         self._blocks = dict(self._block_headers())
-        self._edges = {*self._whole, *self._blocks, *self._blocks.values(), end}
+        # Pointer arrays and numbers often pass for a block's header. A real block ends where something starts.
+        self._anchored = set()
+        for at, block_end in sorted(self._blocks.items(), reverse=True):
+            if self._touches(block_end):
+                self._anchored.add(at)
+                self._edges.add(at)
+        targets = {0, *self._edges}
+        self._linked = sorted(
+            at for at in self._anchored if self._blocks[at] in self._edges and number(self._data, at, 2) in targets
+        )
 
     def finds(self) -> List[Find]:
         found: List[Find] = []
@@ -87,7 +100,18 @@ class _Stretch:
                 if find.readings:
                     cell = find.readings[0][0]
                     body_start = cell.end - len(cell.body) - (4 if cell.missing else 0)
-        return _without_overlaps(found)
+        return _without_overlaps(found) + list(self._unexplained(found))
+
+    def _unexplained(self, found: List[Find]) -> Iterator[Find]:
+        """Freed cells that gave no reading: a header outside all finds, whose block ends where another thing starts."""
+        taken = bytearray(self._form.size)
+        for find in found:
+            taken[find.start : find.end] = b"\1" * (find.end - find.start)
+        ends = {self._end, *(find.start for find in found), *(find.end for find in found)}
+        for at, end in self._blocks.items() if True in self._kinds else ():
+            if end in ends and not taken[at] and self._data.count(0, at, end) < end - at - SMALLEST_FRAGMENT:
+                taken[at : at + _LOST] = b"\1" * _LOST
+                yield Find(at, min(end, at + 64), [])
 
     def _whole_cells(self) -> Iterator[Cell]:
         """Cells whose stated size is just what their header adds up to."""
@@ -119,7 +143,10 @@ class _Stretch:
 
     def _ends_well(self, end: int, slack: int = _FRAGMENT) -> bool:
         """A cell was written against another, so what follows it starts at its end."""
-        return end <= self._end and any(end + spare in self._edges for spare in range(slack + 1))
+        return end <= self._end and self._touches(end, slack)
+
+    def _touches(self, end: int, slack: int = _FRAGMENT) -> bool:
+        return any(end + spare in self._edges for spare in range(slack + 1))
 
     def _whole_find(self, cell: Cell) -> Optional[Find]:
         shapes = self._carver.fitting(cell, self._owner)
@@ -142,24 +169,39 @@ class _Stretch:
         )
 
     def _convincing(self, cell: Cell, shapes: List[Shape]) -> bool:
-        """Its values are sound, and too many to have come about by chance, unless it lies just where one should."""
+        """Whether its values are sound, and it is too well formed to have come about by chance.
+
+        If it is so only for the page's own tree, or one whose labels it bears, `shapes` is cut down to those.
+        """
         found = sound_values(cell, cell.body, self._form.encoding)
-        if found is None or not cell.body:
+        if found is None or not cell.body or self._has_block_inside(cell):
             return False
         letters = sum(value_size(serial) for serial in cell.serials if serial > 12 and serial & 1)
-        filled = sum(map(bool, cell.serials))
-        if filled >= _STRONG_WIDTH or letters >= _STRONG_TEXT:
+        filled, wordy = sum(map(bool, cell.serials)), letters >= _STRONG_TEXT
+        if filled >= _STRONG_WIDTH or (wordy and (cell.rowid is not None or filled >= _STRONG_WIDTH - 2)):
             return True
-        if cell.rowid is not None and len(cell.body) >= 2 * _STRONG_TEXT and self._ends_well(cell.end, 0):
+        if any(isinstance(value, str) and len(value) >= _STRONG_TEXT and proves_its_length(value) for value in found):
             return True
-        shapes[:] = [shape for shape in shapes if shape is self._owner]
-        exact = self._blocks.get(cell.start) == cell.end or cell.start in self._whole
-        return bool(shapes) and exact and self._ends_well(cell.end, 0)
+        if not self._ends_well(cell.end, 0) or not (cell.start in self._whole or cell.start in self._anchored):
+            return False
+        to_the_end = self._blocks.get(cell.start) in self._limits and not number(self._data, cell.start, 2)
+        if (cell.rowid is not None and len(cell.body) >= 2 * _STRONG_TEXT) or (wordy and to_the_end):
+            return True
+        labels = labels_of(cell, self._form)
+        shapes[:] = [shape for shape in shapes if shape is self._owner or labels & shape.labels]
+        return bool(shapes)
+
+    def _has_block_inside(self, cell: Cell) -> bool:
+        """Whether a later cell, since freed and past reading, lies over this one's end."""
+        first = bisect.bisect_left(self._linked, cell.end - len(cell.body))
+        inside = self._linked[first : bisect.bisect_left(self._linked, cell.end - 1)]
+        return any(self._blocks[at] >= cell.end for at in inside)
 
     def _headless_find(self, at: int) -> Optional[Find]:
         readings = []
         for cell, shapes in itertools.chain(self._with_header(at), self._without_header_start(at)):
-            if cell.end <= self._blocks[at] and self._ends_well(cell.end) and self._convincing(cell, shapes):
+            ends_well = self._ends_well(cell.end) or self._ends_in_document(cell)
+            if cell.end <= self._blocks[at] and ends_well and self._convincing(cell, shapes):
                 readings.append((cell, shapes))
         exact = [reading for reading in readings if self._ends_well(reading[0].end, 0)]
         readings = exact or readings

@@ -1,6 +1,7 @@
 """Signs that a record from freed space has been partly overwritten, or that it has not."""
 
 import io
+import itertools
 import json
 import re
 from typing import Any, List, Optional
@@ -11,6 +12,9 @@ from ._sqlite_sql import RawText
 
 # Whatever overwrites a record brings a header of small bytes. Terminal output has bells, backspaces and escapes.
 _NOT_TEXT = re.compile("[\0-\x06\x0e-\x1a\x1c-\x1f]")
+_TAGGED = re.compile("\0[a-z]{3,9}:")  # how some agents mark encoded content
+# An interior cell starts with a page number, and is small enough to overwrite nothing but a record's last number.
+_PAGE_NUMBER = re.compile(b"\0\0\0[^\0]")
 _SMALLEST = {1: 0, 2: 1 << 7, 3: 1 << 15, 4: 1 << 23, 5: 1 << 31, 6: 1 << 47}
 _ZEROED = bytes(8)
 _MOST_TO_UNPACK = 64 << 20
@@ -19,13 +23,16 @@ _MOST_TO_UNPACK = 64 << 20
 def sound_values(cell: Cell, body: bytes, encoding: str) -> Optional[List[Any]]:
     """The values in `body`, or None if one is not as SQLite and an agent would have written it."""
     found = _sqlite_pages.values(cell.serials, body, encoding)
-    return found if all(map(_sound, cell.serials, found)) else None
+    ends = itertools.accumulate(map(_sqlite_pages.value_size, cell.serials))
+    numbers = (
+        body[end - _sqlite_pages.value_size(serial) : end] for serial, end in zip(cell.serials, ends) if 4 < serial < 8
+    )
+    return found if all(map(_sound, cell.serials, found)) and not any(map(_PAGE_NUMBER.search, numbers)) else None
 
 
 def _sound(serial: int, value: Any) -> bool:
     if isinstance(value, str):
-        marked = value.startswith("\0") and value[1:2].isalpha()  # some agents tag encoded content with a NUL
-        return not isinstance(value, RawText) and not _NOT_TEXT.search(value, int(marked))
+        return not isinstance(value, RawText) and not _NOT_TEXT.search(value, 1 if _TAGGED.match(value) else 0)
     if isinstance(value, bytes):
         return not value.endswith(_ZEROED)
     if isinstance(value, float):

@@ -14,7 +14,6 @@ from ._sqlite_survey import Survey
 
 UNCHECKED, CHECKED, CERTAIN = range(3)  # how sure it is that a record's overflow pages are still its own
 _MEMORY = 200_000  # digests of what was seen lately
-_SMALLEST_FRAGMENT = 16
 
 
 class Slot(NamedTuple):
@@ -174,13 +173,9 @@ class Harvest:
     ) -> None:
         chosen = []
         for start, end in stretches:
-            raw = page.data[start:end]
-            if self._repeats(repr((page.number, start, owner and owner.name)).encode(), raw):
+            if self._repeats(repr((page.number, start, owner and owner.name)).encode(), page.data[start:end]):
                 continue
-            finds = self._carver.carve(page, start, end, owner)
-            if only and not finds and len(raw.strip(b"\0")) >= _SMALLEST_FRAGMENT and any(raw[4:]):
-                self._undecided.append(raw[4:])
-            for find in finds:
+            for find in self._carver.carve(page, start, end, owner):
                 reading = self._decide(find, hint, only)
                 if reading:
                     chosen.append(reading)

@@ -48,13 +48,24 @@ class Live:
         for setting in ("writable_schema=ON", "trusted_schema=OFF", "cell_size_check=ON", "mmap_size=0"):
             self.connection.execute(f"PRAGMA {setting}")
         self.user_version = int(self._all("PRAGMA user_version")[0][0])
-        listed = self._all("SELECT type, name, rootpage, sql FROM sqlite_master")
+        listed = self._listed()
         self.utf8 = self._all("PRAGMA encoding")[0][0] == "UTF-8"
         self.schema = {
             name.lower(): (kind, name, root if isinstance(root, int) else 0, str(sql))
             for kind, name, root, sql in listed
             if kind in ("table", "view") and isinstance(name, str)
         }
+
+    def _listed(self) -> List[Values]:
+        """The schema's rows, as far as SQLite can read them. It knows no table past a corrupt page of these."""
+        listed: List[Values] = []
+        try:
+            listed.extend(self.execute("SELECT type, name, rootpage, sql FROM sqlite_master"))
+        except ERRORS as error:
+            if not listed:
+                raise
+            self._report.problem(f"the list of tables is damaged, so some may be missing: {error}")
+        return listed
 
     def _tick(self) -> bool:
         """Stop a statement that has done more work than a file of this size can call for."""

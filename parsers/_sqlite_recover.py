@@ -64,6 +64,8 @@ class Recovery:
             self._report.problem("recovery stopped early: the freed space refers to the same pages over and over")
         except (OSError, *ERRORS) as error:
             self._report.problem(f"recovery stopped early: {reason(error)}")
+        except Exception as error:  # bytes that nothing here foresaw
+            self._report.problem(f"recovery failed: {type(error).__name__}: {error}")
 
     def _keep(self, record: Record) -> None:
         self._store.execute("INSERT INTO stray VALUES (NULL,?,?)", [record.table, pickle.dumps(record)])
