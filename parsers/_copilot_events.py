@@ -1,0 +1,281 @@
+"""The event log that Copilot CLI, the Copilot app and Copilot Chat's transcripts share.
+
+Every key comes from the record alone, so that a fork's copy or a carved record meets the original.
+"""
+
+import re
+from typing import Any, Dict, NamedTuple, Optional, Set, Tuple
+
+from ._content import between, dig, required_text, text_of, to_json
+from ._contract import IGNORE, Event, Events, Session, Source
+
+Record = Dict[str, Any]
+
+_EXIT = re.compile(r"<(?:shellId: [^<>\n]{1,100} completed|exited) with exit code (-?\d{1,10})>\s*\Z")
+_STILL_RUNNING = re.compile(r"<command (?:with (?:shellId|id)|started|is still running)[^<>]{0,500}>\s*\Z")
+_SHELLS = ("bash", "powershell", "local_shell", "run_in_terminal")
+_REFUSALS = {"rejected": "person", "denied": "rule"}
+_BY_PERSON = ("approved-for-session", "approved-for-location", "denied-interactively-by-user")
+_APPROVAL = {"allow-all": "off", "assisted": "partial", "manual": "on"}
+_OLDER_MODES = {"on": "allow-all", "auto": "assisted", "off": "manual", True: "allow-all", False: "manual"}
+
+
+class Log:
+    """What is known of one log so far. Subagents write into their parent's."""
+
+    def __init__(self, main: Session) -> None:
+        self.main = main
+        self.children: Dict[str, Session] = {}
+        self.announced: Set[Tuple[str, Any]] = set()  # calls that have their row, and no result yet
+        self.typed: Set[Any] = set()  # calls that the person made
+        self.asked: Dict[Any, Any] = {}  # from a permission request to its call
+        self.decided: Dict[Any, Tuple[bool, str]] = {}  # from a call to whether it was refused, and who decided
+
+    def session_of(self, record: Record) -> Session:
+        main, agent = self.main, text_of(record.get("agentId") or dig(record, "data", "parentToolCallId"))
+        if not agent:
+            return main
+        if agent not in self.children:
+            child_id = f"{main.id}/{agent}" if main.id else ""
+            self.children[agent] = Session(main.source, child_id, parent=main.id)
+        child = self.children[agent]
+        child.project, child.branch = main.project, main.branch
+        return child
+
+
+class _At(NamedTuple):
+    """One record, opened."""
+
+    log: Log
+    session: Session
+    kind: str
+    data: Record
+    time: Any
+    id: Any
+    previous: Any
+
+    def system(self, action: str, text: Any, **more: Any) -> Optional[Event]:
+        return self.session.system(action, text, self.time, key=self.id, **more)
+
+
+def read_events(source: Source, session: Session) -> Events:
+    """The events of a log. `session` holds what is known from elsewhere; the log's own header overrides it."""
+    return source.each(source.jsonl(), _on_record, Log(session))
+
+
+def is_event(record: Record) -> bool:
+    """Whether a record found in raw bytes belongs to such a log."""
+    return (
+        record["type"] in _HANDLERS
+        and isinstance(record["data"], dict)
+        and {"id", "timestamp", "parentId"} <= set(record)
+    )
+
+
+def _on_record(log: Log, record: Record) -> Events:
+    kind = record["type"]
+    handler = _HANDLERS.get(kind) or log.main.source.unknown(kind) or IGNORE
+    if handler is not IGNORE:
+        where = (record.get("timestamp"), record.get("id"), record.get("parentId"))
+        yield from handler(_At(log, log.session_of(record), kind, record["data"], *where)) or ()
+
+
+def _on_start(at: _At) -> Events:
+    session, data = at.session, at.data
+    if data.get("sessionId") and session.id and not session.source.name:
+        # Raw bytes can hold one log right after another.
+        session = at.log.main = Session(session.source)
+        at.log.children.clear()
+    session.id = data.get("sessionId") or session.id
+    session.parent = data.get("detachedFromSpawningParentSessionId") or session.parent
+    session.model = data.get("selectedModel") or session.model
+    _move(session, data.get("context") or {})
+    if data.get("version", 1) != 1:
+        session.source.problem(f"event log version {text_of(data['version'])} is not known; it was read as version 1")
+    facts = {name: data[name] for name in ("producer", "copilotVersion", "remoteSteerable") if data.get(name)}
+    yield at._replace(session=session).system("session", f"{at.kind} {to_json(facts) if facts else ''}".strip())
+
+
+def _move(session: Session, context: Record) -> None:
+    if context.get("cwd"):
+        session.project, session.branch = context["cwd"], context.get("branch") or ""
+
+
+def _on_model(at: _At) -> None:
+    at.session.model = at.data.get("newModel") or at.data.get("chosenModel") or at.data.get("model") or ""
+
+
+def _on_mode(at: _At) -> Events:
+    data = at.data
+    mode = (
+        data.get("mode")
+        or _OLDER_MODES.get(data.get("allowAllPermissionMode"))
+        or _OLDER_MODES[data["allowAllPermissions"]]
+    )
+    yield at.session.permission(mode, _APPROVAL.get(mode, ""), at.time, key=at.id)
+
+
+def _on_prompt(at: _At) -> Events:
+    text, origin = required_text(at.data["content"]), text_of(at.data.get("source"))
+    if at.session is not at.log.main or origin.startswith("agent-"):
+        yield at.system("context", text, actor="agent")
+    elif origin.startswith("schedule"):
+        yield at.session.user(text, at.time, key=at.id, actor="program")
+    elif at.data.get("isAutopilotContinuation") or origin not in ("", "user") and not origin.startswith("command"):
+        yield at.system("context", text, name=origin)
+    else:
+        yield at.session.user(text, at.time, key=at.id)
+    attached = [_attachment(item) for item in at.data.get("attachments") or ()]
+    yield at.session.system("context", attached, at.time, key=at.id and (at.id, "attached"), name="attachments")
+
+
+def _attachment(item: Any) -> str:
+    return text_of(item) if dig(item, "data") else to_json(item)
+
+
+def _on_system_prompt(at: _At) -> Events:
+    yield at.system("context", between(text_of(at.data["content"]), "custom_instruction"), name="instructions")
+
+
+def _on_reply(at: _At) -> Events:
+    session, data = at.session, at.data
+    session.model = data.get("model") or session.model
+    yield session.thinking(data.get("reasoningText"), at.time, key=at.id)
+    yield session.assistant(data["content"], at.time, key=at.id, twin=text_of(data["content"]))
+    for request in data.get("toolRequests") or ():
+        yield _call(at, request["name"], request, at.id)
+
+
+def _on_reasoning(at: _At) -> Events:
+    yield at.session.thinking(at.data["content"], at.time, key=at.id)
+
+
+def _call(at: _At, name: Any, call: Record, message_id: Any, actor: str = "agent") -> Event:
+    call_id = call["toolCallId"]
+    at.log.announced.add((at.session.id, call_id))
+    key = message_id and (message_id, call_id)
+    event = at.session.call(name, call_id, call.get("arguments"), at.time, key=key, actor=actor)
+    if call.get("mcpServerName"):
+        event.action, event.target = "mcp", f"{call['mcpServerName']}/{call.get('mcpToolName') or name}"
+    return event
+
+
+def _on_tool_start(at: _At) -> Events:
+    """This repeats the request, if that survives. It follows the request, so its parent's id gives the same key."""
+    if (at.session.id, at.data["toolCallId"]) not in at.log.announced:
+        yield _call(at, at.data["toolName"], at.data, at.previous or at.id)
+
+
+def _on_typed_tool(at: _At) -> Events:
+    at.log.typed.add(at.data["toolCallId"])
+    yield _call(at, at.data["toolName"], at.data, at.id, "person")
+
+
+def _on_tool_end(at: _At) -> Events:
+    data, log, call_id = at.data, at.log, at.data["toolCallId"]
+    parts = [text_of(dig(data, "result", "content")), text_of(dig(data, "error", "message") or data.get("error"))]
+    text = "\n".join(dict.fromkeys(filter(None, parts)))
+    refused, decider = log.decided.pop(call_id, (False, ""))
+    refuser = _REFUSALS.get(text_of(dig(data, "error", "code")))
+    outcome, exit_code = ("denied", None) if refused or refuser else _verdict(at.session.tool_of(call_id), data, text)
+    actor = "person" if data.get("isUserRequested") or call_id in log.typed else "agent"
+    log.announced.discard((at.session.id, call_id))
+    log.typed.discard(call_id)
+    verdict: Record = {"outcome": outcome, "exit_code": exit_code, "approval": decider or refuser or ""}
+    yield at.session.result(call_id, text, at.time, key=at.id, actor=actor, **verdict)
+
+
+def _verdict(tool: str, data: Record, text: str) -> Tuple[str, Any]:
+    """`success` says that the tool ran, and is true for a command that failed."""
+    exit_code = dig(data, "shellExecution", "exitCode")
+    is_shell = not tool or tool.endswith(_SHELLS)
+    if exit_code is None and is_shell:
+        found = _EXIT.search(text[-300:])
+        exit_code = found and found.group(1)
+    if data.get("success") is False:
+        return "error", exit_code
+    if exit_code is not None or is_shell or _STILL_RUNNING.search(text[-600:]):
+        return "", exit_code
+    return "ok" if data.get("success") is True else "", None
+
+
+def _on_question(at: _At) -> None:
+    at.log.asked[at.data["requestId"]] = dig(at.data, "permissionRequest", "toolCallId")
+
+
+def _on_decision(at: _At) -> Events:
+    data = at.data
+    asked_for = at.log.asked.pop(data.get("requestId"), None)
+    kind, origin = required_text(data["result"]["kind"]), text_of(data.get("decisionSource"))
+    refused = kind.startswith("denied")
+    by_person = origin.startswith("human") or (kind in _BY_PERSON and not origin)
+    decider = "person" if by_person else "rule" if refused or origin else ""
+    at.log.decided[data.get("toolCallId") or asked_for] = (refused, decider)
+    yield at.system("other", to_json(data), name=at.kind, target=kind, actor="person" if by_person else "")
+
+
+def _on_compaction(at: _At) -> Events:
+    yield at.system("compaction", at.data.get("summaryContent") or f"{at.kind} {to_json(at.data)}")
+
+
+def _on_context(at: _At) -> Events:
+    yield at.system("context", at.data["content"], name=at.data.get("name") or at.kind, target=at.data.get("path"))
+
+
+def _on_schedule(at: _At) -> Events:
+    yield at.system("schedule", to_json(at.data), target=at.data["prompt"], name=at.data.get("id"))
+
+
+def _on_hook_end(at: _At) -> Events:
+    """Only what a hook answered is kept: its input repeats the conversation."""
+    answer = {name: at.data[name] for name in ("output", "error") if at.data.get(name)}
+    yield at.system("context", answer, name=f"hook {at.data['hookType']}", actor="program")
+
+
+def _on_shutdown(at: _At) -> Events:
+    yield at.system(
+        "session", " ".join(filter(None, (at.kind, at.data.get("shutdownType"), at.data.get("errorReason"))))
+    )
+
+
+def _on_notice(at: _At) -> Events:
+    yield at.system(
+        "other" if at.kind.endswith(("error", "warning", "info")) else "session", to_json(at.data), name=at.kind
+    )
+
+
+_NOTICES = """abort session.error session.warning session.info session.mode_changed session.handoff
+session.task_complete session.remote_steerable_changed session.schedule_cancelled session.snapshot_rewind session.import_legacy
+subagent.failed subagent.selected"""
+_NOISE = """assistant.turn_start assistant.turn_end assistant.intent assistant.usage session.usage_record
+session.usage_checkpoint session.usage_info session.idle session.title_changed session.plan_changed
+session.workspace_file_changed session.compaction_start session.schedule_rearmed session.autopilot_objective_changed
+session.session_limits_changed session.binary_asset session.canvas.recorded session.canvas.removed hook.start
+subagent.started subagent.configured subagent.completed subagent.deselected tool_search.activated
+external_tool.requested external_tool.completed tool.execution_partial_result tool.execution_progress"""
+_HANDLERS: Dict[str, Any] = {
+    **dict.fromkeys(_NOISE.split(), IGNORE),
+    **dict.fromkeys(_NOTICES.split(), _on_notice),
+    **dict.fromkeys(("session.start", "session.resume"), _on_start),
+    **dict.fromkeys(("session.model_change", "session.auto_mode_resolved"), _on_model),
+    **dict.fromkeys(("session.compaction_complete", "session.truncation", "session.context_cleared"), _on_compaction),
+    **dict.fromkeys(("skill.invoked", "system.notification"), _on_context),
+    "session.context_changed": lambda at: _move(at.session, at.data),
+    "session.permissions_changed": _on_mode,
+    "session.schedule_created": _on_schedule,
+    "session.shutdown": _on_shutdown,
+    "user.message": _on_prompt,
+    "system.message": _on_system_prompt,
+    "assistant.message": _on_reply,
+    "assistant.reasoning": _on_reasoning,
+    "tool.user_requested": _on_typed_tool,
+    "tool.execution_start": _on_tool_start,
+    "tool.execution_complete": _on_tool_end,
+    "permission.requested": _on_question,
+    "permission.completed": _on_decision,
+    "hook.end": _on_hook_end,
+}
+SIGNATURE = tuple(
+    b'{"type":"%s' % family
+    for family in b"session. user.message system. assistant. tool. permission. skill. subagent. hook. abort".split()
+)
