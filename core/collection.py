@@ -56,6 +56,10 @@ def read(path: str, root: TreeRoot, catalog: Catalog, options: ReadOptions) -> E
     reader = _Reader(evidence, store, Describer(summary, store.rows(lambda _: None), catalog, options.user))
     reader.read()
     unnamed = store.unnamed()
+    counts = summary.get("counts")
+    promised = manifest.number(counts, "collected") if isinstance(counts, dict) else 0
+    if unnamed and not reader.is_damaged and reader.collected_rows < max(1, promised):
+        reader.damaged("it is cut short: rows of collected files are missing")
     if unnamed and reader.is_damaged:
         unnamed -= _infer(evidence, root, unnamed, catalog, options)
     if unnamed:
@@ -165,12 +169,14 @@ class _Reader:
         self._bases: Dict[Base, Base] = {}
         self._skipped: Dict[str, List[str]] = {}
         self.is_damaged = False
+        self.collected_rows = 0
 
     def read(self) -> None:
         evidence = self._evidence
         seen: Set[Tuple[str, ...]] = set()
-        for row in self._store.rows(self._damaged):
+        for row in self._store.rows(self.damaged):
             key = (text(row, "path"), text(row, "archive_path"), text(row, "status"))
+            self.collected_rows += key[2] in ("collected", "")
             if key not in seen:  # a file may lie in both a home and a project
                 seen.add(key)
                 self._add(row)
@@ -183,14 +189,14 @@ class _Reader:
         for status, paths in sorted(self._skipped.items()):
             evidence.notes.append(f"left out by the collector, {_SKIPPED.get(status, status)}: {_some(paths)}")
 
-    def _damaged(self, why: str) -> None:
+    def damaged(self, why: str) -> None:
         self.is_damaged = True
         self._evidence.problems.append(f"{manifest.NAME}: {why}")
 
     def _add(self, row: Row) -> None:
         status, file = text(row, "status") or "collected", self._describer.file(row)
         if not file.path:
-            self._damaged("a row names no file")
+            self.damaged("a row names no file")
         elif status == "collected" and text(row, "type") in ("file", ""):
             self._add_collected(row, file._replace(agent=file.agent or "shared"))
         elif status == "symlink":

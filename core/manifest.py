@@ -31,14 +31,15 @@ def rows(file: BinaryIO, problem: Callable[[str], None]) -> Iterator[Row]:
 
 
 def _rows_of(line: str) -> Iterator[Row]:
-    """Usually one; more where line ends were lost or are bare carriage returns."""
+    """Usually one; more in an array, or where line ends were lost or are bare carriage returns."""
     decoder = json.JSONDecoder(strict=False)
     rest = line.strip("\ufeff\0\x1a \t\r\n")
     while rest:
-        row, end = decoder.raw_decode(rest)
-        if not isinstance(row, dict):
-            raise ValueError
-        yield row
+        value, end = decoder.raw_decode(rest)
+        for row in value if isinstance(value, list) else [value]:
+            if not isinstance(row, dict):
+                raise ValueError
+            yield row
         rest = rest[end:].lstrip("\ufeff\0 \t\r")
 
 

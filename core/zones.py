@@ -111,7 +111,7 @@ def choose(
         return None
     found = tzif.parse(setting.rules, setting.name) if _is_sound(setting.rules) else named(setting.name, root)
     if found:
-        note(f"time zone {found.name or 'rules'}, from {setting.source}")
+        note(f"time zone {found.name or 'without a name'}, from {setting.source}")
     else:
         note(f"WARNING time zone {setting.name} from {setting.source} is not known here; {_REMEDY}")
     return found

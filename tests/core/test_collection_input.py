@@ -147,6 +147,22 @@ def test_a_damaged_line_is_reported_and_its_file_inferred(tmp_path):
     assert said(found["notes"], "WARNING attributed by path", "/home/bob/.codex/a")
 
 
+@pytest.mark.parametrize("kept", [0, 1])
+def test_a_manifest_cut_between_rows(tmp_path, kept):
+    files = collection([row(PATH), row(PATH + ".1")], counts={"collected": 2} if kept else None)
+    files["manifest.jsonl"] = "".join(files["manifest.jsonl"].splitlines(True)[:kept])
+    found = detect(make_tree(tmp_path, files))
+    assert (paths_of(found), homes_of(found)) == ([PATH, PATH + ".1"], [("alice", "/home/alice")])
+    assert said(found["problems"], "manifest.jsonl: it is cut short")
+
+
+def test_a_manifest_saved_as_one_array(tmp_path):
+    found = detect(
+        make_tree(tmp_path, {**collection([row(PATH)]), "manifest.jsonl": json.dumps([row(PATH, user="x")])})
+    )
+    assert (files_of(found), found["problems"]) == ([("x", "claude-code", PATH)], [])
+
+
 def test_a_file_that_a_sound_manifest_does_not_name_is_not_read(tmp_path):
     found = detect(make_tree(tmp_path, {**collection([row(PATH), row(PATH)]), "fs/home/alice/.claude/planted": "x"}))
     assert paths_of(found) == [PATH]

@@ -208,7 +208,7 @@ def test_a_shell_profile_cannot_claim_anothers_files(build):
 def test_windows_names_in_another_case(build):
     files = {
         "users/Al/appdata/roaming/CODE/user/settings.json": "",
-        "users/Al/.claude/history.jsonl": names_project("c:\\WORK"),
+        "users/Al/.Claude/history.jsonl": names_project("c:\\WORK"),
     }
     _, evidence = contents(build({**files, "Work/claude.md": "", "Windows/System32": FOLDER}))
     assert [(file.base.user, file.relative) for file in evidence.files] == [
