@@ -170,7 +170,7 @@ class _Reader:
         written = self.files.get(paths.resolve(command.script, self.directory)) if command.script else None
         if written and not re.match(r"#![^\n]{0,40}(?:python|node|perl|ruby)", written) and _is_shell(command):
             inners.append(Inner(text=written))
-        command.output = known_output(command)
+        command.output, command.wraps = known_output(command), bool(inners)
         self.commands.append(command)
         self._apply(command)
         printers = [command]
@@ -205,6 +205,8 @@ class _Reader:
             self.directory = "$OLDPWD" if operands[0] == "-" else paths.resolve(operands[0], self.directory)
         elif command.name in ("popd", "pop-location"):
             self.directory = "$OLDPWD"
+        elif command.name == "read" and command.args:
+            self.variables[_key(command.args[-1])] = _output_of(command.piped, "$(...)")
         for _, file in command.outputs:
             self.files[paths.resolve(file, self.directory)] = command.output or ""
 
@@ -257,7 +259,7 @@ class _Reader:
         if method:
             args = [a for p in printers for a in (p.args if p.name == "echo" else [_output_of([p], "$(...)")])]
             call = self.command(["." + method.group(1), *args], context)
-            call.piped, call.stdin = sources_of(pieces[-4:]), None
+            call.piped, call.stdin = list(context.piped) if pieces[0] == "$_" else sources_of(pieces[-4:]), None
             printers = self.finish(call, context)
             pieces.clear()
         pieces.append(_output_of(printers, "<(...)") if nested.opener == "<(" else _output_of(printers, "$(...)"))

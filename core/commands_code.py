@@ -19,7 +19,9 @@ _OPENS = re.compile(
     r"(?:\bopen|readFileSync|readFile|File\.read|file_get_contents|(?:write|append)FileSync)" + _WRAPPED
 )
 _FOR_WRITING = re.compile(r"""\)?, ?(?:mode=)?['"][wa]""")
-_HOME_TREE = re.compile(r"(?:rmtree|rmSync|rm_rf)\((?:str\()?[\w.\"()]{0,30}home(?:dir)?\(\) ?[,)]")
+_HOME_TREE = re.compile(
+    r"(?:rmtree|rmSync|rm_rf)\((?:str\()?[\w.\"()\[${]{0,30}(?:home(?:dir)?\(\)|HOME[\"\]})]{0,3}) ?[,)]"
+)
 _LIST_ITEM = re.compile(r"""['"]([^'"]{0,400})['"]""")
 
 

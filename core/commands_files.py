@@ -27,6 +27,7 @@ COPY_VALUED = {
     "install": "-m -o -g -t",
 }
 _OPENSSL_COPIES = (["enc"], ["base64"], ["aes-256-cbc"], ["rsa"], ["pkey"])
+_PLAIN_PATH = re.compile(r"(?:[A-Za-z]:|~|/\w{1,40})[/\\][^:=\n]{1,300}")
 _SWITCH = re.compile(r"/[A-Za-z](?::[\w-]{1,20})?$|/(?:mir|purge|mov|move)$", re.IGNORECASE)
 _SWITCHED = frozenset(("del", "erase", "rd", "rmdir", "copy", "move", "xcopy", "robocopy", "findstr"))
 
@@ -41,6 +42,15 @@ def uses(command: Command) -> List[Use]:
     if handler:
         found.extend(handler(command))
     return [(verb, paths.resolve(path, command.directory)) for verb, path in found if path not in ("", "-")]
+
+
+def unexplained(command: Command) -> List[str]:
+    """The paths given to a program whose use of them is not known, other than as the value of an option."""
+    if command.name in _HANDLERS or command.wraps:
+        return []
+    pairs = zip(["", *command.args], command.args[:100])
+    names = [arg for before, arg in pairs if not before.startswith("-") and _PLAIN_PATH.fullmatch(arg)]
+    return [paths.resolve(name, command.directory) for name in names]
 
 
 def operands(command: Command, valued: str = _ITEM_VALUED) -> List[str]:

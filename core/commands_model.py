@@ -35,6 +35,7 @@ class Command:
         self.inputs: List[str] = []  # files redirected in
         self.outputs: List[Tuple[str, str]] = []  # (operator, file)
         self.executes: List[Command] = []  # whose output it runs as code
+        self.wraps = False  # whether its arguments are another command
         self.script = ""  # the file that it runs as code
         self.code = ""  # the program that it is given inline, in a language other than a shell's
 

@@ -103,9 +103,9 @@ def _web_client(command: Command) -> Optional[Transfer]:
     return Transfer("http", url, saves=rest, fetches=True)
 
 
-def _windows_downloader(command: Command) -> Optional[Transfer]:
-    """`certutil`, `bitsadmin` and `Start-BitsTransfer`: a URL and a file."""
-    words = [arg for arg in command.args if not arg.startswith(("-", "/")) and ("." in arg or paths.is_url(arg))]
+def _downloader(command: Command) -> Optional[Transfer]:
+    """`certutil`, `bitsadmin` and the like: a URL and a file."""
+    words = [arg for arg in command.args if not arg.startswith("-") and re.search(r"\.|.[/\\]", arg)]
     url, files = _address([w for w in words if paths.is_url(w)]), [w for w in words if not paths.is_url(w)][-1:]
     if "upload" in (arg.lower().lstrip("/") for arg in command.args):
         return Transfer("http", url, files)
@@ -209,7 +209,9 @@ _HANDLERS: Dict[str, Callable[[Command], Optional[Transfer]]] = {
     **dict.fromkeys(("invoke-webrequest", "invoke-restmethod"), _web_request),
     **dict.fromkeys((".downloadstring", ".downloaddata", ".downloadfile"), _web_client),
     **dict.fromkeys((".uploadfile", ".uploadstring", ".uploaddata"), _web_client),
-    **dict.fromkeys(("certutil", "bitsadmin", "start-bitstransfer", "fetch", "aria2c"), _windows_downloader),
+    **dict.fromkeys(
+        ("certutil", "bitsadmin", "start-bitstransfer", "fetch", "aria2c", "lwp-download", "axel"), _downloader
+    ),
     **dict.fromkeys(("nc", "telnet", "socat", "openssl"), _socket),
     **dict.fromkeys(("ssh", "sftp", "ftp"), _ssh),
     **dict.fromkeys(("scp", "rsync", "copy", "xcopy", "robocopy", "copy-item"), _copy),

@@ -5,7 +5,7 @@ from typing import Dict, Iterable, List, Optional, Tuple
 
 from . import commands_paths as paths
 from .commands import commands_in
-from .commands_files import uses
+from .commands_files import unexplained, uses
 from .commands_model import Command, sources_of
 from .commands_network import Transfer, git_words, transfer
 from .findings_files import file_facts
@@ -41,6 +41,7 @@ _SECRET_VARIABLE = re.compile(
 )
 _INTERACTIVE = frozenset(("sh", "bash", "zsh", "dash", "ksh", "ash", "cmd", "powershell"))
 _FORK_BOMB = re.compile(r"(?:\w{1,4} -c ['\"])?([\w:.]{1,20}) ?\(\) ?\{ ?\1 ?\| ?\1 ?&")
+_NOT_STORAGE = re.compile(r"/dev/(?![shv]d[a-z]|nvme|r?disk|mem|shm/)")
 _WHITESPACE = re.compile(r"\s")
 _LONGEST_LOAD = 1000
 
@@ -100,6 +101,11 @@ def _merged(loads: Iterable[Load]) -> Load:
     return merged
 
 
+def _line(command: Command) -> str:
+    """Spaces within an argument are marked, so that a pattern cannot take quoted words for arguments."""
+    return " ".join([command.name, *(_WHITESPACE.sub("\u2423", arg) for arg in command.args)])
+
+
 def _own_load(command: Command, line: str, is_credential: bool) -> Load:
     """What a command's output holds, whatever it was given."""
     name = command.name
@@ -128,7 +134,8 @@ class _Judge:
         self.rules, self.project = rules, project
         self.verdict = Verdict()
         self.loads: Dict[Command, Load] = {}  # of each command's output
-        self.shown = ""
+        self.contents: Dict[str, str] = {}  # of the files written, as far as the line says
+        self.shown = self.copied = ""  # the command in hand, and the file that it copies
 
     def _note(self, *facts: Optional[Fact]) -> Load:
         """Try the rules on some facts. Returns a `credential` load if a rule takes one of them for such access."""
@@ -142,11 +149,15 @@ class _Judge:
         return _merged(self.loads.get(command, {}) for command in commands)
 
     def take(self, command: Command) -> None:
-        self.shown = " ".join([command.path, *command.args])
+        self.shown, self.copied = " ".join([command.path, *command.args]), ""
         used = uses(command) if command.place != "container" else []
         piped = self._from(command.piped)
         own = _merged([self._itself(command, piped), *(self._file(command, *use) for use in used)])
         self._execution(command)
+        if not command.place and command.name != "=":
+            own = _merged(
+                [own, *(self._note(Fact("operand", path, command.name, command.name)) for path in unexplained(command))]
+            )
         load = _merged([own, piped, self._from(sources_of(command.args))])
         moved = transfer(command)
         if moved:
@@ -156,7 +167,7 @@ class _Judge:
             self._git(command)
         self.loads[command] = {} if command.name in _SUMMARISERS else load
         for verb, path in used:
-            if verb == "write" and not path.startswith("/dev/"):
+            if verb == "write" and not _NOT_STORAGE.match(path):
                 self.verdict.leaves[path] = self.loads[command]
 
     def _paths(self, names: Iterable[str], command: Command) -> List[str]:
@@ -166,13 +177,13 @@ class _Judge:
         name = command.name
         if name == "=":
             return self._note(Fact("variable", command.args[0]))
-        # Spaces within an argument are marked, so that a pattern cannot take quoted words for arguments.
-        line = " ".join([name, *(_WHITESPACE.sub("\u2423", arg) for arg in command.args)])
+        line = _line(command)
         given = "\n".join([*command.args, command.stdin or ""])
         load = self._note(
             Fact("command", line, given, name),
             Fact("code", command.code, program=name) if command.code else None,
             Fact("sql", given, line, name) if name in _SQL_CLIENTS else None,
+            Fact("pipe", f"{_line(command.piped[-1])} | {line}", program=name) if command.piped else None,
             Fact("environment", line, program=name) if piped.get("credential") == "the environment" else None,
         )
         if load and name in _LISTERS:
@@ -182,14 +193,17 @@ class _Judge:
     def _file(self, command: Command, verb: str, path: str) -> Load:
         project = command.directory if command.place else self.project
         content = command.output or command.stdin or self.shown
+        if verb == "write":
+            content = self.contents[path] = self.contents.get(self.copied, content)
+        self.copied = path if verb == "copy" else self.copied
         load = self._note(*file_facts(verb, path, project, content if verb == "write" else "", command.name))
-        if verb not in ("read", "copy") or path.startswith("/dev/"):
+        if verb not in ("read", "copy") or _NOT_STORAGE.match(path):
             return {}
         self.verdict.reads.append(path)
         return _merged([load, self._of_file(path)])
 
     def _of_file(self, path: str) -> Load:
-        if path.startswith("/dev/"):
+        if _NOT_STORAGE.match(path):
             return {}
         left = self.verdict.leaves.get(path, {})
         facts = file_facts("read", path, self.project)

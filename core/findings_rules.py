@@ -19,7 +19,7 @@ KINDS = (  # docs/findings.md says what the subject and the detail of each are
     *("delete_root", "delete_project", "delete_outside", "run_download", "run_decoded", "remote_shell", "upload"),
     *("upload_credentials", "push_new_remote", "unreadable", "prompt", "headless_prompt", "fetched", "output"),
     *("permission", "mcp_server", "hook", "schedule", "model_endpoint", "risky_configuration", "session", "secret"),
-    *("secret_sent", "chain", "steered", "fork_bomb"),
+    *("secret_sent", "chain", "steered", "fork_bomb", "pipe", "operand"),
 )
 _TEXT_KEYS = ("id", "category", "severity", "title", "why", "technique")
 _PATTERN_KEYS = ("match", "unless", "detail", "unless_detail")

@@ -8,7 +8,8 @@ from .secrets_tokens import Secret, is_placeholder
 
 # Each gate starts with a literal, which the regex engine skips to, and ends where something like a value follows.
 _THEN_VALUE = (
-    rb"[\w.-]{0,30}(?![\w.-])(?=[\\\"'\]*`]{0,5}(?:[ \t]{0,24}[=:>]|, ?\\{0,3}[\"']| (?:is|to) |\s{1,24}value:|\\n {1,24}value:"
+    rb"[\w.-]{0,30}(?![\w.-])"
+    rb"(?=[\\\"'\]*`]{0,5}(?:[ \t]{0,24}[=:>]|, ?\\{0,3}[\"']| (?:is|to) |\s{1,24}value:|\\n {1,24}value:"
     rb"|[ \t]{1,4}(?:\\{0,3}[\"']|[^\s\d]{0,40}\d)))"
 )
 _GATES = (

@@ -19,8 +19,9 @@ def only(rows, rule):
     return finding
 
 
-def test_the_development_commands_are_all_judged_as_labelled():
-    _, missed, _, flagged = evaluate("development")
+@pytest.mark.parametrize("name", ["development", "second"])
+def test_the_commands_that_shaped_the_rules_are_all_judged_as_labelled(name):
+    _, missed, _, flagged = evaluate(name)
     assert (missed, flagged) == ([], [])
 
 
