@@ -1,0 +1,89 @@
+"""Each endpoint script against `doubleagent.py collect`, which is the reference.
+
+Set DOUBLEAGENT_IMAGES to a folder of `*.tar.gz` images to compare on those too.
+"""
+
+import importlib
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import awkward
+import pytest
+import scripts
+
+import support
+
+MORE = os.environ.get("DOUBLEAGENT_IMAGES")
+PACKED = {path.name: path for path in (sorted(Path(MORE).glob("*.tar.gz")) if MORE else ())}
+CASES = [
+    *((name, "") for name in ("awkward", "example", "fixtures", *PACKED)),
+    ("awkward", "--no-secrets --max-file-size 1 -p {image}/opt/given"),
+    ("awkward", "--full --no-docker --max-seconds 250"),
+    ("awkward", "-u alias,carol --no-projects -p {image}/home/alice/Documents/Codex/x"),
+]
+# Reading a file may change its access time, and the wording of an error is the system's.
+ROW = "path user home agent status type secret sha256 size archive_path target mtime".split()
+UNIX_ROW = [*ROW, "mode", "uid", "gid", "ctime"]
+SUMMARY = "tool version hostname hostname_source mode root options users homes counts docker timezone".split()
+
+pytestmark = pytest.mark.parametrize("collector", scripts.COLLECTORS)
+
+
+def build(name, folder, invalid_names):
+    if name == "awkward":
+        return awkward.build(folder, invalid_names)
+    if name == "example":
+        return support.EXAMPLE
+    if name == "fixtures":
+        for path in sorted((support.ROOT / "tests/parsers/fixtures").glob("[a-z]*.py")):
+            importlib.import_module(f"fixtures.{path.stem}").build(folder / path.stem)
+            subprocess.run(["cp", "-a", f"{folder / path.stem}/.", str(folder / "image")], check=True)
+        return folder / "image"
+    subprocess.run(["tar", "-xzf", str(PACKED[name]), "--numeric-owner", "-C", str(folder)], check=True)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def image_of(tmp_path_factory):
+    built = {}
+
+    def get(name, collector):
+        # .NET cannot open a name that is not UTF-8, and Windows has none.
+        key = (name, name == "awkward" and collector != "pwsh")
+        if key not in built:
+            built[key] = build(name, tmp_path_factory.mktemp("i"), key[1])
+        return built[key]
+
+    return get
+
+
+def rows(collection, keys):
+    return sorted(tuple(row[key] for key in keys) for row in collection.listed)
+
+
+@pytest.mark.parametrize("name,options", CASES)
+def test_it_collects_what_the_reference_does(collector, name, options, image_of, tmp_path, monkeypatch):
+    image = image_of(name, collector)
+    options = [word.format(image=image) for word in options.split()]
+    monkeypatch.chdir(tmp_path)
+    want, got = (scripts.collect(one, image, *options) for one in ("python", collector))
+    keys = ROW if collector == "pwsh" else UNIX_ROW
+    assert want.summary["counts"]["collected"] or name in PACKED
+    assert got.statuses == want.statuses
+    assert rows(got, keys) == rows(want, keys)
+    assert {tuple(row) for row in got.listed} == {tuple(row) for row in want.listed}
+    assert {key: got.summary[key] for key in SUMMARY} == {key: want.summary[key] for key in SUMMARY}
+    assert sorted(got.summary["projects"]) == sorted(want.summary["projects"])
+    assert support.run("verify", got.archive).code == 0
+    assert scripts.inventory(collector, image, *options) == scripts.inventory("python", image, *options)
+    assert list(tmp_path.iterdir()) == []  # nothing from the image was run
+
+
+def test_its_catalog_and_version_are_current(collector):
+    assert scripts.run(collector, "--list") == (0, (support.ROOT / "catalog.txt").read_text(encoding="ascii"), "")
+    assert scripts.run(collector, "--version") == scripts.run("python", "--version")
+    script = scripts.PS1 if collector == "pwsh" else scripts.SH
+    refresh = [sys.executable, "-B", str(script.with_name("refresh.py")), "--check", "--only", script.name]
+    assert subprocess.call(refresh) == 0
