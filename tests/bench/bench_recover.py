@@ -108,7 +108,7 @@ def delete(source, target, tables, way, keep_log):
 
 
 def same(recovered, original):
-    """Equal, but for an INTEGER PRIMARY KEY, whose bytes a deletion may overwrite. "Older" counts earlier versions of rows whose last is overwritten."""
+    """Equal, but for an INTEGER PRIMARY KEY, whose bytes a deletion may overwrite."""
     differing = [name for name in original if recovered[name] != original[name]]
     return not differing or (
         len(differing) == 1 and recovered[differing[0]] is None and type(original[differing[0]]) is int

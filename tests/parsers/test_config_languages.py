@@ -6,9 +6,8 @@ import re
 import sys
 
 import pytest
-from sqlite_kit import rounds
-
 from doubleagent.parsers import _json5, _toml, _yaml
+from fuzz_kit import rounds
 
 JSON5 = """\ufeff// settings\r
 {unquoted: 'it\\'s', /* a

@@ -2,9 +2,8 @@ import random
 import struct
 
 import pytest
-from sqlite_kit import mutate, rounds
-
 from doubleagent.parsers._protobuf import Message, fields
+from fuzz_kit import mutate, rounds
 
 # 1: 150, 2: "hé", 3: {1: 1790000000, 2: 999999999}, 4: [1, 300] packed, 4: 7, 5: -2, 6: 1.5, 7: {1: "a"}, 7: {2: "b"}
 SAMPLE = bytes.fromhex("089601 120368c3a9 1a0c0880f7c4d50610ff93ebdc03 220301ac02 2007 28feffffffffffffffff01")

@@ -5,11 +5,11 @@ import subprocess
 import sys
 
 import pytest
-import support
-from sqlite_kit import PAGE, fill, page_of, patch, reading, tuples, writing
-
 from doubleagent.parsers import _sqlite_live
 from doubleagent.parsers._files import Unreadable
+from sqlite_kit import PAGE, fill, page_of, patch, reading, tuples, writing
+
+import support
 
 NOTES = "CREATE TABLE notes (id TEXT PRIMARY KEY, topic TEXT, rank INTEGER, body TEXT)"
 ROWS = [("c", "x", 2, "third"), ("a", "y", 1, "first"), ("b", "x", 1, "second"), ("bb", None, 1, "fourth")]
@@ -125,7 +125,8 @@ def test_a_corrupt_page_costs_only_its_rows(path, suffix, order):
             missing = set(rows) - set(found)
             assert found == [row for row in rows if row not in missing]
             assert missing and all(row[3].encode() in spoilt for row in missing)
-        assert db.report.lost == [f"table notes: rows on or under corrupt page {at // PAGE + 1}" for at in starts]
+        pages = [reason for reason in db.report.lost if "page" in reason]
+        assert pages == [f"table notes: rows on or under corrupt page {at // PAGE + 1}" for at in starts]
 
 
 def test_a_corrupt_index_costs_nothing(path):

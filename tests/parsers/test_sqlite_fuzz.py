@@ -5,15 +5,16 @@ import random
 from pathlib import Path
 
 import pytest
-from sqlite_kit import PAGE, mutate, reading, rounds, tuples, writing
-
 from doubleagent.parsers._files import Unreadable
+from fuzz_kit import mutate, rounds
+from sqlite_kit import PAGE, reading, tuples, writing
 
 SCHEMA = """
 CREATE TABLE message (id TEXT PRIMARY KEY, session_id TEXT NOT NULL, created INTEGER, updated INTEGER, data TEXT);
 CREATE TABLE part (id TEXT PRIMARY KEY, session_id TEXT NOT NULL, created INTEGER, updated INTEGER, data TEXT);
 CREATE TABLE turn (id INTEGER PRIMARY KEY, session_id TEXT, role TEXT, body TEXT, created REAL, updated INTEGER);
-CREATE TABLE event (session_id TEXT, seq INTEGER, created INTEGER, data TEXT, PRIMARY KEY (session_id, seq)) WITHOUT ROWID;
+CREATE TABLE event (session_id TEXT, seq INTEGER, created INTEGER, data TEXT, PRIMARY KEY (session_id, seq))
+    WITHOUT ROWID;
 CREATE TABLE kv (key TEXT UNIQUE ON CONFLICT REPLACE, value BLOB);
 CREATE INDEX turn_by_session ON turn (session_id, created);
 """

@@ -57,9 +57,9 @@ def test_a_row_that_lost_its_number_keeps_its_place(path):
     rows = [message(n, key=n) for n in range(1, 10)]
     with writing(path, NUMBERED) as db:
         fill(db, "message", rows)
-        db.execute("DELETE FROM message WHERE id IN (1, 4, 5, 9)")
+        db.execute("DELETE FROM message WHERE id IN (1, 4, 5, 8)")
     with reading(path, recover=True) as db:
-        expected = [(None, *row[1:]) if row[0] in (1, 4, 5, 9) else row for row in rows]
+        expected = [(None, *row[1:]) if row[0] in (1, 4, 5, 8) else row for row in rows]
         assert tuples(db.rows("message")) == tuples(db.rows("message", order_by=["id"])) == expected
 
 

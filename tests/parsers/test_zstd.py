@@ -8,12 +8,12 @@ import struct
 import subprocess
 
 import pytest
-import support
-from sqlite_kit import mutate, rounds
-
 from doubleagent.parsers import _zstd
 from doubleagent.parsers._limits import MIB, LimitError
 from doubleagent.parsers._xxhash import XXH64
+from fuzz_kit import mutate, rounds
+
+import support
 
 
 def compress(data, *options):
