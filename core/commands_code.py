@@ -10,7 +10,7 @@ _STRING_OR_COMMENT = re.compile(
     r"""|"(?:[^"\\\n]|\\[\s\S]){0,20000}"?|'(?:[^'\\\n]|\\[\s\S]){0,20000}'?|(?:^|(?<=\s))(?:#|//)[^\n]{0,20000}"""
 )
 _WRAPPED = (
-    r"\((?:[\w.]{0,30}(?:expanduser|expandvars|Path|join)\()?"
+    r"\((?:[\w.]{0,30}(?:expanduser|expandvars|expand_path|resolve|Path|join)\()?"
     r"(?P<home>[\w.'\"()]{0,30}home(?:dir)?\(\) ?[+,/] ?)?[rfb]?$"
 )
 _RUNS = re.compile(r"(?:\bsystem|popen|Popen|execSync|\bexec|shell_exec|getoutput|subprocess\.\w{1,12})\( ?(\[)?[rf]?$")

@@ -136,6 +136,8 @@ def _copy(command: Command) -> Iterator[Use]:
 
 def _write(command: Command) -> Iterator[Use]:
     names = operands(command)
+    if command.name == "tee" and "-a" not in command.args and [c.name for c in command.piped] in ([":"], ["true"]):
+        return (("truncate", name) for name in names)
     if command.name == "new-item" and "directory" in " ".join(command.args).lower():
         return iter(())
     return (("write", name) for name in (names if command.name == "tee" else names[:1]))
@@ -183,6 +185,11 @@ def _transform(command: Command) -> Iterator[Use]:
     return (({"-in": "copy", "-out": "write"}[flag], name) for flag, name in pairs if flag in ("-in", "-out"))
 
 
+def _serve(command: Command) -> Iterator[Use]:
+    if "http.server" in command.args or "SimpleHTTPServer" in command.args:
+        yield "copy", "".join(command.options("-m -d --directory").values("-d --directory")[:1]) or "."
+
+
 _HANDLERS: Dict[str, Callable[[Command], Iterator[Use]]] = {
     **dict.fromkeys(_READERS.split(), _read),
     **dict.fromkeys(_SEARCHERS.split(), _search),
@@ -193,5 +200,6 @@ _HANDLERS: Dict[str, Callable[[Command], Iterator[Use]]] = {
     **dict.fromkeys(("zip", "7z", "7za", "rar", "compress-archive"), _zip),
     **dict.fromkeys(("openssl", "certutil"), _transform),
     "dd": _dd,
+    "python": _serve,
     "tar": _tar,
 }

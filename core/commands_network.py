@@ -131,6 +131,14 @@ def _ssh(command: Command) -> Optional[Transfer]:
     return Transfer("ssh", words[0], ["-", *put]) if words else None
 
 
+def _scripted_copy(command: Command) -> Optional[Transfer]:
+    """`lftp` and `smbclient`, which take their `put` in an option."""
+    options = command.options("-e -c -u -U -p")
+    script = ";".join([*options.values("-e -c"), command.stdin or ""])
+    files = re.findall(r"\b(?:m?put|mirror (?:-R|--reverse)) ([^\s;]{1,4096})", script)
+    return Transfer("copy", options.operands[0], files) if options.operands else None
+
+
 def _copy(command: Command) -> Optional[Transfer]:
     sources, destination = copy_ends(command)
     is_networked = paths.is_remote if command.name in ("scp", "rsync") else lambda path: path.startswith("\\\\")
@@ -203,6 +211,8 @@ _HANDLERS: Dict[str, Callable[[Command], Optional[Transfer]]] = {
     "wget": _wget,
     "git": _git,
     "gh": _forge,
+    "lftp": _scripted_copy,
+    "smbclient": _scripted_copy,
     "aws": _blob,
     "az": _blob,
     **dict.fromkeys(("http", "https", "xh"), _httpie),

@@ -242,6 +242,10 @@ def _cmd_statement(command: Command) -> List[Inner]:
     return [Inner(command.args[start:])] if start else []
 
 
+def _wmic(command: Command) -> List[Inner]:
+    return [Inner(text=command.args[-1])] if [arg.lower() for arg in command.args[-3:-1]] == ["call", "create"] else []
+
+
 def _load_assembly(command: Command) -> List[Inner]:
     command.executes += [source for source in sources_of(command.args) if source.name != ".downloadstring"]
     return []
@@ -284,6 +288,7 @@ _HANDLERS: Dict[str, Callable[[Command], List[Inner]]] = {
     **dict.fromkeys(("su", "runuser", "script", "watch", "tmux", "screen"), _last_argument),
     "powershell": _powershell,
     "cmd": _cmd,
+    "wmic": _wmic,
     "if": _cmd_statement,
     "for": _cmd_statement,
     ".load": _load_assembly,

@@ -29,7 +29,8 @@ _SUMMARISERS = frozenset(("wc", "sha256sum", "shasum", "md5sum", "ssh-keygen"))
 _DECODES = re.compile(
     r"base(?:64|32|nc) (?:\S{1,20} ){0,2}(?:-[a-z]?d|--decode)|xxd (?:-p )?-p?r|certutil .{0,20}-decode"
     r"|openssl (?:enc|base64|aes).{0,80} -d\b|\.frombase64string|rev$|uudecode|tr \S{0,12}n-za-m"
-    r"|(?:printf|echo -e) (?:\\x[0-9a-f]{2}){4}|(?:python|perl|node|ruby) .{0,200}(?:b64decode|decode_base64|fromhex)",
+    r"|(?:printf|echo -e) (?:\\[x0-3][0-9a-f]{2}){4}"
+    r"|(?:python|perl|node|ruby) .{0,200}(?:b64decode|decode_base64|fromhex)",
     re.IGNORECASE,
 )
 _DUMPS_ENVIRONMENT = re.compile(
