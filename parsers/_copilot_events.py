@@ -245,8 +245,8 @@ def _on_notice(at: _At) -> Events:
 
 
 _NOTICES = """abort session.error session.warning session.info session.mode_changed session.handoff
-session.task_complete session.remote_steerable_changed session.schedule_cancelled session.snapshot_rewind session.import_legacy
-subagent.failed subagent.selected"""
+session.task_complete session.remote_steerable_changed session.schedule_cancelled session.snapshot_rewind
+session.import_legacy subagent.failed subagent.selected"""
 _NOISE = """assistant.turn_start assistant.turn_end assistant.intent assistant.usage session.usage_record
 session.usage_checkpoint session.usage_info session.idle session.title_changed session.plan_changed
 session.workspace_file_changed session.compaction_start session.schedule_rearmed session.autopilot_objective_changed
