@@ -77,7 +77,7 @@ class Analysis:
         session.take(call, verdict, self._calls, project)
         if len(call.target) > _WHOLE_TARGET:  # a remembered call must not hold a whole file
             is_shown = call.hits or call.is_fetch or call.is_document
-            call.target = self._hide(call.target)[: _WHOLE_TARGET + 1] if is_shown else ""
+            call.target = self._hide(call.target)[: 2 * _WHOLE_TARGET] if is_shown else ""
         name = row["tool_use_id"]
         if name in session.waiting or len(session.waiting) >= _MAX_WAITING:
             self._settle(session.waiting.pop(name if name in session.waiting else next(iter(session.waiting))))
