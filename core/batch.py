@@ -35,13 +35,6 @@ def expand(paths: Sequence[str], output: str) -> List[Input]:
     return found
 
 
-def unopened_archives(path: str) -> List[str]:
-    """The archives at the top of a folder that is read as a loose tree."""
-    with contextlib.suppress(OSError):
-        return sorted(name for name in os.listdir(path) if _ARCHIVE.fullmatch(name))
-    return []
-
-
 def _stands_alone(path: str) -> bool:
     is_collection = os.path.isfile(os.path.join(path, "manifest.jsonl")) and os.path.isdir(os.path.join(path, "fs"))
     return is_collection or earlier.find(path) is not None

@@ -88,7 +88,9 @@ class Reader(NamedTuple):
         inventory = intake.inventories[0]
         sources: Dict[Tuple[str, str], Dict[str, Any]] = {}
         problems, notes = list(inventory["problems"]), list(inventory["notes"])
-        blind = bool(evidence.problems)  # what could not be listed or unpacked may have held any transcript
+        # A directory that could not be listed, or the lost part of an archive, may have held any transcript.
+        cut_short = self.options.salvage and evidence.problems
+        blind = {base for base in evidence.bases if cut_short or any(base.path in line for line in evidence.problems)}
         for route, result in zip(routes, results):
             file, agent = route.files[0], route.agent
             whose = (evidence.host, file.base.user, agent)
@@ -100,7 +102,7 @@ class Reader(NamedTuple):
             notes += result.notes
             for source in result.sources:
                 _add_source(sources, source)
-            _add_habits(intake, whose, result.habits.combined(Habits(incomplete=blind)))
+            _add_habits(intake, whose, result.habits.combined(Habits(incomplete=file.base in blind)))
             for session_id in result.session_ids:
                 intake.owners.setdefault((agent, session_id), []).append(whose[:2])
         inventory["problems"] = list(dict.fromkeys(problems + self.plugins.problems))

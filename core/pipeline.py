@@ -104,13 +104,7 @@ class Pipeline:
         if timeline:
             reader.progress.update(f"reading {timeline}")
             return earlier.read(timeline, number, reader.settings, self.args.host, self.args.user)
-        intake = reader.read(one.path, number)
-        archives = batch.unopened_archives(one.path)
-        if archives:
-            count = terminal.plural(len(archives), "archive")
-            note = f"{count} in this folder, such as {archives[0]}, not opened; to read one, name it as an input"
-            intake.inventories[0]["notes"].append(note)
-        return intake
+        return reader.read(one.path, number)
 
     def _absorb(self, name: str, intake: Intake) -> None:
         self._finished.append(name)

@@ -5,7 +5,7 @@ from typing import Any, Dict, List, Optional, Tuple
 
 from . import _claude_notices as notices
 from . import _claude_speech as speech
-from ._claude_chain import Chain
+from ._chain import Chain
 from ._claude_tools import approval_of, judge
 from ._content import required_text, text_of
 from ._contract import IGNORE, Event, Events, Session, Source

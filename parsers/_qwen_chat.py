@@ -3,7 +3,7 @@
 from typing import Any, Dict, Optional
 
 from . import _gemini_parts as parts
-from ._claude_chain import Chain
+from ._chain import Chain
 from ._content import dig, text_of, to_json
 from ._event import Events
 from ._gemini_config import MODES

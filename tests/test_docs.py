@@ -3,12 +3,12 @@
 import re
 import shlex
 
-import agents_page
 import pytest
-import support
-
 from doubleagent.core import rowformat
 from doubleagent.parsers._limits import Limits
+
+import agents_page
+import support
 
 PAGES = [support.ROOT / "README.md", *sorted((support.ROOT / "docs").glob("*.md"))]
 
