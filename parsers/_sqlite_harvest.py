@@ -9,6 +9,7 @@ from . import _sqlite_checks, _sqlite_pages, _sqlite_shapes
 from ._sqlite_carve import Carver, Find
 from ._sqlite_history import History, Image
 from ._sqlite_pages import Cell, Page
+from ._sqlite_seams import Seams
 from ._sqlite_shapes import Shape, choose, labels_of
 from ._sqlite_survey import Survey
 
@@ -58,6 +59,7 @@ class Harvest:
         self._keep, self._doubt, self._pulse, self._largest = keep, doubt, pulse, largest
         self._named = {shape.name: shape for shape in survey.shapes}
         self._carver = Carver(self._form, survey.shapes)
+        self._seams = Seams(history, pulse)
         self._former = survey.former_leaves()
         self._seen: Set[bytes] = set()
         self._undecided: List[bytes] = []
@@ -247,7 +249,7 @@ class Harvest:
         if certain or not cell.missing:
             return _sqlite_pages.values(cell.serials, body, self._form.encoding), used, CERTAIN
         values = _sqlite_checks.sound_values(cell, body, self._form.encoding)
-        if not values:
+        if not values or self._seams.is_spliced(body, len(cell.body)):
             return None
         ends = itertools.accumulate(map(_sqlite_pages.value_size, cell.serials))
         spilt = [value for value, end in zip(values, ends) if end > len(cell.body)]

@@ -72,6 +72,10 @@ class History:
             return self._log.image(image.frame)
         return self._read_main(image.page) if image else b""
 
+    def raw_pages(self) -> Iterator[bytes]:
+        yield from map(self._read_main, range(1, self._main_pages + 1))
+        yield from (self.data(image) for images in self._versions.values() for image in images)
+
     def page(self, image: Image) -> Page:
         return Page(self.form, image.page, self.data(image))
 

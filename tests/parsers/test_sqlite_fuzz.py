@@ -92,7 +92,10 @@ def worked(path, seed, steps):
     return workload
 
 
-@pytest.mark.parametrize("seed", rounds(6))
+SPLICE_SEED = 289  # an old cell points to an overflow page that a streamed row has since used and left
+
+
+@pytest.mark.parametrize("seed", sorted({*rounds(6), SPLICE_SEED}))
 def test_each_recovered_row_is_a_version_of_one_deleted_row(tmp_path, seed):
     workload = worked(tmp_path / "db", seed, 120)
     owners = {}
