@@ -63,7 +63,7 @@ def rows(path: str, problems: List[str]) -> Iterator[Dict[str, Any]]:
         row = {**BLANK, **record}
         wrong = [name for name, types in _TYPES.items() if type(row[name]) not in types]
         wrong = wrong or [name for name, shape in _SHAPES.items() if not shape.fullmatch(row[name])]
-        if wrong or not 0 <= row["sequence"] < 1 << 32:
+        if wrong or not 0 <= row["sequence"] < 1 << 31:
             _report(problems, f"{path}: line {number}: not a timeline row, because of its {(wrong or ['sequence'])[0]}")
         else:
             yield row

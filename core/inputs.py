@@ -95,6 +95,6 @@ def _read(path: str, top: TreeRoot, catalog: Catalog, options: ReadOptions) -> E
 def _note_archives(evidence: Evidence, names: List[str]) -> None:
     """An input that only wraps the real one must not pass for a clean host."""
     archives = sorted(name for name in names if name.lower().endswith(_ARCHIVE_SUFFIXES))
-    if archives and not evidence.files:
+    if archives:
         more = f" and {len(archives) - 1} more" * (len(archives) > 1)
         evidence.notes.append(f"archives inside an input are not opened: {archives[0]}{more}; give each as an input")

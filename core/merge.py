@@ -1,20 +1,27 @@
 """From the spools to timeline.jsonl and sessions.jsonl, by three external sorts: by key, by session, by time."""
 
+import bisect
 import contextlib
 import itertools
 import os
-from typing import Dict, Iterable, Iterator, NamedTuple, Tuple
+from typing import Dict, Iterable, Iterator, List, NamedTuple, Tuple
 
 from . import copies
 from . import spool as layout
-from .filters import Filters
+from .errors import Fatal
 from .outputs import create_private
 from .sessions import Sessions, Whose
 from .sorter import Sorter
 from .spool import SESSION, TIME, TWIN, Extent, Spool, SpoolReader
+from .tasks import Settings
 from .traces import Habits
+from .workers import Lost, Pool
 
 _SORT_KEY = (TIME.stop - TIME.start) + (SESSION.stop - SESSION.start)
+# A line of the last sort: time, session and sequence to sort by, the row's place, then the bytes that end the row.
+_PLACE = slice(_SORT_KEY + 8, _SORT_KEY + 8 + 24)
+_LENGTH = slice(_PLACE.stop - 8, _PLACE.stop)
+_SLICE_ROWS, _SLICES_AT_ONCE = 4000, 32
 _NO_TWIN = layout.NO_TWIN.encode()[0]
 
 
@@ -28,9 +35,10 @@ class Totals(NamedTuple):
 
 
 def write(
-    spools: str, extents: Iterable[Extent], filters: Filters, habits: Dict[Whose, Habits], work_dir: str, directory: str
+    settings: Settings, extents: Iterable[Extent], habits: Dict[Whose, Habits], directory: str, pool: Pool
 ) -> Totals:
     """Write both files in `directory`."""
+    spools, work_dir, filters = settings[:3]
     by_time, summaries = Sorter(work_dir), Sorter(work_dir)
     with contextlib.closing(SpoolReader(spools)) as reader:
         with contextlib.closing(Spool(spools)) as spool:
@@ -39,7 +47,7 @@ def write(
                 summaries.extend(filter(None, [sessions.take(session, tails)]))
         with create_private(os.path.join(directory, "sessions.jsonl")) as file:
             file.writelines(line[_SORT_KEY:] for line in summaries)
-        first, last = _write_rows(reader, by_time, os.path.join(directory, "timeline.jsonl"))
+    first, last = _write_rows(spools, iter(by_time), os.path.join(directory, "timeline.jsonl"), pool)
     return Totals(
         sessions.rows_by_owner, sessions.sessions_by_owner, sessions.filtered, sessions.undated_filtered, first, last
     )
@@ -62,15 +70,39 @@ def _unique(reader: SpoolReader, extents: Iterable[Extent], work_dir: str) -> It
     return iter(by_session)
 
 
-def _write_rows(reader: SpoolReader, lines: Iterable[bytes], path: str) -> Tuple[str, str]:
+class _Slice(NamedTuple):
+    """Consecutive rows, and where in the timeline they go. Their lengths are known, so slices are written at once."""
+
+    spools: str
+    path: str
+    offset: int
+    lines: bytes
+
+
+def _write_rows(spools: str, lines: Iterator[bytes], path: str, pool: Pool) -> Tuple[str, str]:
     """Returns the first and the last time."""
-    first = last = b""
-    undated = layout.UNDATED.encode()[0]
-    with create_private(path, 1 << 20) as file:
+    create_private(path).close()
+    times: List[bytes] = []
+    slices = _slices(spools, lines, path, times)
+    for some in iter(lambda: list(itertools.islice(slices, _SLICES_AT_ONCE)), []):
+        for _, result in pool.run(_write_slice, some):
+            if isinstance(result, Lost):
+                raise Fatal(f"the timeline could not be written: {result.why}")
+    return (times[0].decode(), times[-1].decode()) if times else ("", "")
+
+
+def _slices(spools: str, lines: Iterator[bytes], path: str, times: List[bytes]) -> Iterator[_Slice]:
+    offset, undated = 0, layout.UNDATED.encode()
+    for some in iter(lambda: list(itertools.islice(lines, _SLICE_ROWS)), []):
+        dated = some[: bisect.bisect_left(some, undated)]
+        times += [line[: len(undated)] for line in dated[:1] + dated[-1:]]
+        yield _Slice(spools, path, offset, b"".join(some))
+        offset += sum([int(line[_LENGTH], 16) + len(line) for line in some]) - len(some) * _PLACE.stop
+
+
+def _write_slice(task: _Slice) -> None:
+    with contextlib.closing(SpoolReader(task.spools)) as reader, open(task.path, "r+b", 1 << 18) as file:
+        file.seek(task.offset)
         write, get = file.write, reader.get
-        for line in lines:
-            write(get(line[_SORT_KEY + 12 :]))
-            write(line[_SORT_KEY : _SORT_KEY + 12].lstrip(b"0") + b"}\n")
-            if line[0] != undated:
-                first, last = first or line, line
-    return first[:24].decode(), last[:24].decode()
+        for line in task.lines.splitlines(True):
+            write(get(line[_PLACE]) + line[_PLACE.stop :])

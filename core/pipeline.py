@@ -66,10 +66,8 @@ class Pipeline:
         options = arguments.read_options(args, self.plugins.extra_entries())
         with _closing_spool(settings), workers.Pool(self.jobs, limits.max_stall_seconds) as pool:
             self._read_all(Reader(settings, options, self.plugins, pool, progress), checkpoints)
-        progress.update("sorting")
-        self._summary.totals = merge.write(
-            settings.spools, self._extents, self.filters, self._habits, work_dir, directory
-        )
+            progress.update("sorting")
+            self._summary.totals = merge.write(settings, self._extents, self._habits, directory, pool)
         self._write_inventory(os.path.join(directory, "inventory.json"), checkpoints)
         return self._summary
 

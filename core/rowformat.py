@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from json.encoder import encode_basestring as quote
 from typing import Any, Dict, Iterator, Optional
 
 FORMAT = 1
@@ -37,13 +38,34 @@ FIELDS = (
 BLANK: Dict[str, Any] = {**dict.fromkeys(FIELDS, ""), "exit_code": None, "source_line": 0, "sequence": 0}
 # Valid inside JSON, but many readers split lines on them.
 _LINE_BREAKS = tuple((char.encode("utf-8"), b"\\u%04x" % ord(char)) for char in "\x85\u2028\u2029")
+_NOT_CONTROLS = bytes(range(32, 256)) + b"\n"
 
 
 def to_utf8(encoded_json: str) -> bytes:
     """JSON text as UTF-8, with a lone surrogate as its `\\u` escape."""
     data = encoded_json.encode("utf-8", "backslashreplace")
-    if len(data) != len(encoded_json):
-        for raw, escaped in _LINE_BREAKS:
+    return data if len(data) == len(encoded_json) else _without_line_breaks(data)
+
+
+def inside_quotes(text: str) -> bytes:
+    """`dump(text)` less its quotes. On a long text, a few `replace` calls take half the time of the JSON encoder."""
+    if len(text) > 100:
+        try:
+            data = text.encode()
+        except UnicodeEncodeError:
+            return to_utf8(quote(text))[1:-1]
+        controls = data.translate(None, _NOT_CONTROLS)
+        if not controls.strip(b"\t\r"):
+            escaped = data.replace(b"\\", b"\\\\").replace(b'"', b'\\"').replace(b"\n", b"\\n")
+            if controls:
+                escaped = escaped.replace(b"\t", b"\\t").replace(b"\r", b"\\r")
+            return escaped if len(data) == len(text) else _without_line_breaks(escaped)
+    return to_utf8(quote(text))[1:-1]
+
+
+def _without_line_breaks(data: bytes) -> bytes:
+    for raw, escaped in _LINE_BREAKS:
+        if raw[-1] in data:  # one byte is found much faster than several
             data = data.replace(raw, escaped)
     return data
 

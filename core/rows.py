@@ -2,19 +2,20 @@
 
 from binascii import crc32
 from hashlib import blake2b
-from json.encoder import encode_basestring as quote  # type: ignore[attr-defined,unused-ignore]
-from typing import Any, Callable, Dict, NamedTuple, Optional, Set, Tuple
+from json.encoder import encode_basestring as quote
+from typing import Any, Callable, Dict, NamedTuple, Set, Tuple
 
 from ..parsers._content import text_of
 from ..parsers._contract import Event, Session
 from . import spool as layout
 from .filters import Filters, Matcher
-from .rowformat import digest, dump, to_utf8
+from .rowformat import digest, dump, inside_quotes, to_utf8
 from .spool import BEFORE_ROWS, KINDS, NO_HEAD, NO_TWIN, NOWHERE, UNDATED, Spool
 
 _LEVELS = {"": layout.LIVE, "secondary": layout.LIVE, "deleted": layout.DELETED, "carved": layout.CARVED}
 _EXACT = ("record", "local")
-_TEXT_FIELDS = ("text", "actor", "tool_name", "tool_use_id", "action", "target", "outcome", "approval", "ref")
+_TEXT_FIELDS = ("text", "actor", "tool_name", "tool_use_id", "action", "target", "outcome", "approval")
+_HEX = "0123456789abcdef"
 _REMEMBERED = 50_000
 _PULSE_EVERY = 1024
 
@@ -42,6 +43,7 @@ class _Context(NamedTuple):
     seed: int
     tier: str
     place: str
+    marked: Set[str]  # the kinds of row that have been seen with it
 
 
 def facts_entry(session: str, order: str, place: str) -> bytes:
@@ -61,71 +63,62 @@ class RowWriter:
         self._filters = filters if filters.since or filters.until else None
         self._matcher = filters.match and Matcher(filters.match)
         self._pulse = pulse
-        self._flag = layout.FALLBACK if origin.fallback else 0
+        self._agent, self._order = ascii(origin.agent), origin.order
         self._contexts: Dict[Tuple[str, ...], _Context] = {}
-        self._last: Tuple[Any, Optional[_Context]] = (None, None)
-        self._present: Set[Tuple[str, str, bool, str]] = set()
+        self._last: _Context
+        self._last_values: Any = None
         self._at_place: Dict[Tuple[Any, ...], int] = {}
         self._generation = 0
         self._facts_written = 0
 
     def write(self, event: Event, number: int, stamp: str, basis: str) -> None:
+        context = self._last if event.context == self._last_values else self._context(event)
+        if event.turn_type == "trace":
+            self._write_trace(event, context, stamp, basis)
+            return
         try:
-            self._write(event, number, stamp, basis)
+            fields, text = _fields(event), inside_quotes(event.text)
         except (TypeError, AttributeError):  # a parser passed on a value of the evidence that is not a string
             for name in _TEXT_FIELDS:
                 setattr(event, name, text_of(getattr(event, name)))
-            event.twin = None if event.twin is None else text_of(event.twin)
-            self._write(event, number, stamp, basis)
+            fields, text = _fields(event), inside_quotes(event.text)
+        who, source_file, recovered, session, scope, seed, tier, context_place, marked = context
+        identity = self._name_by_place(event, stamp if basis == "record" else "") if event.key is None else event.key
+        key = blake2b(f"{self._agent}{event.turn_type}{identity!a}".encode(), digest_size=8).hexdigest()
+        content = "%08x" % crc32(text, seed)
+        kind = layout.PERMISSION if event.action == "permission" else KINDS[event.turn_type]
+        flag = self._flag(event, session, stamp, basis)
+        twin = NO_TWIN
+        if event.twin is not None:
+            twin = digest(scope[1:], self._agent, kind, " ".join(text_of(event.twin).split()))
+        place = NOWHERE
+        if flag & layout.KEPT or kind == layout.PERMISSION:  # a session's modes are listed whatever the filters
+            before = f'{{"timestamp_utc":"{stamp}","time_basis":"{basis}","event_id":"{key}{content}",{who},{fields}'
+            after = (
+                f'","source_file":{source_file},"source_line":{event.line},"source_ref":{quote(str(event.ref))},'
+                f'"recovered":"{recovered}","sequence":'
+            )
+            place = self._spool.put(b"".join((to_utf8(before), text, to_utf8(after))))
+        if kind not in marked:
+            self._mark_present(context, kind)
+        self._spool.entries.write(
+            f"{key}{scope}{tier}{content}{session}{stamp or UNDATED}{self._order}{'%08x' % number}"
+            f"{kind}{_HEX[flag]}{tier}{twin}{context_place}{place}\n".encode()
+        )
+        event.source.ledger.rows += 1
         if not number % _PULSE_EVERY:
             self._pulse()
 
-    def _write(self, event: Event, number: int, stamp: str, basis: str) -> None:
-        known, context = self._last
-        if context is None or known != event.context:
-            context = self._context(event)
-        turn_type = event.turn_type
-        if turn_type == "trace":
-            self._write_trace(event, context, stamp, basis)
-            return
-        who, source_file, recovered, session, scope, seed, tier, context_place = context
-        text = to_utf8(quote(event.text))
-        name = event.key if event.key is not None else self._name_by_place(event, stamp if basis == "record" else "")
-        key = blake2b(ascii((self._origin.agent, turn_type, name)).encode(), digest_size=8).hexdigest()
-        content = f"{crc32(text, seed):08x}"
-        kind = layout.PERMISSION if event.action == "permission" else KINDS[turn_type]
-        flag = self._flag | (self._keeps(event, session, stamp, basis) if self._filters or self._matcher else 1)
-        if event.fallback:
-            flag |= layout.FALLBACK
+    def _flag(self, event: Event, session: str, stamp: str, basis: str) -> int:
+        flag = layout.FALLBACK if event.fallback or self._origin.fallback else 0
         if basis in _EXACT:
             flag |= layout.EXACT_TIME
             if stamp > self.latest:
                 self.latest = stamp
-        twin = NO_TWIN if event.twin is None else digest(scope, self._origin.agent, kind, " ".join(event.twin.split()))
-        place = NOWHERE
-        if flag & layout.KEPT or kind == layout.PERMISSION:  # a session's modes are listed whatever the filters
-            exit_code = event.exit_code if type(event.exit_code) is int else "null"
-            before = (
-                f'{{"timestamp_utc":"{stamp}","time_basis":"{basis}","event_id":"{key}{content}",{who},'
-                f'"actor":{quote(event.actor)},"turn_type":"{turn_type}","tool_name":{quote(event.tool_name)},'
-                f'"tool_use_id":{quote(event.tool_use_id)},"action":{quote(event.action)},'
-                f'"target":{quote(event.target)},"outcome":{quote(event.outcome)},'
-                f'"approval":{quote(event.approval)},"exit_code":{exit_code},"text":'
-            )
-            after = (
-                f',"source_file":{source_file},"source_line":{event.line},"source_ref":{quote(event.ref)},'
-                f'"recovered":"{recovered}","sequence":'
-            )
-            place = self._spool.put(b"".join((to_utf8(before), text, to_utf8(after))))
-        presence = (session, tier, turn_type == "system", recovered)
-        if presence not in self._present:
-            self._mark_present(presence)
-        copy_scope = "~" + scope[1:] if tier[0] == layout.CARVED else scope  # so that it sorts after live copies
-        self._spool.entries.write(
-            f"{key}{copy_scope}{tier}{content}{session}{stamp or UNDATED}{self._origin.order}{number:08x}"
-            f"{kind}{flag:x}{tier}{twin}{context_place}{place}\n".encode()
-        )
-        event.source.ledger.rows += 1
+        matcher, filters = self._matcher, self._filters
+        if matcher and not matcher.keeps(session, event.turn_type, event.tool_use_id, event.text, event.target):
+            return flag
+        return flag if filters and not filters.in_window(stamp, basis) else flag | layout.KEPT
 
     def describe(self, session: Session) -> None:
         """Record what a session's rows do not say: its title, how it was started, and by whom."""
@@ -137,11 +130,6 @@ class RowWriter:
             self._facts_written += 1
             order = f"{session.rank}{self._origin.order}{self._facts_written:07x}"  # the best store speaks first
             self._spool.entries.write(facts_entry(hashed, order, self._spool.put(dump(facts))))
-
-    def _keeps(self, event: Event, session: str, stamp: str, basis: str) -> bool:
-        matcher, filters = self._matcher, self._filters
-        matched = not matcher or matcher.keeps(session, event.turn_type, event.tool_use_id, event.text, event.target)
-        return matched and (not filters or filters.in_window(stamp, basis))
 
     def _name_by_place(self, event: Event, stamp: str) -> Tuple[Any, ...]:
         """An event with no key is named by where it lies, so that the same file given twice yields it once."""
@@ -159,7 +147,7 @@ class RowWriter:
             if len(self._contexts) >= _REMEMBERED // 10:
                 self._contexts.clear()
             context = self._contexts[words] = self._new_context(*words)
-        self._last = (event.context, context)
+        self._last_values, self._last = event.context, context
         return context
 
     def _new_context(
@@ -177,20 +165,19 @@ class RowWriter:
             source_file=quote(path),
             recovered=recovered or ("secondary" if origin.secondary else ""),
             session=digest(host, user, origin.agent, session_id),
-            scope=scope,
+            scope="~" + scope[1:] if recovered == "carved" else scope,  # so that it sorts after live copies
             seed=crc32(scope.encode()),
             tier=_LEVELS[recovered] + str(min(int(rank), 9)),
             place=self._spool.put(dump({**who, "source_file": path})),
+            marked=set(),
         )
 
-    def _mark_present(self, presence: Tuple[str, str, bool, str]) -> None:
+    def _mark_present(self, context: _Context, kind: str) -> None:
         """Tell the merge, ahead of a session's rows, that this store has it: for traces and for fallback stores."""
-        if len(self._present) >= _REMEMBERED:
-            self._present.clear()
-        self._present.add(presence)
-        session, tier, is_system, recovered = presence
-        flag = (not recovered) * layout.IN_TRANSCRIPT | (not is_system) * layout.HAS_CONVERSATION
-        self._spool.entries.write(about_session(session, "", layout.PRESENCE, flag, tier, NOWHERE))
+        context.marked.add(kind)
+        is_spoken = kind not in (KINDS["system"], layout.PERMISSION)
+        flag = (not context.recovered) * layout.IN_TRANSCRIPT | is_spoken * layout.HAS_CONVERSATION
+        self._spool.entries.write(about_session(context.session, "", layout.PRESENCE, flag, context.tier, NOWHERE))
 
     def _write_trace(self, event: Event, context: _Context, stamp: str, basis: str) -> None:
         if basis in _EXACT and stamp > self.latest:
@@ -201,6 +188,17 @@ class RowWriter:
         place = self._spool.put(dump(trace))
         order = f"{self._origin.order}{event.line:08x}"
         self._spool.entries.write(about_session(context.session, order, layout.TRACE, 0, context.tier, place))
+
+
+def _fields(event: Event) -> str:
+    """A row from `actor` to the quote that opens `text`."""
+    exit_code = event.exit_code if type(event.exit_code) is int else "null"
+    return (
+        f'"actor":{quote(event.actor)},"turn_type":"{event.turn_type}","tool_name":{quote(event.tool_name)},'
+        f'"tool_use_id":{quote(event.tool_use_id)},"action":{quote(event.action)},'
+        f'"target":{quote(event.target)},"outcome":{quote(event.outcome)},'
+        f'"approval":{quote(event.approval)},"exit_code":{exit_code},"text":"'
+    )
 
 
 def _word(value: Any) -> str:

@@ -95,7 +95,7 @@ class _Session:
             self.last = time
         if not self.first_prompt and _TURN_TYPES[kind] == "user":
             self.first_prompt = place
-        self.owner.emit(b"%b%b%012d%b\n" % (time, self.session, self.sequence, place))
+        self.owner.emit(b"%b%b%08x%b%d}\n" % (time, self.session, self.sequence, place, self.sequence))
 
     def _special_row(self, kind: int, tail: bytes) -> None:
         flag = int(tail[FLAG], 16)

@@ -7,7 +7,7 @@ groups what each step of the merge needs.
 
 import itertools
 import os
-from typing import BinaryIO, Dict, Iterator, List, NamedTuple
+from typing import BinaryIO, Callable, Dict, Iterator, List, NamedTuple, Optional
 
 from .outputs import create_private
 
@@ -36,6 +36,8 @@ PERMISSION, FACTS, PRESENCE, TRACE = "p", "F", "P", "T"
 # The bits of FLAG, a hex digit: for a row, and for a PRESENCE entry.
 KEPT, FALLBACK, EXACT_TIME, HAS_SEQUENCE = 1, 2, 4, 8
 IN_TRANSCRIPT, HAS_CONVERSATION = 1, 2
+# One system call for a row instead of two. Windows lacks it.
+_PREAD: Optional[Callable[[int, int, int], bytes]] = getattr(os, "pread", None)
 
 
 class Extent(NamedTuple):
@@ -63,7 +65,7 @@ class Spool:
 
     def put(self, body: bytes) -> str:
         """Store bytes, and return their place as an entry names it."""
-        place = f"{self.number:04x}{self.offset:012x}{len(body):08x}"
+        place = "%04x%012x%08x" % (self.number, self.offset, len(body))
         self.offset += self.bodies.write(body)
         return place
 
@@ -98,8 +100,11 @@ class SpoolReader:
 
     def get(self, place: bytes) -> bytes:
         file = self._open.get(place[:4]) or self._open_spool(place[:4])
-        file.seek(int(place[4:16], 16))
-        return file.read(int(place[16:24], 16))
+        offset, length = divmod(int(place[4:24], 16), 1 << 32)
+        if _PREAD:
+            return _PREAD(file.fileno(), length, offset)
+        file.seek(offset)
+        return file.read(length)
 
     def close(self) -> None:
         while self._open:

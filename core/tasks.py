@@ -6,6 +6,7 @@ from typing import Any, BinaryIO, Dict, List, NamedTuple, Tuple
 
 from ..parsers._ledger import Ledger
 from ..parsers._limits import Limits
+from ..parsers._text import CHUNK
 from . import workers
 from .filters import Filters
 from .spool import Extent, Spool
@@ -49,7 +50,7 @@ def close_spool(settings: Settings) -> None:
 
 def sha256_of(file: BinaryIO) -> str:
     hasher = hashlib.sha256()
-    for chunk in iter(lambda: file.read(1 << 18), b""):
+    for chunk in iter(lambda: file.read(CHUNK), b""):
         hasher.update(chunk)
         workers.pulse()
     return hasher.hexdigest()

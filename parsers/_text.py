@@ -4,7 +4,7 @@ import codecs
 import io
 from typing import Any, BinaryIO, Iterable, Iterator, Tuple
 
-CHUNK = 1 << 18
+CHUNK = 1 << 16  # small enough to come from the heap: larger buffers are mapped and faulted in afresh each time
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32-le"),
     (codecs.BOM_UTF32_BE, "utf-32-be"),

@@ -7,7 +7,7 @@ import random
 import stat
 
 import pytest
-from doubleagent.core import rowformat, sorter
+from doubleagent.core import merge, rowformat, sorter, spool
 from fixtures import claude_code as made
 from fixtures.claude_code import GONE, SESSION, T0, at, call, prompt, reply, result
 
@@ -197,8 +197,19 @@ def test_spilling_to_disk_changes_nothing(image, monkeypatch):
     expected = support.Timeline(image)
     monkeypatch.setattr(sorter, "RUN_LINES", 3)
     monkeypatch.setattr(sorter, "FAN_IN", 2)
+    monkeypatch.setattr(merge, "_SLICE_ROWS", 2)
+    monkeypatch.setattr(merge, "_SLICES_AT_ONCE", 3)
+    monkeypatch.setattr(spool, "_PREAD", None)
     spilled = support.Timeline(image)
     assert (spilled.rows, spilled.sessions) == (expected.rows, expected.sessions)
+
+
+def test_the_quick_way_to_quote_agrees_with_the_json_encoder():
+    rng = random.Random(1)
+    for _ in range(2000):
+        alphabet = ["plain text ", *rng.sample('\\"\n\t\r\0\x1f\x7f\x85é\u2028\u2029\ud800🎉', 3)]
+        text = "".join(rng.choice(alphabet) for _ in range(rng.randrange(80)))
+        assert b'"%b"' % rowformat.inside_quotes(text) == rowformat.dump(text)
 
 
 def test_the_sorter_sorts_and_cleans_up(tmp_path, monkeypatch):
