@@ -53,8 +53,11 @@ class Reading:
         self.unit.current = sources[0]
         clock = Clock(zone, self.writer.write)
         try:
-            clock.run(self._events(sources))
-            clock.finish()
+            try:
+                clock.run(self._events(sources))
+            finally:
+                clock.finish()
+                self.writer.flush()
         except OSError:
             raise  # the spool cannot be written: no fault of this file
         except (Exception, SystemExit) as error:  # the parser yielded something that is not an event, or quit

@@ -3,7 +3,7 @@
 from binascii import crc32
 from hashlib import blake2b
 from json.encoder import encode_basestring as quote
-from typing import Any, Callable, Dict, NamedTuple, Set, Tuple
+from typing import Any, Callable, Dict, List, NamedTuple, Set, Tuple
 
 from ..parsers._content import text_of
 from ..parsers._contract import Event, Session
@@ -17,7 +17,7 @@ _EXACT = ("record", "local")
 _TEXT_FIELDS = ("text", "actor", "tool_name", "tool_use_id", "action", "target", "outcome", "approval")
 _HEX = "0123456789abcdef"
 _REMEMBERED = 50_000
-_PULSE_EVERY = 1024
+_BATCH_SIZE = 1 << 18
 
 Owner = Callable[[str], Tuple[str, str]]  # from a session's id to its host and user
 
@@ -69,9 +69,24 @@ class RowWriter:
         self._last_values: Any = None
         self._at_place: Dict[Tuple[Any, ...], int] = {}
         self._generation = 0
+        self._batch: List[Tuple[Event, int, str, str]] = []
+        self._batch_size = 0
         self._facts_written = 0
 
     def write(self, event: Event, number: int, stamp: str, basis: str) -> None:
+        """Rows are made in batches: keeping to one piece of code for a while suits the processor's caches."""
+        self._batch.append((event, number, stamp, basis))
+        self._batch_size += len(event.text) + 1000
+        if self._batch_size > _BATCH_SIZE:
+            self.flush()
+
+    def flush(self) -> None:
+        batch, self._batch, self._batch_size = self._batch, [], 0
+        for waiting in batch:
+            self._write(*waiting)
+        self._pulse()
+
+    def _write(self, event: Event, number: int, stamp: str, basis: str) -> None:
         context = self._last if event.context == self._last_values else self._context(event)
         if event.turn_type == "trace":
             self._write_trace(event, context, stamp, basis)
@@ -106,8 +121,6 @@ class RowWriter:
             f"{kind}{_HEX[flag]}{tier}{twin}{context_place}{place}\n".encode()
         )
         event.source.ledger.rows += 1
-        if not number % _PULSE_EVERY:
-            self._pulse()
 
     def _flag(self, event: Event, session: str, stamp: str, basis: str) -> int:
         flag = layout.FALLBACK if event.fallback or self._origin.fallback else 0

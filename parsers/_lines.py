@@ -1,6 +1,6 @@
 """Streaming readers of lines and of JSON Lines. Each moves its source's position as it goes."""
 
-from typing import TYPE_CHECKING, Any, BinaryIO, Dict, Iterator, List, Set
+from typing import TYPE_CHECKING, Any, BinaryIO, Dict, Iterator, List, Optional, Set, Tuple
 
 from ._json import scan
 from ._limits import MIB, LimitError
@@ -8,6 +8,8 @@ from ._text import CHUNK, from_utf8
 
 if TYPE_CHECKING:
     from ._source import Source
+
+_BATCH_SIZE = 1 << 18
 
 
 def lines(source: "Source", stream: BinaryIO) -> Iterator[str]:
@@ -40,23 +42,47 @@ def lines(source: "Source", stream: BinaryIO) -> Iterator[str]:
 
 def json_lines(source: "Source", stream: BinaryIO) -> Iterator[Dict[str, Any]]:
     """Each JSON object. Whatever else a line holds is counted as damaged."""
-    max_depth = source.unit.limits.max_depth
     first_keys: Set[str] = set()
     texts = lines(source, stream)
+    room: Optional[int] = 1  # small at first, for a parser that wants only the header
+    while room:
+        batch: List[Tuple[int, Dict[str, Any]]] = []
+        try:
+            odd_text = _decode_some(source, texts, room, batch)
+        finally:  # a read error must not cost the lines before it
+            reached = source.line
+            first_keys.update(next(iter(record), "") for _, record in batch if reached < 1000)
+            for source.line, record in batch:  # noqa: B020
+                yield record
+            source.line = reached
+        if odd_text and not odd_text.isspace():
+            from ._json_salvage import line_records
+
+            odd_text = _gather(source, texts) if odd_text.rstrip() == "{" else odd_text
+            yield from line_records(odd_text, first_keys, source.unit.limits.max_depth, source.damaged)
+        room = None if odd_text is None else min(room * 64, _BATCH_SIZE)
+
+
+def _decode_some(
+    source: "Source", texts: Iterator[str], room: int, batch: List[Tuple[int, Dict[str, Any]]]
+) -> Optional[str]:
+    """Decode a run of lines, which suits the processor's caches better than one at a time.
+
+    Returns the line that ended the run by not being one object, "" if the run is long enough, or None at the end.
+    """
+    max_depth = source.unit.limits.max_depth
     for text in texts:
         try:
             record, end = scan(text, 0, max_depth)
         except ValueError:
-            record, end = None, 0
-        if type(record) is dict and text[end:] in ("\n", "\r\n", ""):
-            if source.line < 1000 and record:
-                first_keys.add(next(iter(record)))
-            yield record
-        elif not text.isspace():
-            from ._json_salvage import line_records
-
-            text = _gather(source, texts) if text.rstrip() == "{" else text
-            yield from line_records(text, first_keys, max_depth, source.damaged)
+            return text
+        if type(record) is not dict or text[end:] not in ("\n", "\r\n", ""):
+            return text
+        batch.append((source.line, record))
+        room -= end
+        if room <= 0:
+            return ""
+    return None
 
 
 def _gather(source: "Source", texts: Iterator[str]) -> str:
