@@ -1,5 +1,6 @@
 """Pydantic AI's messages, as CLAI stores them in conversations, snapshots and subagent tasks."""
 
+import itertools
 import re
 from typing import TYPE_CHECKING, Any, Dict, NamedTuple, Optional, Tuple
 
@@ -148,7 +149,7 @@ def _on_return(at: _Part) -> Events:
     calls = dig(at.part, "metadata", "tool_calls") or {}
     for call_id, call in calls.items():
         returned = dig(at.part, "metadata", "tool_returns", call_id)
-        time = _start_of(at, call_id) or borrowed(dig(returned, "timestamp") or at.time)
+        time = _logged(at, call_id).get("started_at") or borrowed(dig(returned, "timestamp") or at.time)
         key = at.key and (at.key, call_id)
         yield at.session.call(call["tool_name"], call_id, call.get("args"), time, key=key)
         if returned:
@@ -158,20 +159,29 @@ def _on_return(at: _Part) -> Events:
     yield _result(at.session, at.part["tool_call_id"], at.part, at.time, at.key)
 
 
-def _start_of(at: _Part, call_id: str) -> Any:
+def _logged(at: _Part, call_id: str) -> Record:
+    """What the step log has on a call: its tool and times, but not its arguments."""
     database, run_id = at.chat.database, at.message.get("run_id")
-    return dig(
-        database and run_id and database.first("tool_effects", run_id=run_id, tool_call_id=call_id), "started_at"
-    )
+    return (database and run_id and database.first("tool_effects", run_id=run_id, tool_call_id=call_id)) or {}
 
 
 def _calls_before_failure(at: _Part) -> Events:
-    """Of code that failed, only the error message lists the calls that it had made, and it may cut them short."""
-    _, listed, rest = _text(at.part["content"]).rpartition(_STARTED)
-    for number, (name, shown, ending) in enumerate(_STARTED_CALL.findall(rest if listed else ""), 1):
-        call_id, time, key = f"{at.part['tool_call_id']}__{number}", borrowed(at.time), at.key and (at.key, number)
-        yield at.session.call(name, call_id, _literal(shown), _start_of(at, call_id) or time, key=key)
-        yield at.session.result(call_id, ending, time, key=key, outcome="denied" if ending.startswith("was") else "")
+    """Code that failed loses the record of its calls. The step log has them, and some errors list them, cut short."""
+    _, has_list, rest = _text(at.part["content"]).rpartition(_STARTED)
+    listed = _STARTED_CALL.findall(rest if has_list else "")
+    for index in itertools.count():
+        call_id, key = f"{at.part['tool_call_id']}__{index + 1}", at.key and (at.key, index)
+        logged = _logged(at, call_id)
+        time = logged.get("started_at") or borrowed(at.time)
+        if index < len(listed):
+            name, shown, ending = listed[index]
+            outcome = "denied" if ending.startswith("was") else ""
+            yield at.session.call(name, call_id, _literal(shown), time, key=key)
+            yield at.session.result(call_id, ending, borrowed(at.time), key=key, outcome=outcome)
+        elif logged:
+            yield at.session.call(logged["tool_name"], call_id, None, time, key=key)
+        else:
+            return
 
 
 def _literal(shown: str) -> Any:

@@ -185,13 +185,17 @@ def _on_tool_end(at: _At) -> Events:
     yield at.session.result(call_id, text, at.time, key=at.id, actor=actor, **verdict)
 
 
+def exit_code_in(output: str) -> Optional[str]:
+    found = _EXIT.search(output[-300:])
+    return found.group(1) if found else None
+
+
 def _verdict(tool: str, data: Record, text: str) -> Tuple[str, Any]:
     """`success` says that the tool ran, and is true for a command that failed."""
     exit_code = dig(data, "shellExecution", "exitCode")
     is_shell = not tool or tool.endswith(_SHELLS)
     if exit_code is None and is_shell:
-        found = _EXIT.search(text[-300:])
-        exit_code = found and found.group(1)
+        exit_code = exit_code_in(text)
     if data.get("success") is False:
         return "error", exit_code
     if exit_code is not None or is_shell or _STILL_RUNNING.search(text[-600:]):

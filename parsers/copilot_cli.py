@@ -9,9 +9,11 @@ from typing import Any, Dict, Optional
 
 from . import _settings
 from ._content import dig, text_of
-from ._contract import Events, Parser, Session, Source, Store, Tool
+from ._contract import Event, Events, Parser, Session, Source, Store, Tool
 from ._copilot_events import SIGNATURE, is_event, read_events
+from ._copilot_history import read_first_format
 from ._copilot_store import LoggedPrompts, read_store
+from ._json import maybe_json
 from ._scripts import script_store
 from ._time import borrowed
 from ._tools import patch_paths
@@ -28,7 +30,23 @@ def read_log(source: Source) -> Events:
         session.title = workspace.get("name") or workspace.get("summary")
         if workspace.get("client_name") == _APP:
             yield session.system("session", "Started by the Copilot app", borrowed(workspace.get("created_at")))
-    yield from read_events(source, session)
+    yield from map(viewing, read_events(source, session))
+
+
+def read_first_log(source: Source) -> Events:
+    return map(viewing, read_first_format(source))
+
+
+def viewing(event: Optional[Event]) -> Optional[Event]:
+    """Older releases have one tool that both reads and writes files."""
+    if (
+        event
+        and event.tool_name == "str_replace_editor"
+        and event.action
+        and dig(maybe_json(event.text), "command") == "view"
+    ):
+        event.action = "read"
+    return event
 
 
 def read_workspace(source: Source) -> Events:
@@ -95,6 +113,7 @@ PARSER = Parser(
         Store(
             ("session-state/*/events.jsonl", "session-state/*.jsonl"), read_log, signature=SIGNATURE, confirms=is_event
         ),
+        Store("history-session-state/*.json", read_first_log, rank=1, fallback=True),
         Store("session-store.db", read_store, secondary=True),
         Store("session-state/*/workspace.yaml", read_workspace, rank=2, secondary=True),
         Store("session-state/*/rewind*-snapshots/index.json", read_snapshots, rank=2, secondary=True),

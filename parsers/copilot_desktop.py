@@ -31,6 +31,8 @@ class App:
             session = self._sessions[session_id] = Session(self.source, session_id)
             session.project = self._field("projects", "main_repo_path", id=project_id)
             session.branch = self._field("workspaces", "branch", id=workspace_id)
+            if not self.has_transcript(session_id):
+                session.secondary, session.rank = True, 1
         return self._sessions[session_id]
 
     def _field(self, table: str, name: str, **equal: Any) -> Any:
@@ -56,7 +58,6 @@ class App:
         """Activity and checkpoints outlive their session."""
         if row["session_id"] and not self.has_transcript(row["session_id"]):
             session, time = self.session(row["session_id"], row.get("workspace_id")), row.get("created_at")
-            session.secondary, session.rank = True, 1
             yield session.trace("the Copilot app's database", time)
             # The start of a reply. The whole of it may be in Copilot CLI's search index, so this is not a turn.
             yield session.system("other", row.get("preview"), time, name=row.get("activity_type"))
@@ -114,6 +115,5 @@ PARSER = Parser(
     agent="copilot-desktop",
     validated="notes",
     stores=[Store(".copilot/data.db", read_database)],
-    reads_agents=("copilot-cli",),
     skips=("repo-metadata-cache.db", ".copilot/repos/**", ".copilot/chats/**", "com.github.githubapp/**"),
 )

@@ -35,9 +35,9 @@ def session_id(folder_name: str) -> str:
 
 def in_order(source: Source) -> Tuple[int, str]:
     """By number. The newer application names its copies by id, so those go by time."""
-    if source.parts[-2] in ("events", "event_cache"):
-        number = _NUMBER.match(source.name)
-        return int(number.group(1)) if number else 0, ""
+    number = _NUMBER.match(source.name) if source.parts[-2] in ("events", "event_cache") else None
+    if number:
+        return int(number.group(1)), ""
     return 0, text_of(dig(peek_json(source), "timestamp"))
 
 

@@ -3,7 +3,8 @@ are called from code, and get rows of their own. It has no approval step.
 
 Snapshots keep what a rewind, compaction or crash left out of a conversation; those rows are marked `secondary`.
 Deleting a session removes them too, but leaves each command's output in the project. History imported from another
-agent is given as context, not as CLAI's own acts.
+agent is given as context, not as CLAI's own acts. When code fails, the calls that it had made may be known only by
+tool and time: their rows have no target, and the code's row shows what they were.
 """
 
 import re
@@ -15,6 +16,7 @@ from ._clai_messages import Chat, on_message
 from ._content import dig, text_of
 from ._contract import Events, Parser, Session, Source, Store, Tool
 from ._files import Row
+from ._peek import peek_json
 from ._scripts import script_store
 from ._typed import typed_input
 
@@ -23,6 +25,18 @@ _DERIVED_ID = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-5")  # only an import has a v
 
 
 def read_database(source: Source) -> Events:
+    """An MCP tool is named `server_tool`, so it can be told only while the server is still configured."""
+    servers = dig(peek_json(source.near("mcp.json")), "servers")
+    prefixes = sorted((f"{name}_" for name in servers), key=len, reverse=True) if isinstance(servers, dict) else []
+    for event in read_tables(source):
+        if event and event.turn_type == "tool_use" and event.action == "other":
+            prefix = next(filter(event.tool_name.startswith, prefixes), "")
+            if prefix:
+                event.action, event.target = "mcp", f"{prefix[:-1]}/{event.tool_name[len(prefix) :]}"
+        yield event
+
+
+def read_tables(source: Source) -> Events:
     chats: Dict[Any, Chat] = {}
     yield from source.each(source.database().rows("conversations"), on_conversation, source, chats)
     yield from source.each(source.database().rows("snapshot_messages"), on_snapshot, source, chats, {})
@@ -50,17 +64,24 @@ def details(source: Source, value: Any) -> Dict[str, Any]:
 
 
 def on_snapshot(source: Source, chats: Dict[Any, Chat], copies: Dict[Any, Chat], row: Row) -> Events:
+    """In a one-shot run, a subagent's messages are kept nowhere else."""
     message, database = source.loads(row["message"]), source.database()
-    run: Any = message.get("run_id") and database.first("runs", run_id=message["run_id"]) or {}
+    run = run_named(source, message.get("run_id"))
     session_id = run.get("conversation_id") or message.get("conversation_id") or owner_of(source, row)
     is_subagent = bool(run.get("parent_run_id"))
     if (session_id, is_subagent) not in copies:
-        session, known = Session(source, session_id), chats.get(session_id)
+        parent = run_named(source, run.get("parent_run_id")).get("conversation_id")
+        session = Session(source, session_id, parent=parent if parent != session_id else "")
         session.secondary, session.rank = True, 1
+        known = chats.get(session_id) or chats.get(parent)
         if known:
             session.project, session.branch = known.session.project, known.session.branch
         copies[session_id, is_subagent] = Chat(session, database, is_subagent, known.imported_from if known else "")
     return on_message(copies[session_id, is_subagent], message)
+
+
+def run_named(source: Source, run_id: Any) -> Dict[str, Any]:
+    return (run_id and source.database().first("runs", run_id=run_id)) or {}
 
 
 def owner_of(source: Source, message: Row) -> Optional[str]:
@@ -78,7 +99,8 @@ def read_task(source: Source) -> Events:
     session.project = next(filter(None, (dig(message, "workspace_ref", "id") for message in task["messages"])), "")
     if not task["messages"]:
         yield session.system("context", task["prompt"], task.get("started_at"), actor="agent")
-    yield from source.each(task["messages"], on_message, Chat(session, None, True), ref="messages")
+    origin = "imported" if _DERIVED_ID.match(text_of(task.get("conversation_id"))) else ""
+    yield from source.each(task["messages"], on_message, Chat(session, None, True, origin), ref="messages")
 
 
 def read_inputs(source: Source) -> Events:
