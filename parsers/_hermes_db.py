@@ -37,20 +37,23 @@ class _Conversation:
         if self._is_subagent:
             self.session.parent, self.session.started = self.session.parent or delegator, ""
         self._is_undone = False
+        self.is_live = False  # whether any of its rows was not recovered from free space
 
     def read(self, rows: Iterable[Row]) -> Events:
         session, facts = self.session, self._facts
+        yield from self._source.each(self._marked(rows), self._on_row)
         if session.started == "remote":
+            session.secondary = not self.is_live  # so that this row does not pass for a transcript
             self._source.ref = getattr(facts, "ref", "")
             sender = sender_label(facts.get("user_id"), dig(maybe_json(facts.get("origin_json")), "user_name"))
             yield Driver(session).is_now(facts["source"], sender, session.time, (session.id, "channel"))
-        yield from self._source.each(self._marked(rows), self._on_row)
 
     def _marked(self, rows: Iterable[Row]) -> Iterator[Row]:
         parent = text_of(self.session.parent)
         inherited = self._db.rows("messages", where={"session_id": parent}) if parent and not self._is_subagent else ()
         for row, is_copy in marked(rows, inherited):
             row[_IS_COPY] = is_copy
+            self.is_live = self.is_live or not row.deleted
             yield row
 
     def _on_row(self, row: Row) -> Events:
@@ -74,8 +77,10 @@ def read_database(source: Source) -> Events:
     with_messages: Set[str] = set()
     messages = db.rows("messages", order_by=("session_id", "id"))
     for session_id, rows in itertools.groupby(messages, lambda row: text_of(row.get("session_id"))):
-        with_messages.add(session_id)
-        yield from _Conversation(source, session_id).read(rows)
+        conversation = _Conversation(source, session_id)
+        yield from conversation.read(rows)
+        if conversation.is_live:
+            with_messages.add(session_id)
 
     def on_session(row: Row) -> Events:
         if text_of(row["id"]) in with_messages:

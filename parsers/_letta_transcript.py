@@ -26,6 +26,7 @@ _BRANCH = re.compile(r"^- \*\*Git repository\*\*: Yes \(branch: (.+)\)$", re.MUL
 _CHANNEL = re.compile(r"<channel-notification ([^>]*)>")
 _ATTRIBUTE = re.compile(r'\b(source|sender_id|sender_name)="([^"]*)"')
 _SCHEDULED = re.compile(r'Scheduled task ".*" is firing\.')
+FROM_AGENT = re.compile(r"This message is from agent ([\w-]+)(?:, conversation ([\w-]+))?")
 _FORKED = "You have been forked from the primary conversational thread"
 _EXIT = {
     "Bash": re.compile(r"Exit code: (-?\d{1,10})(?:\n|\Z)"),
@@ -67,6 +68,7 @@ class LettaTranscript(Transcript):
         self.session.title = conversation.get("summary")
         self.is_subagent = conversation.get("is_subagent") is True
         self._driver = Driver(self.session)
+        self._is_from_agent = False  # of the message in hand
 
     def id_of(self, header: Record) -> Any:
         return self.session.id or header["id"]
@@ -94,6 +96,7 @@ class LettaTranscript(Transcript):
             yield from self.on_summary({"summary": summary})
             return
         typed: List[str] = []
+        self._is_from_agent = False
         for index, block in enumerate(content if isinstance(content, list) else [content]):
             text, start = text_of(block), 0
             inserted = _INSERTED.match(text)
@@ -115,6 +118,7 @@ class LettaTranscript(Transcript):
         text = inserted.group().strip()
         mode, branch = _MODE.match(text), _BRANCH.search(text)
         self.is_subagent = self.is_subagent or _FORKED in text[:200]
+        self._is_from_agent = self._is_from_agent or bool(FROM_AGENT.search(text[:300]))
         if branch:
             self.session.branch = branch.group(1)
         if mode:
@@ -130,7 +134,7 @@ class LettaTranscript(Transcript):
             yield self._driver.is_now(facts.get("source"), sender, self.time, self.part("channel"))
         elif _SCHEDULED.match(text):
             actor = "program"
-        if self.is_subagent:
+        if self.is_subagent or self._is_from_agent:
             yield self.context(text, "brief", actor="agent")
         else:
             yield self.session.user(text, self.time, key=self.key, actor=actor)

@@ -2,7 +2,7 @@
 
 import io
 import itertools
-from typing import Any, Dict, Iterable, Iterator, Optional, Set
+from typing import Any, Dict, Iterable, Iterator, Set, Tuple
 
 from . import _lines
 from ._content import dig, text_of
@@ -17,6 +17,7 @@ from ._versions import check_version
 
 _NEWEST_SCHEMA = 23
 _ARCHIVES = ("session_transcript_archives", "session_transcript_cold_archives")
+_TRACE = "trajectory_runtime_events"
 _INDEX = "session_transcript_fts_content"
 _TEXT, _SESSION, _ENTRY, _ROLE, _TIME = ("c0", "c1", "c2", "c3", "c4")  # the index's columns
 
@@ -37,21 +38,39 @@ class AgentDatabase:
         self._db = source.database()
         self._transcribed: Set[str] = set()
         self._indexed: Set[str] = set()
+        self._traced: Set[str] = set()
 
     def read(self) -> Events:
         source, db = self._source, self._db
         check_version(source, dig(db.first("schema_meta"), "schema_version"), _NEWEST_SCHEMA)
         for session_id, rows in _by_session(db.rows("transcript_events", order_by=("session_id", "seq"))):
-            transcript = self._open(session_id)
-            self._transcribed.add(session_id)
-            yield from source.each(rows, self._on_event, transcript)
-            yield from transcript.breaks()
-            yield from self._fill_from_index(transcript, db.rows(_INDEX, where={_SESSION: session_id}), False)
+            yield from self._read_session(session_id, rows)
         for table in _ARCHIVES:
             yield from source.each(db.rows(table), self._on_archive)
         yield from self._without_transcript()
         yield from source.each(db.rows("session_pending_inputs"), self._on_pending)
         yield from source.each(db.rows("session_windows"), self._on_window)
+
+    def _read_session(self, session_id: str, rows: Iterable[Row]) -> Events:
+        """A transcript, then what the other tables have of the rows that it has lost."""
+        transcript, is_whole = self._open(session_id), True
+        self._transcribed.add(session_id)
+        tool_rows: Set[Tuple[str, str]] = set()
+        for event in filter(None, self._source.each(rows, self._on_event, transcript)):
+            tool_rows.add((event.turn_type, event.tool_use_id))
+            is_whole = is_whole and not self._source.recovered
+            yield event
+        indexed = self._db.rows(_INDEX, where={_SESSION: session_id})
+        for event in filter(None, itertools.chain(transcript.breaks(), self._fill_from_index(transcript, indexed))):
+            is_whole = False
+            yield event
+        if is_whole:  # the trace is many times the transcript's size, so it is decoded only when needed
+            return
+        self._traced.add(session_id)
+        traced = self._db.rows(_TRACE, where={"session_id": session_id}, order_by=("seq",))
+        for event in filter(None, self._read_trace(session_id, traced, False)):
+            event.fallback = False
+            yield None if (event.turn_type, event.tool_use_id) in tool_rows else event
 
     def _open(self, session_id: Any, key: Any = None, is_copy: bool = False) -> OpenClawTranscript:
         db = self._db
@@ -99,7 +118,9 @@ class AgentDatabase:
         yield from transcript.read(_lines.json_lines(source, stream_of(chunks)))
         yield from archived(transcript, row.get("reason") or "cold", row.get("created_at") or row.get("archived_at"))
 
-    def _fill_from_index(self, transcript: OpenClawTranscript, rows: Iterable[Row], is_fallback: bool) -> Events:
+    def _fill_from_index(
+        self, transcript: OpenClawTranscript, rows: Iterable[Row], is_fallback: bool = False
+    ) -> Events:
         """The prompts and replies that the search index still has, but the transcript does not."""
         session = transcript.session
         session.rank, session.secondary, session.model = RANK, True, ""
@@ -120,14 +141,15 @@ class AgentDatabase:
             if session_id not in self._transcribed:
                 self._indexed.add(session_id)
                 yield from self._fill_from_index(self._open(session_id), rows, True)
-        for session_id, rows in _by_session(self._db.rows("trajectory_runtime_events", order_by=("session_id", "seq"))):
-            if session_id in self._transcribed:
+        for session_id, rows in _by_session(self._db.rows(_TRACE, order_by=("session_id", "seq"))):
+            if session_id not in self._transcribed:
+                yield from self._read_trace(session_id, rows, session_id not in self._indexed)
+            elif session_id not in self._traced:
                 self._source.ignore(sum(1 for _ in rows))
-                continue
-            window: Optional[Row] = self._db.first("session_windows", session_id=session_id)
-            key = window.get("session_key") if window else ""
-            trajectory = Trajectory(self._source, session_id, key, session_id not in self._indexed)
-            yield from self._source.each(rows, self._on_trace, trajectory)
+
+    def _read_trace(self, session_id: str, rows: Iterable[Row], with_speech: bool) -> Events:
+        key = dig(self._db.first("session_windows", session_id=session_id), "session_key")
+        return self._source.each(rows, self._on_trace, Trajectory(self._source, session_id, key, with_speech))
 
     def _on_trace(self, trajectory: Trajectory, row: Row) -> Events:
         return trajectory.on_record(self._source.loads(row["event_json"]))

@@ -1,6 +1,6 @@
 """OpenClaw's trace of each run. It repeats the conversation, cut short, so it serves when the transcript is gone."""
 
-from typing import Any, Set, Tuple
+from typing import Any, Set
 
 from ._content import dig, text_of
 from ._contract import Events, Source
@@ -22,7 +22,7 @@ class Trajectory:
         self._with_speech = with_speech
         self._trigger: Any = None
         self._has_tool_events = False
-        self._in_snapshots: Set[Tuple[str, str]] = set()
+        self._in_snapshots: Set[str] = set()
 
     def on_record(self, record: Record) -> Events:
         transcript, session = self._transcript, self._transcript.session
@@ -62,22 +62,21 @@ class Trajectory:
 
     def _on_snapshot(self, messages: Any) -> Events:
         """Older releases have calls only in the copy of the whole conversation that ends each run."""
-        transcript, ended = self._transcript, self._transcript.time
-        for message in messages if isinstance(messages, list) else ():
-            role, stamp = dig(message, "role"), dig(message, "timestamp")
-            identity = (text_of(stamp), text_of(dig(message, "toolCallId")))
-            if role not in ("assistant", "toolResult") or identity in self._in_snapshots:
-                continue
-            self._in_snapshots.add(identity)
-            if role == "toolResult":
+        transcript, ended, key = self._transcript, self._transcript.time, self._transcript.key
+        is_new = False  # a result goes with the reply before it, since its own time changes from copy to copy
+        for index, message in enumerate(messages if isinstance(messages, list) else ()):
+            role, stamp, transcript.key = dig(message, "role"), dig(message, "timestamp"), (key, index)
+            if role == "assistant":
+                is_new = text_of(stamp) not in self._in_snapshots
+                self._in_snapshots.add(text_of(stamp))
+                transcript.time = borrowed(stamp)  # of the request, not of the reply
+                for block in message["content"] if is_new else ():
+                    if dig(block, "type") == "toolCall":
+                        yield transcript.call(block["name"], block.get("id"), block.get("arguments"))
+            elif role == "toolResult" and is_new:
                 transcript.time = stamp
                 yield from transcript.on_result(message)
-                continue
-            transcript.time = borrowed(stamp)  # of the request, not of the reply
-            for block in message["content"]:
-                if dig(block, "type") == "toolCall":
-                    yield transcript.call(block["name"], block.get("id"), block.get("arguments"))
-        transcript.time = ended
+        transcript.time, transcript.key = ended, key
 
 
 def _as_message(data: Record) -> Record:

@@ -3,16 +3,17 @@ With the cloud backend the conversation stays on the server, and only the side t
 
 A command that succeeds has no mark of it, so its outcome stays empty, and one whose output starts `Exit code: 1`
 cannot be told from a failure. A side transcript dates its rows when they were saved.
-A subagent names its parent agent, not the parent's conversation.
+A fork does not name its origin.
 """
 
 import base64
+import itertools
 from typing import Any
 
 from ._content import dig, text_of
 from ._contract import Events, Parser, Session, Source, Store, Tool
 from ._gateway import channel_access
-from ._letta_transcript import APPROVALS, LettaTranscript, conversation_name, judge_text
+from ._letta_transcript import APPROVALS, FROM_AGENT, LettaTranscript, conversation_name, judge_text
 from ._members import members, provider_endpoints
 from ._peek import peek_json
 from ._pi import SIGNATURE, Record
@@ -34,7 +35,9 @@ def read_conversation(source: Source) -> Events:
     tags = text_of(dig(peek_json(source.near(f"../../agents/{name}.json")), "tags")).split("\n")
     if "role:subagent" in tags:
         transcript.is_subagent = True
-        transcript.session.parent = next((tag[7:] for tag in tags if tag.startswith("parent:")), "")
+        sender = FROM_AGENT.search("".join(itertools.islice(source.peek().lines(), 2)))
+        parent_agent = next((tag[7:] for tag in tags if tag.startswith("parent:")), "")
+        transcript.session.parent = (sender and conversation_name(sender.group(2), sender.group(1))) or parent_agent
     return transcript.read(source.jsonl())
 
 

@@ -4,7 +4,7 @@ from the one that ran, and an incognito session is never written.
 
 Where a transcript is gone, the search index and the trajectory give what they kept. The log in the temp folder is not
 read: it prints replies with nothing to tell them from other console output. In older releases the sender is named only
-inside the prompt's own text.
+inside the prompt's own text. Their files cannot be told from pi's by content, so `--carve` reports them as pi's.
 """
 
 import posixpath
@@ -20,7 +20,7 @@ from ._openclaw_db import AgentDatabase, archived
 from ._openclaw_trajectory import RANK, Trajectory
 from ._openclaw_transcript import About, OpenClawTranscript
 from ._peek import peek_json
-from ._pi import SIGNATURE, Record, session_id_in
+from ._pi import Record, session_id_in
 from ._scripts import script_store
 from ._tools import patch_paths
 
@@ -56,15 +56,9 @@ def read_files(files: Files) -> Events:
     return files.each(on_file)
 
 
-def read_nameless(source: Source) -> Events:
-    """A cold archive, which is named after its hash, or carved records."""
+def read_cold(source: Source) -> Events:
+    """A cold archive, which is named after its hash."""
     return OpenClawTranscript(source, "", About()).read(source.jsonl())
-
-
-def is_openclaw_record(record: Record) -> bool:
-    return (
-        record["version"] == 4 and "cwd" in record if record["type"] == "session" else "__openclaw" in record["message"]
-    )
 
 
 def read_index(source: Source) -> Events:
@@ -99,7 +93,7 @@ PARSER = Parser(
     stores=[
         Store("openclaw-agent.sqlite", lambda source: AgentDatabase(source).read()),
         Store("*.trajectory.jsonl*", read_trajectory, rank=RANK, secondary=True),
-        Store("sessions/cold/*.jsonl*", read_nameless, rank=1, signature=SIGNATURE, confirms=is_openclaw_record),
+        Store("sessions/cold/*.jsonl*", read_cold, rank=1),
         Group(
             _own(
                 *(f"{folder}/*.jsonl{end}" for folder in ("agents/*/sessions", "sessions") for end in ("", ".[drbmz]*"))

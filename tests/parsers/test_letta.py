@@ -36,7 +36,7 @@ def test_who_drove_each_conversation(found):
     assert (brief["action"], brief["session_id"], brief["parent_session_id"]) == (
         "context",
         "default:agent-2",
-        "agent-1",
+        "local-conv-9",
     )
 
 

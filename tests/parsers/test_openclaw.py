@@ -38,6 +38,10 @@ def test_outcomes_follow_the_details_even_in_a_compressed_row(found):
     ]
 
 
+def test_the_trace_gives_a_call_that_was_cut_out_of_a_transcript(found):
+    assert found.pick("session_id", "recovered", target="scp cut out") == [("chat", "secondary")]
+
+
 def test_a_script_and_what_it_called(found):
     assert found.one(target="f()")["action"] == "code"
     assert found.one(target="https://example.test/")["action"] == "web"
