@@ -52,7 +52,7 @@ def json_lines(source: "Source", stream: BinaryIO) -> Iterator[Dict[str, Any]]:
         finally:  # a read error must not cost the lines before it
             reached = source.line
             first_keys.update(next(iter(record), "") for _, record in batch if reached < 1000)
-            for source.line, record in batch:  # noqa: B020
+            for source.line, record in batch:
                 yield record
             source.line = reached
         if odd_text and not odd_text.isspace():
