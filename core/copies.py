@@ -17,14 +17,14 @@ _CARVED_SCOPE = ord("~")
 
 
 def without_key_copies(entries: Iterable[bytes]) -> Iterator[bytes]:
-    """From sorted entries, the tails of those to keep: per key and user the best tier, and per text the earliest."""
+    """From sorted entries, the tails of those to keep: per key and scope the best tier, and per text the earliest."""
     held = b""
     for entry in entries:
         if entry[KEY] != held[KEY] or entry.startswith(_NO_HEAD):
             pass
         elif entry[SCOPE] != held[SCOPE]:
             if entry[SCOPE.start] == _CARVED_SCOPE:
-                continue  # raw bytes have no owner, so a copy in anyone's evidence is the live one
+                continue  # raw bytes have no sure owner or agent, so a copy anywhere is the live one
         elif entry[COPY_TIER] != held[COPY_TIER]:
             continue
         elif entry[:HEAD] == held[:HEAD]:

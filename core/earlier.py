@@ -132,7 +132,7 @@ class _Copier:
             if len(self._contexts) > 5000:
                 self._contexts.clear()
             place = self.spool.put(dump(dict(zip(_CONTEXT, values))))
-            self._contexts[values] = (digest(*values[:4]), digest(*values[:2])[:12], place)
+            self._contexts[values] = (digest(*values[:4]), digest(*values[:3])[:12], place)
         return self._contexts[values]
 
 

@@ -63,7 +63,7 @@ class RowWriter:
         self._filters = filters if filters.since or filters.until else None
         self._matcher = filters.match and Matcher(filters.match)
         self._pulse = pulse
-        self._agent, self._order = ascii(origin.agent), origin.order
+        self._order = origin.order
         self._contexts: Dict[Tuple[str, ...], _Context] = {}
         self._last: _Context
         self._last_values: Any = None
@@ -99,13 +99,13 @@ class RowWriter:
             fields, text = _fields(event), inside_quotes(event.text)
         who, source_file, recovered, session, scope, seed, tier, context_place, marked = context
         identity = self._name_by_place(event, stamp if basis == "record" else "") if event.key is None else event.key
-        key = blake2b(f"{self._agent}{event.turn_type}{identity!a}".encode(), digest_size=8).hexdigest()
+        key = blake2b(f"{event.turn_type}{identity!a}".encode(), digest_size=8).hexdigest()
         content = "%08x" % crc32(text, seed)
         kind = layout.PERMISSION if event.action == "permission" else KINDS[event.turn_type]
         flag = self._flag(event, session, stamp, basis)
         twin = NO_TWIN
         if event.twin is not None:
-            twin = digest(scope[1:], self._agent, kind, " ".join(text_of(event.twin).split()))
+            twin = digest(scope[1:], kind, " ".join(text_of(event.twin).split()))
         place = NOWHERE
         if flag & layout.KEPT or kind == layout.PERMISSION:  # a session's modes are listed whatever the filters
             before = f'{{"timestamp_utc":"{stamp}","time_basis":"{basis}","event_id":"{key}{content}",{who},{fields}'
@@ -170,7 +170,7 @@ class RowWriter:
         host, user = origin.owner(session_id)
         who = {"host": host, "user": user, "agent": origin.agent, "session_id": session_id}
         who.update(parent_session_id=parent, project_path=project, git_branch=branch, model=model)
-        scope = digest(host, user)[:12]
+        scope = digest(host, user, origin.agent)[:12]
         if len(self.session_ids) < _REMEMBERED:
             self.session_ids.add(session_id)
         return _Context(

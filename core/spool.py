@@ -17,7 +17,7 @@ def _fields(**widths: int) -> List[slice]:
     return [slice(end - width, end) for end, width in zip(ends, widths.values())]
 
 
-# An entry's head identifies the event, and goes once its copies have been dropped.
+# An entry's head identifies the event, and goes once its copies have been dropped. A scope is a host, user and agent.
 KEY, SCOPE, COPY_TIER, CONTENT = _fields(key=16, scope=12, tier=2, content=8)
 HEAD = CONTENT.stop
 # Its tail places the row. A tier is how the row was found (LIVE...), then its store's rank.

@@ -54,6 +54,13 @@ def test_what_the_live_evidence_has_is_dropped_and_a_named_session_gets_its_owne
     assert found.one(action="session")["target"] == "transcript_deleted"
 
 
+def test_a_record_that_is_live_under_an_agent_of_the_same_family_is_dropped(tmp_path):
+    image = tmp_path / "image"
+    live = support.write(image / "home/alice/.config/Claude/claude-code-sessions/a/o/imported-staging/s.jsonl", lines())
+    found = support.Timeline(image, "--carve", live)
+    assert found.pick("agent", "recovered") == [("claude-desktop", "")] * 4
+
+
 def test_fragments_and_other_programs_json_are_counted_and_give_no_row(tmp_path):
     other = b'{"parentUuid": null, "type": "user", "message": {"content": "not an agent"}}\n'
     found = support.Timeline(
