@@ -1,0 +1,66 @@
+import pytest
+from fixtures import goose
+from tool_runs import runs
+
+import support
+
+
+@pytest.fixture(scope="module")
+def timeline(tmp_path_factory):
+    root = tmp_path_factory.mktemp("goose")
+    goose.build(root)
+    return support.Timeline(root)
+
+
+def test_calls_appear_once_though_the_file_was_imported(timeline):
+    assert runs(timeline, session_id="s1") == [
+        ("shell", "ls", "", None, ""),
+        ("shell", "false", "error", 1, ""),
+        ("shell", "rm x", "denied", None, "person"),
+        ("read", "a.txt", "ok", None, ""),
+        ("mcp", "docs/find", "ok", None, ""),
+    ]
+    assert timeline.one(turn_type="tool_result", tool_use_id="c1")["text"] == "a.txt"
+
+
+def test_forks_and_compactions_repeat_no_prompt(timeline):
+    assert timeline.pick("text", "session_id", turn_type="user", recovered="", user="alice") == [
+        ("list", "s1"),
+        ("tidy", "s1"),
+        ("status", "s3"),
+        ("status", "s3"),
+    ]
+    assert timeline.one("So far")["action"] == "compaction"
+    assert timeline.one("count files", action="context")["parent_session_id"] == "s1"
+
+
+def test_what_is_known_of_sessions(timeline):
+    mode = timeline.one(target="approve")
+    assert (mode["timestamp_utc"], mode["project_path"]) == ("2026-09-21T14:14:00.000Z", "/srv/café app")
+    assert [timeline.session("s3")[name] for name in ("started", "channel", "sender")] == ["remote", "telegram", "42"]
+    assert timeline.pick("session_id", target="transcript_missing") == [("cleared",)]
+    assert timeline.one("from Windows")["user"] == "bob"
+
+
+def test_history_and_request_logs_give_only_what_is_lost(timeline):
+    rows = timeline.where(recovered="secondary")
+    assert sorted(row["target"] or row["text"] for row in rows) == [
+        "/exit",
+        "All erased.",
+        "erase my notes",
+        "first\nsecond \\n",
+        "gone",
+        "shred notes",
+    ]
+
+
+def test_settings(timeline):
+    assert timeline.where("made-up-key") == []
+    assert sorted(timeline.pick("action", "target", session_id="", recovered="")) == [
+        ("mcp_server", "docs-server --quiet"),
+        ("other", "https://llm.example.test"),
+        ("other", "telegram user 42"),
+        ("permission", "shell"),
+        ("permission", "smart_approve"),
+        ("schedule", "back up"),
+    ]
