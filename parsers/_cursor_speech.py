@@ -23,9 +23,11 @@ def twin_of(session: Session, text: str) -> str:
 
 
 def twinned(event: Event) -> Event:
-    """Commands are the one kind of call that every store spells alike."""
+    """For the calls that change something. One store gives a path in full, and another from the project."""
     if event.action == "shell":
         event.twin = f"{event.session.id} {event.target}"
+    elif event.action in ("write", "delete") and event.target:
+        event.twin = f"{event.session.id} {event.action} " + re.split(r"[/\\]", event.target)[-1]
     return event
 
 

@@ -40,7 +40,7 @@ def _session(source: Source) -> Session:
 
 
 def _as_copies(events: Events) -> Events:
-    """Prompts and commands are matched one by one. The rest counts only where no better store has the session."""
+    """Prompts, commands and edits are matched one by one. The rest counts only if no better store has the session."""
     for event in filter(None, events):
         event.fallback = event.twin is None
         # The same transcript may lie both in a folder of its own and beside it.

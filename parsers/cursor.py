@@ -1,11 +1,11 @@
 """Cursor keeps the editor's conversations in `state.vscdb`, each of the CLI's in a `store.db`, and a transcript of both
 that outlives a delete. A transcript has no results or approvals, so in it a skipped command looks like one that ran.
 
-Where a database has the session too, its transcript adds only prompts and commands that the database lacks. A
-transcript's one time is the minute of each prompt, and it does not set reasoning apart from replies. Commands that ran
-unasked leave no mark of that. An edit is `denied` also if the person rejected it on review, after it was made.
-Messages that outlive a conversation in the editor's database name neither it nor a time, and the list of commands
-typed into the CLI cannot be placed among its prompts.
+Where a database has the session too, its transcript adds only the prompts, commands and edits that the database lacks.
+A transcript's one time is the minute of each prompt, and it does not set reasoning apart from replies. Commands that
+ran unasked leave no mark of that. An edit is `denied` also if the person rejected it on review, after it was made.
+Messages that outlive a conversation in the editor's database name neither it nor a time. Commands that the person
+typed into the CLI have no time either, and follow the rest of their session.
 """
 
 from . import _cursor_cli as cli

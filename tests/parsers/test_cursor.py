@@ -83,7 +83,7 @@ def test_a_brief_is_not_a_prompt(timeline):
 def test_copies_add_only_what_the_database_lacks(timeline):
     found = sorted((row["session_id"], row["recovered"]) for row in timeline.where("Tidy the shop"))
     assert found == [("backed-up", "secondary"), ("main", "")]
-    assert timeline.pick("target", session_id="main", recovered="secondary") == [("make late",)]
+    assert timeline.pick("target", session_id="main", recovered="secondary") == [("make late",), ("/shop/late.py",)]
     assert timeline.one(tool_name="ai_code_hashes")["target"] == "/tracked.py"
     assert timeline.one("Known from the list alone")["project_path"] == "/Users/alice/shop"
     assert timeline.one("Dated in the list")["timestamp_utc"] == "2026-09-21T14:13:25.000Z"
