@@ -19,10 +19,10 @@ _HEAD_LINES = 20
 
 
 class Log(Session):
-    def __init__(self, source: Source) -> None:
-        super().__init__(source, source.parts[-2])
-        if source.parts[-3:-2] == ["subagent"] and len(source.parts) > 3:
-            self.parent, self.project = source.parts[-4], _workspace_above(source)
+    def __init__(self, source: Source, id: str, parent: Any = "", project: Any = "") -> None:
+        super().__init__(source, id, parent=parent, project=project)
+        self.streams: Dict[str, Log] = {id: self}
+        self.has_begun = False
         self.at: Any = None  # the time of the current envelope
         self.sequence: Optional[int] = None
         self.gaps: List[str] = []
@@ -30,6 +30,16 @@ class Log(Session):
         self.asked: Dict[str, str] = {}  # the call of each pending approval
         self.decisions: Dict[str, Record] = {}
         self.queued: Set[str] = set()
+
+    def owner_of(self, envelope: Record) -> "Log":
+        """A log can also hold its subagents' records, each under a stream of its own."""
+        name = text_of(dig(envelope, "stream", "id")) or self.id
+        if not self.has_begun:
+            self.streams[name], self.has_begun = self, True
+        if name not in self.streams:
+            self.streams[name] = Log(self.source, name, self.id, self.project)
+            self.streams[name].rank = 1
+        return self.streams[name]
 
     def follow(self, sequence: Any) -> None:
         if type(sequence) is not int:
@@ -55,9 +65,12 @@ def _workspace_above(source: Source) -> Any:
 
 
 def read_log(source: Source) -> Events:
-    log = Log(source)
+    log = Log(source, source.parts[-2])
+    if source.parts[-3:-2] == ["subagent"] and len(source.parts) > 3:
+        log.parent, log.project = source.parts[-4], _workspace_above(source)
     yield from source.each(source.jsonl(), _on_line, log)
-    if log.gaps and not source.ledger.damaged:
+    # Damage is reported already, and how several streams share the numbers is not known.
+    if log.gaps and not source.ledger.damaged and len(set(log.streams.values())) == 1:
         places = "; ".join(log.gaps[:10]) + ("; and more" if len(log.gaps) > 10 else "")
         yield log.system("session", f"The log lacks records between the numbers {places}.", target="chain_break")
 
@@ -78,6 +91,7 @@ def _on_child(log: Log, child: Record) -> Events:
 
 def _on_envelope(log: Log, envelope: Record) -> Events:
     log.follow(envelope.get("sequence"))
+    log = log.owner_of(envelope)
     if envelope.get("schema_version", 1) != 1:
         log.source.problem(f"unknown schema version {text_of(envelope['schema_version'])[:40]}")
     kind, payload = envelope["payload_type"], envelope["payload"]
@@ -89,6 +103,8 @@ def _on_envelope(log: Log, envelope: Record) -> Events:
     for index, event in enumerate(handle(log, body) or ()):
         if event and envelope.get("id") and log.at:
             event.key = (text_of(envelope["id"]), text_of(log.at), index)
+        if event and log.rank:
+            event.fallback = True  # the subagent's own log is the better copy
         yield event
 
 

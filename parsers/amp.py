@@ -11,6 +11,7 @@ from typing import Any, Dict, List
 from . import _settings, _time
 from ._content import describe_base64, dig, text_of, to_json
 from ._contract import IGNORE, Events, Files, Group, Parser, Session, Source, Store, Tool
+from ._peek import peek_json
 from ._scripts import script_store
 from ._tools import patch_paths, path_of
 from ._typed import typed_input
@@ -33,13 +34,22 @@ class Thread(Session):
         self.started = "headless" if "Execute Mode" in client else "interactive" if client else ""
         self.is_subagent = bool(document.get("mainThreadID"))
         self.parent = document.get("mainThreadID") or document.get("originThreadID")
-        self.origin = document.get("originThreadID") or self.id  # a fork repeats its origin's messages
+        self.origin = first_origin(source, document) or self.id  # a fork repeats its origin's messages
         self.tool_times = {
             text_of(dig(trace, "context", "messageId")): trace.get("endTime")
             for trace in items(dig(document, "meta", "traces"))
             if dig(trace, "name") == "tools"
         }
         self.caller = ""  # the id of the latest assistant message
+
+
+def first_origin(source: Source, document: Any) -> str:
+    """The thread that a fork, or a fork of a fork, goes back to."""
+    origins = [""]
+    while text_of(dig(document, "originThreadID")) not in origins:
+        origins.append(text_of(document["originThreadID"]))
+        document = peek_json(source.near(origins[-1] + ".json"))
+    return origins[-1]
 
 
 def items(value: Any) -> List[Any]:
@@ -58,7 +68,9 @@ def on_message(thread: Thread, message: Record) -> Events:
         thread.model, thread.caller = dig(message, "usage", "model") or thread.model, text_of(message.get("messageId"))
     blocks = [{"type": "text", "text": content}] if isinstance(content, str) else content
     for index, event in enumerate(thread.source.each(blocks, BLOCKS, thread, role, time)):
-        if event and (time or event.tool_use_id):
+        if event and role == "info" and "messageId" in message:
+            event.key = (thread.origin, text_of(message["messageId"]), index)
+        elif event and (time or event.tool_use_id):
             event.key = (thread.origin, text_of(time), text_of(message.get("messageId")), event.tool_use_id, index)
         yield event
     for attached in items(dig(message, "fileMentions", "files")):
@@ -172,6 +184,8 @@ def on_hook(session: Session, hook: Record) -> Events:
     yield _settings.hook(session, dig(hook, "on", "event"), hook)
 
 
+_REMOTE_CODE = ("read_github", "search_github", "glob_github", "list_directory_github", "commit_search")
+_SUBAGENTS = ("Task", "oracle", "librarian", "code_review", "handoff", "start_thread")
 _SEARCHES = ("Grep", "glob", "list_directory", "finder", "codebase_search_agent", "get_diagnostics")
 
 PARSER = Parser(
@@ -189,10 +203,12 @@ PARSER = Parser(
         **dict.fromkeys(("Read", "read_file", "look_at"), Tool("read", "path")),
         **dict.fromkeys(("edit_file", "create_file", "undo_edit", "format_file"), Tool("write", "path")),
         "apply_patch": Tool("write", lambda call: patch_paths(dig(call, "patchText") or dig(call, "patch") or call)),
+        "repl": Tool("code", "objective"),
+        **dict.fromkeys(_REMOTE_CODE, Tool("web", ("repository", "query", "pattern"))),
         "delete_file": Tool("delete", "path"),
         **dict.fromkeys(_SEARCHES, Tool("search", ("pattern", "filePattern", "query", "path"))),
         **dict.fromkeys(("read_web_page", "web_search"), Tool("web", ("url", "query", "objective"))),
-        **dict.fromkeys(("Task", "oracle", "librarian"), Tool("subagent", ("prompt", "task", "query"))),
+        **dict.fromkeys(_SUBAGENTS, Tool("subagent", ("prompt", "task", "query", "goal"))),
         "read_mcp_resource": Tool("mcp", lambda call: f"{call['server']}/{call['uri']}"),
     },
 )

@@ -42,3 +42,13 @@ def test_settings(timeline):
         ("mcp_server", "docs-server"),
         ("schedule", "back up"),
     ]
+
+
+def test_a_subagents_brief_in_its_parents_log_is_no_prompt(tmp_path):
+    log = muse_code.envelopes("s1", *(muse_code.event("run", "started", prompt=text) for text in ("tidy", "count")))
+    log[1]["stream"] = {"kind": "session", "id": "c1"}
+    support.write_jsonl(tmp_path / muse_code.SESSION / "session.jsonl", log)
+    assert support.Timeline(tmp_path).pick("turn_type", "text", "session_id", "parent_session_id") == [
+        ("user", "tidy", "s1", ""),
+        ("system", "count", "c1", "s1"),
+    ]
