@@ -44,6 +44,7 @@ set_environment() {
     unset BASH_ENV CDPATH ENV GZIP POSIXLY_CORRECT TAR_OPTIONS TAR_READER_OPTIONS TAR_WRITER_OPTIONS
     unset CATALOG # if it was exported, it would go to every command
     umask 077
+    trap : PIPE  # a console that went away must not end the run before it has tidied up
     trap '' XFSZ # a limit on file size then shows as an error message
 }
 
@@ -52,6 +53,7 @@ set_defaults() {
     export DA_VERSION="$VERSION" DA_ARGUMENTS="$*" DA_ROOT=/ DA_GIVEN_ROOT='' DA_OUTPUT='' DA_USERS='' DA_PROJECTS=0
     export DA_FULL=0 DA_NO_SECRETS=0 DA_NO_PROJECTS=0 DA_NO_DOCKER=0 DA_KEEP=0 DA_QUIET=0
     export DA_MAX_FILE_SIZE=256 DA_MAX_SECONDS=0 DA_CWD DA_STARTED DA_STEM='' DA_REAL_OUTPUT='' DA_HASH=''
+    export DA_SHELL=$$
     task=collect staging='' engine_pid='' gzip_pid=''
 }
 
@@ -196,7 +198,7 @@ publish() {
 keep_copy() {
     { mkdir copy && gzip -dc "$stem.tar.gz" | (cd copy && tar -xof - 2>../why) && mv copy "$stem"; } ||
         die "$stem: $(sed -n '1s/.*: //p' why); the archive is complete, but -k left no copy"
-    printf 'unpacked: %s\n' "$stem"
+    printf 'unpacked: %s\n' "$stem" || :
 }
 
 clean_up() {
@@ -249,6 +251,7 @@ AWK_TEXT='
 function set_up_text(    code) {
     CONVFMT = OFMT = "%.0f"    # sizes and times past 2^31 must not turn into 2.1e+09
     APOSTROPHE = "\047"
+    NUL = sprintf("%c", 0)    # empty in an awk whose strings cannot hold one
     for (code = 1; code < 256; code++) { BYTE[code] = sprintf("%c", code); CODE[BYTE[code]] = code }
 }
 
@@ -260,7 +263,8 @@ function last_name(path) { return match(path, /.*\//) ? substr(path, RLENGTH + 1
 function within(path, folder) { return starts(path "/", folder "/") }
 function below(folder, relative) { return relative == "" ? folder : (folder == "/" ? "" : folder) "/" relative }
 function plural(count, noun) { return (count + 0) " " noun "" (count == 1 ? "" : "s") }
-function padded(number) { return sprintf("%016.0f", number) }
+function padded(number) { return sprintf("%016.0f", number) }    # only for sorting: busybox reads it back as octal
+function decimal(digits) { sub(/^0+/, "", digits); return digits + 0 }
 function push(list, value) { list[++list[0]] = value }
 
 # Not gsub, whose backslashes differ from one awk to the next.
@@ -349,7 +353,7 @@ function json_list(list,    text, i) {
     return "[" text "]"
 }
 
-# Evidence must not move the cursor, turn the text around or forge a line.
+# Evidence must not steer the terminal, turn the text around or forge a line.
 function printable(text,    done, at, point) {
     if (text !~ /[^ -~]/) return text
     for (at = 1; at <= length(text); at += WIDTH) {
@@ -417,7 +421,12 @@ function words_from(list, first,    text) {
     return text
 }
 
-function now() { return CLOCK = output_of("date +%s") + 0 }
+# If a console killed the shell outright, nobody is left to finish the work.
+function now() {
+    CLOCK = output_of("kill -0 $DA_SHELL 2>/dev/null && date +%s") + 0
+    if (STATUS) fatal("the script was killed")
+    return CLOCK
+}
 
 # These go by the last reading of the clock, which has whole seconds.
 function is_late() { return MAX_SECONDS && CLOCK - STARTED > MAX_SECONDS }
@@ -773,13 +782,14 @@ function by_text(path,    names, count, local, i) {
 # As far as what is known leads. If that is not to the end, MISSED is empty and the next name is wanted.
 function trace(path,    rest, any_case, at, here, name, links) {
     rest = without_drive(path) "/"
-    if (!starts(rest, "/") || path == "") return miss(NOT_FOUND)
+    if (!starts(rest, "/") || path == "" || (length(NUL) && index(path, NUL))) return miss(NOT_FOUND)
     any_case = DRIVE != ""
     for (at = drive_top(DRIVE); rest != ""; ) {
         name = substr(rest, 1, index(rest, "/") - 1); rest = substr(rest, length(name) + 2)
         if (name == "..") at = parent(at)
         if (name == "" || name == "." || name == "..") continue
         if (kind(at) != "dir") return miss("Not a directory")
+        if (length(name) > 1024) return miss(NOT_FOUND)    # no disk holds it, and no command might
         if (!((here = at "/" name) in STAT)) { want(here); return miss("") }
         if (STAT[here] == "" && any_case) here = any_spelling(at, name)
         if (STAT[here] == "") return miss(WHY[here])
@@ -815,14 +825,21 @@ function prepare(paths,    open, i, count) {
     }
 }
 
-# A small system file, with a line feed before each line. MISSED says why it is empty, if it could not be read.
-function read_text(path,    local, file, line, text, got) {
-    if ((local = locate(path)) == "") return ""
-    if (kind(local) != "file") return miss("not a regular file")
-    for (file = on_disk(local); length(text) < 16777216 && (got = (getline line < file)) > 0; )
-        text = text "\n" (text == "" ? without_mark(line) : line)
+# The lines of a small system file, and their number. MISSED says why there are none, if it could not be read.
+function read_lines(path, lines,    local, file, line, count, bytes, got) {
+    if ((local = locate(path)) == "") return 0
+    if (kind(local) != "file") { MISSED = "not a regular file"; return 0 }
+    for (file = on_disk(local); bytes < 16777216 && (got = (getline line < file)) > 0; bytes += length(line) + 1)
+        lines[++count] = bytes ? line "" : without_mark(line)
     close(file)
     MISSED = got < 0 ? failure_of("cat" quote(file)) : ""
+    return count + 0
+}
+
+# The start of such a file, with a line feed before each line.
+function read_text(path,    lines, count, text, i) {
+    count = read_lines(path, lines)
+    for (i = 1; i <= count && i <= 20000 && length(text) < 1048576; i++) text = text "\n" lines[i]
     return text ""
 }
 
@@ -917,17 +934,17 @@ function homes_missed(source, why) {
 }
 
 # A directory server that is down must not use up the time of a console.
-function ask_accounts(program, arguments,    text) {
-    if (failure_of("command -v " program) != "") return ""
-    text = output_of(program " " arguments " 2>/dev/null & asked=$!\n(sleep 10; kill $asked) >/dev/null 2>&1 & guard=$!\n" \
-        "wait $asked 2>/dev/null; status=$?; kill $guard 2>/dev/null; (exit $status)")
+function ask_accounts(program, arguments, lines,    count) {
+    if (failure_of("command -v " program) != "") return 0
+    count = run(program " " arguments " 2>/dev/null & asked=$!\n" \
+        "(sleep 10; kill $asked) >/dev/null 2>&1 & guard=$!\n" \
+        "wait $asked 2>/dev/null; status=$?; kill $guard 2>/dev/null; (exit $status)", lines)
     if (STATUS) homes_missed(program " " arguments, STATUS > 128 ? "no answer in 10 seconds" : "exit status " STATUS)
-    return STATUS ? "" : text
+    return STATUS ? 0 : count
 }
 
 # The home is the last field but one in the longer form of BSD too.
-function add_passwd(text,    lines, count, i, fields, size) {
-    count = split(text, lines, "\n")
+function add_passwd(lines, count,    i, fields, size) {
     for (i = 1; i <= count; i++) {
         sub(/\r+$/, "", lines[i])
         if (lines[i] ~ /^[^#+:-]/ && (size = cut(lines[i], fields, ":")) >= 6) candidate(fields[1], fields[size == 10 ? 9 : 6])
@@ -935,21 +952,21 @@ function add_passwd(text,    lines, count, i, fields, size) {
 }
 
 # A name, blanks and one or more homes. A home may hold blanks, so a blank and a slash start the next.
-function add_dscl(text,    lines, count, i, parts, size, j) {
-    count = split(text, lines, "\n")
+function add_dscl(lines, count,    i, parts, size, j) {
     for (i = 1; i <= count; i++) {
         size = cut(replace(lines[i], "\t", " "), parts, " /")
         for (j = 2; j <= size; j++) candidate(trim(parts[1]), "/" trim(parts[j]))
     }
 }
 
-function add_accounts() {
-    if (IS_LIVE) add_passwd(ask_accounts("getent", "passwd"))
+function add_accounts(    lines) {
+    lines[0] = 0
+    if (IS_LIVE) add_passwd(lines, ask_accounts("getent", "passwd", lines))
     if (!CANDIDATES[0]) {
-        add_passwd(read_text("/etc/passwd"))
+        add_passwd(lines, read_lines("/etc/passwd", lines))
         if (MISSED != "" && !is_absent(MISSED)) homes_missed("/etc/passwd", MISSED)
     }
-    if (IS_LIVE && PLATFORM == "darwin") add_dscl(ask_accounts("dscl", ". -list /Users NFSHomeDirectory"))
+    if (IS_LIVE && PLATFORM == "darwin") add_dscl(lines, ask_accounts("dscl", ". -list /Users NFSHomeDirectory", lines))
 }
 
 function add_homes_under(path,    local, names, i) {
@@ -1480,12 +1497,12 @@ function follow_links(    keys, paths, spot, is_busy, i) {
     for (i = 1; i <= LINKS[0]; i++) {
         spot = LINKS[i]
         if (!(spot in LINK_TURN)) LINK_TURN[spot] = padded(LINK_TURNS) parent("/" SPOT_RELATIVE[spot]) "\001" SPOT_RELATIVE[spot]
-        push(keys, LINK_TURN[spot] "\001" padded(spot)); push(paths, host_path(SPOT_LOCAL[spot]))
+        push(keys, LINK_TURN[spot] "\001/" spot); push(paths, host_path(SPOT_LOCAL[spot]))
     }
     LINK_TURNS++; LINKS[0] = 0
     sort(keys); prepare(paths)
     for (i = 1; i <= keys[0]; i++) {
-        spot = substr(keys[i], length(keys[i]) - 15) + 0
+        spot = last_name(keys[i]) + 0
         if (is_busy[SPOT_BASE[spot]]) push(LINKS, spot); else is_busy[SPOT_BASE[spot]] = follow(spot)
     }
 }
@@ -1626,13 +1643,13 @@ function take(item) {
     if (ITEM_KIND[item] != "file") record_other(item)
     else if (!MAX_SECONDS) take_files(item)
     else if (!is_a("transcript", item)) push(LATER, item)
-    else if (largest(item) > BATCH_BYTES) push(LARGE, padded(largest(item)) item)
+    else if (largest(item) > BATCH_BYTES) push(LARGE, padded(largest(item)) "/" item)
     else take_files(item)
 }
 
 function take_the_rest(    i) {
     sort(LARGE)
-    for (i = 1; i <= LARGE[0]; i++) take_files(substr(LARGE[i], 17) + 0)
+    for (i = 1; i <= LARGE[0]; i++) take_files(last_name(LARGE[i]) + 0)
     flush_batch()
     for (i = 1; i <= LATER[0]; i++) take_files(LATER[i])
     flush_batch()
@@ -1762,7 +1779,7 @@ function stage_together(first, last,    words, target, failed, i, j) {
         for (j = BATCH[i]; j <= ITEM_LAST[BATCH[i]]; j++) words = words quote("." substr(ITEM_LOCAL[j], length(BATCH_FROM) + 1))
     target = quote("./fs" substr(BATCH_TO, 2))
     failed = output_of("{ (" in_root("cd" quote(BATCH_FROM) " && " TAR " -cf -" words) " || echo failed >&4) | " \
-        "(mkdir -p" target " && cd" target " && tar -xof - >&2 && cat >&2); } 4>&1 2>/dev/null") != ""
+        "(mkdir -p" target " && cd" target " && tar -xof - && cat) >/dev/null; } 4>&1 2>/dev/null") != ""
     if (!failed && !STATUS) for (i = first; i <= last; i++) IS_STAGED[BATCH[i]] = 1
     else if (last - first >= 4 && !(MAX_SECONDS && now() && is_late())) {
         stage_together(first, i = int((first + last) / 2)); stage_together(i + 1, last)
@@ -2035,7 +2052,7 @@ function read_options(    names, count, i) {
     IS_LIVE = ENVIRON["DA_GIVEN_ROOT"] == ""; MODE = IS_LIVE ? "live" : "image"
     FULL = ENVIRON["DA_FULL"] + 0; QUIET = ENVIRON["DA_QUIET"] + 0; NO_SECRETS = ENVIRON["DA_NO_SECRETS"] + 0
     NO_PROJECTS = ENVIRON["DA_NO_PROJECTS"] + 0; NO_DOCKER = ENVIRON["DA_NO_DOCKER"] + 0
-    MAX_MIB = ENVIRON["DA_MAX_FILE_SIZE"] + 0; MAX_SECONDS = ENVIRON["DA_MAX_SECONDS"] + 0
+    MAX_MIB = decimal(ENVIRON["DA_MAX_FILE_SIZE"]); MAX_SECONDS = decimal(ENVIRON["DA_MAX_SECONDS"])
     STAGING_NAME = "." ENVIRON["DA_STEM"] ".partial"
     count = cut(ENVIRON["DA_USERS"], names, ",")
     for (i = 2; i <= count; i++) if (trim(names[i]) != "") push(USERS, trim(names[i]))
@@ -3807,6 +3824,7 @@ claude-desktop|AppData/Roaming/Claude*/claude-code-sessions/*/*/local_*.json|key
 claude-desktop|AppData/Local/Claude*/claude-code-sessions/*/*/local_*.json|key|cwd,originCwd||
 claude-desktop|AppData/Local/Packages/*Claude_*/LocalCache/Roaming/Claude*/claude-code-sessions/*/*/local_*.json|key|cwd,originCwd||
 cline|.cline/data/db/sessions.db|sqlite|sessions.cwd||
+augment|.augment/sessions/*.json|head|folder_root,repository_root||
 codex-cli|.codex/sessions/*.jsonl.zst|head|cwd|Documents/Codex,.codex/worktrees|
 codex-cli|.codex/sessions/*/*/*/*.jsonl.zst|head|cwd|Documents/Codex,.codex/worktrees|
 codex-cli|.codex/archived_sessions/*.jsonl.zst|head|cwd|Documents/Codex,.codex/worktrees|
@@ -3975,6 +3993,8 @@ zed|zed-agent-terminal-*|temp|||
 amp|etc/ampcode|root|||
 amp|Library/Application Support/ampcode|root|||
 amp|ProgramData/ampcode|root|||
+augment|etc/augment|root|||
+augment|ProgramData/augment|root|||
 claude-code|etc/claude-code|root|||
 claude-code|Library/Application Support/ClaudeCode|root|||
 claude-code|Program Files/ClaudeCode|root|||
@@ -4261,4 +4281,4 @@ shellgpt|.config/shell_gpt/.sgptrc|key|CACHE_PATH|[0-9a-f]??????????????????????
 '
 # END generated by collectors/refresh.py
 
-main "$@" </dev/null
+{ main "$@" </dev/null; }

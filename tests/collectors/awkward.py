@@ -4,6 +4,8 @@ import json
 import os
 import socket
 
+from doubleagent.core import tzif
+
 import support
 from collecting import history, image
 
@@ -29,9 +31,10 @@ PROJECTS = [
     *("/srv/app", "/srv/app/", "/srv/with space", '/srv/q"uote', "/srv/caf\u00e9 \U0001f600", "/srv/new\nline"),
     *("/srv/$(touch pwned)", "/srv/*", "/srv/linked", "/home/alice/.openclaw/workspace/repo", "C:\\WORK\\win"),
     *("/srv/missing", "relative", "/home/bob", "/../outside", "/srv/out", "/etc/passwd", "//server/share", "~/x"),
+    *("/srv/app\0", "/" + "'" * 4000, "/srv/app/.claude"),
 ]
 FOUND_BY_SOURCES = ["url dir", "yaml", "toml", "json5", "named", "marker", "common", "listed", "second", "remote"]
-FOUND_BY_SOURCES += ["head", "utf16", "escaped", "dotted"]
+FOUND_BY_SOURCES += ["head", "utf16", "escaped", "dotted", "after-nul", "far", "farther"]
 NOT_FOUND = ["unnamed", "no-events", "late", "comment"]
 
 
@@ -39,6 +42,7 @@ def homes():
     return {
         "etc/hostname": "# a comment\nweb01\n",
         "etc/localtime": "-> /usr/share/zoneinfo/Made/Up",
+        "usr/share/zoneinfo/Made/Up": tzif.from_rule("AAA-3BBB,M3.5.0,M10.5.0"),
         "usr/sbin/.claude/history.jsonl": "",
         "root/.codex/auth.json": "{}",
         "var/lib/ollama/.ollama/history": "hello",
@@ -115,6 +119,8 @@ def sources():
     filler = json.dumps({"text": "x" * 1000}) + "\n"
     return {
         ALICE + ".claude/history.jsonl": history(*PROJECTS) + '{"project":"\\/srv\\/esc\\u0061ped"}\n{"project":"/sr',
+        ALICE + ".local/share/amp/history.jsonl": b'{"cwd":"/srv/a\0\'b"}\n\0\0\0{"cwd":"/srv/after-nul"}\n',
+        ALICE + ".pi/agent/crashes.json": [{"cwd": f"/srv/{name}", "log": "x" * 70000} for name in ("far", "farther")],
         ALICE + ".claude.json": {"projects": {"/srv/named": {"last": "/srv/unnamed"}}},
         ALICE + ".codex/sessions/2026/10/01/a.jsonl": '{"cwd":"/srv/head"}\n' + filler * 300 + '{"cwd":"/srv/late"}\n',
         ALICE + ".codex/sessions/2026/10/01/b.jsonl": '{"cwd":"/home/alice/Documents/Codex/x"}\n',
@@ -147,6 +153,7 @@ def projects():
         "srv/app/.git/worktrees/w/index": "index",
         "srv/app/.idea/cody_history.xml": "<x/>",
         "srv/app/.idea/cody_history.xml-journal": "only its neighbour names it",
+        "srv/app/.claude/CLAUDE.md": "in a project within a project",
         "srv/app/main.py": "",
     }
 

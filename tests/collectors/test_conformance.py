@@ -24,9 +24,21 @@ CASES = [
     ("awkward", "-u alias,carol --no-projects -p {image}/home/alice/Documents/Codex/x"),
 ]
 # Reading a file may change its access time, and the wording of an error is the system's.
-ROW = "path user home agent status type secret sha256 size archive_path target mtime".split()
+ROW = ["path", "user", "home", "agent", "status", "type", "secret", "sha256", "size", "archive_path", "target", "mtime"]
 UNIX_ROW = [*ROW, "mode", "uid", "gid", "ctime"]
-SUMMARY = "tool version hostname hostname_source mode root options users homes counts docker timezone".split()
+SUMMARY = [
+    "tool",
+    "version",
+    "hostname",
+    "hostname_source",
+    "mode",
+    "root",
+    "options",
+    "users",
+    "homes",
+    "counts",
+    "docker",
+]
 
 pytestmark = pytest.mark.parametrize("collector", scripts.COLLECTORS)
 
@@ -38,7 +50,10 @@ def build(name, folder, invalid_names):
         return support.EXAMPLE
     if name == "fixtures":
         for path in sorted((support.ROOT / "tests/parsers/fixtures").glob("[a-z]*.py")):
-            importlib.import_module(f"fixtures.{path.stem}").build(folder / path.stem)
+            module = importlib.import_module(f"fixtures.{path.stem}")
+            if not hasattr(module, "build"):  # a helper of other fixtures
+                continue
+            module.build(folder / path.stem)
             subprocess.run(["cp", "-a", f"{folder / path.stem}/.", str(folder / "image")], check=True)
         return folder / "image"
     subprocess.run(["tar", "-xzf", str(PACKED[name]), "--numeric-owner", "-C", str(folder)], check=True)
@@ -63,6 +78,12 @@ def rows(collection, keys):
     return sorted(tuple(row[key] for key in keys) for row in collection.listed)
 
 
+def zones(zone, image):
+    """For an image that only names its zone, the reference adds the rules from this machine. A script need not."""
+    has_rules = any(path.is_file() and not path.is_symlink() for path in image.glob("etc/localtime"))
+    return [zone] if not zone or has_rules or (image / "usr/share/zoneinfo").exists() else [zone, {**zone, "tzif": ""}]
+
+
 @pytest.mark.parametrize("name,options", CASES)
 def test_it_collects_what_the_reference_does(collector, name, options, image_of, tmp_path, monkeypatch):
     image = image_of(name, collector)
@@ -75,6 +96,7 @@ def test_it_collects_what_the_reference_does(collector, name, options, image_of,
     assert rows(got, keys) == rows(want, keys)
     assert {tuple(row) for row in got.listed} == {tuple(row) for row in want.listed}
     assert {key: got.summary[key] for key in SUMMARY} == {key: want.summary[key] for key in SUMMARY}
+    assert got.summary["timezone"] in zones(want.summary["timezone"], image)
     assert sorted(got.summary["projects"]) == sorted(want.summary["projects"])
     assert support.run("verify", got.archive).code == 0
     assert scripts.inventory(collector, image, *options) == scripts.inventory("python", image, *options)
