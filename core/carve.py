@@ -7,7 +7,7 @@ from typing import Any, BinaryIO, Dict, Iterator, List, NamedTuple, Optional, Se
 
 from ..parsers._contract import Parser, Source, Store
 from ..parsers._ledger import Ledger
-from ..parsers._unit import Entry, Scope, Unit
+from ..parsers._unit import Databases, Entry, Scope, Unit
 from . import carve_scan, tasks, terminal
 from .errors import Fatal
 from .intake import Intake, Reader
@@ -126,7 +126,7 @@ class _Carver:
 
         self._runs += 1
         order = f"{self._number:04x}{min(self._runs, 0xFFFFFF):06x}"
-        scope = Scope("", False, dict, tuple)
+        scope = Scope("", False, dict, tuple, Databases())
         reading = Reading(self._reader.settings, taker.parser, taker.store, order, owner, scope)
         run = _Run(reading.unit, self._path, self._again, places)
         run.ledger = self.ledgers.setdefault(agent, Ledger())

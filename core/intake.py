@@ -2,7 +2,7 @@
 
 import os
 import pickle
-from typing import Any, Dict, List, NamedTuple, Sequence, Tuple
+from typing import Any, Dict, List, NamedTuple, Sequence, Tuple, Union
 
 from ..parsers._unit import Entry
 from . import detect, inputs, outputs, parse, terminal
@@ -15,6 +15,7 @@ from .tasks import Outcome, Settings
 from .traces import Habits
 from .workers import Lost, Pool
 
+_HASHED_APART = 1 << 25
 _COUNTS = ("records", "used", "rows", "ignored", "damaged")
 
 
@@ -39,7 +40,7 @@ class Reader(NamedTuple):
         ) as tables:
             router = Router(self.plugins, self.settings.filters.agents)
             routes, unparsed = router.route(evidence.files)
-            results = self._run(evidence, self._tasks(evidence, routes, number, tables))
+            results = self._parse(evidence, routes, number, tables)
             inventory = detect.describe(evidence)
         for project in inventory["projects"]:
             project.setdefault("collected", evidence.kind != "loose")
@@ -52,36 +53,40 @@ class Reader(NamedTuple):
                     _add_habits(intake, (evidence.host, file.base.user, parser.agent), Habits(incomplete=True))
         return intake
 
-    def _tasks(self, evidence: Evidence, routes: Sequence[Route], number: int, folder: str) -> List[parse.Task]:
+    def _parse(self, evidence: Evidence, routes: Sequence[Route], number: int, folder: str) -> List[Any]:
+        """The Outcome of each route, or a Lost."""
         tables = _write_tables(evidence, {route.files[0].base for route in routes}, folder)
-        return [
-            parse.Task(
-                self.settings,
-                f"{number:04x}{index:06x}",
-                route.parser,
-                route.store,
-                [_entry(file) for file in route.files],
-                evidence.host,
-                base.user,
-                evidence.zone,
-                base.path,
-                base.kind == "project",
-                tables[base],
-            )
-            for index, route in enumerate(routes)
-            for base in [route.files[0].base]
-        ]
+        large = {file.path: _entry(file) for route in routes for file in route.files if file.size > _HASHED_APART}
+        apart = frozenset(large)
+        together: Dict[Tuple[File, ...], List[int]] = {}
+        for index, route in enumerate(routes):
+            together.setdefault(tuple(route.files), []).append(index)
+        tasks = []
+        for files, indexes in together.items():
+            base = files[0].base
+            parts = [parse.Part(f"{number:04x}{i:06x}", routes[i].parser, routes[i].store) for i in indexes]
+            where = (evidence.host, base.user, evidence.zone, base.path, base.kind == "project", tables[base])
+            tasks.append(parse.Task(self.settings, parts, [*map(_entry, files)], *where, apart))
+        results = self._run([*tasks, *large.values()], os.path.basename(evidence.input))
+        hashes = {path: result for path, result in zip(large, results[len(tasks) :]) if isinstance(result, str)}
+        outcomes: Dict[int, Any] = {}
+        for indexes, result in zip(together.values(), results):
+            outcomes.update(zip(indexes, [result] * len(indexes) if isinstance(result, Lost) else result))
+        for outcome in outcomes.values():
+            for source in () if isinstance(outcome, Lost) else outcome.sources:
+                source["sha256"] = hashes.get(source["path"], source["sha256"])
+        return [outcomes[index] for index in range(len(routes))]
 
-    def _run(self, evidence: Evidence, tasks: List[parse.Task]) -> List[Any]:
+    def _run(self, tasks: Sequence[Union[parse.Task, Entry]], name: str) -> List[Any]:
         """The result of each task. The largest go first, so that no core is left with one at the end."""
-        sizes = [sum(entry.size for entry in task.files) for task in tasks]
+        sizes = [0 if isinstance(task, Entry) else sum(entry.size for entry in task.files) for task in tasks]
         order = sorted(range(len(tasks)), key=lambda index: -sizes[index])
         results: List[Any] = [None] * len(tasks)
         done, total = 0, terminal.size(sum(sizes))
         for position, result in self.pool.run(parse.run, [tasks[index] for index in order]):
             results[order[position]] = result
             done += sizes[order[position]]
-            self.progress.update(f"parsed {terminal.size(done)} of {total}: {os.path.basename(evidence.input)}")
+            self.progress.update(f"parsed {terminal.size(done)} of {total}: {name}")
         return results
 
     def _gather(self, intake: Intake, evidence: Evidence, routes: Sequence[Route], results: Sequence[Any]) -> None:

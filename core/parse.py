@@ -1,13 +1,14 @@
-"""Running one parser on one unit of work."""
+"""Running parsers on one unit of work."""
 
+import contextlib
 import functools
 import pickle
-from typing import Any, Dict, Iterator, List, NamedTuple, Optional, Sequence, Tuple, Union
+from typing import AbstractSet, Any, Dict, Iterator, List, NamedTuple, Optional, Sequence, Tuple, Union
 
 from ..parsers._contract import Event, Files, Group, Parser, Source, Store
 from ..parsers._files import Unreadable, open_evidence
 from ..parsers._tools import Tools
-from ..parsers._unit import Entry, Scope, Unit
+from ..parsers._unit import Databases, Entry, Scope, Unit
 from . import plugins, tasks, workers
 from .clock import Clock
 from .rows import Origin, Owner, RowWriter
@@ -15,11 +16,19 @@ from .tasks import Outcome, Settings
 from .traces import Habits
 
 
-class Task(NamedTuple):
-    settings: Settings
+class Part(NamedTuple):
+    """One store's share of a task."""
+
     order: str
     parser: str
     store: int
+
+
+class Task(NamedTuple):
+    """The same files for one parser or, in turn, for several."""
+
+    settings: Settings
+    parts: List[Part]
     files: List[Entry]
     host: str
     user: str
@@ -27,6 +36,7 @@ class Task(NamedTuple):
     base: str
     is_project: bool
     table: str  # a pickle of the base's files and the evidence's projects, loaded only if the parser looks around
+    hashed_apart: AbstractSet[str]  # the large files, each of which is hashed once, by a task of its own
 
 
 class Reading:
@@ -77,15 +87,27 @@ class Reading:
             sources[0].fail(error)
 
 
-def run(task: Task) -> Outcome:
-    parser = plugins.load(task.parser)
-    store = parser.stores[task.store]
-    scope = Scope(task.base, task.is_project, lambda: _table(task.table)[0], lambda: _table(task.table)[1])
-    reading = Reading(task.settings, parser, store, task.order, lambda _: (task.host, task.user), scope)
+def run(task: Union[Task, Entry]) -> Union[List[Outcome], str]:
+    """The outcome of each part of a task, or the hash of a large file."""
+    if isinstance(task, Entry):
+        with contextlib.suppress(OSError):  # its parser reports why
+            return _sha256(task)
+        return ""
+    with contextlib.closing(Databases()) as databases:
+        scope = Scope(
+            task.base, task.is_project, lambda: _table(task.table)[0], lambda: _table(task.table)[1], databases
+        )
+        return [_run_part(task, part, scope) for part in task.parts]
+
+
+def _run_part(task: Task, part: Part, scope: Scope) -> Outcome:
+    parser = plugins.load(part.parser)
+    store = parser.stores[part.store]
+    reading = Reading(task.settings, parser, store, part.order, lambda _: (task.host, task.user), scope)
     unit = reading.unit
     reading.read([Source(unit, entry) for entry in task.files], task.zone)
     sources = [unit.sources[relative] for relative in sorted(unit.sources)]
-    entries = [tasks.source_entry(source.path, _hash(source), parser.agent, source.ledger) for source in sources]
+    entries = [tasks.source_entry(source.path, _hash(source, task), parser.agent, source.ledger) for source in sources]
     unreadable = not store.secondary and any(source.ledger.failed and source.size for source in sources)
     return Outcome(
         tasks.own_spool(task.settings).finish_task(),
@@ -104,10 +126,14 @@ def _table(path: str) -> Tuple[Dict[str, Entry], List[str]]:
     return table
 
 
-def _hash(source: Source) -> str:
+def _hash(source: Source, task: Task) -> str:
     try:
-        with open_evidence(source.entry.local, 0) as file:
-            return tasks.sha256_of(file)
+        return "" if source.path in task.hashed_apart else _sha256(source.entry)
     except OSError as error:
         source.fail(error)
         return ""
+
+
+def _sha256(entry: Entry) -> str:
+    with open_evidence(entry.local, 0) as file:
+        return tasks.sha256_of(file)

@@ -69,7 +69,6 @@ class Source:
         self.recovered = ""
         self.events = 0
         self.ledger = Ledger()
-        self._database: Optional[Database] = None
         unit.sources[entry.relative] = self
 
     # Reading. A gzip or zstd file is decompressed, and any text encoding is decoded.
@@ -107,15 +106,8 @@ class Source:
 
     def database(self) -> "Database":
         """The file as a SQLite database, with its WAL. With --recover its rows include deleted ones."""
-        from ._sqlite import Database
-
-        if self._database is None:
-            found = ((suffix, self.near(self.name + suffix)) for suffix in SIDECARS)
-            sidecars = {suffix: sidecar.entry.local for suffix, sidecar in found if sidecar}
-            unit = self.unit
-            self._database = Database(self.entry.local, sidecars, self, unit.work_dir, unit.limits, unit.recover)
-            unit.to_close.append(self._database)
-        return self._database
+        found = ((suffix, self.near(self.name + suffix)) for suffix in SIDECARS)
+        return self.unit.scope.databases.get(self, {suffix: other.entry.local for suffix, other in found if other})
 
     def loads(self, value: Any) -> Any:
         """Decode the JSON in a string or bytes, such as a database value. Raises ValueError, as a handler should."""

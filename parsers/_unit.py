@@ -8,6 +8,7 @@ from ._tools import Tools
 if TYPE_CHECKING:
     from ._session import Session
     from ._source import Source
+    from ._sqlite import Database
 
 _OPEN_SESSIONS = 4000
 
@@ -29,6 +30,38 @@ class Scope(NamedTuple):
     is_project: bool
     files: Callable[[], Dict[str, Entry]]  # all of its files, by relative path
     projects: Callable[[], Sequence[str]]  # every project that the evidence is known to hold
+    databases: "Databases"
+
+
+class Databases:
+    """The open databases. An editor's may be tens of GB and is read by several parsers, so they share one copy."""
+
+    def __init__(self) -> None:
+        self._open: Dict[str, Database] = {}
+        self._readers: Dict[str, _Relay] = {}
+
+    def get(self, source: "Source", sidecars: Dict[str, str]) -> "Database":
+        from ._sqlite import Database
+
+        local, unit = source.entry.local, source.unit
+        relay = self._readers.setdefault(local, _Relay())
+        relay.source = source
+        if local not in self._open:
+            self._open[local] = Database(local, sidecars, relay, unit.work_dir, unit.limits, unit.recover)
+        return self._open[local]
+
+    def close(self) -> None:
+        while self._open:
+            self._open.popitem()[1].close()
+
+
+class _Relay:
+    """Passes a database's reports to whichever source is reading it now."""
+
+    source: "Source"
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.source, name)
 
 
 class Unit:

@@ -7,7 +7,8 @@ import random
 import stat
 
 import pytest
-from doubleagent.core import merge, rowformat, sorter, spool
+from doubleagent.core import intake, merge, parse, rowformat, sorter, spool
+from doubleagent.parsers import _sqlite_copy
 from fixtures import claude_code as made
 from fixtures.claude_code import GONE, SESSION, T0, at, call, prompt, reply, result
 
@@ -40,6 +41,19 @@ def test_the_inventory_accounts_for_each_file(image):
     assert (source["sha256"], source["parser"]) == (hashlib.sha256(data).hexdigest(), "claude-code")
     assert source["records"] == data.count(b"\n")
     assert (found.inventory["format"], found.inventory["version"]) == (1, doubleagent.__version__)
+
+
+def test_a_large_database_that_several_parsers_read_is_copied_and_hashed_once(tmp_path, monkeypatch):
+    path = tmp_path / "home/alice/.config/Cursor/User/globalStorage/state.vscdb"
+    support.write_db(path, "CREATE TABLE ItemTable (key TEXT UNIQUE, value BLOB)")
+    calls, sha256, committed_file = [], parse._sha256, _sqlite_copy.committed_file
+    monkeypatch.setattr(intake, "_HASHED_APART", 100)
+    monkeypatch.setattr(parse, "_sha256", lambda entry: calls.append("hash") or sha256(entry))
+    monkeypatch.setattr(_sqlite_copy, "committed_file", lambda *given: calls.append("copy") or committed_file(*given))
+    sources = support.Timeline(tmp_path).sources
+    digest = hashlib.sha256(path.read_bytes()).hexdigest()
+    assert [(s["parser"], s["sha256"]) for s in sources] == [("cody", digest), ("cursor", digest), ("twinny", digest)]
+    assert calls == ["copy", "hash"]
 
 
 def test_a_transcript_like_file_that_no_parser_takes_is_named(image):
