@@ -5,7 +5,7 @@ from typing import List, Tuple
 
 from ..parsers._contract import VALIDATION
 from . import catalog, terminal
-from .plugins import Plugins
+from .plugins import Plugins, is_working
 
 
 def run(args: argparse.Namespace) -> int:
@@ -23,7 +23,7 @@ def rows(plugins: Plugins) -> List[Tuple[str, str, str, str]]:
     """Each agent, its parser's file, what that was validated on, and why there is nothing to parse."""
     found = []
     for agent in plugins.agents():
-        working = {name: parser for name, parser in plugins.own(agent).items() if parser.stores}
+        working = {name: parser for name, parser in plugins.own(agent).items() if is_working(parser)}
         files = ", ".join(f"{name}.py" for name in working)
         validated = ", ".join(VALIDATION.get(parser.validated, "nothing") for parser in working.values())
         found.append((agent, files or "none", validated or "-", plugins.describe(agent)[1]))

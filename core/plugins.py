@@ -25,6 +25,11 @@ def load(name: str) -> Parser:
     return parser
 
 
+def is_working(parser: Parser) -> bool:
+    """Whether it reads any history. One with nothing to parse may still have a store that says a file is encrypted."""
+    return bool(parser.stores) and not parser.nothing_to_parse
+
+
 def summary(name: str) -> str:
     """The first paragraph of a parser's docstring."""
     text = importlib.import_module(f"{package.__name__}.{name}").__doc__ or ""
@@ -61,7 +66,7 @@ class Plugins:
     def describe(self, agent: str) -> Tuple[bool, str]:
         """Whether the agent has a parser, and if it has nothing to parse, why."""
         own = self.own(agent).values()
-        return any(parser.stores for parser in own), " ".join(parser.nothing_to_parse for parser in own).strip()
+        return any(map(is_working, own)), " ".join(parser.nothing_to_parse for parser in own).strip()
 
     def agents(self) -> List[str]:
         return sorted(self._known | {parser.agent for parser in self._strangers.values()})

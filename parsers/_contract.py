@@ -61,4 +61,4 @@ class Parser(NamedTuple):
     reads_agents: Sequence[str] = ()  # other agents whose files it is offered too
     skips: Patterns = ()  # files that look like transcripts, but hold no history
     retention_days: int = 0  # the age at which the agent deletes its own transcripts by default; 0 for never
-    nothing_to_parse: str = ""  # why an agent with no stores has none
+    nothing_to_parse: str = ""  # why the agent leaves no history that can be read

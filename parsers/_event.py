@@ -30,7 +30,7 @@ class Event:
     approval = ""
     exit_code: Optional[int] = None
     twin: Optional[str] = None
-    fallback = False  # as for a Store, but for this event alone
+    fallback = False  # as for a Store, but for this event alone; a system row is kept regardless
 
     def __init__(self, session: "Session", turn_type: str, text: str, time: Any, actor: str, key: Any) -> None:
         self.turn_type = turn_type

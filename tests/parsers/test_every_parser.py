@@ -11,14 +11,14 @@ from pathlib import Path
 
 import pytest
 from doubleagent.core import catalog
-from doubleagent.core.plugins import Plugins
+from doubleagent.core.plugins import Plugins, is_working
 from doubleagent.parsers._event import CALL_ACTIONS, SYSTEM_ACTIONS
 
 import support
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "9"))
 PLUGINS = Plugins(catalog.load().agents)
-PARSERS = {name: parser for name, parser in PLUGINS.all().items() if parser.stores}
+PARSERS = {name: parser for name, parser in PLUGINS.all().items() if is_working(parser)}
 ODD_VALUES = (None, 7, -1.5, True, "", "text", [], {}, [None], {"type": None}, [[1]])
 ACTIONS = {"tool_use": CALL_ACTIONS, "system": SYSTEM_ACTIONS}
 VOCABULARY = {
