@@ -126,7 +126,7 @@ open_root() {
 
 require() {
     for program; do
-        command -v "$program" >/dev/null || die "$program is not in $PATH; set DOUBLEAGENT_PATH to the folders to search"
+        command -v "$program" >/dev/null || die "$program is not in $PATH; DOUBLEAGENT_PATH can name other folders"
     done
 }
 
@@ -229,6 +229,7 @@ collect() {
 }
 
 main() {
+    [ -z "${ZSH_VERSION-}" ] || emulate sh # a console on macOS may hand the script to zsh
     catalog=$CATALOG
     set_environment
     set_defaults "$@"
@@ -243,7 +244,7 @@ main() {
 }
 
 # The engine keeps to what gawk, mawk, busybox awk and the awk of macOS have in common. Names after a wide gap in a
-# parameter list are local variables. A "local" path starts with a dot, which stands for the root, and has no link in it.
+# parameter list are local variables. A "local" path starts with a dot, which stands for the root, and has no link.
 
 AWK_TEXT='
 # Text: cutting, sorting, quoting and escaping. Strings are bytes.
@@ -476,7 +477,8 @@ function is_agent(name) { return name != "shared" && name != "project" }
 
 # A glob with a line feed in place of each wildcard.
 function skeleton(glob) {
-    if (index(glob, "[")) while (match(glob, CLASS)) glob = substr(glob, 1, RSTART - 1) "?" substr(glob, RSTART + RLENGTH)
+    if (index(glob, "["))
+        while (match(glob, CLASS)) glob = substr(glob, 1, RSTART - 1) "?" substr(glob, RSTART + RLENGTH)
     gsub(/[*?]+/, "\n", glob)
     return glob
 }
@@ -489,7 +491,10 @@ function longest_literal(bones,    parts, i, longest) {
 function regex_of(glob,    done, letter, size) {
     for (; glob != ""; glob = substr(glob, size + 1)) {
         letter = substr(glob, 1, size = 1)
-        if (letter == "[" && match(glob, "^" CLASS)) { letter = substr(glob, 1, size = RLENGTH); sub(/^.!/, "[^", letter) }
+        if (letter == "[" && match(glob, "^" CLASS)) {
+            letter = substr(glob, 1, size = RLENGTH)
+            sub(/^.!/, "[^", letter)
+        }
         else if (letter == "*") letter = ".*"
         else if (letter == "?") letter = "."
         else if (index(".+(){}[", letter)) letter = "[" letter "]"
@@ -539,7 +544,8 @@ function step(state, name, folded,    nodes, i, j, node, following) {
     for (i = split(state, nodes, " "); i > 0; i--) {
         node = nodes[i]
         if ((node, name) in BY_NAME) following = following " " BY_NAME[node, name]
-        for (j = WILDS[node]; j > 0; j--) if (fits(WILD[node, j], name)) following = following " " BY_GLOB[node, WILD[node, j]]
+        for (j = WILDS[node]; j > 0; j--)
+            if (fits(WILD[node, j], name)) following = following " " BY_GLOB[node, WILD[node, j]]
     }
     return following ""
 }
@@ -599,8 +605,8 @@ AWK_FILES='
 # mode in hexadecimal, size, mtime, atime, ctime, btime, uid, gid, device and inode. If it is empty, WHY has the cause.
 
 function choose_stat(    pairs, i) {
-    for (i = split("8 file 4 dir a symlink A symlink 1 fifo 2 device 6 device c socket C socket", pairs, " "); i > 0; i -= 2)
-        TYPE[pairs[i - 1]] = pairs[i]
+    i = split("8 file 4 dir a symlink A symlink 1 fifo 2 device 6 device c socket C socket", pairs, " ")
+    for (; i > 0; i -= 2) TYPE[pairs[i - 1]] = pairs[i]
     if (output_of("stat -c %f / 2>/dev/null") ~ /^4...$/)
         set_stat("stat -c", "%f %s", " %Y %X %Z %W %u %g %d %i %n", "%N")
     else if (output_of("stat -f %Xp / 2>/dev/null") ~ /^4...$/)
@@ -616,7 +622,9 @@ function set_stat(program, mode_and_size, rest, link) {
 }
 
 function in_root(command) { return "cd \"$DA_ROOT\" && " command }
-function kind_of(fields) { return fields == "" ? "" : substr(fields, 1, 1) in TYPE ? TYPE[substr(fields, 1, 1)] : "other" }
+function kind_of(fields) {
+    return fields == "" ? "" : substr(fields, 1, 1) in TYPE ? TYPE[substr(fields, 1, 1)] : "other"
+}
 function kind(local) { return local in STAT ? kind_of(STAT[local]) : "" }
 function field(fields, number,    parts) { split(fields, parts, " "); return parts[number] + 0 }
 function is_absent(why) { return why ~ /^(No such file|Not a directory)/ }
@@ -667,7 +675,8 @@ function explain(missing,    lines, count, i) {
 
 # Fills CHILD and CHILDREN for each directory, or UNLISTED with the cause.
 function list_all(folders,    fresh, first, following, words, paths, fields, failed, i) {
-    for (i = 1; i <= folders[0]; i++) if (!(folders[i] in CHILDREN)) { CHILDREN[folders[i]] = 0; push(fresh, folders[i]) }
+    for (i = 1; i <= folders[0]; i++)
+        if (!(folders[i] in CHILDREN)) { CHILDREN[folders[i]] = 0; push(fresh, folders[i]) }
     for (first = 1; first <= fresh[0]; first = following) {
         words = words_from(fresh, first); following = NEXT_WORD
         read_records(in_root("find" words " -mindepth 1 -maxdepth 1 -exec " STAT_ALL " {} +"), paths, fields)
@@ -679,17 +688,24 @@ function list_all(folders,    fresh, first, following, words, paths, fields, fai
 }
 
 function list_one(folder,    folders) { push(folders, folder); list_all(folders); return !(folder in UNLISTED) }
-function adopt(local,    folder) { folder = parent(local); CHILD[folder, ++CHILDREN[folder]] = substr(local, length(folder) + 2) }
+function adopt(local,    folder) {
+    folder = parent(local)
+    CHILD[folder, ++CHILDREN[folder]] = substr(local, length(folder) + 2)
+}
 
 # After a failure: the shell names what stat could not examine, and ls says why a directory gave nothing.
 function list_carefully(folders, first, following, words, listed,    known, paths, fields, missed, why, i) {
     for (i = 1; i <= listed[0]; i++) known[listed[i]] = 1
     read_records(in_root("for d in" words "; do printf \"//0 %s|\\n\" \"$d\"/* \"$d\"/.*; done"), paths, fields)
     for (i = 1; i <= paths[0]; i++)
-        if (!(paths[i] in known) && last_name(paths[i]) !~ /^([.]?[*]|[.][.]?)$/) { push(missed, paths[i]); adopt(paths[i]) }
+        if (!(paths[i] in known) && last_name(paths[i]) !~ /^([.]?[*]|[.][.]?)$/) {
+            push(missed, paths[i])
+            adopt(paths[i])
+        }
     examine(missed)
     for (i = first; i < following; i++)
-        if (!CHILDREN[folders[i]] && (why = failure_of(in_root("ls -A" quote(folders[i] "/")))) != "") UNLISTED[folders[i]] = why
+        if (!CHILDREN[folders[i]] && (why = failure_of(in_root("ls -A" quote(folders[i] "/")))) != "")
+            UNLISTED[folders[i]] = why
 }
 
 function sorted_names(folder, names,    i) {
@@ -702,13 +718,15 @@ function sorted_names(folder, names,    i) {
 function read_links(paths,    links, lines, first, i, text, mark) {
     for (i = 1; i <= paths[0]; i++) if (STAT[paths[i]] ~ /^[aA]/ && !index(paths[i], "\n")) push(links, paths[i])
     for (first = 1; first <= links[0]; first = NEXT_WORD) {
-        if (run(in_root(STAT_LINK words_from(links, first) " 2>/dev/null"), lines) != NEXT_WORD - first || STATUS) continue
+        if (run(in_root(STAT_LINK words_from(links, first) " 2>/dev/null"), lines) != NEXT_WORD - first || STATUS)
+            continue
         for (i = first; i < NEXT_WORD; i++) {
             text = lines[i - first + 1]
             mark = starts(text, APOSTROPHE) ? APOSTROPHE : ""
             if (!starts(text, mark links[i] mark " -> " mark)) continue
             text = substr(text, length(mark links[i] mark " -> " mark) + 1)
-            if (length(text) - length(mark) == field(STAT[links[i]], 2)) LINK[links[i]] = substr(text, 1, length(text) - length(mark))
+            if (length(text) - length(mark) == field(STAT[links[i]], 2))
+                LINK[links[i]] = substr(text, 1, length(text) - length(mark))
         }
     }
 }
@@ -855,8 +873,10 @@ function find_host_name(    word, first) {
     word = "[^ \t\r\n\"#,]+"; first = "\n[ \t]*"
     if (names_host("/etc/hostname", first, word) || names_host("/etc/HOSTNAME", first, word) ||
         names_host("/etc/nodename", first, word) || names_host("/etc/myname", first, word) ||
-        names_host("/etc/sysconfig/network", "\nHOSTNAME=\"?", word) || names_host("/etc/rc.conf", "\nhostname=\"?", word) ||
-        names_host("/Library/Preferences/SystemConfiguration/preferences.plist", "<key>LocalHostName</key>[^<]*<string>", "[^<]+"))
+        names_host("/etc/sysconfig/network", "\nHOSTNAME=\"?", word) ||
+        names_host("/etc/rc.conf", "\nhostname=\"?", word) ||
+        names_host("/Library/Preferences/SystemConfiguration/preferences.plist",
+            "<key>LocalHostName</key>[^<]*<string>", "[^<]+"))
         HOST_SOURCE = "image"
 }
 
@@ -891,8 +911,9 @@ function zone_rules(path,    local, bytes, count, i, j, group, text) {
 }
 
 function zone_json(name, rules,    folders, count, i) {
-    count = split("/usr/share/zoneinfo /usr/lib/zoneinfo /usr/share/lib/zoneinfo /var/db/timezone/zoneinfo", folders, " ")
-    for (i = 1; i <= count && rules == "" && name ~ "^[A-Za-z][A-Za-z0-9_+/-]*$"; i++) rules = zone_rules(folders[i] "/" name)
+    count = split("/usr/share /usr/lib /usr/share/lib /var/db/timezone", folders, " ")
+    for (i = 1; i <= count && rules == "" && name ~ "^[A-Za-z][A-Za-z0-9_+/-]*$"; i++)
+        rules = zone_rules(folders[i] "/zoneinfo/" name)
     return "{\"name\": " json(name) ", \"tzif\": \"" rules "\"}"
 }
 
@@ -947,7 +968,8 @@ function ask_accounts(program, arguments, lines,    count) {
 function add_passwd(lines, count,    i, fields, size) {
     for (i = 1; i <= count; i++) {
         sub(/\r+$/, "", lines[i])
-        if (lines[i] ~ /^[^#+:-]/ && (size = cut(lines[i], fields, ":")) >= 6) candidate(fields[1], fields[size == 10 ? 9 : 6])
+        if (lines[i] ~ /^[^#+:-]/ && (size = cut(lines[i], fields, ":")) >= 6)
+            candidate(fields[1], fields[size == 10 ? 9 : 6])
     }
 }
 
@@ -1090,9 +1112,10 @@ function add_under_homes(list, relatives,    names, count, i, j) {
     prepare(list)
 }
 
-function find_volumes(    places, disks, count, i) {
-    count = split("/var/lib/docker/volumes /var/lib/containers/storage/volumes /ProgramData/Docker/volumes", places, " ")
-    places[0] = count
+function find_volumes(    places, disks, i) {
+    push(places, "/var/lib/docker/volumes")
+    push(places, "/var/lib/containers/storage/volumes")
+    push(places, "/ProgramData/Docker/volumes")
     add_under_homes(places, ".local/share/docker/volumes .local/share/containers/storage/volumes")
     for (i = 1; i <= places[0]; i++) add_volumes_under(places[i])
     add_under_homes(disks, "Library/Containers/com.docker.docker/Data/vms AppData/Local/Docker/wsl .docker/desktop/vms")
@@ -1117,7 +1140,10 @@ function unescape(text,    done, at, letter, point, low) {
         point = hexadecimal(substr(text, 1, 4)); text = substr(text, 5)
         if (!point) return ""    # no name holds a NUL
         low = starts(text, "\\u") ? hexadecimal(substr(text, 3, 4)) : 0
-        if (int(point / 1024) == 54 && int(low / 1024) == 55) { point = (point - 55232) * 1024 + low % 1024; text = substr(text, 7) }
+        if (int(point / 1024) == 54 && int(low / 1024) == 55) {
+            point = (point - 55232) * 1024 + low % 1024
+            text = substr(text, 7)
+        }
         done = done utf8(point)
     }
     return done text
@@ -1210,7 +1236,10 @@ function scan_piece(text,    form, i) {
 # A long line goes in overlapping pieces, or each match would copy all the rest of it.
 function scan_line(line,    size, at) {
     size = length(line)
-    for (at = 1; size - at > 65536; at += 49152) { scan_piece((at > 1 ? "x" : "") substr(line, at, 65536)); EXPECTED = "" }
+    for (at = 1; size - at > 65536; at += 49152) {
+        scan_piece((at > 1 ? "x" : "") substr(line, at, 65536))
+        EXPECTED = ""
+    }
     scan_piece(at > 1 ? "x" substr(line, at) : line)
 }
 
@@ -1298,7 +1327,8 @@ function search_folder(at,    home, folder, i, name, state, local) {
     home = SEARCH_HOME[at]; folder = SEARCH[at]
     for (i = 1; i <= CHILDREN[folder]; i++) {
         if ((state = step(SEARCH_STATE[at], name = CHILD[folder, i], FOLDS_SOURCES[home])) == "") continue
-        if (kind(local = folder "/" name) == "symlink" && !within(local = locate(host_path(local)), BASE_LOCAL[home])) continue
+        if (kind(local = folder "/" name) == "symlink" && !within(local = locate(host_path(local)), BASE_LOCAL[home]))
+            continue
         queue_search(home, local, SEARCH_RELATIVE[at] "/" name, state)
     }
 }
@@ -1311,7 +1341,7 @@ function read_sources(at,    home, relative, entries, i) {
 }
 
 # One level of every home at a time. False if time ran out.
-function search_homes(    first, last, folders, home, i) {
+function search_homes(    first, last, folders, files, home, i) {
     for (i = 1; i <= READABLE_HOMES[0]; i++) {
         home = READABLE_HOMES[i]
         # A Windows or macOS home ignored case even if the disk that it was copied to does not.
@@ -1321,9 +1351,11 @@ function search_homes(    first, last, folders, home, i) {
     for (first = 1; first <= SEARCH[0]; first = last + 1) {
         if (discovery_is_late()) return 0
         last = SEARCH[0] < first + 199 ? SEARCH[0] : first + 199
-        folders[0] = 0
-        for (i = first; i <= last; i++) if (kind(SEARCH[i]) == "dir") push(folders, SEARCH[i])
+        folders[0] = files[0] = 0
+        for (i = first; i <= last; i++)
+            if (kind(SEARCH[i]) == "dir") push(folders, SEARCH[i]); else push(files, SEARCH[i])
         list_all(folders)
+        examine(files)    # again: one may have become a FIFO or a link since the walk
         for (i = first; i <= last; i++)
             if (kind(SEARCH[i]) == "dir") search_folder(i); else if (kind(SEARCH[i]) == "file") read_sources(i)
     }
@@ -1344,13 +1376,15 @@ function add_named_projects(    path, ranks, by_rank, paths, local, i) {
     for (i = 1; i <= ranks[0]; i++) push(paths, by_rank[ranks[i]])
     prepare(paths)
     for (i = 1; i <= paths[0]; i++)
-        if ((local = locate_folder(paths[i])) != "" && !(identity(local) in HOME_OF)) add_project(BASE_USER[NAMED_BY[paths[i]]], local)
+        if ((local = locate_folder(paths[i])) != "" && !(identity(local) in HOME_OF))
+            add_project(BASE_USER[NAMED_BY[paths[i]]], local)
 }
 
 function enclosing_user(local,    i, home, nearest) {
     for (i = 1; i <= ALL_HOMES[0]; i++) {
         home = ALL_HOMES[i]
-        if (within(local, BASE_LOCAL[home]) && (!nearest || within(BASE_LOCAL[home], BASE_LOCAL[nearest]))) nearest = home
+        if (within(local, BASE_LOCAL[home]) && (!nearest || within(BASE_LOCAL[home], BASE_LOCAL[nearest])))
+            nearest = home
     }
     return nearest ? BASE_USER[nearest] : ""
 }
@@ -1359,7 +1393,9 @@ function enclosing_user(local,    i, home, nearest) {
 function given_project(given,    path, top, local) {
     path = substr(by_text(absolute(given)), 2) "/"
     for (top = "/"; failure_of("[" quote(top) " -ef \"$DA_ROOT\" ]") != ""; ) {
-        if (top == path) fatal(given ": not inside " ENVIRON["DA_GIVEN_ROOT"] "; with -r, give -p a path that includes the mount point")
+        if (top == path)
+            fatal(given ": not inside " ENVIRON["DA_GIVEN_ROOT"] \
+                "; with -r, give -p a path that includes the mount point")
         top = substr(path, 1, length(top) + index(substr(path, length(top) + 1), "/"))
     }
     if ((local = locate(substr(path, length(top)))) == "") fatal(given ": " MISSED)
@@ -1403,7 +1439,8 @@ function found_trouble(what, base, entry, relative, local, why,    item) {
 function found(what, base, entry, relative, local,    item, i) {
     item = new_item(what, base, entry, relative, local)
     if (local in IS_DATABASE) for (i = 1; i <= 3; i++)
-        if (kind(local SIDECARS[i]) == "file") ITEM_LAST[item] = new_item(what, base, entry, relative SIDECARS[i], local SIDECARS[i])
+        if (kind(local SIDECARS[i]) == "file")
+            ITEM_LAST[item] = new_item(what, base, entry, relative SIDECARS[i], local SIDECARS[i])
     hand_over(item)
 }
 
@@ -1425,7 +1462,8 @@ function respell(relative, glob,    names, spelled, count, i, done) {
 # Exclusions never ignore case: one for Cache must not cost an agent its cache.
 function is_excluded(base, entry, relative) {
     if (FULL) return 0
-    return is_listed("excluded", relative, 0) || (folds(base) && is_listed("excluded", respell(relative, glob_of(entry)), 0))
+    return is_listed("excluded", relative, 0) ||
+        (folds(base) && is_listed("excluded", respell(relative, glob_of(entry)), 0))
 }
 
 function is_claimed(base, local) {
@@ -1453,7 +1491,10 @@ function visit(base, local, relative, state, entry, depth,    own, what) {
         if (what != "dir") return
         entry = 0
     }
-    if (what == "dir") { if (entry || state != "") push(PENDING, new_spot(base, local, relative, state, entry, depth)); return }
+    if (what == "dir") {
+        if (entry || state != "") push(PENDING, new_spot(base, local, relative, state, entry, depth))
+        return
+    }
     if (what == "symlink" && (!entry || depth <= 1)) push(LINKS, new_spot(base, local, relative, state, entry, depth))
     if (entry) found(what, base, entry, relative, local)
 }
@@ -1488,7 +1529,8 @@ function follow(spot,    base, link, entry, target, is_inside_match) {
         return 1
     }
     if ((entry && !is_inside_match) || (target != "" && (entry || leads_on(base, target, SPOT_STATE[spot]))))
-        note(host_path(link) " is a link to " link_text(link) ", which " (target == "" ? "leads nowhere in the evidence" : "is not followed"))
+        note(host_path(link) " is a link to " link_text(link) \
+            ", which " (target == "" ? "leads nowhere in the evidence" : "is not followed"))
     return 0
 }
 
@@ -1496,7 +1538,8 @@ function follow(spot,    base, link, entry, target, is_inside_match) {
 function follow_links(    keys, paths, spot, is_busy, i) {
     for (i = 1; i <= LINKS[0]; i++) {
         spot = LINKS[i]
-        if (!(spot in LINK_TURN)) LINK_TURN[spot] = padded(LINK_TURNS) parent("/" SPOT_RELATIVE[spot]) "\001" SPOT_RELATIVE[spot]
+        if (!(spot in LINK_TURN))
+            LINK_TURN[spot] = padded(LINK_TURNS) parent("/" SPOT_RELATIVE[spot]) "\001" SPOT_RELATIVE[spot]
         push(keys, LINK_TURN[spot] "\001/" spot); push(paths, host_path(SPOT_LOCAL[spot]))
     }
     LINK_TURNS++; LINKS[0] = 0
@@ -1547,7 +1590,8 @@ function walk(bases, section,    locals, wave, waves, turn, base, entry, i) {
     for (turn = 1; turn <= waves; turn++) {
         for (i = 1; i <= bases[0]; i++) if (wave[i] == turn) {
             entry = BASE_ENTRY[base = bases[i]] + 0
-            say(section "" (section == "project" ? "" : " of " (entry ? agent_of(entry) : BASE_USER[base])) ": " BASE_PATH[base])
+            say(section "" (section == "project" ? "" : " of " (entry ? agent_of(entry) : BASE_USER[base])) \
+                ": " BASE_PATH[base])
             if (entry) CLAIMED[base, BASE_LOCAL[base]] = MATCHED[entry, BASE_USER[base]] = 1
             push(PENDING, new_spot(base, BASE_LOCAL[base], "", entry ? "" : trie(section, folds(base)), entry, 0))
         }
@@ -1579,7 +1623,8 @@ function survey(item,    local, agent) {
         return
     }
     agent = agent_of(ITEM_ENTRY[item])
-    if (WALKING == "project" && local in RIVAL && (!is_agent(agent) || agent == agent_of(ITEM_ENTRY[RIVAL[local]]))) return
+    if (WALKING == "project" && local in RIVAL && (!is_agent(agent) || agent == agent_of(ITEM_ENTRY[RIVAL[local]])))
+        return
     offer(item)
 }
 
@@ -1619,7 +1664,8 @@ function survey_all(    i) {
     for (i = 1; i <= CONTESTED[0]; i++) offer(CONTESTED[i])
     take_the_rest()
     record_excluded()
-    if (EARLIER_FILES) note("left out " plural(EARLIER_FILES, "file") " of earlier collections in " ENVIRON["DA_REAL_OUTPUT"])
+    if (EARLIER_FILES)
+        note("left out " plural(EARLIER_FILES, "file") " of earlier collections in " ENVIRON["DA_REAL_OUTPUT"])
 }
 '
 
@@ -1672,7 +1718,8 @@ function take_files(item,    i, is_group, text) {
         record_group(item, "skipped_secret")
     } else if (MAX_MIB && largest(item) > MAX_MIB * 1048576) {
         text = item_path(item) " (" size_text(largest(item)) ") is over --max-file-size " MAX_MIB
-        if (is_group || is_a("transcript", item)) warn("CONVERSATIONS MAY BE MISSING: " text "; --max-file-size 0 takes it")
+        if (is_group || is_a("transcript", item))
+            warn("CONVERSATIONS MAY BE MISSING: " text "; --max-file-size 0 takes it")
         else say("skipped: " text)
         record_group(item, "skipped_size")
     } else if (is_late()) record_group(item, "skipped_time")
@@ -1681,7 +1728,8 @@ function take_files(item,    i, is_group, text) {
 
 # One find measures many directories. It is given the root after each, which it prints and does not enter.
 function measure(words, sizes, done,    command, pid, line, total, count) {
-    command = in_root("echo $$ && exec find" words " \\( -path . -prune -o -type f \\) -exec " STAT_SIZE " {} + 2>/dev/null")
+    command = in_root("echo $$ && exec find" words " \\( -path . -prune -o -type f \\) -exec " STAT_SIZE \
+        " {} + 2>/dev/null")
     command | getline pid
     while ((command | getline line) > 0) {
         if (line ~ /^4/) { sizes[++done] = total + 0; total = 0 } else total += substr(line, 6)
@@ -1697,12 +1745,15 @@ function record_excluded(    items, folders, sizes, first, words, item, i) {
     }
     for (first = 1; first <= items[0] && now() && !is_late(); first = i) {
         words = ""
-        for (i = first; i <= items[0] && length(words) < MOST_COMMAND; i++) words = words quote(ITEM_LOCAL[items[i]]) " ."
+        for (i = first; i <= items[0] && length(words) < MOST_COMMAND; i++)
+            words = words quote(ITEM_LOCAL[items[i]]) " ."
         measure(words, sizes, first - 1)
     }
     for (i = 1; i <= items[0]; i++)
         if (i in sizes) add_row(items[i], "skipped_excluded", 0, sizes[i], "", "")
-        else add_row(items[i], "skipped_excluded", 0, "", "", (is_late() ? "--max-seconds" : "find") " ended before it was measured")
+        else
+            add_row(items[i], "skipped_excluded", 0, "", "", (is_late() ? "--max-seconds" : "find") \
+                " ended before it was measured")
 }
 '
 
@@ -1735,14 +1786,15 @@ function find_route(item) {
 
 # Two names of one file would be archived as a link, and two spellings of a name may be one on this disk.
 function clashes(item,    i) {
-    for (i = item; i <= ITEM_LAST[item]; i++) if (identity(ITEM_LOCAL[i]) in IN_BATCH || tolower(staged(i)) in IN_BATCH) return 1
+    for (i = item; i <= ITEM_LAST[item]; i++)
+        if (identity(ITEM_LOCAL[i]) in IN_BATCH || tolower(staged(i)) in IN_BATCH) return 1
     return 0
 }
 
-function add_to_batch(item,    i, from, to) {
+function add_to_batch(item,    i, from, to, is_full) {
     find_route(item); from = FROM; to = TO
-    if (from != BATCH_FROM || to != BATCH_TO || BATCH_TEXT > MOST_COMMAND / 2 || BATCH_SIZE + largest(item) > BATCH_BYTES || clashes(item))
-        flush_batch()
+    is_full = BATCH_TEXT > MOST_COMMAND / 2 || BATCH_SIZE + largest(item) > BATCH_BYTES
+    if (is_full || from != BATCH_FROM || to != BATCH_TO || clashes(item)) flush_batch()
     if (!BATCH[0]) { BATCH_FROM = from; BATCH_TO = to; BATCH_STARTED = CLOCK }
     push(BATCH, item)
     for (i = item; i <= ITEM_LAST[item]; i++) {
@@ -1776,7 +1828,8 @@ function flush_batch(    began, i) {
 # it gave is trusted, and each half is tried again.
 function stage_together(first, last,    words, target, failed, i, j) {
     for (i = first; i <= last; i++)
-        for (j = BATCH[i]; j <= ITEM_LAST[BATCH[i]]; j++) words = words quote("." substr(ITEM_LOCAL[j], length(BATCH_FROM) + 1))
+        for (j = BATCH[i]; j <= ITEM_LAST[BATCH[i]]; j++)
+            words = words quote("." substr(ITEM_LOCAL[j], length(BATCH_FROM) + 1))
     target = quote("./fs" substr(BATCH_TO, 2))
     failed = output_of("{ (" in_root("cd" quote(BATCH_FROM) " && " TAR " -cf -" words) " || echo failed >&4) | " \
         "(mkdir -p" target " && cd" target " && tar -xof - && cat) >/dev/null; } 4>&1 2>/dev/null") != ""
@@ -1786,7 +1839,10 @@ function stage_together(first, last,    words, target, failed, i, j) {
     }
 }
 
-function version_of(fields,    parts) { split(fields, parts, " "); return parts[1] " " parts[2] " " parts[3] " " parts[10] }
+function version_of(fields,    parts) {
+    split(fields, parts, " ")
+    return parts[1] " " parts[2] " " parts[3] " " parts[10]
+}
 
 function batch_files(files,    i, j) {
     for (i = 1; i <= BATCH[0]; i++) for (j = BATCH[i]; j <= ITEM_LAST[BATCH[i]]; j++) push(files, j)
@@ -1795,7 +1851,8 @@ function batch_files(files,    i, j) {
 # Fills copies with the fields of each file in the batch that is in the private folder.
 function examine_staged(files, copies,    words, paths, fields, i) {
     for (i = 1; i <= files[0]; i++) words = words quote(staged(files[i]))
-    for (i = read_records(STAT_ALL words, paths, fields); i > 0; i--) if (kind_of(fields[i]) == "file") copies[paths[i]] = fields[i]
+    for (i = read_records(STAT_ALL words, paths, fields); i > 0; i--)
+        if (kind_of(fields[i]) == "file") copies[paths[i]] = fields[i]
 }
 
 # Whole seconds cannot show that a database in use stood still.
@@ -1831,7 +1888,8 @@ function stage_group(item,    attempt, i) {
 function recheck(item,    local, locals, i) {
     for (local = ITEM_LOCAL[item]; local != "."; local = parent(local)) push(locals, local)
     examine(locals)
-    for (i = 2; i <= locals[0]; i++) if (kind(locals[i]) == "symlink") return "a folder above it became a link after it was listed"
+    for (i = 2; i <= locals[0]; i++)
+        if (kind(locals[i]) == "symlink") return "a folder above it became a link after it was listed"
     if (kind(local = locals[1]) != "file") return kind(local) == "" ? WHY[local] : "not a regular file"
     if (version_of(STAT[local]) != version_of(ITEM_STAT[item])) ITEM_STAT[item] = STAT[local]
     return ""
@@ -1858,7 +1916,8 @@ function digest_in(line) {
 # One line for each file, in order. Not every program escapes a line feed in a name, so such a file goes in unnamed.
 function hash_copies(copied,    plain, words, lines, i) {
     for (i = 1; i <= copied[0]; i++)
-        if (index(staged(copied[i]), "\n")) DIGEST[copied[i]] = digest_in(output_of("$DA_HASH 2>&1 <" quote(staged(copied[i]))))
+        if (index(staged(copied[i]), "\n"))
+            DIGEST[copied[i]] = digest_in(output_of("$DA_HASH 2>&1 <" quote(staged(copied[i]))))
         else { push(plain, copied[i]); words = words quote(staged(copied[i])) }
     if (!plain[0]) return
     if (run("$DA_HASH" words " 2>&1", lines) != plain[0] || STATUS) fatal("the copies could not be hashed")
@@ -1866,7 +1925,8 @@ function hash_copies(copied,    plain, words, lines, i) {
 }
 
 function emit_piece(words, blocks_to_cut) {
-    must(PIECE_TAR " -cf piece" words " && dd if=/dev/null of=piece bs=512 seek=$(($(wc -c <piece) / 512 - " blocks_to_cut "))")
+    must(PIECE_TAR " -cf piece" words \
+        " && dd if=/dev/null of=piece bs=512 seek=$(($(wc -c <piece) / 512 - " blocks_to_cut "))")
     if (system("cat piece && rm -rf piece fs")) fatal("the archive could not be written")
 }
 
@@ -1908,10 +1968,12 @@ function add_row(item, status, is_secret, size, digest, why,    base, agent, pat
     if (size "" == "") size = what == "dir" ? 0 : is[2] + 0
     put("manifest.jsonl", ROW_START[base] ",\"agent\":\"" agent "\",\"path\":" path \
         ",\"archive_path\":" (digest == "" ? "\"\"" : "\"fs" substr(path, 2)) ",\"type\":\"" what "\",\"size\":" size \
-        ",\"mtime\":" (is[3] + 0) ",\"atime\":" (is[4] + 0) ",\"ctime\":" (is[5] + 0) ",\"btime\":" (is[6] + 0 > 0 ? is[6] : 0) \
-        ",\"uid\":" (is[7] + 0) ",\"gid\":" (is[8] + 0) ",\"mode\":\"" octal_mode(is[1] "") "\",\"sha256\":\"" digest \
+        ",\"mtime\":" (is[3] + 0) ",\"atime\":" (is[4] + 0) ",\"ctime\":" (is[5] + 0) \
+        ",\"btime\":" (is[6] + 0 > 0 ? is[6] : 0) ",\"uid\":" (is[7] + 0) ",\"gid\":" (is[8] + 0) \
+        ",\"mode\":\"" octal_mode(is[1] "") "\",\"sha256\":\"" digest \
         "\",\"secret\":" json_flag(is_secret) ",\"status\":\"" status \
-        "\",\"target\":" (status == "symlink" ? json(link_text(ITEM_LOCAL[item])) : "\"\"") ",\"error\":" json(why) "}\n")
+        "\",\"target\":" (status == "symlink" ? json(link_text(ITEM_LOCAL[item])) : "\"\"") ",\"error\":" json(why) \
+        "}\n")
     COUNT[status]++
     if (status == "collected") { COUNT["collected_bytes"] += size; AGENT_FILES[agent]++ }
 }
@@ -1928,7 +1990,8 @@ function json_users(    users, known, i) {
 
 function json_options() {
     return "{\"full\": " json_flag(FULL) ", \"deep\": false, \"no_secrets\": " json_flag(NO_SECRETS) \
-        ", \"no_projects\": " json_flag(NO_PROJECTS) ", \"no_docker\": " json_flag(NO_DOCKER) ", \"max_file_size\": " MAX_MIB \
+        ", \"no_projects\": " json_flag(NO_PROJECTS) ", \"no_docker\": " json_flag(NO_DOCKER) \
+        ", \"max_file_size\": " MAX_MIB \
         ", \"max_seconds\": " MAX_SECONDS ", \"keep\": " json_flag(ENVIRON["DA_KEEP"] + 0) \
         ", \"users\": " json_list(USERS) ", \"projects\": " json_list(GIVEN_PROJECTS) "}"
 }
@@ -1948,8 +2011,10 @@ function describe(key, value) { put("collection.json", (key == "tool" ? "{" : ",
 function write_description() {
     describe("tool", json("doubleagent")); describe("version", json(ENVIRON["DA_VERSION"]))
     describe("hostname", json(HOST)); describe("hostname_source", json(HOST_SOURCE))
-    describe("mode", json(MODE)); describe("root", json(IS_LIVE ? "/" : host_path(by_text(absolute(ENVIRON["DA_GIVEN_ROOT"])))))
-    describe("platform", json(PLATFORM)); describe("started", json(utc(STARTED))); describe("finished", json(utc(now())))
+    describe("mode", json(MODE))
+    describe("root", json(IS_LIVE ? "/" : host_path(by_text(absolute(ENVIRON["DA_GIVEN_ROOT"])))))
+    describe("platform", json(PLATFORM))
+    describe("started", json(utc(STARTED))); describe("finished", json(utc(now())))
     describe("options", json_options()); describe("users", json_users())
     describe("homes", json_paths(HOMES)); describe("projects", json_paths(PROJECTS))
     describe("counts", json_counts()); describe("docker", json_docker()); describe("timezone", time_zone())
@@ -1961,14 +2026,16 @@ function warn_of_gaps(    failed) {
     if ((failed = COUNT["error_read"] + COUNT["error_copy"]))
         warn(plural(failed, "path") " could not be read; the manifest has each as error_read or error_copy")
     if (COUNT["skipped_time"])
-        warn("--max-seconds " MAX_SECONDS " left out " plural(COUNT["skipped_time"], "path") "; the manifest has each as skipped_time")
+        warn("--max-seconds " MAX_SECONDS " left out " plural(COUNT["skipped_time"], "path") \
+            "; the manifest has each as skipped_time")
 }
 
 function summarize(text) { put("summary", printable(text) "\n"); record(text) }
 
 # Short, because a console may show only standard output, and only its end.
 function write_summary(    agent, agents, text, i) {
-    summarize("examined: " plural(HOMES[0], "home") ", " plural(PROJECTS[0], "project") " and " plural(VOLUMES[0], "volume") " of " HOST)
+    summarize("examined: " plural(HOMES[0], "home") ", " plural(PROJECTS[0], "project") \
+        " and " plural(VOLUMES[0], "volume") " of " HOST)
     summarize("collected: " plural(COUNT["collected"], "file") ", " size_text(COUNT["collected_bytes"]))
     for (agent in AGENT_FILES) push(agents, agent " " AGENT_FILES[agent])
     sort(agents)
@@ -2016,14 +2083,16 @@ function print_agents(user,    agents, evidence, key, i) {
     add_evidence("home", user, agents, evidence); add_evidence("volume", user, agents, evidence)
     for (i = 1; i <= agents[0]; i++) if (is_agent(agents[i]) && FILES[key = agents[i] SUBSEP user])
         print "{\"type\":\"agent\",\"host\":" json(HOST) ",\"user\":" json(user) ",\"agent\":" json(agents[i]) \
-            ",\"files\":" FILES[key] ",\"bytes\":" BYTES[key] ",\"first\":" json(utc(FIRST[key])) ",\"last\":" json(utc(LAST[key])) \
+            ",\"files\":" FILES[key] ",\"bytes\":" BYTES[key] ",\"first\":" json(utc(FIRST[key])) \
+            ",\"last\":" json(utc(LAST[key])) \
             ",\"projects\":" (PROJECT_COUNT[user] + 0) ",\"evidence\":" json(substr(evidence[agents[i]], 2)) "}"
 }
 
 function take_inventory(    i) {
     walk(READABLE_HOMES, "home"); walk(MATCHED_VOLUMES, "volume")
     if (!NO_PROJECTS) find_projects()
-    print "{\"type\":\"host\",\"host\":" json(HOST) ",\"collector\":" json(ENVIRON["DA_VERSION"]) ",\"mode\":" json(MODE) \
+    print "{\"type\":\"host\",\"host\":" json(HOST) ",\"collector\":" json(ENVIRON["DA_VERSION"]) \
+        ",\"mode\":" json(MODE) \
         ",\"at\":" json(utc(STARTED)) ",\"users_scanned\":" (HOMES[0] + 0) \
         ",\"users_unreadable\":" (HOMES[0] - READABLE_HOMES[0]) ",\"docker_volumes\":" (VOLUMES[0] + 0) "}"
     for (i = 1; i <= READABLE_HOMES[0]; i++) print_agents(BASE_USER[READABLE_HOMES[i]])
@@ -2245,6 +2314,9 @@ cline|AppData/Roaming/*/User/globalStorage/saoudrizwan.claude-dev
 cline|.*-server*/data/User/globalStorage/saoudrizwan.claude-dev
 cline|.local/share/code-server/User/globalStorage/saoudrizwan.claude-dev
 cline|.var/app/*/config/*/User/globalStorage/saoudrizwan.claude-dev
+cline|.config/*/User/profiles/*/globalStorage/saoudrizwan.claude-dev
+cline|Library/Application Support/*/User/profiles/*/globalStorage/saoudrizwan.claude-dev
+cline|AppData/Roaming/*/User/profiles/*/globalStorage/saoudrizwan.claude-dev
 codex-cli|.codex
 codex-cli|Documents/Codex
 cody|.config/*/User/globalStorage/sourcegraph.cody-ai
@@ -2377,6 +2449,9 @@ kilo-code|AppData/Roaming/*/User/globalStorage/kilocode.kilo-code
 kilo-code|.*-server*/data/User/globalStorage/kilocode.kilo-code
 kilo-code|.local/share/code-server/User/globalStorage/kilocode.kilo-code
 kilo-code|.var/app/*/config/*/User/globalStorage/kilocode.kilo-code
+kilo-code|.config/*/User/profiles/*/globalStorage/kilocode.kilo-code
+kilo-code|Library/Application Support/*/User/profiles/*/globalStorage/kilocode.kilo-code
+kilo-code|AppData/Roaming/*/User/profiles/*/globalStorage/kilocode.kilo-code
 kiro|.kiro
 kiro|.aws/amazonq
 kiro|.aws/sso/cache/kiro-auth-token*.json
@@ -2476,6 +2551,9 @@ pearai|AppData/Roaming/*/User/globalStorage/pearai.pearai-roo-cline
 pearai|.*-server*/data/User/globalStorage/pearai.pearai-roo-cline
 pearai|.local/share/code-server/User/globalStorage/pearai.pearai-roo-cline
 pearai|.var/app/*/config/*/User/globalStorage/pearai.pearai-roo-cline
+pearai|.config/*/User/profiles/*/globalStorage/pearai.pearai-roo-cline
+pearai|Library/Application Support/*/User/profiles/*/globalStorage/pearai.pearai-roo-cline
+pearai|AppData/Roaming/*/User/profiles/*/globalStorage/pearai.pearai-roo-cline
 pi|.pi
 pydantic-clai|.config/pydantic-clai2
 pydantic-clai|.pydantic-ai
@@ -2489,6 +2567,9 @@ roo-code|AppData/Roaming/*/User/globalStorage/rooveterinaryinc.roo-c*
 roo-code|.*-server*/data/User/globalStorage/rooveterinaryinc.roo-c*
 roo-code|.local/share/code-server/User/globalStorage/rooveterinaryinc.roo-c*
 roo-code|.var/app/*/config/*/User/globalStorage/rooveterinaryinc.roo-c*
+roo-code|.config/*/User/profiles/*/globalStorage/rooveterinaryinc.roo-c*
+roo-code|Library/Application Support/*/User/profiles/*/globalStorage/rooveterinaryinc.roo-c*
+roo-code|AppData/Roaming/*/User/profiles/*/globalStorage/rooveterinaryinc.roo-c*
 shellgpt|.config/shell_gpt
 shellgpt|AppData/Local/Temp/chat_cache
 shellgpt|AppData/Local/Temp/shell_gpt
@@ -3361,6 +3442,7 @@ crushrc
 AppData/Roaming/Cursor/auth.json
 */difyctl/tokens.yml
 */difyctl/login-pending.yml
+.dify/volumes/app/storage/privkeys/*
 .factory/auth.*
 .factory/mcp-oauth*
 .factory/settings.json*
@@ -4007,6 +4089,10 @@ cursor|ProgramData/Cursor/*.json|root|||
 cursor|etc/cursor/hooks|root|||
 cursor|Library/Application Support/Cursor/hooks|root|||
 cursor|ProgramData/Cursor/hooks|root|||
+dify|opt/dify*/docker/.env|root|.dify/.env||
+dify|opt/dify*/docker/volumes|root|.dify/volumes||
+dify|srv/dify*/docker/.env|root|.dify/.env||
+dify|srv/dify*/docker/volumes|root|.dify/volumes||
 factory-droid|etc/factory/settings.json|root|||
 factory-droid|Library/Application Support/Factory/settings.json|root|||
 factory-droid|Program Files/Factory/settings.json|root|||
@@ -4017,6 +4103,10 @@ goose|etc/goose|root|||
 kilo-code|etc/kilo|root|||
 kilo-code|Library/Application Support/kilo|root|||
 kilo-code|ProgramData/kilo|root|||
+langflow|opt/*/lib/python*/site-packages/langflow/langflow.db|root|.langflow/data/database.db||
+langflow|opt/*/*/lib/python*/site-packages/langflow/langflow.db|root|.langflow/data/database.db||
+langflow|opt/*/lib/python*/site-packages/langflow/langflow-pre.db|root|.langflow/pre/data/database.db||
+langflow|opt/*/*/lib/python*/site-packages/langflow/langflow-pre.db|root|.langflow/pre/data/database.db||
 muse-code|Library/Application Support/muse|root|||
 ollama|etc/systemd/system/ollama.service*|root|||
 opencode|etc/opencode|root|||
@@ -4032,7 +4122,7 @@ windsurf|Library/Application Support/Devin|root|||
 windsurf|ProgramData/Windsurf|root|||
 windsurf|ProgramData/Devin|root|||
 
-claude-code|.claude-*|home|.claude|./.claude.json,./.credentials.json,./projects/*/????????-????-????-????-????????????.jsonl|
+claude-code|.claude-*|home|.claude|./.claude.json,./.credentials.json,./history.jsonl,./projects/*/*.jsonl,./file-history,./shell-snapshots|
 claude-code|.config/git/ignore|home||=.claude/|
 claude-desktop|.config/Claude*/vm_bundles/*/sessiondata.img|home|||
 claude-desktop|Library/Application Support/Claude*/vm_bundles/*/sessiondata.img|home|||
@@ -4049,6 +4139,10 @@ copilot-desktop|.copilot/repos/*/.git/FETCH_HEAD|home|||
 copilot-desktop|.copilot/repos/*/.git/refs|home|||
 copilot-desktop|.copilot/repos/*/.git/packed-refs|home|||
 copilot-desktop|.copilot/repos/*/.git/logs|home|||
+dify|dify*/docker/.env|home|.dify/.env||
+dify|dify*/docker/volumes|home|.dify/volumes||
+dify|*/dify*/docker/.env|home|.dify/.env||
+dify|*/dify*/docker/volumes|home|.dify/volumes||
 crewai|.local/share/*/memory|home||../latest_kickoff_task_outputs.db|
 crewai|.local/share/*/qdrant|home||../latest_kickoff_task_outputs.db|
 crewai|.local/share/*/chroma.sqlite3*|home||../latest_kickoff_task_outputs.db|
@@ -4081,9 +4175,9 @@ continue|[0-9]???????T??????_session.md|project|||
 crewai|.checkpoints|project||.crewai|
 gemini-cli|gemini-conversation-[0-9]*|project|||
 kilo-code|.git/kilo|project|||
-nanobot|triggers/inbox|project||triggers/triggers.json,.nanobot|
-nanobot|triggers/processing|project||triggers/triggers.json,.nanobot|
-nanobot|triggers/failed|project||triggers/triggers.json,.nanobot|
+nanobot|triggers/inbox|project||triggers/triggers.json,triggers/runs,cron/jobs.json,.nanobot,HEARTBEAT.md|
+nanobot|triggers/processing|project||triggers/triggers.json,triggers/runs,cron/jobs.json,.nanobot,HEARTBEAT.md|
+nanobot|triggers/failed|project||triggers/triggers.json,triggers/runs,cron/jobs.json,.nanobot,HEARTBEAT.md|
 nanobot|sessions/*.jsonl|project||.nanobot,sessions/cli_direct.jsonl|
 openclaw|*-openclaw-backup.tar.gz|project|||
 opencode|.git/opencode|project|||
@@ -4166,6 +4260,8 @@ root|etc/fish/conf.d/*.fish
 |XDG_DATA_HOME||.local/share
 |XDG_STATE_HOME||.local/state
 |XDG_CACHE_HOME||.cache
+|FLATPAK_XDG_CONFIG_HOME||.config
+|FLATPAK_XDG_DATA_HOME||.local/share
 |TMPDIR||tmp
 |TMP||tmp
 |TEMP||tmp
@@ -4181,9 +4277,11 @@ amp|AMP_LOG_FILE||.cache/amp/logs/cli.log
 antigravity|GEMINI_HOME|antigravity-acp|.gemini/antigravity-acp
 autogen-studio|AUTOGENSTUDIO_APPDIR||.autogenstudio
 camel-ai|CAMEL_LOG_DIR||camel_logs
+camel-ai|CAMEL_WORKDIR||camel_working_dir
 claude-code|CLAUDE_CONFIG_DIR||.claude
 claude-code|CLAUDE_SECURESTORAGE_CONFIG_DIR|.credentials.json|.claude/.credentials.json
 claude-code|CLAUDE_CODE_DEBUG_LOGS_DIR||.claude/debug
+claude-code|CLAUDE_CODE_PLUGIN_CACHE_DIR||.claude/plugins
 claude-desktop|CLAUDE_USER_DATA_DIR||.config/Claude
 cline|CLINE_DIR||.cline
 cline|CLINE_DATA_DIR||.cline/data
@@ -4201,12 +4299,14 @@ crewai|CREWAI_STORAGE_DIR|qdrant|.local/share/crewai/*
 crewai|CREWAI_STORAGE_DIR|chroma.sqlite3|.local/share/crewai/*
 crush|CRUSH_GLOBAL_CONFIG||.config/crush
 crush|CRUSH_GLOBAL_DATA||.local/share/crush
+crush|CRUSH_CACHE_DIR||.cache/crush
 cursor|CURSOR_CONFIG_DIR||.cursor
 cursor|CURSOR_DATA_DIR||.cursor
 dify|DIFY_CONFIG_DIR||.config/difyctl
 factory-droid|FACTORY_HOME_OVERRIDE|.factory|*
 factory-droid|FACTORY_HOME_OVERRIDE|.factory-dev|*
 factory-droid|FACTORY_LOG_FILE||.factory/logs/droid-log-single.log
+factory-droid|FACTORY_RUNTIME_SETTINGS_PATH||.factory/settings.json
 gemini-cli|GEMINI_CLI_HOME|.gemini|*
 gemini-cli|GEMINI_CLI_SYSTEM_SETTINGS_PATH||etc/gemini-cli/settings.json
 gemini-cli|GEMINI_CLI_SYSTEM_DEFAULTS_PATH||etc/gemini-cli/system-defaults.json
@@ -4214,6 +4314,7 @@ gemini-cli|GEMINI_CLI_TRUSTED_FOLDERS_PATH||.gemini/trustedFolders.json
 goose|GOOSE_PATH_ROOT|config|.config/goose
 goose|GOOSE_PATH_ROOT|data|.local/share/goose
 goose|GOOSE_PATH_ROOT|state|.local/state/goose
+shared|GOOSE_PATH_ROOT|.agents|*
 hermes|HERMES_HOME||.hermes
 kilo-code|KILO_DB||.local/share/kilo/kilo.db
 kilo-code|KILO_CONFIG||.config/kilo/kilo.json
@@ -4224,15 +4325,23 @@ letta|LETTA_HOME||.letta
 letta|LETTA_LOCAL_BACKEND_DIR||.letta/lc-local-backend
 letta|LETTA_TRANSCRIPT_ROOT||.letta/transcripts
 local-deep-research|LDR_DATA_DIR||.local/share/local-deep-research
+metagpt|METAGPT_PROJECT_ROOT|config/config2.yaml|.metagpt/*
+metagpt|METAGPT_PROJECT_ROOT|logs|.metagpt/*
+metagpt|METAGPT_PROJECT_ROOT|workspace/storage|.metagpt/*
 muse-code|MUSE_INSTALL_DIR|.muse-*|.local/bin/*
 muse-code|MUSE_PROJECTS_HOME||.muse/projects
 muse-code|MUSE_AUTH_PATH||.config/muse/auth.json
 n8n|N8N_USER_FOLDER|.n8n|*
+n8n|N8N_STORAGE_PATH||.n8n/storage
+n8n|DB_SQLITE_DATABASE||.n8n/database.sqlite
 ollama|OLLAMA_MODELS|manifests|.ollama/models/*
 open-interpreter|INTERPRETER_HOME||.openinterpreter
 openclaw|OPENCLAW_HOME|.openclaw*|*
 openclaw|OPENCLAW_STATE_DIR||.openclaw
 openclaw|OPENCLAW_CONFIG_PATH||.openclaw/openclaw.json
+openclaw|OPENCLAW_WORKSPACE_DIR|*.md|.openclaw/workspace/*
+openclaw|OPENCLAW_WORKSPACE_DIR|memory|.openclaw/workspace/*
+openclaw|OPENCLAW_WORKSPACE_DIR|skills|.openclaw/workspace/*
 opencode|OPENCODE_DB||.local/share/opencode/opencode.db
 opencode|OPENCODE_CONFIG||.config/opencode/opencode.json
 opencode|OPENCODE_CONFIG_DIR||.config/opencode
@@ -4243,7 +4352,10 @@ pi|PI_CODING_AGENT_SESSION_DIR||.pi/agent/sessions/moved
 qwen-code|QWEN_HOME||.qwen
 qwen-code|QWEN_RUNTIME_DIR||.qwen
 qwen-code|QWEN_CODE_SYSTEM_SETTINGS_PATH||etc/qwen-code/settings.json
+qwen-code|QWEN_CODE_TRUSTED_FOLDERS_PATH||.qwen/trustedFolders.json
 shellgpt|CHAT_CACHE_PATH|*|tmp/chat_cache/*
+shellgpt|ROLE_STORAGE_PATH||.config/shell_gpt/roles
+shellgpt|OPENAI_FUNCTIONS_PATH||.config/shell_gpt/functions
 tabby|TABBY_ROOT||.tabby
 vscode|VSCODE_PORTABLE|user-data/User|.config/Code/*
 vscode|VSCODE_PORTABLE|user-data/logs|.config/Code/*
@@ -4277,7 +4389,7 @@ roo-code|AppData/Roaming/*/User/settings.json|key|roo-cline.customStoragePath|se
 roo-code|.*-server*/data/User/settings.json|key|roo-cline.customStoragePath|tasks|.config/Code/User/globalStorage/rooveterinaryinc.roo-cline/*
 roo-code|.*-server*/data/User/settings.json|key|roo-cline.customStoragePath|settings|.config/Code/User/globalStorage/rooveterinaryinc.roo-cline/*
 shellgpt|.config/shell_gpt/.sgptrc|key|CHAT_CACHE_PATH|*|tmp/chat_cache/*
-shellgpt|.config/shell_gpt/.sgptrc|key|CACHE_PATH|[0-9a-f]???????????????????????????????|tmp/cache/*
+shellgpt|.config/shell_gpt/.sgptrc|key|CACHE_PATH|*|tmp/cache/*
 '
 # END generated by collectors/refresh.py
 
