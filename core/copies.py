@@ -6,10 +6,11 @@ from typing import Dict, Iterable, Iterator, List, Set, Tuple
 
 from ..parsers import _time
 from . import spool as layout
-from .spool import COPY_TIER, FLAG, HEAD, KEY, ORDER, SCOPE, SESSION, TIER, TIME, TWIN
+from .spool import COPY_TIER, HEAD, KEY, ORDER, SCOPE, SESSION, TIER, TIME, TWIN
 
 # How far apart two stores may date one prompt when no session id ties them. A prompt can wait in a queue.
 _TWIN_MILLISECONDS = 10 * 60_000
+_SAME_MOMENT_MILLISECONDS = 1000
 _NEIGHBOURS = 8
 _WHEN = slice(HEAD + TIME.start, HEAD + ORDER.stop)
 _NO_HEAD = layout.NO_HEAD.encode()
@@ -72,7 +73,7 @@ def _unmatched(tails: List[bytes], better: List[bytes]) -> List[bytes]:
             (gap, number, index)
             for number, tail in left.items()
             for gap, index in _nearest(pools.get(tail[SESSION] if same_session else b"", []), tail)
-            if same_session or gap <= _TWIN_MILLISECONDS or not (_is_exact(tail) and _is_exact(better[index]))
+            if same_session or _may_be_copy(tail, better[index], gap)
         )
         for _, number, index in pairs:
             if number in left and index not in taken:
@@ -93,7 +94,7 @@ def _pair_the_rest(
 ) -> None:
     """Rows with no time of their own all crowd round one moment, so most have no near partner. Any will do."""
     for number, tail in list(left.items()):
-        pool = pools.get(tail[SESSION] if same_session else b"", []) if same_session or not _is_exact(tail) else []
+        pool = pools.get(tail[SESSION] if same_session else b"", []) if same_session or _is_adrift(tail) else []
         while pool and number in left:
             index = pool.pop()[1]
             if index not in taken:
@@ -101,8 +102,17 @@ def _pair_the_rest(
                 taken.add(index)
 
 
-def _is_exact(tail: bytes) -> bool:
-    return bool(int(tail[FLAG], 16) & layout.EXACT_TIME)
+def _may_be_copy(tail: bytes, better: bytes, gap: int) -> bool:
+    """Whether rows of two sessions can be one event. A transcript knows its session: only the time can say so."""
+    flag = layout.flag_of(tail)
+    is_timed = flag & layout.flag_of(better) & layout.EXACT_TIME
+    if flag & layout.UNSURE_SESSION:
+        return not is_timed or gap <= _TWIN_MILLISECONDS
+    return bool(is_timed) and gap <= _SAME_MOMENT_MILLISECONDS
+
+
+def _is_adrift(tail: bytes) -> bool:
+    return layout.flag_of(tail) & (layout.UNSURE_SESSION | layout.EXACT_TIME) == layout.UNSURE_SESSION
 
 
 def _milliseconds(tail: bytes) -> int:

@@ -10,12 +10,11 @@ from ..parsers._contract import Event, Session
 from . import spool as layout
 from .filters import Filters, Matcher
 from .rowformat import digest, dump, inside_quotes, to_utf8
-from .spool import BEFORE_ROWS, KINDS, NO_HEAD, NO_TWIN, NOWHERE, UNDATED, Spool
+from .spool import BEFORE_ROWS, DIGITS, KINDS, NO_HEAD, NO_TWIN, NOWHERE, UNDATED, Spool
 
 _LEVELS = {"": layout.LIVE, "secondary": layout.LIVE, "deleted": layout.DELETED, "carved": layout.CARVED}
 _EXACT = ("record", "local")
 _TEXT_FIELDS = ("text", "actor", "tool_name", "tool_use_id", "action", "target", "outcome", "approval")
-_HEX = "0123456789abcdef"
 _REMEMBERED = 50_000
 _BATCH_SIZE = 1 << 18
 
@@ -106,6 +105,8 @@ class RowWriter:
         twin = NO_TWIN
         if event.twin is not None:
             twin = digest(scope[1:], kind, " ".join(text_of(event.twin).split()))
+            if self._origin.secondary or recovered == "secondary" or not event.context[0]:
+                flag |= layout.UNSURE_SESSION
         place = NOWHERE
         if flag & layout.KEPT or kind == layout.PERMISSION:  # a session's modes are listed whatever the filters
             before = f'{{"timestamp_utc":"{stamp}","time_basis":"{basis}","event_id":"{key}{content}",{who},{fields}'
@@ -118,7 +119,7 @@ class RowWriter:
             self._mark_present(context, kind)
         self._spool.entries.write(
             f"{key}{scope}{tier}{content}{session}{stamp or UNDATED}{self._order}{'%08x' % number}"
-            f"{kind}{_HEX[flag]}{tier}{twin}{context_place}{place}\n".encode()
+            f"{kind}{DIGITS[flag]}{tier}{twin}{context_place}{place}\n".encode()
         )
         event.source.ledger.rows += 1
 

@@ -15,7 +15,7 @@ _TURN_TYPES = {ord(kind): turn_type for turn_type, kind in layout.KINDS.items()}
 _TURN_TYPES[ord(layout.PERMISSION)] = "system"
 _PERMISSION, _FACTS, _PRESENCE = ord(layout.PERMISSION), ord(layout.FACTS), ord(layout.PRESENCE)
 _UNDATED = layout.UNDATED.encode()
-_PLAIN = {ord(f"{layout.KEPT | exact:x}") for exact in (0, layout.EXACT_TIME)}
+_PLAIN = {ord(layout.DIGITS[layout.KEPT | exact]) for exact in (0, layout.EXACT_TIME)}
 _LISTED = 1000  # models, modes and files per session
 _TITLE_LENGTH = 100
 
@@ -98,7 +98,7 @@ class _Session:
         self.owner.emit(b"%b%b%08x%b%d}\n" % (time, self.session, self.sequence, place, self.sequence))
 
     def _special_row(self, kind: int, tail: bytes) -> None:
-        flag = int(tail[FLAG], 16)
+        flag = layout.flag_of(tail)
         if flag & layout.FALLBACK and self.best_standing < standing(tail) and _TURN_TYPES[kind] != "system":
             return
         # Rows are numbered before they are filtered, and an earlier timeline's keep their numbers.
@@ -119,7 +119,7 @@ class _Session:
             for name, value in self.owner.read(tail[BODY]).items():
                 self.facts[name] = self.facts.get(name) or value
         elif kind == _PRESENCE:
-            flag = int(tail[FLAG], 16)
+            flag = layout.flag_of(tail)
             if flag & layout.IN_TRANSCRIPT:
                 self.has_transcript = True
             if flag & layout.HAS_CONVERSATION:

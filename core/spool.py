@@ -33,11 +33,16 @@ NO_TWIN = "-" * 16
 NOWHERE = "0" * 24
 KINDS = {"user": "u", "assistant": "a", "thinking": "t", "tool_use": "c", "tool_result": "r", "system": "s"}
 PERMISSION, FACTS, PRESENCE, TRACE = "p", "F", "P", "T"
-# The bits of FLAG, a hex digit: for a row, and for a PRESENCE entry.
-KEPT, FALLBACK, EXACT_TIME, HAS_SEQUENCE = 1, 2, 4, 8
+# The bits of FLAG, one of DIGITS: for a row, and for a PRESENCE entry.
+DIGITS = "0123456789abcdefghijklmnopqrstuv"
+KEPT, FALLBACK, EXACT_TIME, HAS_SEQUENCE, UNSURE_SESSION = 1, 2, 4, 8, 16
 IN_TRANSCRIPT, HAS_CONVERSATION = 1, 2
 # One system call for a row instead of two. Windows lacks it.
 _PREAD: Optional[Callable[[int, int, int], bytes]] = getattr(os, "pread", None)
+
+
+def flag_of(tail: bytes) -> int:
+    return int(tail[FLAG], len(DIGITS))
 
 
 class Extent(NamedTuple):

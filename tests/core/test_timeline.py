@@ -100,6 +100,14 @@ def test_a_history_without_sessions_is_matched_only_to_prompts_close_in_time(tmp
     assert support.Timeline(tmp_path).pick("text", "recovered") == [("yes", ""), ("no", ""), ("no", "secondary")]
 
 
+@pytest.mark.parametrize("time", [at(60), None])
+def test_equal_prompts_in_the_transcripts_of_two_sessions_stay_two(tmp_path, time):
+    made.transcript(tmp_path, [prompt("again")])
+    lesser = {"forkedFrom": {"sessionId": "elsewhere"}, "timestamp": time}  # ranked as a second generation's would be
+    made.transcript(tmp_path, [prompt("again", **lesser)], GONE)
+    assert support.Timeline(tmp_path).pick("session_id") == [(SESSION,), (GONE,)]
+
+
 @pytest.mark.parametrize(
     "options, expected",
     [
