@@ -84,11 +84,19 @@ if ($ExecutionContext.SessionState.LanguageMode -ne 'FullLanguage') {
 Set-StrictMode -Version 1
 $ErrorActionPreference = 'Stop'
 
+# A console that runs this text as a script block leaves the parameters outside the script's scope.
+$script:Options = @{
+    OutputDir = $OutputDir; Root = $Root; Users = $Users; Project = $Project; Full = [bool]$Full
+    NoSecrets = [bool]$NoSecrets; NoProjects = [bool]$NoProjects; NoDocker = [bool]$NoDocker
+    MaxFileSizeMB = $MaxFileSizeMB; MaxSeconds = $MaxSeconds; KeepStaging = [bool]$KeepStaging; Zip = [bool]$Zip
+    Inventory = [bool]$Inventory; List = [bool]$List; Quiet = [bool]$Quiet; Version = [bool]$Version; Unknown = $Unknown
+}
 $script:Clock = [Diagnostics.Stopwatch]::StartNew()
 $script:OnUnix = [IO.Path]::DirectorySeparatorChar -ne [char]'\'
 $script:IsCore = $PSVersionTable.PSVersion.Major -ge 6
 $script:Separator = [string][IO.Path]::DirectorySeparatorChar
 $script:Ordinal = [StringComparison]::Ordinal
+$script:AnyCase = [StringComparison]::OrdinalIgnoreCase
 $script:Invariant = [Globalization.CultureInfo]::InvariantCulture
 $script:Utf8 = [Text.UTF8Encoding]::new($false)
 $script:Latin1 = [Text.Encoding]::GetEncoding(28591)
@@ -172,7 +180,7 @@ function Add-LogLine([string] $text) {
 
 function Write-Step([string] $text) {
     Add-LogLine $text
-    if (-not $script:Quiet) { Write-Stderr $text }
+    if (-not $script:Options.Quiet) { Write-Stderr $text }
 }
 
 function Write-Note([string] $text) {
@@ -230,12 +238,19 @@ function Convert-Glob([string[]] $globs, [string] $any = '.') {
     $patterns -creplace '\*+([^*]+)(?=\*)', ('(?>' + $any + '{0,}?$1)') -creplace '\*+', ($any + '{0,}')
 }
 
-# One expression for many globs. Those that start with "*/" share that part, which makes it several times quicker.
-function New-Matcher([string[]] $globs) {
-    $choices = @(Convert-Glob @($globs -cnotmatch '^\*/'))
+# Globs as one alternation. Those that start with "*/" share that part, which makes it several times quicker.
+function Join-Glob([string[]] $globs) {
+    $choices = @(Convert-Glob @($globs -cnotmatch '^\*/')) + '(?!)'
     $tails = @($globs -cmatch '^\*/' -creplace '^\*/', '')
     if ($tails) { $choices += '.*/(?:' + ((Convert-Glob $tails) -join '|') + ')' }
-    [regex]::new('\A(?:' + ($choices -join '|') + ')\z', 'Singleline')
+    '(?:' + ($choices -join '|') + ')'
+}
+
+# Most globs end in fixed text, so one look at the end of a path rules all of those out.
+function New-Matcher([string[]] $globs) {
+    $closed, $open = @($globs -cmatch '[^]*?]$'), @($globs -cnotmatch '[^]*?]$')
+    $endings = Join-Glob @($closed -creplace '^.*[]*?/](?=.)', '')
+    [regex]::new("\A(?:(?=(?>.*)(?<=$endings))$(Join-Glob $closed)|$(Join-Glob $open))\z", 'Singleline')
 }
 
 # The matcher of a section of bare patterns. A folded one takes paths in lower case.
@@ -261,7 +276,7 @@ function Get-Entry([string] $section) {
 
 # A section as a tree of path segments, so that a walk matches each directory's listing and never probes.
 function New-Table([string] $section, [bool] $fold) {
-    $top = @{ Next = [Collections.Hashtable]::new(); Wild = @(); Entries = @() }
+    $top = @{ Next = [Collections.Hashtable]::new() }
     foreach ($entry in Get-Entry $section) {
         $node = $top
         $glob = if ($fold) { $entry.Glob.ToLowerInvariant() } else { $entry.Glob }
@@ -270,12 +285,12 @@ function New-Table([string] $section, [bool] $fold) {
             $isWild = $script:Wildcard.IsMatch($segment)
             $key = if ($isWild) { "/$segment" } else { $segment }
             if (-not $node.Next[$key]) {
-                $node.Next[$key] = @{ Next = [Collections.Hashtable]::new(); Wild = @(); Entries = @(); Glob = $segment }
-                if ($isWild) { $node.Wild += $node.Next[$key] }
+                $node.Next[$key] = @{ Glob = $segment; Next = [Collections.Hashtable]::new() }
+                if ($isWild) { $node.Wild += @($node.Next[$key]) }
             }
             $node = $node.Next[$key]
         }
-        $node.Entries += $entry
+        $node.Entries += @($entry)
     }
     $top
 }
@@ -302,7 +317,9 @@ function Get-NextState($state, [string[]] $names, [bool] $fold) {
 }
 
 function Get-NameMatcher([string] $glob) {
-    if (-not $script:NameMatchers[$glob]) { $script:NameMatchers[$glob] = New-Matcher $glob }
+    if (-not $script:NameMatchers[$glob]) {
+        $script:NameMatchers[$glob] = [regex]::new("\A$(Convert-Glob $glob)\z", 'Singleline')
+    }
     $script:NameMatchers[$glob]
 }
 
@@ -331,6 +348,7 @@ function Initialize-Catalog {
 $script:NotFound = 'no such file or directory'
 $script:Denied = 'permission denied'
 $script:NotDirectory = 'not a directory'
+$script:LinkLoop = 'too many levels of symbolic links'
 $script:NotUtf8 = 'the name is not UTF-8, which PowerShell cannot open; the other collectors can'
 $script:UnixTypes = @{ 1 = 'fifo'; 2 = 'device'; 4 = 'dir'; 6 = 'device'; 8 = 'file'; 10 = 'symlink'; 12 = 'socket' }
 $script:UnixErrors = @{ 2 = $script:NotFound; 13 = $script:Denied; 20 = $script:NotDirectory }
@@ -343,7 +361,7 @@ function Get-Reason($failure) {
         $cause = $cause.InnerException
     }
     if ($cause -is [UnauthorizedAccessException]) { return $script:Denied }
-    if ($cause -is [IO.FileNotFoundException] -or $cause -is [IO.DirectoryNotFoundException]) { return $script:NotFound }
+    if ($cause.GetType() -in [IO.FileNotFoundException], [IO.DirectoryNotFoundException]) { return $script:NotFound }
     $code = 0
     if ($cause -is [ComponentModel.Win32Exception]) { $code = $cause.NativeErrorCode }
     elseif ($cause -is [IO.IOException] -and ($cause.HResult -shr 16) -in 0, -32761) {  # errno, or 0x8007 and a code
@@ -382,29 +400,34 @@ function Read-Status {
 
 function Get-Status([string] $local) { $local | Read-Status }
 
-function Get-WindowsStatus([string] $local) {
+function Get-WindowsStatus($local) {
     try {
         $info = [IO.FileInfo]::new($local)
         $attributes = [int]$info.get_Attributes()  # unlike the property, the method does not hide a failure
+        if ($attributes -eq -1) { return New-UnknownStatus $script:NotFound }
+        $type = if ($attributes -band 0x10) { 'dir' } else { 'file' }
+        if (($attributes -band 0x400) -and (Test-WindowsLink $info $attributes)) { $type = 'symlink' }
     } catch { return New-UnknownStatus (Get-Reason $_) }
-    if ($attributes -eq -1) { return New-UnknownStatus $script:NotFound }
-    $linkType = if ($attributes -band 0x400) { Get-LinkType $info } else { '' }
-    $type = Get-WindowsType $attributes $linkType
-    if ($type -eq 'symlink' -and $script:Disk.HasDrives -and (Test-VolumeMount (Get-LinkText $local))) { $type = 'dir' }
     $times = foreach ($time in $info.LastWriteTimeUtc, $info.LastAccessTimeUtc, $info.CreationTimeUtc) {
         if ($time.Year -gt 1601) { [long][Math]::Floor(($time - $script:Epoch).TotalSeconds) } else { 0 }
     }
     @{
-        Type = $type; Size = [long]$info.Length; MTime = $times[0]; ATime = $times[1]; CTime = 0; BTime = $times[2]
-        Uid = 0; Gid = 0; Mode = ''; IsRemote = ($attributes -band 0x441000) -and (Test-Placeholder $attributes)
+        Type = $type; Size = if ($type -eq 'file') { [long]$info.Length } else { 0 }
+        MTime = $times[0]; ATime = $times[1]; CTime = 0; BTime = $times[2]; Uid = 0; Gid = 0; Mode = ''
+        IsRemote = ($attributes -band 0x441000) -and (Test-Placeholder $attributes)
     }
 }
 
 # A reparse point is a link only if it names another path. Those of OneDrive and deduplication are the file itself.
-function Get-WindowsType([int] $attributes, [string] $linkType) {
-    if ($linkType -in 'SymbolicLink', 'Junction', 'Unknown') { 'symlink' }
-    elseif ($attributes -band 0x10) { 'dir' }
-    else { 'file' }
+function Test-WindowsLink($info, [int] $attributes) {
+    if ($attributes -band 0x400000) { return $false }  # only a cloud provider sets RECALL_ON_DATA_ACCESS
+    try { $linkType = Get-LinkType $info } catch {
+        # Windows' own junctions, such as "Application Data", are hidden system folders that nobody may open.
+        if (($attributes -band 0x16) -eq 0x16) { return $true }
+        throw
+    }
+    if ($linkType -notin 'SymbolicLink', 'Junction') { return $false }
+    -not ($script:Disk.HasDrives -and (Test-VolumeMount (Get-LinkText $info.FullName)))
 }
 
 # Whether reading a file would download it: RECALL_ON_DATA_ACCESS, or a reparse point with RECALL_ON_OPEN or OFFLINE.
@@ -415,10 +438,8 @@ function Test-Placeholder([int] $attributes) {
 # A disk mounted on a folder, as profile disks are. Like a mount on Unix, it is part of the live host's tree.
 function Test-VolumeMount([string] $linkText) { $linkText -cmatch '\A(\\[\\?]\?\\)?Volume\{[0-9a-fA-F-]{36}\}\\?\z' }
 
-function Get-LinkType($info) {
-    try { [string][Microsoft.PowerShell.Commands.InternalSymbolicLinkLinkCodeMethods]::GetLinkType($info) }
-    catch { 'Unknown' }  # what cannot be told from a link is not entered, and its row shows it
-}
+# The LinkType property would hide a failure.
+function Get-LinkType($info) { [Microsoft.PowerShell.Commands.InternalSymbolicLinkLinkCodeMethods]::GetLinkType($info) }
 
 function Get-LinkText([string] $local) {
     $info = [IO.FileInfo]::new($local)
@@ -431,18 +452,31 @@ function Get-Listing([string] $local) {
     try { $names = [IO.Directory]::GetFileSystemEntries($above) } catch {
         return @{ Names = [string[]]@(); Error = Get-Reason $_ }
     }
-    for ($index = 0; $index -lt $names.Length; $index++) { $names[$index] = [IO.Path]::GetFileName($names[$index]) }
+    for ($index = 0; $index -lt $names.Length; $index++) {  # .NET Framework's GetFileName refuses some names
+        $names[$index] = $names[$index].Substring($names[$index].LastIndexOf([char]$script:Separator) + 1)
+    }
     [Array]::Sort($names, [StringComparer]::Ordinal)
     @{ Names = $names; Error = '' }
 }
 
-# Only for what has just been seen to be a regular file. An agent may go on writing, renaming or deleting it.
-function Open-Evidence([string] $local) {
-    try { [IO.FileStream]::new($local, 'Open', 'Read', [IO.FileShare]'ReadWrite, Delete', 1) } catch {
-        $failure = $_
-        $stream = if ($script:OnUnix) { Open-PastLock $local }
-        if ($stream) { $stream } else { throw $failure }
+# A stream for each piped local path, or as text the reason why there is none. Only for what has just been seen to be
+# a regular file. An agent may go on writing, renaming or deleting it.
+function Open-Shared {
+    begin { $share = [IO.FileShare]'ReadWrite, Delete' }
+    process {
+        $local = $_
+        try { $opened = [IO.FileStream]::new($local, [IO.FileMode]::Open, [IO.FileAccess]::Read, $share, 1) } catch {
+            $opened = if ($script:OnUnix) { Open-PastLock $local }
+            if (-not $opened) { $opened = Get-Reason $_ }
+        }
+        $opened
     }
+}
+
+function Open-Evidence([string] $local) {
+    $opened = $local | Open-Shared
+    if ($opened -is [string]) { throw $opened }
+    $opened
 }
 
 # On Unix, .NET refuses a file on which an agent holds an advisory lock. Its own plain open does not.
@@ -465,7 +499,7 @@ function Initialize-System {
         return
     }
     if ([IO.Directory]::Exists('\\?\' + [Environment]::SystemDirectory)) { $script:LongPrefix = '\\?\' }
-    else { Write-Note 'this .NET is older than 4.6.2, so paths over 259 characters become error rows' }
+    else { Write-Note 'the .NET of this PowerShell refuses paths over 259 characters; any such path gets an error row' }
     if ([Environment]::Is64BitOperatingSystem -and -not [Environment]::Is64BitProcess) {
         Write-Note 'a 32-bit PowerShell sees the SysWOW64 profile of SYSTEM in place of the one under System32'
     }
@@ -538,7 +572,8 @@ function Join-HostPath([string] $path, [string] $relative) {
 function Get-DriveTop([string] $letter, $disk) {
     if ($disk.HasDrives) { return $script:LongPrefix + $letter.ToUpperInvariant() + ':\' }
     if (-not $disk[$letter]) {
-        $folders = foreach ($name in $letter.ToUpperInvariant(), $letter.ToLowerInvariant()) { Join-Local $disk.Top $name }
+        $names = $letter.ToUpperInvariant(), $letter.ToLowerInvariant()
+        $folders = foreach ($name in $names) { Join-Local $disk.Top $name }
         $disk[$letter] = @(@($folders).Where({ (Get-Status $_).Type -eq 'dir' }) + $disk.Top)[0]
     }
     $disk[$letter]
@@ -569,11 +604,16 @@ function Get-Spelling([string] $directory, [string] $name, $disk) {
     if (-not $disk.Listings.Contains($directory)) { $disk.Listings[$directory] = (Get-Listing $directory).Names }
     $names = $disk.Listings[$directory]
     if ([Array]::IndexOf($names, $name) -ge 0) { return $name }
-    foreach ($other in $names) { if ($other.Equals($name, [StringComparison]::OrdinalIgnoreCase)) { return $other } }
+    foreach ($other in $names) { if ($other.Equals($name, $script:AnyCase)) { return $other } }
     $name
 }
 
+# As Split-HostPath, for a link's text. Nothing if it leads to another machine.
 function Get-LinkRoute([string] $directory, [string] $text, $disk) {
+    if (-not $script:OnUnix -and -not $script:Drive.IsMatch($text)) {
+        if ($text -cmatch '\A(?:\\\\|\\\?\?\\|UNC\\)') { return }
+        if ($disk.HasDrives -and $text[0] -eq '\') { $text = (Get-HostPath $directory $disk).Substring(0, 2) + $text }
+    }
     # NTFS drivers show a junction as a link through the mount point.
     $mount = $disk.Top.TrimEnd('/') + '/'
     if ($text.StartsWith($mount, $script:Ordinal)) { $text = $text.Substring($mount.Length - 1) }
@@ -602,8 +642,9 @@ function Resolve-HostPath([string] $path, $disk = $script:Disk) {
         if ($status.Error) { return @{ Error = $status.Error } }
         if ($status.Type -ne 'symlink') { $current = $local; continue }
         $text = Get-LinkText $local
-        if (++$links -gt $script:MostLinks -or -not $text) { return @{ Error = 'too many levels of symbolic links' } }
+        if (++$links -gt $script:MostLinks -or -not $text) { return @{ Error = $script:LinkLoop } }
         $route = Get-LinkRoute $current $text $disk
+        if (-not $route) { return @{ Error = $script:NotFound } }
         $rest = for ($index++; $index -lt $names.Count; $index++) { $names[$index] }
         $current, $names, $index = $route.Start, ($route.Names + @($rest)), -1
     }
@@ -776,7 +817,7 @@ function Test-NobodysHome([string] $path) {
 function Test-Listed([string] $local, $account) {
     $listing = Get-HostListing (Get-HostPath (Get-Parent $local))
     if ($listing.Error) { return $listing.Error -eq $script:Denied -and -not $account.IsGuess }
-    $listing.Names -contains [IO.Path]::GetFileName($local)
+    $listing.Names -contains $local.Split($script:Separator)[-1]
 }
 
 function Get-HomeError([string] $local) {
@@ -788,16 +829,15 @@ function Get-HomeError([string] $local) {
 function Get-Home($account) {
     if (Test-NobodysHome $account.Path) { return }
     $found = Resolve-HostPath $account.Path
-    if ($found.Error -in $script:Denied, $script:NotUtf8) {
+    if ($found.Error) {
+        # On Unix a link that leads nowhere is nobody's home. On Windows it leads to a share or to another disk.
+        $isGone = (Test-Absent $found.Error) -or $found.Error -eq $script:LinkLoop
+        if ($isGone -and -not ($script:Disk.HasDrives -and $script:Drive.IsMatch($account.Path))) { return }
         $local, $why = (Get-LocalPath $account.Path), $found.Error
         if (-not (Test-Listed $local $account)) { return }
-    } elseif ($found.Status.Type -eq 'dir' -and -not (Test-NobodysHome (Get-HostPath $found.Local))) {
-        $local, $why = $found.Local, (Get-HomeError $found.Local)
     } else {
-        if ($script:Disk.HasDrives -and $found.Error -and -not $account.IsGuess) {
-            Write-Step "profile not accessible (skipped): $($account.Path): $($found.Error)"
-        }
-        return
+        if ($found.Status.Type -ne 'dir' -or (Test-NobodysHome (Get-HostPath $found.Local))) { return }
+        $local, $why = $found.Local, (Get-HomeError $found.Local)
     }
     @{ User = $account.User; Path = Get-HostPath $local; Local = $local; Error = $why; Names = @() }
 }
@@ -817,8 +857,10 @@ function Find-Homes($problems) {
 
 # Windows and macOS ignore the case of account names.
 function Test-Named($place, [string[]] $names) {
-    $comparison = if ($place.Path.Contains('/Users/')) { [StringComparison]::OrdinalIgnoreCase } else { $script:Ordinal }
-    foreach ($name in $names) { foreach ($own in $place.Names) { if ($own.Equals($name, $comparison)) { return $true } } }
+    $comparison = if ($place.Path.Contains('/Users/')) { $script:AnyCase } else { $script:Ordinal }
+    foreach ($name in $names) {
+        foreach ($own in $place.Names) { if ($own.Equals($name, $comparison)) { return $true } }
+    }
     $false
 }
 
@@ -828,7 +870,8 @@ function Test-Named($place, [string[]] $names) {
 $script:VolumeUser = 'docker'
 $script:SystemVolumes = '/var/lib/docker/volumes', '/var/lib/containers/storage/volumes', '/ProgramData/Docker/volumes'
 $script:HomeVolumes = '.local/share/docker/volumes', '.local/share/containers/storage/volumes'
-$script:DesktopDisks = 'Library/Containers/com.docker.docker/Data/vms', 'AppData/Local/Docker/wsl', '.docker/desktop/vms'
+$script:DesktopDisks = 'Library/Containers/com.docker.docker/Data/vms', 'AppData/Local/Docker/wsl',
+    '.docker/desktop/vms'
 
 function Add-Volume($docker, [string] $parent, [string] $name) {
     $folder = Join-Local $parent $name
@@ -847,7 +890,7 @@ function Add-Volume($docker, [string] $parent, [string] $name) {
 
 function Find-Volumes($homes) {
     $docker = @{ Volumes = New-List; Unreadable = New-List; Desktop = New-List }
-    if ($script:NoDocker) { return $docker }
+    if ($script:Options.NoDocker) { return $docker }
     $places = @(foreach ($path in $script:SystemVolumes) { (Get-SystemDrive) + $path })
     foreach ($place in $homes) {
         $places += @(foreach ($path in $script:HomeVolumes) { Join-HostPath $place.Path $path })
@@ -860,7 +903,8 @@ function Find-Volumes($homes) {
         $listing = Get-HostListing $path
         if (Test-Absent $listing.Error) { continue }
         if (-not $listing.Error) {
-            if ($seen.Add($listing.Local)) { foreach ($name in $listing.Names) { Add-Volume $docker $listing.Local $name } }
+            if (-not $seen.Add($listing.Local)) { continue }
+            foreach ($name in $listing.Names) { Add-Volume $docker $listing.Local $name }
         } elseif ((Resolve-HostPath ($path -creplace '(/storage)?/volumes\z', '')).Local) {
             # The engine's own folder is there. A home that cannot be entered says nothing about Docker.
             $docker.Unreadable.Add(@{ Path = $path; Why = $listing.Error })
@@ -885,7 +929,6 @@ $script:LooseValue = [regex]::new("\G(?:$script:QuotedValue|(?!\[)(?<bare>[^\r\n
 $script:QuotedPath = [regex]::new('("(?<!\\")(?:\\?/|[A-Za-z]:|file:|\\\\)(?:[^"\\\n]|\\.){0,4096}")(\s{0,64}:)?')
 $script:FileUrl = [regex]::new('\Afile:(?://(?:localhost)?(?=/)|//(?=[A-Za-z]:)|(?=/[^/]))(.*)', 'Singleline')
 $script:WindowsPath = [regex]::new('\A(?:\\\\\?\\|/)?([A-Za-z]:[\\/].*)', 'Singleline')
-$script:KeyPatterns = [Collections.Hashtable]::new()
 $script:FromEscape = [Text.RegularExpressions.MatchEvaluator] {
     param($match)
     if ($match.Length -gt 2) { return [string][char][Convert]::ToInt32($match.Value.Substring(2), 16) }
@@ -912,15 +955,12 @@ function ConvertTo-AbsolutePath {
     }
 }
 
-# A reader that follows a byte order mark, and knows unmarked UTF-16 by the NUL in every other byte.
-function Open-Text([string] $local) {
-    $stream = Open-Evidence $local
-    $head = [byte[]]::new(16)
-    $start = $script:Latin1.GetString($head, 0, $stream.Read($head, 0, 16))
-    $stream.Position = if ($start -cmatch '\A\xef\xbb\xbf') { 3 } else { 0 }
-    $encoding = $script:Latin1
+# A new reader from the start of a stream that is not plain. Unmarked UTF-16 has a NUL in every other byte.
+function Open-WideText($stream, [string] $text) {
+    $start, $encoding = $text.Substring(0, [Math]::Min(16, $text.Length)), $script:Latin1
     if ($start -cmatch '\A(?:[^\0]\0){2,}\z') { $encoding = [Text.Encoding]::Unicode }
     if ($start -cmatch '\A(?:\0[^\0]){2,}\z') { $encoding = [Text.Encoding]::BigEndianUnicode }
+    $stream.Position = 0
     [IO.StreamReader]::new($stream, $encoding, $true, 16KB)
 }
 
@@ -930,10 +970,9 @@ function Read-Chunk($reader, [int] $most = $script:HeadBytes) {
     $script:Latin1.GetString($script:Utf8.GetBytes($script:ScanBuffer, 0, $count))
 }
 
-# The lines that start within the first HeadBytes.
-function Read-Head($reader) {
-    $text = Read-Chunk $reader
-    while ($text.Length -ge $script:HeadBytes -and $text.Length -le $script:HeadBytes + $script:LineEndBytes) {
+# The lines that start within the first HeadBytes, given the first chunk.
+function Read-Head($reader, [string] $text) {
+    while ($text.Length -le $script:HeadBytes + $script:LineEndBytes) {
         $end = $text.IndexOf([char]10, $script:HeadBytes - 1)
         if ($end -ge 0) { return $text.Substring(0, $end + 1) }
         if ($reader.EndOfStream) { break }
@@ -942,9 +981,8 @@ function Read-Head($reader) {
     $text + "`n"
 }
 
-# Overlapping pieces of a file. The last one ends in a line feed, so that a bare value ends.
-function Read-Windows($reader, [double] $deadline) {
-    $window = Read-Chunk $reader
+# Overlapping pieces of a file, given the first chunk.
+function Read-Window($reader, [string] $window, [double] $deadline) {
     while (-not $reader.EndOfStream -and -not (Test-Past $deadline)) {
         $window
         # The mark keeps the end of a longer key from passing for the start of a line.
@@ -953,14 +991,31 @@ function Read-Windows($reader, [double] $deadline) {
     $window + "`n"
 }
 
-# One pattern for a key in double quotes with its value, and one for a key that is bare or in single quotes.
-function Get-KeyPatterns([string] $key) {
-    $name, $separator = [regex]::Escape($key), '[ \t]{0,64}[:=]\s{0,256}'
-    $script:KeyPatterns[$key] = @{
-        Json = [regex]::new("`"$name`"$separator(?:$script:QuotedValue)")
-        Loose = [regex]::new("$name('?)$separator")
+# The text of each piped stream, in pieces. The last ends in a line feed, so that a bare value ends, and an empty one
+# follows it. What came before a failure still counts.
+function Read-Piece($scan) {
+    process {
+        $stream = $_
+        if ($stream -is [string]) { return Write-Unscanned $scan.Local $stream }
+        try {
+            $reader = [IO.StreamReader]::new($stream, $script:Latin1, $true, 8KB)
+            $text = [string]::new($script:ScanBuffer, 0, $reader.ReadBlock($script:ScanBuffer, 0, $script:HeadBytes))
+            if (-not $reader.CurrentEncoding.IsSingleByte -or $text -cmatch '(?s)\A.?\0') {
+                $reader = Open-WideText $stream $text
+                $text = Read-Chunk $reader
+            }
+            if ($reader.EndOfStream -or $text.Length -lt $script:HeadBytes) { $text + "`n" }
+            elseif ($scan.Source.Method -in 'head', 'text') { Read-Head $reader $text }
+            else { Read-Window $reader $text $scan.Deadline }
+        } catch { Write-Unscanned $scan.Local (Get-Reason $_) } finally { $stream.Dispose() }
+        ''
     }
-    $script:KeyPatterns[$key]
+}
+
+# One pattern for a key in double quotes with its value, and one for a key that is bare or in single quotes.
+function New-KeyPattern([string] $key) {
+    $name, $separator = [regex]::Escape($key), '[ \t]{0,64}[:=]\s{0,256}'
+    @{ Json = [regex]::new("`"$name`"$separator(?:$script:QuotedValue)"); Loose = [regex]::new("$name('?)$separator") }
 }
 
 # Whether a key without double quotes is a whole key, and not the end of a word or part of a comment.
@@ -972,63 +1027,56 @@ function Test-StartsEntry([string] $text, $match) {
     $line -cnotmatch '\A(//|#)' -and $line -cmatch '(\A|[{,])\z'
 }
 
-# The string, or each string of the list, that a key has in piped JSON, JSON5, YAML, TOML or KEY=value text.
-function Select-KeyValue([string[]] $keys, [bool] $onlyJson, $seen) {
-    process {
-        foreach ($key in $keys) {
-            $patterns = $script:KeyPatterns[$key]
-            if (-not $patterns) { $patterns = Get-KeyPatterns $key }
-            foreach ($match in $patterns.Json.Matches($_)) {
-                if (-not $seen.Add($match.Value)) { continue }  # a transcript repeats its directory on every line
-                foreach ($item in $match.Groups['item'].Captures) { ConvertFrom-Quoted $item.Value }
-            }
-            if ($onlyJson) { continue }
-            foreach ($match in $patterns.Loose.Matches($_)) {
-                if (-not (Test-StartsEntry $_ $match)) { continue }
-                $value = $script:LooseValue.Match($_, $match.Index + $match.Length)
-                foreach ($item in $value.Groups['item'].Captures) { ConvertFrom-Quoted $item.Value }
-                ((ConvertFrom-Bytes $value.Groups['bare'].Value) -creplace ' #.*', '').TrimEnd()
-            }
-        }
+# The values of a key that JSON would not allow: bare, or in single quotes.
+function Get-LooseValue([string] $text, $keyMatches) {
+    foreach ($match in $keyMatches) {
+        if (-not (Test-StartsEntry $text $match)) { continue }
+        $value = $script:LooseValue.Match($text, $match.Index + $match.Length)
+        foreach ($item in $value.Groups['item'].Captures) { ConvertFrom-Quoted $item.Value }
+        ((ConvertFrom-Bytes $value.Groups['bare'].Value) -creplace ' #.*', '').TrimEnd()
     }
 }
 
-# Each JSON string of the piped text that starts like a path.
-function Select-QuotedPath([bool] $onlyKeys, $seen) {
-    process {
-        foreach ($match in $script:QuotedPath.Matches($_)) {
-            if ($onlyKeys -and -not $match.Groups[2].Success) { continue }
-            if ($seen.Add($match.Value)) { ConvertFrom-Quoted $match.Groups[1].Value }
-        }
+# Each JSON string that starts like a path, unless it has been seen.
+function Get-QuotedPath([string] $text, [bool] $onlyKeys, $seen) {
+    foreach ($match in $script:QuotedPath.Matches($text)) {
+        if ($onlyKeys -and -not $match.Groups[2].Success) { continue }
+        if ($seen.Add($match.Value)) { ConvertFrom-Quoted $match.Groups[1].Value }
     }
 }
 
-# The deepest directory that holds every piped path. Files that share only the root name no project.
-function Get-CommonDirectory {
-    begin { $common = $null }
-    process {
-        $path = if ($_[0] -eq '/') { $_ } else { $_.Replace('\', '/') }
+# After a file's last piece, the deepest directory that holds every path in it, unless that is the root.
+function Get-CommonDirectory([string] $text, $scan) {
+    $common = $scan.Common
+    foreach ($path in Get-QuotedPath $text $false (New-Set) | ConvertTo-AbsolutePath) {
+        if ($path[0] -ne '/') { $path = $path.Replace('\', '/') }
         if ($null -eq $common) { $common = $path.Substring(0, $path.LastIndexOf([char]'/') + 1) }
         while (-not $path.StartsWith($common, $script:Ordinal)) { $common = $common -creplace '[^/]*/\z', '' }
     }
-    end { if ($common -cmatch '(?s)/.*/\z') { $common.Substring(0, $common.Length - 1) } }
+    $scan.Common = if ($text) { $common } else { $null }
+    if (-not $text -and $common -cmatch '(?s)/.*/\z') { $common.Substring(0, $common.Length - 1) }
 }
 
-# The values in a file by one of the catalog's methods. $seen holds the matches that need no second look.
-function Read-Value($reader, [string] $method, [string[]] $keys, [bool] $onlyJson, $seen, [double] $deadline) {
-    switch ($method) {
-        'key' { Read-Windows $reader $deadline | Select-KeyValue $keys $onlyJson $seen }
-        'head' { Read-Head $reader | Select-KeyValue $keys $true $seen }
-        'names' { Read-Windows $reader $deadline | Select-QuotedPath $true $seen }
-        'paths' { Read-Windows $reader $deadline | Select-QuotedPath $false $seen }
-        'text' { (ConvertFrom-Bytes (Read-Chunk $reader 4KB).Split([char]10)[0]).Trim() }
-        'remote' {
-            @(Read-Value $reader 'key' $keys $onlyJson $seen $deadline) -creplace '\A[a-z][a-z+-]{1,30}://[^/]*(?=/)', 'file://'
+# The values in each piped piece by the method of its source line. A key's value is a string or a list of strings, in
+# JSON, JSON5, YAML, TOML or KEY=value text.
+function Select-Value($scan) {
+    process {
+        $text, $source, $method = $_, $scan.Source, $scan.Source.Method
+        if ($method -eq 'common') { return Get-CommonDirectory $text $scan }
+        if (-not $text) { return }
+        if ($method -in 'names', 'paths') { return Get-QuotedPath $text ($method -eq 'names') $source.Seen }
+        if ($method -eq 'text') { return (ConvertFrom-Bytes ([regex]::Match($text, '.{0,4096}').Value)).Trim() }
+        $values = foreach ($key in $source.Patterns) {
+            foreach ($match in $key.Json.Matches($text)) {
+                if (-not $source.Seen.Add($match.Value)) { continue }  # a transcript repeats it on every line
+                foreach ($item in $match.Groups['item'].Captures) { ConvertFrom-Quoted $item.Value }
+            }
+            if ($method -eq 'head' -or $scan.Local.EndsWith('.jsonl', $script:Ordinal)) { continue }
+            $loose = $key.Loose.Matches($text)
+            if ($loose.Count) { Get-LooseValue $text $loose }
         }
-        'common' {
-            Read-Value $reader 'paths' $keys $onlyJson (New-Set) $deadline | ConvertTo-AbsolutePath | Get-CommonDirectory
-        }
-        default { throw "the catalog's method $method is not known to this script" }
+        if ($method -eq 'remote') { @($values) -creplace '\A[a-z][a-z+-]{1,30}://[^/]*(?=/)', 'file://' }
+        else { $values }
     }
 }
 
@@ -1048,71 +1096,88 @@ function Write-DiscoveryProblem([string] $path, [string] $why) {
     }
 }
 
+function Write-Unscanned([string] $local, [string] $why) {
+    Write-DiscoveryProblem (Get-HostPath $local) "$why; places that it names may be missed"
+}
+
+# What the table of project sources names or leads through in a directory, with each Status, last name first. The walk
+# of the same directories reports those that cannot be listed.
+function Get-SourceStep($directory, [bool] $fold) {
+    $names, $above = (Get-Listing $directory.Local).Names, (Join-Local $directory.Local '')
+    $states = Get-NextState $directory.State $names $fold
+    [Array]::Reverse($names)
+    $steps = @(foreach ($name in $names) {
+            if (-not $states[$name]) { continue }
+            $relative = "$($directory.Relative)/$name".TrimStart('/')
+            @{ Local = $above + $name; Relative = $relative; State = $states[$name] }
+        })
+    $index, $locals = 0, @(foreach ($step in $steps) { $step.Local })
+    foreach ($status in $locals | Read-Status) { $steps[$index++].Status = $status }
+    $steps
+}
+
 # The files of a home that the table of project sources names. A link counts only if it stays in the home.
-function Find-Source($place, [bool] $fold, [double] $deadline) {
-    $pending = [Collections.Stack]::new()
-    $pending.Push(@{ Local = $place.Local; Relative = ''; State = Get-StartState 'project sources' $fold })
-    while ($pending.Count -and $script:Clock.Elapsed.TotalSeconds -lt $deadline) {
+function Find-Source($place, $scan) {
+    $pending, $start = [Collections.Stack]::new(), (Get-StartState 'project sources' $scan.Fold)
+    $pending.Push(@{ Local = $place.Local; Relative = ''; State = $start; Status = @{ Type = 'dir' } })
+    while ($pending.Count -and $script:Clock.Elapsed.TotalSeconds -lt $scan.Deadline) {
         $hit = $pending.Pop()
-        $status = $hit.Local | Read-Status
-        if ($status.Type -eq 'symlink') {
+        if ($hit.Status.Type -eq 'symlink') {
             $target = Resolve-HostPath (Get-HostPath $hit.Local)
             if ($target.Error -or -not (Test-Within $target.Local $place.Local)) { continue }
-            $hit.Local, $status = $target.Local, $target.Status
+            $hit.Local, $hit.Status = $target.Local, $target.Status
         }
-        if ($status.Type -eq 'file') { $hit.IsRemote = $status.IsRemote; $hit }
-        if ($status.Type -ne 'dir') { continue }
-        # The walk of the same directories reports those that cannot be listed.
-        $names, $above = (Get-Listing $hit.Local).Names, (Join-Local $hit.Local '')
-        $states = Get-NextState $hit.State $names $fold
-        [Array]::Reverse($names)
-        foreach ($name in $names) {
-            if (-not $states[$name]) { continue }
-            $pending.Push(@{ Local = $above + $name; Relative = "$($hit.Relative)/$name".TrimStart('/'); State = $states[$name] })
-        }
+        if ($hit.Status.Type -eq 'file') { $hit }
+        if ($hit.Status.Type -ne 'dir') { continue }
+        foreach ($step in Get-SourceStep $hit $scan.Fold) { $pending.Push($step) }
     }
 }
 
-# Whether a path is at or below one of the home's directories that a source line names as never a project.
-function Test-Skipped([string] $path, $place, [string] $skip) {
-    foreach ($relative in Split-Commas $skip) {
-        $local, $above = (Get-LocalPath $path), (Get-LocalPath (Join-HostPath $place.Path $relative))
-        if ($path[0] -ne '/') { $local, $above = $local.ToLowerInvariant(), $above.ToLowerInvariant() }
-        if (Test-Within $local $above) { return $true }
-    }
-    $false
-}
-
-function Read-Source($hit, $entry, $place, [double] $deadline) {
+# A line of the table, ready for one home. Seen holds what the home's earlier files have given by that line.
+function New-Source($entry) {
     $null, $null, $method, $keys, $skip, $needs = $entry.Fields
-    if ($needs -and (Get-Status (Join-Local (Get-Parent $hit.Local) $needs)).Error) { return }
-    if (-not $entry.Seen) { $entry.Seen = @{ Home = $place; Matches = New-Set } }
-    if (-not [object]::ReferenceEquals($entry.Seen.Home, $place)) { $entry.Seen = @{ Home = $place; Matches = New-Set } }
-    $paths, $reader = [Collections.Generic.List[string]]::new(), $null
-    try {
-        if ($hit.IsRemote) { throw $script:NotRecalled }
-        $reader = Open-Text $hit.Local
-        $onlyJson = $hit.Local.EndsWith('.jsonl', $script:Ordinal)
-        Read-Value $reader $method $keys.Split(',') $onlyJson $entry.Seen.Matches $deadline |
-            ConvertTo-AbsolutePath | & { process { $paths.Add($_) } }  # what came before a failure still counts
-    } catch {
-        Write-DiscoveryProblem (Get-HostPath $hit.Local) "$(Get-Reason $_); places that it names may be missed"
-    } finally { if ($reader) { $reader.Dispose() } }
-    foreach ($path in $paths) { if (-not ($skip -and (Test-Skipped $path $place $skip))) { $path } }
+    $patterns = @(foreach ($key in Split-Commas $keys) { New-KeyPattern $key })
+    @{ Method = $method; Patterns = $patterns; Skip = $skip; Needs = $needs; Seen = New-Set }
+}
+
+# Puts each piped file under scan, once for each line that names it, and passes on its local path.
+function Select-Source($scan, [bool] $readSecrets) {
+    begin { $secrets, $sources = (Get-Matcher 'credential files' $scan.Fold), @{} }
+    process {
+        $relative = if ($scan.Fold) { $_.Relative.ToLowerInvariant() } else { $_.Relative }
+        if (-not $readSecrets -and $secrets.IsMatch($relative)) { return }
+        if ($_.Status.IsRemote) { return Write-Unscanned $_.Local $script:NotRecalled }
+        foreach ($node in $_.State) {
+            foreach ($entry in $node.Entries) {
+                if (-not $sources[$entry.Order]) { $sources[$entry.Order] = New-Source $entry }
+                $scan.Source, $scan.Local = $sources[$entry.Order], $_.Local
+                $needs = $scan.Source.Needs
+                if (-not $needs -or -not (Get-Status (Join-Local (Get-Parent $_.Local) $needs)).Error) { $_.Local }
+            }
+        }
+    }
+}
+
+# Drops each piped path at or below one of the home's directories that its source line names as never a project.
+function Select-Unskipped($scan, $place) {
+    process {
+        $path = $_
+        foreach ($relative in Split-Commas $scan.Source.Skip) {
+            $local, $above = (Get-LocalPath $path), (Get-LocalPath (Join-HostPath $place.Path $relative))
+            if ($path[0] -ne '/') { $local, $above = $local.ToLowerInvariant(), $above.ToLowerInvariant() }
+            if (Test-Within $local $above) { return }
+        }
+        $path
+    }
 }
 
 # Each absolute path that one home's state names, as recorded.
 function Get-Reference($place, [bool] $readSecrets, [double] $deadline) {
     # A Windows or macOS home ignored case even if the disk that it was copied to does not.
     $fold = $place.Path.ToLowerInvariant().Contains('/users/') -or (Test-IgnoresCase $place.Local)
-    $secrets = Get-Matcher 'credential files' $fold
-    Find-Source $place $fold $deadline | & {
-        process {
-            $relative = if ($fold) { $_.Relative.ToLowerInvariant() } else { $_.Relative }
-            if (-not $readSecrets -and $secrets.IsMatch($relative)) { return }
-            foreach ($node in $_.State) { foreach ($entry in $node.Entries) { Read-Source $_ $entry $place $deadline } }
-        }
-    }
+    $scan = @{ Fold = $fold; Deadline = $deadline }
+    Find-Source $place $scan | Select-Source $scan $readSecrets | Open-Shared | Read-Piece $scan |
+        Select-Value $scan | ConvertTo-AbsolutePath | Select-Unskipped $scan $place
 }
 
 function Find-NamedProject($place, [bool] $readSecrets, [double] $deadline) {
@@ -1142,8 +1207,12 @@ function Get-EnclosingUser($scope, [string] $local) {
 function Find-Projects($scope, [bool] $readSecrets) {
     $deadline, $seen = (Get-DiscoveryDeadline), (New-Set)
     foreach ($place in $scope.Homes) {
-        if ($place.Error -or $script:NoProjects) { continue }
-        foreach ($local in Find-NamedProject $place $readSecrets $deadline) {
+        if ($place.Error -or $script:Options.NoProjects) { continue }
+        try { $locals = Find-NamedProject $place $readSecrets $deadline } catch {
+            Write-Gap "the projects of $($place.User) could not be looked for: $(Get-Reason $_)"
+            continue
+        }
+        foreach ($local in $locals) {
             $identity = Get-Identity $local
             if ($scope.AllHomes.Contains($identity) -or -not $seen.Add($identity)) { continue }
             @{ User = $place.User; Path = Get-HostPath $local; Local = $local }
@@ -1169,14 +1238,16 @@ $script:HostNameSources = @(
     @('/etc/rc.conf', "^hostname=`"?$script:HostWord"),
     @('/Library/Preferences/SystemConfiguration/preferences.plist', '<key>LocalHostName</key>\s*<string>([^<]+)')
 )
-$script:ZoneDatabases = '/usr/share/zoneinfo', '/usr/lib/zoneinfo', '/usr/share/lib/zoneinfo', '/var/db/timezone/zoneinfo'
+$script:ZoneDatabases = '/usr/share/zoneinfo', '/usr/lib/zoneinfo', '/usr/share/lib/zoneinfo',
+    '/var/db/timezone/zoneinfo'
 
 # The host's Name, and its Source: host, image or collector.
 function Get-HostName {
     $own = if (-not $script:OnUnix -and $env:COMPUTERNAME) { $env:COMPUTERNAME } else { [Net.Dns]::GetHostName() }
     if ($script:Disk.IsLive) { return @{ Name = $own; Source = 'host' } }
     foreach ($source in $script:HostNameSources) {
-        $name = [regex]::Match((ConvertTo-Text (Read-HostFile $source[0]).Bytes), $source[1], 'Multiline').Groups[1].Value
+        $text = ConvertTo-Text (Read-HostFile $source[0]).Bytes
+        $name = [regex]::Match($text, $source[1], 'Multiline').Groups[1].Value
         if ($name -and -not $name.Equals('unknown')) { return @{ Name = $name; Source = 'image' } }
     }
     Write-Note "the image has no host name of its own; $own is the machine that read it"
@@ -1191,7 +1262,8 @@ function ConvertTo-ZoneRules([byte[]] $bytes) {
 
 # The rules of a zone's name: the image's, else this machine's. This machine's own zone is never used.
 function Find-ZoneRules([string] $name) {
-    if ($name -cnotmatch '\A[A-Za-z][\w+-]{0,30}(/[\w+-]{1,30}){0,3}\z' -or $name -match '(localtime|posixrules)\z') { return '' }
+    if ($name -cnotmatch '\A[A-Za-z][\w+-]{0,30}(/[\w+-]{1,30}){0,3}\z') { return '' }
+    if ($name -match '(localtime|posixrules)\z') { return '' }
     foreach ($folder in $script:ZoneDatabases) {
         $rules = ConvertTo-ZoneRules (Read-HostFile "$folder/$name").Bytes
         if ($rules) { return $rules }
@@ -1230,9 +1302,9 @@ function Format-ZoneChange([byte[]] $time) {
 function ConvertFrom-WindowsZone($key) {
     $bias = $key.GetValue('Bias')
     if ($null -eq $bias) { return }
-    $start, $end = (Format-ZoneChange $key.GetValue('DaylightStart')), (Format-ZoneChange $key.GetValue('StandardStart'))
+    $start, $end = foreach ($name in 'DaylightStart', 'StandardStart') { Format-ZoneChange $key.GetValue($name) }
     $rule = 'STD' + (Format-ZoneOffset ($bias + $key.GetValue('StandardBias')))
-    if ($start -and $end) { $rule += 'DST' + (Format-ZoneOffset ($bias + $key.GetValue('DaylightBias'))) + $start + $end }
+    if ($start -and $end) { $rule += "DST$(Format-ZoneOffset ($bias + $key.GetValue('DaylightBias')))$start$end" }
     [ordered]@{ name = "$($key.GetValue('TimeZoneKeyName'))".Split([char]0)[0]; posix = $rule }
 }
 
@@ -1254,25 +1326,27 @@ function Get-Zone {
 
 function Open-Disk {
     if (-not $script:Given.ContainsKey('Root')) { return New-Disk $script:Separator $true }
+    $given = $script:Options.Root
     # An unset variable must not turn an image's collection into this machine's.
-    if (-not $script:Root) { Stop-Run '-Root: no directory is named' }
-    $top = Get-RealPath $script:Root
-    if ([IO.File]::Exists($top)) { Stop-Run "${script:Root}: not a directory; mount or unpack the image first" }
+    if (-not $given) { Stop-Run '-Root: no directory is named' }
+    $top = Get-RealPath $given
+    if ([IO.File]::Exists($top)) { Stop-Run "${given}: not a directory; mount or unpack the image first" }
     $why = (Get-Listing $top).Error
-    if ($why) { Stop-Run "${script:Root}: $why" }
+    if ($why) { Stop-Run "${given}: $why" }
     New-Disk $top $false
 }
 
 # Links before the mount point are the operator's and are followed. Those after it are the evidence's.
 function Get-PathInImage([string] $given) {
     $path = (Get-FullPath $given) + $script:Separator
-    $comparison = if ($script:OnUnix) { $script:Ordinal } else { [StringComparison]::OrdinalIgnoreCase }
+    $comparison = if ($script:OnUnix) { $script:Ordinal } else { $script:AnyCase }
     foreach ($end in [regex]::Matches($path, [regex]::Escape($script:Separator))) {
         if (-not $script:OnUnix -and $end.Index -lt 2) { continue }  # the two that start a share's name
         try { $above = Get-RealPath $path.Substring(0, $end.Index + 1) } catch { continue }
-        if ($above.Equals($script:Disk.Top, $comparison)) { return $path.Substring($end.Index).Replace($script:Separator, '/') }
+        if (-not $above.Equals($script:Disk.Top, $comparison)) { continue }
+        return $path.Substring($end.Index).Replace($script:Separator, '/')
     }
-    Stop-Run "${given}: not inside $script:Root; with -Root, give -Project a path that includes the mount point"
+    Stop-Run "${given}: not inside $($script:Options.Root); give -Project a path that includes the mount point"
 }
 
 function Resolve-GivenProject([string] $given) {
@@ -1285,7 +1359,7 @@ function Resolve-GivenProject([string] $given) {
 
 # With -File a list arrives as one text, so commas separate paths unless the whole text is one.
 function Get-GivenProject {
-    foreach ($text in $script:Project) {
+    foreach ($text in $script:Options.Project) {
         try { Resolve-GivenProject $text } catch {
             if (-not $text.Contains(',')) { throw }
             foreach ($path in Split-Commas $text) { Resolve-GivenProject $path }
@@ -1296,10 +1370,11 @@ function Get-GivenProject {
 function Write-ScopeGaps($scope) {
     foreach ($source in $scope.Unreadable) { Write-Gap "homes may be missing: $($source.Path): $($source.Why)" }
     foreach ($name in $scope.Users) {
-        if (-not $scope.Homes.Where({ Test-Named $_ $name }).Count) { Write-Gap "-Users ${name}: no home was found for this user" }
+        if ($scope.Homes.Where({ Test-Named $_ $name }).Count) { continue }
+        Write-Gap "-Users ${name}: no home was found for this user"
     }
     if (-not $scope.AllHomes.Count -and -not $script:Disk.IsLive) {
-        Write-Gap "no home was found under $script:Root; -Root takes the top of a file system"
+        Write-Gap "no home was found under $($script:Options.Root); -Root takes the top of a file system"
     }
     foreach ($place in $scope.Homes) {
         if ($place.Error) { Write-Gap "home of $($place.User) is not readable: $($place.Path)" }
@@ -1315,7 +1390,7 @@ function Write-ScopeGaps($scope) {
 # Everything but the discovered projects. Bad options stop the run here, before anything is written.
 function Get-Scope {
     $script:Disk = Open-Disk
-    $scope = @{ GivenProjects = @(Get-GivenProject); Users = @(Split-Commas $script:Users); Projects = @() }
+    $scope = @{ GivenProjects = @(Get-GivenProject); Users = @(Split-Commas $script:Options.Users); Projects = @() }
     if ($script:Given.ContainsKey('Users') -and -not $scope.Users) { Stop-Run '-Users: no user is named' }
     $scope.Mode = if ($script:Disk.IsLive) { 'live' } else { 'image' }
     $scope.Host = Get-HostName
@@ -1352,7 +1427,7 @@ function Get-BaseItem($base, [string] $section, $matched = (New-List)) {
         Base = $base; Fold = $fold; Matched = $matched; Claimed = New-Set; IsPastLink = $false; IsCut = $false
         Found = New-List; Pending = [Collections.Stack]::new(); Links = [Collections.Queue]::new()
         # Exclusions never ignore case: one for "Cache" must not cost an agent's "cache".
-        Exclusions = if (-not $script:Full) { Get-Matcher 'excluded' $false }
+        Exclusions = if (-not $script:Options.Full) { Get-Matcher 'excluded' $false }
     }
     $state = if ($section) { Get-StartState $section $fold }
     if ($base.Entry) { $null = $walk.Claimed.Add($base.Local) }
@@ -1378,37 +1453,58 @@ function Get-DirectoryItem($walk, $directory) {
     if (-not $directory.Entry) { $names = @(foreach ($name in $names) { if ($states[$name]) { $name } }) }
     $above, $visit = (Join-Local $directory.Local ''), @{ Name = '' }
     # Each status is read only when the item before it has been dealt with, so it is fresh when its file is opened.
-    $names | & { process { if (-not $walk.IsCut) { $visit.Name = $_; $above + $_ } } } |
-        Read-Status |
-        Get-NameItem $walk $directory $above $states $visit |
-        Join-Sidecar ($listing.Names -cmatch '-(journal|wal|shm)\z').Count
+    $names | Select-Name $walk $above $visit | Read-Status | Get-NameItem $walk $directory $above $states $visit |
+        Join-Sidecar @(foreach ($name in $listing.Names -cmatch '-(journal|wal|shm)\z') { $above + $name })
+}
+
+# Puts each piped name under visit and passes on its local path, until time is over.
+function Select-Name($walk, $above, $visit) {
+    process {
+        $walk.IsCut = $script:Clock.Elapsed.TotalSeconds -ge $script:Budget.Over
+        if ($walk.IsCut) { return }
+        # Two names read the same only if .NET has replaced bytes in one of them.
+        $visit.IsRepeat, $visit.Name = $_.Equals($visit.Name), $_
+        $above + $_
+    }
 }
 
 # What there is to say of the name under visit, whose status is piped in. A directory or a link is queued.
 function Get-NameItem($walk, $directory, [string] $above, $states, $visit) {
-    begin { $prefix = if ($directory.Relative) { $directory.Relative + '/' } else { '' } }
+    begin {
+        $spelled = $prefix = if ($directory.Relative) { $directory.Relative + '/' } else { '' }
+        if ($walk.Fold -and $directory.Entry) { $spelled = Get-CatalogSpelling $prefix $directory.Entry.Glob }
+    }
     process {
-        $walk.IsCut = $script:Clock.Elapsed.TotalSeconds -ge $script:Budget.Over
         $item = @{
             Kind = $script:KindOfType[$_.Type]; Base = $walk.Base; Entry = $directory.Entry; Status = $_
             Relative = $prefix + $visit.Name; Local = $above + $visit.Name; Fold = $walk.Fold
             State = $states[$visit.Name]; Depth = $directory.Depth + 1
         }
         if (($item.State -or $walk.IsPastLink) -and -not (Register-Match $walk $item)) { return }
-        if ($_.Error) { $item.Kind = 'error_read'; $item.Error = $_.Error; return $item }
-        $isExcluded = $item.Entry -and $walk.Exclusions -and ($walk.Exclusions.IsMatch($item.Relative) -or
-            ($walk.Fold -and $walk.Exclusions.IsMatch((Get-CatalogSpelling $item.Relative $item.Entry.Glob))))
-        if ($isExcluded) {
-            $item.Kind = 'skipped_excluded'
-            # Another entry may still name something below it.
-            if ($_.Type -eq 'dir' -and $item.State) { $inside = $item.Clone(); $inside.Entry = $null; $walk.Found.Add($inside) }
-            return $item
+        if ($visit.IsRepeat) { $item.Status = New-UnknownStatus $script:NotUtf8 }
+        if ($item.Status.Error) { $item.Kind, $item.Error = 'error_read', $item.Status.Error; return $item }
+        if ($item.Entry -and $walk.Exclusions) {
+            $isExcluded = $walk.Exclusions.IsMatch($item.Relative)
+            if ($walk.Fold -and -not $isExcluded) {
+                $other = if ($item.Depth) { $spelled + $visit.Name }
+                else { Get-CatalogSpelling $item.Relative $item.Entry.Glob }
+                $isExcluded = -not $other.Equals($item.Relative) -and $walk.Exclusions.IsMatch($other)
+            }
+            if ($isExcluded) { return Set-Excluded $walk $item }
         }
         if ($_.Type -eq 'dir') { return $walk.Found.Add($item) }
         if ($_.Type -eq 'symlink' -and (-not $item.Entry -or $item.Depth -le 1)) { $walk.Links.Enqueue($item) }
         if (-not $item.Kind) { $item.Kind = 'skipped_special' }
         if ($item.Entry) { $item }
     }
+}
+
+function Set-Excluded($walk, $item) {
+    if ($item.Status.Type -eq 'dir' -and $item.State) {  # another entry may still name something below it
+        $walk.Found.Add(@{ Local = $item.Local; Relative = $item.Relative; State = $item.State; Depth = $item.Depth })
+    }
+    $item.Kind = 'skipped_excluded'
+    $item
 }
 
 # Give an item to the entry that ends at it, if any. False if the walk has met the path under another name.
@@ -1441,25 +1537,28 @@ function Write-CaseVariant($item) {
 function Get-CatalogSpelling([string] $relative, [string] $glob) {
     $names, $spelled = $relative.Split('/'), $glob.Split('/')
     for ($index = 0; $index -lt $names.Length -and $index -lt $spelled.Length; $index++) {
-        if ($names[$index].Equals($spelled[$index], [StringComparison]::OrdinalIgnoreCase)) { $names[$index] = $spelled[$index] }
+        if ($names[$index].Equals($spelled[$index], $script:AnyCase)) { $names[$index] = $spelled[$index] }
     }
     $names -join '/'
 }
 
 # A database's other files go wherever it goes, whether or not the catalog names them. It sorts before them.
-function Join-Sidecar([int] $sidecarsListed) {
-    begin { $joined = [Collections.Generic.HashSet[string]]::new() }
+function Join-Sidecar([string[]] $sidecarsListed) {
+    begin {
+        $listed = [Collections.Generic.HashSet[string]]::new($sidecarsListed)
+        $joined = [Collections.Hashtable]::new()
+    }
     process {
-        if (-not $sidecarsListed -or $_.Status.Type -ne 'file') { return $_ }
+        if (-not $listed.Count -or $_.Status.Type -ne 'file') { return $_ }
         if ($joined.Contains($_.Local)) { return }
         $database = $_
         $database.Sidecars = @(foreach ($suffix in $script:SidecarSuffixes) {
-                if (-not [IO.File]::Exists($database.Local + $suffix)) { continue }
+                if (-not $listed.Contains($database.Local + $suffix)) { continue }
                 $sidecar = $database.Clone()
                 $sidecar.Local += $suffix
                 $sidecar.Relative += $suffix
                 $sidecar.Status = Get-Status $sidecar.Local
-                if ($sidecar.Status.Type -eq 'file' -and $joined.Add($sidecar.Local)) { $sidecar }
+                if ($sidecar.Status.Type -eq 'file') { $joined[$sidecar.Local] = $true; $sidecar }
             })
         $database
     }
@@ -1507,7 +1606,8 @@ function Measure-Tree([string] $local) {
         if ($script:Clock.Elapsed.TotalSeconds -ge $script:Budget.Late) { return $null }
         try { $infos = $pending.Pop().GetFileSystemInfos() } catch { continue }
         foreach ($info in $infos) {
-            if (([int]$info.Attributes -band 0x400) -and (Get-Status $info.FullName).Type -notin 'file', 'dir') { continue }
+            $mayBeLink = [int]$info.Attributes -band 0x400
+            if ($mayBeLink -and (Get-Status $info.FullName).Type -notin 'file', 'dir') { continue }
             if ($info -is [IO.DirectoryInfo]) { $pending.Push($info) } else { $total += $info.Length }
         }
     }
@@ -1539,7 +1639,7 @@ function Get-HomeItem($scope, $contested) {
         Get-BaseItem $place 'home artifacts' | & {
             process {
                 if ($_.Kind -ne 'file' -or -not $projectName.IsMatch($_.Relative)) { $_ }
-                elseif (-not $contested.Contains($_.Local)) { $contested[$_.Local] = $_ }
+                elseif (-not $contested.Contains($_.Local)) { $_.HasWaited = $true; $contested[$_.Local] = $_ }
             }
         }
     }
@@ -1583,7 +1683,8 @@ function Select-Once {
     process {
         if ($_.Kind -eq 'skipped_excluded') {
             if (-not $excluded.Contains($_.Local)) { $excluded[$_.Local] = $_ }
-        } elseif ($_.Kind -eq 'skipped_time' -or $_.Kind -eq 'error_read' -and $_.Status.Error -or $seen.Add($_.Local)) {
+        } elseif ($_.Kind -eq 'skipped_time' -or -not $_.Local -or $seen.Add($_.Local) -or
+            $_.Error -eq $script:NotUtf8) {
             foreach ($sidecar in $_.Sidecars) { $null = $seen.Add($sidecar.Local) }
             $_
         }
@@ -1595,7 +1696,8 @@ function Select-Once {
 function Select-NotOurs($output) {
     begin {
         $earlier = 0
-        $collection = '\A' + [regex]::Escape((Join-Local $output.Folder '')) + '[^\\/]*_[0-9]{8}T[0-9]{6}Z_agent-artifacts'
+        $folder = [regex]::Escape((Join-Local $output.Folder ''))
+        $collection = "\A${folder}[^\\/]*_[0-9]{8}T[0-9]{6}Z_agent-artifacts"
     }
     process {
         if (-not ([string]$_.Local).Contains('_agent-artifacts')) { $_ }
@@ -1603,7 +1705,10 @@ function Select-NotOurs($output) {
         elseif ($_.Local -match $collection) { $earlier++ }
         else { $_ }
     }
-    end { if ($earlier) { Write-Note "left out $(Format-Count $earlier 'file') of earlier collections in $($output.Shown)" } }
+    end {
+        if (-not $earlier) { return }
+        Write-Note "left out $(Format-Count $earlier 'file') of earlier collections in $($output.Shown)"
+    }
 }
 
 $script:LargeBytes = 32MB  # under a time budget, one store this large must not cost hundreds of smaller transcripts
@@ -1622,11 +1727,13 @@ function Get-LargestSize($item) {
 
 # With a time budget: small transcripts as they are met, then large ones, then all else.
 function Select-UrgentFirst {
-    begin { $large, $rest = (New-List), (New-List) }
+    begin { $large, $rest, $urgent = (New-List), (New-List), (Get-Matcher 'taken first' $false) }
     process {
         if (-not $script:Budget.Seconds -or $_.Kind -notin 'file', 'skipped_excluded') { return $_ }
-        if ($_.Kind -ne 'file' -or -not (Test-Transcript $_)) { $rest.Add($_) }
-        elseif ((Get-LargestSize $_) -gt $script:LargeBytes) { $large.Add($_) }
+        $size = if ($_.Sidecars) { Get-LargestSize $_ } else { $_.Status.Size }
+        if ($_.Kind -ne 'file') { $rest.Add($_) }
+        elseif (-not ($urgent.IsMatch($_.Relative) -or ($_.Fold -and (Test-Transcript $_)))) { $rest.Add($_) }
+        elseif ($size -gt $script:LargeBytes) { $large.Add($_) }
         else { return $_ }
         $script:Budget.Late -= $script:RowSeconds
         $script:Budget.Over -= $script:RowSeconds
@@ -1634,6 +1741,7 @@ function Select-UrgentFirst {
     end {
         foreach ($item in @($large | Sort-Object { Get-LargestSize $_ }) + $rest.ToArray()) {
             $script:Budget.Late += $script:RowSeconds
+            $item.HasWaited = $true
             $item
         }
     }
@@ -1654,38 +1762,60 @@ $script:DatabaseChanged = 'the database changed while it was copied; it and its 
 # The staging folder's own file, which goes when it is closed.
 function New-Spool {
     $path = Join-Local $script:Output.Staging ([Guid]::NewGuid().ToString('N'))
-    [IO.FileStream]::new($path, 'CreateNew', 'ReadWrite', 'None', 64KB, 'DeleteOnClose')
+    [IO.FileStream]::new($path, [IO.FileMode]::CreateNew, [IO.FileAccess]::ReadWrite, [IO.FileShare]::None, 64KB,
+        [IO.FileOptions]::DeleteOnClose)
 }
 
-# Sets an item's Content to the file as far as it reached when opened, and its Error to why there is none, or less.
-# False if time ran out. Only a failure to write throws.
-function Read-Content($item) {
-    $item.Content = $item.Error = $null
-    if ($item.Status.IsRemote) { $item.Error = $script:NotRecalled; return $true }
-    try { $source = Open-Evidence $item.Local } catch { $item.Error = Get-Reason $_; return $true }
-    try {
-        $length, $why = [long]$source.Length, 'the file shrank while it was read'
+# Why a file that waited for its turn must not be opened: it may have become a link or a FIFO since it was listed.
+function Get-Change($local) {
+    $status = $local | Read-Status
+    if ($status.Error) { $status.Error } elseif ($status.Type -ne 'file') { 'no longer a regular file' }
+}
+
+# Opens the file of each piped item that is to be taken, as its Source. A database waits for Read-Database.
+function Open-Source([switch] $databasesToo) {
+    begin { $opener = { Open-Shared }.GetSteppablePipeline(); $opener.Begin($true) }
+    process {
+        if ($_.Kind -ne 'file' -or ($_.Sidecars -and -not $databasesToo)) { return $_ }
+        $opened = if ($_.Status.IsRemote) { $script:NotRecalled } elseif ($_.HasWaited) { Get-Change $_.Local }
+        if (-not $opened) { $opened = $opener.Process($_.Local)[0] }
+        if ($opened -is [string]) { $_.Kind = 'error_copy'; $_.Error = $opened } else { $_.Source = $opened }
+        $_
+    }
+}
+
+# Reads each Source into Content, as far as it reached when opened. Only a failure to write throws.
+function Read-Content {
+    process {
+        if (-not $_.Source) { return $_ }
+        $item, $source, $why = $_, $_.Source, 'the file shrank while it was read'
+        $left = $length = [long]$source.Length
+        $isLarge = $length -gt $script:WholeBytes
         $deadline = $script:Budget.Late - $length / $script:PackedPerSecond
-        $item.Content = $content = if ($length -gt $script:WholeBytes) { New-Spool } else { [IO.MemoryStream]::new($length) }
-        for ($left = $length; $left -gt 0; $left -= $count) {
-            if ($length -gt $script:WholeBytes -and (Test-Past $deadline)) { return $false }
-            try { $count = $source.Read($script:CopyBuffer, 0, [Math]::Min($left, [long]1MB)) } catch {
-                $why = Get-Reason $_
-                if ($left -eq $length) { $content.Dispose(); $item.Content = $null; $item.Error = $why; return $true }
-                break
+        try {
+            $item.Kind = 'collected'
+            $item.Content = if ($isLarge) { New-Spool } else { [IO.MemoryStream]::new([int]$length) }
+            for (; $left -gt 0; $left -= $count) {
+                if ($isLarge -and (Test-Past $deadline)) { $item.Kind = 'skipped_time'; break }
+                try { $count = $source.Read($script:CopyBuffer, 0, [Math]::Min($left, [long]1MB)) } catch {
+                    $why, $count = (Get-Reason $_), 0
+                    if ($left -eq $length) { $item.Kind = 'error_copy' }
+                }
+                if (-not $count) { break }
+                $item.Content.Write($script:CopyBuffer, 0, $count)
             }
-            if (-not $count) { break }
-            $content.Write($script:CopyBuffer, 0, $count)
-        }
-        if ($left) { $item.Error = "$($length - $left) of $length bytes: $why" }
-        $true
-    } finally { $source.Dispose() }
+        } finally { $source.Dispose(); $item.Source = $null }
+        if ($item.Kind -ne 'collected') { Clear-Content $item $item.Kind }
+        if ($item.Kind -eq 'error_copy') { $item.Error = $why }
+        if ($item.Content -and $left) { $item.Error = "$($length - $left) of $length bytes: $why" }
+        $item
+    }
 }
 
-function Clear-Content($items) {
-    foreach ($item in $items) {
+function Clear-Content($items, [string] $kind) {
+    foreach ($item in @($items)) {
         if ($item.Content) { $item.Content.Dispose() }
-        $item.Content = $item.Error = $null
+        $item.Kind, $item.Content, $item.Error = $kind, $null, $null
     }
 }
 
@@ -1697,20 +1827,14 @@ function Get-FileVersion([string] $local) {
 # A checkpoint between the copies of a database and of its log would leave the newest rows in neither.
 function Read-Database($items) {
     for ($attempt = 0; $attempt -lt $script:DatabaseAttempts; $attempt++) {
-        Clear-Content $items
+        Clear-Content $items 'file'
         $before = Get-FileVersion $items[0].Local
-        foreach ($item in $items) { if (-not (Read-Content $item)) { return $false } }
-        if ($before -eq (Get-FileVersion $items[0].Local)) { return $true }
+        $kinds = foreach ($item in $items | Open-Source -databasesToo | Read-Content) { $item.Kind }
+        if ($kinds -contains 'skipped_time') { return Clear-Content $items 'skipped_time' }
+        if ($before -eq (Get-FileVersion $items[0].Local)) { return }
         if (Test-Past $script:Budget.Late) { break }
     }
     if (-not $items[0].Error) { $items[0].Error = $script:DatabaseChanged }
-    $true
-}
-
-# An item that waited for its turn may have become a link or a FIFO since it was listed.
-function Test-StillFile($item) {
-    $found = Resolve-HostPath (Get-HostPath $item.Local)
-    $found.Status.Type -eq 'file' -and $item.Local.Equals($found.Local)
 }
 
 function Write-SecretSkipped($item) {
@@ -1745,26 +1869,27 @@ function Set-Verdict {
             if ($one.Status.Size -gt $size) { $size = $one.Status.Size }
         }
         if ($item.Kind -ne 'file') { return $item }
-        if ($item.IsSecret -and $script:NoSecrets) { $item.Kind = 'skipped_secret'; Write-SecretSkipped $item }
+        if ($item.IsSecret -and $script:Options.NoSecrets) { $item.Kind = 'skipped_secret'; Write-SecretSkipped $item }
         elseif ($size -gt $mostBytes) { $item.Kind = 'skipped_size'; Write-SizeSkipped $item }
         elseif ($script:Clock.Elapsed.TotalSeconds -ge $script:Budget.Late) { $item.Kind = 'skipped_time' }
         $item
     }
 }
 
-# Reads each file that is to be taken, and passes on sidecars as items of their own. Each gets its host Path.
-function Add-Content {
+# Reads each database with its sidecars, and passes those on as items of their own. Every item gets its host Path.
+function Split-Database {
     process {
-        $items, $kind = @($_), $_.Kind
-        if ($_.Sidecars) { $items += $_.Sidecars }
-        if ($kind -eq 'file') {
-            $isInTime = if ($_.Sidecars) { Read-Database $items } else { Read-Content $_ }
-            if (-not $isInTime) { Clear-Content $items; $kind = 'skipped_time' }
+        $items = @($_)
+        if ($_.Sidecars) {
+            $items += $_.Sidecars
+            foreach ($sidecar in $_.Sidecars) {
+                foreach ($key in 'Kind', 'IsSecret', 'HasWaited') { $sidecar[$key] = $_[$key] }
+            }
+            if ($_.Kind -eq 'file') { Read-Database $items }
         }
         foreach ($item in $items) {
-            $item.IsSecret = $items[0].IsSecret
-            $item.Kind = if ($kind -ne 'file') { $kind } elseif ($item.Content) { 'collected' } else { 'error_copy' }
-            $item.Path = if ($item.Relative) { $item.Base.Path.TrimEnd('/') + '/' + $item.Relative } else { $item.Base.Path }
+            $item.Path = $item.Base.Path
+            if ($item.Relative) { $item.Path = $item.Path.TrimEnd('/') + '/' + $item.Relative }
             $item
         }
     }
@@ -1777,9 +1902,8 @@ function Add-Content {
 
 $script:MostOctal = 8589934591
 $script:Zeros = [byte[]]::new(10240)
-$script:HeaderSums = [int[]]::new(512)
 $script:NeedsPax = [regex]::new('[^\x00-\x7f]|\A.{101}', 'Singleline')
-$script:ZipTimes = [DateTime]::new(1980, 1, 1), [DateTime]::new(2107, 12, 31)
+$script:ZipTimes = [long]315532800, [long]4354732800  # a zip knows only 1980 to 2107
 $script:AsPercentEscape = [Text.RegularExpressions.MatchEvaluator] { param($match) '%{0:X2}' -f [int]$match.Value[0] }
 
 # A zip is for a host that could not open a tar.
@@ -1794,7 +1918,7 @@ function Open-Archive($file, [bool] $isZip) {
     $archive = @{ Level = $level; Unstorable = [regex]::new($script:LoneSurrogate + $(if ($isZip) { '|\\' })) }
     if ($isZip) {
         Add-Type -AssemblyName System.IO.Compression
-        $archive.Zip = [IO.Compression.ZipArchive]::new($file, 'Create', $true)
+        $archive.Zip = [IO.Compression.ZipArchive]::new($file, [IO.Compression.ZipArchiveMode]::Create, $true)
     } else {
         $archive.Tar = [IO.BufferedStream]::new([IO.Compression.GZipStream]::new($file, $level, $true), 256KB)
     }
@@ -1807,72 +1931,71 @@ function Close-Archive($archive) {
     $archive.Tar.Dispose()
 }
 
-# Members are private and root's whoever extracts them. The manifest has the real mode and owner.
-function Write-TarHeader($tar, [string] $name, [long] $size, [long] $mtime, [string] $type) {
-    $numbers = [Convert]::ToString($size, 8).PadLeft(11, '0') + "`0" + [Convert]::ToString($mtime, 8).PadLeft(11, '0')
-    $text = $name.PadRight(100, [char]0) + "0000600`00000000`00000000`0$numbers`0        $type"
-    $block = $script:Latin1.GetBytes(($text.PadRight(257, [char]0) + "ustar`000").PadRight(512, [char]0))
-    $block.CopyTo($script:HeaderSums, 0)
-    $checksum = [Convert]::ToString([Linq.Enumerable]::Sum($script:HeaderSums), 8).PadLeft(6, '0') + "`0"
-    $null = $script:Latin1.GetBytes($checksum, 0, 7, $block, 148)
-    $tar.Write($block, 0, 512)
-}
-
-# A pax record starts with its own length, digits included.
-function Format-PaxRecord([string] $key, [string] $value) {
-    $rest = $script:Utf8.GetByteCount(" $key=$value`n")
-    "$($rest + "$($rest + "$rest".Length)".Length) $key=$value`n"
-}
-
-function Write-TarMember($tar, [string] $name, $content, [long] $mtime) {
-    $size = $content.Length
-    if ($mtime -lt 0) { $mtime = 0 } elseif ($mtime -gt $script:MostOctal) { $mtime = $script:MostOctal }
-    if ($size -gt $script:MostOctal -or $script:NeedsPax.IsMatch($name)) {
-        $records = Format-PaxRecord 'path' $name
-        if ($size -gt $script:MostOctal) { $records += Format-PaxRecord 'size' $size; $size = 0 }
-        $bytes = $script:Utf8.GetBytes($records)
-        Write-TarHeader $tar '././@PaxHeader' $bytes.Length 0 'x'
-        $tar.Write($bytes, 0, $bytes.Length)
-        $tar.Write($script:Zeros, 0, -$bytes.Length -band 511)
-        $name = $name.Substring(0, [Math]::Min(100, $name.Length)) -creplace '[^\x00-\x7f]', '_'
-    }
-    Write-TarHeader $tar $name $size $mtime '0'
-    $content.CopyTo($tar)
-    $tar.Write($script:Zeros, 0, -$content.Length -band 511)
-}
-
-function Write-ZipMember($archive, [string] $name, $content, [long] $mtime) {
-    $entry = $archive.Zip.CreateEntry($name, $archive.Level)
-    $time = $script:Epoch.AddSeconds($mtime)
-    if ($time -lt $script:ZipTimes[0]) { $time = $script:ZipTimes[0] }
-    if ($time -gt $script:ZipTimes[1]) { $time = $script:ZipTimes[1] }
-    $entry.LastWriteTime = [DateTimeOffset]::new($time.Ticks, [TimeSpan]::Zero)
-    if ($script:OnUnix) { $entry.ExternalAttributes = 33152 -shl 16 }  # a regular file of mode 600
-    $stream = $entry.Open()
-    $content.CopyTo($stream)
-    $stream.Dispose()
-}
-
-# Archives the Content of each item that has any, and gives it its ArchivePath, Sha256 and Size.
-function Write-Member($archive) {
+# Gives each item that has Content its ArchivePath, Size and Sha256.
+function Add-Hash($archive) {
     begin { $hasher = New-Hasher }
     process {
-        $content = $_.Content
-        if (-not $content) { return $_ }
+        if (-not $_.Content) { return $_ }
         if (-not $_.ArchivePath) {  # /home/a is kept as fs/home/a, and C:/Users/a as fs/C/Users/a
             $name = if ($_.Path[0] -eq '/') { 'fs' + $_.Path } else { 'fs/' + $_.Path.Remove(1, 1) }
             $_.ArchivePath = $archive.Unstorable.Replace($name, $script:AsPercentEscape)
         }
-        try {
-            $_.Size = $content.Length
-            $content.Position = 0
-            $_.Sha256 = [BitConverter]::ToString($hasher.ComputeHash($content)).Replace('-', '').ToLowerInvariant()
-            $content.Position = 0
-            if ($archive.Zip) { Write-ZipMember $archive $_.ArchivePath $content $_.Status.MTime }
-            else { Write-TarMember $archive.Tar $_.ArchivePath $content $_.Status.MTime }
-            if ($script:KeepStaging) { Save-Unpacked $_.ArchivePath $content $_.Status.MTime }
-        } finally { $content.Dispose() }
-        $_.Content = $null
+        $_.Size, $_.Content.Position = $_.Content.Length, 0
+        $_.Sha256 = [BitConverter]::ToString($hasher.ComputeHash($_.Content)).Replace('-', '').ToLowerInvariant()
+        if ($script:Options.KeepStaging) { Save-Unpacked $_.ArchivePath $_.Content $_.Status.MTime }
+        $_.Content.Position = 0
+        $_
+    }
+}
+
+# Puts a pax header, as a member of its own, before each member whose name or size a plain header cannot hold.
+function Add-PaxHeader($tar) {
+    process {
+        if (-not ($tar -and $_.Content)) { return $_ }
+        if ($_.Size -le $script:MostOctal -and -not $script:NeedsPax.IsMatch($_.ArchivePath)) { return $_ }
+        $records = foreach ($record in " path=$($_.ArchivePath)`n", " size=$($_.Size)`n") {
+            $rest = $script:Utf8.GetByteCount($record)  # a record starts with its own length, digits included
+            "$($rest + "$($rest + "$rest".Length)".Length)$record"
+        }
+        $content = [IO.MemoryStream]::new($script:Utf8.GetBytes(-join $records))
+        @{ IsPax = $true; ArchivePath = '././@PaxHeader'; Size = $content.Length; Content = $content }
+        $_
+    }
+}
+
+# Members are private and root's whoever extracts them. The manifest has the real mode and owner.
+function Write-TarMember($tar) {
+    begin { $sums = [int[]]::new(512) }
+    process {
+        if (-not ($tar -and $_.Content)) { return $_ }
+        $size, $mtime = foreach ($number in $_.Size, $_.Status.MTime) {
+            $number = [Math]::Min([Math]::Max([long]$number, [long]0), $script:MostOctal)
+            [Convert]::ToString($number, 8).PadLeft(11, '0')
+        }
+        $name, $type = $_.ArchivePath.PadRight(100, [char]0).Substring(0, 100), $(if ($_.IsPax) { 'x' } else { '0' })
+        $fields = "${name}0000600`00000000`00000000`0$size`0$mtime`0        $type".PadRight(257, [char]0) + "ustar`000"
+        $block = [byte[]]::new(512)
+        $null = [Text.Encoding]::ASCII.GetBytes($fields, 0, $fields.Length, $block, 0)
+        $block.CopyTo($sums, 0)
+        $checksum = [Convert]::ToString([Linq.Enumerable]::Sum($sums), 8).PadLeft(6, '0') + "`0"
+        $null = [Text.Encoding]::ASCII.GetBytes($checksum, 0, 7, $block, 148)
+        $tar.Write($block, 0, 512)
+        try { $_.Content.CopyTo($tar) } finally { $_.Content.Dispose(); $_.Content = $null }
+        $tar.Write($script:Zeros, 0, -$_.Size -band 511)
+        if (-not $_.IsPax) { $_ }
+    }
+}
+
+function Write-ZipMember($archive) {
+    process {
+        if (-not ($archive.Zip -and $_.Content)) { return $_ }
+        $entry = $archive.Zip.CreateEntry($_.ArchivePath, $archive.Level)
+        $seconds = [Math]::Min([Math]::Max([long]$_.Status.MTime, $script:ZipTimes[0]), $script:ZipTimes[1])
+        $entry.LastWriteTime = [DateTimeOffset]$script:Epoch.AddSeconds($seconds)
+        if ($script:OnUnix) { $entry.ExternalAttributes = 33152 -shl 16 }  # a regular file of mode 600
+        $stream = $entry.Open()
+        try { $_.Content.CopyTo($stream) } finally { $_.Content.Dispose(); $_.Content = $null }
+        $stream.Dispose()
         $_
     }
 }
@@ -1947,8 +2070,9 @@ function Get-PrivateSddl([string] $securityId, [bool] $isFolder) {
 }
 
 function Set-WindowsPrivate([string] $local, [bool] $isFolder) {
-    if ($isFolder) { $info, $security = [IO.DirectoryInfo]::new($local), [Security.AccessControl.DirectorySecurity]::new() }
-    else { $info, $security = [IO.FileInfo]::new($local), [Security.AccessControl.FileSecurity]::new() }
+    if ($isFolder) {
+        $info, $security = [IO.DirectoryInfo]::new($local), [Security.AccessControl.DirectorySecurity]::new()
+    } else { $info, $security = [IO.FileInfo]::new($local), [Security.AccessControl.FileSecurity]::new() }
     $sddl = Get-PrivateSddl ([Security.Principal.WindowsIdentity]::GetCurrent().User.Value) $isFolder
     $security.SetSecurityDescriptorSddlForm($sddl, 'Access')
     if ($script:IsCore) { [IO.FileSystemAclExtensions]::SetAccessControl($info, $security) }
@@ -1981,7 +2105,8 @@ function New-PrivateFolder([string] $local) {
 }
 
 function New-PrivateFile([string] $local) {
-    $file = [IO.FileStream]::new($local, 'CreateNew', 'ReadWrite', [IO.FileShare]'Read, Delete', 64KB)
+    $share = [IO.FileShare]'Read, Delete'
+    $file = [IO.FileStream]::new($local, [IO.FileMode]::CreateNew, [IO.FileAccess]::ReadWrite, $share, 64KB)
     Set-Private $local $false
     $file
 }
@@ -2068,7 +2193,9 @@ function Publish-Unpacked($output) {
         catch { $output.UnpackError = Get-Reason $_ }
     }
     $shown = ConvertFrom-LongPath $final
-    if ($output.UnpackError) { Stop-Run "${shown}: $($output.UnpackError); the archive is complete, but -KeepStaging left no copy" }
+    if ($output.UnpackError) {
+        Stop-Run "${shown}: $($output.UnpackError); the archive is complete, but -KeepStaging left no copy"
+    }
     Format-Line "unpacked: $shown"
 }
 
@@ -2086,7 +2213,8 @@ function Remove-Staging($output) {
 #region A collection
 
 function Get-Platform {
-    if (-not $script:OnUnix) { 'win32' } elseif ([IO.Directory]::Exists('/System/Library')) { 'darwin' } else { 'linux' }
+    if (-not $script:OnUnix) { return 'win32' }
+    if ([IO.Directory]::Exists('/System/Library')) { 'darwin' } else { 'linux' }
 }
 
 function Get-Description($scope, $output, $totals) {
@@ -2094,13 +2222,13 @@ function Get-Description($scope, $output, $totals) {
     [ordered]@{
         tool = 'doubleagent'; version = $script:ToolVersion
         hostname = $scope.Host.Name; hostname_source = $scope.Host.Source; mode = $scope.Mode
-        root = if ($script:Disk.IsLive) { '/' } else { Get-FullPath $script:Root }
+        root = if ($script:Disk.IsLive) { '/' } else { Get-FullPath $script:Options.Root }
         platform = Get-Platform; started = Format-Time $output.Started; finished = Format-Time ([DateTime]::UtcNow)
         options = [ordered]@{
-            full = [bool]$script:Full; deep = $false; no_secrets = [bool]$script:NoSecrets
-            no_projects = [bool]$script:NoProjects; no_docker = [bool]$script:NoDocker; max_file_size = $script:MostMiB
-            max_seconds = $script:Budget.Seconds; keep = [bool]$script:KeepStaging
-            users = $scope.Users; projects = @($script:Project)
+            full = $script:Options.Full; deep = $false; no_secrets = $script:Options.NoSecrets
+            no_projects = $script:Options.NoProjects; no_docker = $script:Options.NoDocker
+            max_file_size = $script:MostMiB; max_seconds = $script:Budget.Seconds; keep = $script:Options.KeepStaging
+            users = $scope.Users; projects = @($script:Options.Project)
         }
         users = @(foreach ($place in $scope.Homes) { if ($seen.Add($place.User)) { $place.User } })
         homes = @(foreach ($place in $scope.Homes) { $place.Path })
@@ -2143,7 +2271,9 @@ function Write-Collection($scope, $output, $totals) {
     $archive = Open-Archive (New-Draft $output.Suffix) ($output.Suffix -eq '.zip')
     $rows = [IO.StreamWriter]::new((New-Draft $script:Records['manifest.jsonl']), $script:Utf8)
     Get-EveryItem $scope | Select-Once | Select-NotOurs $output | Select-UrgentFirst |
-        Set-Verdict | Add-Content | Write-Member $archive | Write-Row $rows $totals
+        Set-Verdict | Open-Source | Read-Content | Split-Database |
+        Add-Hash $archive | Add-PaxHeader $archive.Tar | Write-TarMember $archive.Tar | Write-ZipMember $archive |
+        Write-Row $rows $totals
     $rows.Flush()
     Write-CountGaps $totals.Counts
     Add-LogLine "finished: $(Format-Counts $totals.Counts @($totals.Counts.Keys))"
@@ -2152,7 +2282,8 @@ function Write-Collection($scope, $output, $totals) {
     }
     Write-Draft $script:Records['collection.json'] "{`n$($fields -join ",`n")`n}`n"
     Write-Draft $script:Records['collector.log'] $script:LogText.ToString()
-    $null = Get-RecordItem $output | Write-Member $archive
+    $null = Get-RecordItem $output |
+        Add-Hash $archive | Add-PaxHeader $archive.Tar | Write-TarMember $archive.Tar | Write-ZipMember $archive
     Close-Archive $archive
 }
 
@@ -2174,8 +2305,8 @@ function Invoke-Collection {
     Add-LogLine "doubleagent $script:ToolVersion in PowerShell $($PSVersionTable.PSVersion) $words"
     $scope, $totals = (Get-Scope), (New-Totals)
     $script:Output = $output = @{
-        Shown = if ($script:OutputDir) { $script:OutputDir } else { '.' }
-        Suffix = if ($script:Zip -or -not (Test-HasTar)) { '.zip' } else { '.tar.gz' }
+        Shown = if ($script:Options.OutputDir) { $script:Options.OutputDir } else { '.' }
+        Suffix = if ($script:Options.Zip -or -not (Test-HasTar)) { '.zip' } else { '.tar.gz' }
         Drafts = @{}; Unfinished = @()
     }
     try {
@@ -2189,7 +2320,7 @@ function Invoke-Collection {
             Stop-Run "$($output.Shown): $why; no collection was written$advice"
         }
         foreach ($line in Get-Summary $scope $output $totals $digest) { Format-Line $line }
-        if ($script:KeepStaging) { Publish-Unpacked $output }
+        if ($script:Options.KeepStaging) { Publish-Unpacked $output }
     } finally { Remove-Staging $output }
 }
 
@@ -2199,7 +2330,9 @@ function Invoke-Collection {
 # Adds the piped items of one base to its user's tallies, which are by agent.
 function Add-Tally($tallies) {
     process {
-        if ($_.Kind -eq 'error_read') { Write-Note "not counted: $(Join-HostPath $_.Base.Path $_.Relative): $($_.Error)" }
+        if ($_.Kind -eq 'error_read') {
+            Write-Note "not counted: $(Join-HostPath $_.Base.Path $_.Relative): $($_.Error)"
+        }
         if ($_.Kind -ne 'file') { return }
         $agent = $_.Entry.Agent
         if (-not $tallies[$agent]) {
@@ -2254,12 +2387,14 @@ function Get-AgentLine($scope, [string] $user, $account) {
 
 function Invoke-Inventory {
     $started = [DateTime]::UtcNow
-    if ($script:Given.ContainsKey('OutputDir')) { Write-Note "-Inventory writes nothing; -OutputDir $script:OutputDir ignored" }
+    if ($script:Given.ContainsKey('OutputDir')) {
+        Write-Note "-Inventory writes nothing; -OutputDir $($script:Options.OutputDir) ignored"
+    }
     if ($script:Budget.Seconds) { Write-Note '-Inventory always covers the same places; -MaxSeconds ignored' }
     $script:Budget = New-Budget 0
     $scope = Get-Scope
     $accounts = Measure-Users $scope
-    if (-not $script:NoProjects) { $scope.Projects = @(Find-Projects $scope $false) }
+    if (-not $script:Options.NoProjects) { $scope.Projects = @(Find-Projects $scope $false) }
     ConvertTo-JsonText ([ordered]@{
             type = 'host'; host = $scope.Host.Name; collector = $script:ToolVersion; mode = $scope.Mode
             at = Format-Time $started; users_scanned = $scope.Homes.Count
@@ -2277,14 +2412,14 @@ function ConvertTo-WholeNumber([string] $option, [string] $text) {
 }
 
 function Invoke-Request {
-    if ($script:Unknown) { Stop-Run "$($script:Unknown[0]): not an option; Get-Help on this script lists them" }
-    $script:MostMiB = ConvertTo-WholeNumber '-MaxFileSizeMB' $script:MaxFileSizeMB
-    $script:Budget = New-Budget (ConvertTo-WholeNumber '-MaxSeconds' $script:MaxSeconds)
-    if ($script:Version) { return $script:ToolVersion }
-    if ($script:List) { return $script:CatalogText.Replace("`r", '') }
+    foreach ($word in $script:Options.Unknown) { Stop-Run "${word}: not an option; Get-Help on this script lists them" }
+    $script:MostMiB = ConvertTo-WholeNumber '-MaxFileSizeMB' $script:Options.MaxFileSizeMB
+    $script:Budget = New-Budget (ConvertTo-WholeNumber '-MaxSeconds' $script:Options.MaxSeconds)
+    if ($script:Options.Version) { return $script:ToolVersion }
+    if ($script:Options.List) { return $script:CatalogText.Replace("`r", '') }
     Initialize-System
     Initialize-Catalog
-    if ($script:Inventory) { Invoke-Inventory } else { Invoke-Collection }
+    if ($script:Options.Inventory) { Invoke-Inventory } else { Invoke-Collection }
 }
 
 # Results go to PowerShell's output stream, which is all that some EDR consoles show.
@@ -2295,9 +2430,17 @@ function Invoke-Main($given) {
         $script:ExitCode = 0
     } catch {
         $script:ExitCode = 2
-        if ($_.Exception -is [ApplicationException]) { Write-Stderr "error: $($_.Exception.Message)" }
-        else { Write-Stderr "error: $(Get-Reason $_) (line $($_.InvocationInfo.ScriptLineNumber)); the run did not finish" }
-    }
+        $isForeseen = $_.Exception -is [ApplicationException]
+        $place = if (-not $isForeseen) { " (line $($_.InvocationInfo.ScriptLineNumber)); the run did not finish" }
+        Write-Stderr "error: $(Get-Reason $_)$place"
+    } finally { if ($script:ExitCode -eq 130) { Exit-Interrupted } }
+}
+
+# After Ctrl-C, PowerShell ignores "exit" and reports success. A session that merely called the script must live on.
+function Exit-Interrupted {
+    $name, $words = [IO.Path]::GetFileName("$PSCommandPath"), [Environment]::GetCommandLineArgs()
+    if (-not $name -or $Host.Name -ne 'ConsoleHost' -or $words -match '\A-noe') { return }
+    foreach ($word in $words) { if ($word.EndsWith($name, $script:AnyCase)) { [Environment]::Exit(130) } }
 }
 
 #endregion
@@ -2455,6 +2598,9 @@ cline|AppData/Roaming/*/User/globalStorage/saoudrizwan.claude-dev
 cline|.*-server*/data/User/globalStorage/saoudrizwan.claude-dev
 cline|.local/share/code-server/User/globalStorage/saoudrizwan.claude-dev
 cline|.var/app/*/config/*/User/globalStorage/saoudrizwan.claude-dev
+cline|.config/*/User/profiles/*/globalStorage/saoudrizwan.claude-dev
+cline|Library/Application Support/*/User/profiles/*/globalStorage/saoudrizwan.claude-dev
+cline|AppData/Roaming/*/User/profiles/*/globalStorage/saoudrizwan.claude-dev
 codex-cli|.codex
 codex-cli|Documents/Codex
 cody|.config/*/User/globalStorage/sourcegraph.cody-ai
@@ -2587,6 +2733,9 @@ kilo-code|AppData/Roaming/*/User/globalStorage/kilocode.kilo-code
 kilo-code|.*-server*/data/User/globalStorage/kilocode.kilo-code
 kilo-code|.local/share/code-server/User/globalStorage/kilocode.kilo-code
 kilo-code|.var/app/*/config/*/User/globalStorage/kilocode.kilo-code
+kilo-code|.config/*/User/profiles/*/globalStorage/kilocode.kilo-code
+kilo-code|Library/Application Support/*/User/profiles/*/globalStorage/kilocode.kilo-code
+kilo-code|AppData/Roaming/*/User/profiles/*/globalStorage/kilocode.kilo-code
 kiro|.kiro
 kiro|.aws/amazonq
 kiro|.aws/sso/cache/kiro-auth-token*.json
@@ -2686,6 +2835,9 @@ pearai|AppData/Roaming/*/User/globalStorage/pearai.pearai-roo-cline
 pearai|.*-server*/data/User/globalStorage/pearai.pearai-roo-cline
 pearai|.local/share/code-server/User/globalStorage/pearai.pearai-roo-cline
 pearai|.var/app/*/config/*/User/globalStorage/pearai.pearai-roo-cline
+pearai|.config/*/User/profiles/*/globalStorage/pearai.pearai-roo-cline
+pearai|Library/Application Support/*/User/profiles/*/globalStorage/pearai.pearai-roo-cline
+pearai|AppData/Roaming/*/User/profiles/*/globalStorage/pearai.pearai-roo-cline
 pi|.pi
 pydantic-clai|.config/pydantic-clai2
 pydantic-clai|.pydantic-ai
@@ -2699,6 +2851,9 @@ roo-code|AppData/Roaming/*/User/globalStorage/rooveterinaryinc.roo-c*
 roo-code|.*-server*/data/User/globalStorage/rooveterinaryinc.roo-c*
 roo-code|.local/share/code-server/User/globalStorage/rooveterinaryinc.roo-c*
 roo-code|.var/app/*/config/*/User/globalStorage/rooveterinaryinc.roo-c*
+roo-code|.config/*/User/profiles/*/globalStorage/rooveterinaryinc.roo-c*
+roo-code|Library/Application Support/*/User/profiles/*/globalStorage/rooveterinaryinc.roo-c*
+roo-code|AppData/Roaming/*/User/profiles/*/globalStorage/rooveterinaryinc.roo-c*
 shellgpt|.config/shell_gpt
 shellgpt|AppData/Local/Temp/chat_cache
 shellgpt|AppData/Local/Temp/shell_gpt
@@ -3571,6 +3726,7 @@ crushrc
 AppData/Roaming/Cursor/auth.json
 */difyctl/tokens.yml
 */difyctl/login-pending.yml
+.dify/volumes/app/storage/privkeys/*
 .factory/auth.*
 .factory/mcp-oauth*
 .factory/settings.json*
@@ -4034,6 +4190,7 @@ claude-desktop|AppData/Roaming/Claude*/claude-code-sessions/*/*/local_*.json|key
 claude-desktop|AppData/Local/Claude*/claude-code-sessions/*/*/local_*.json|key|cwd,originCwd||
 claude-desktop|AppData/Local/Packages/*Claude_*/LocalCache/Roaming/Claude*/claude-code-sessions/*/*/local_*.json|key|cwd,originCwd||
 cline|.cline/data/db/sessions.db|sqlite|sessions.cwd||
+augment|.augment/sessions/*.json|head|folder_root,repository_root||
 codex-cli|.codex/sessions/*.jsonl.zst|head|cwd|Documents/Codex,.codex/worktrees|
 codex-cli|.codex/sessions/*/*/*/*.jsonl.zst|head|cwd|Documents/Codex,.codex/worktrees|
 codex-cli|.codex/archived_sessions/*.jsonl.zst|head|cwd|Documents/Codex,.codex/worktrees|
@@ -4202,6 +4359,8 @@ zed|zed-agent-terminal-*|temp|||
 amp|etc/ampcode|root|||
 amp|Library/Application Support/ampcode|root|||
 amp|ProgramData/ampcode|root|||
+augment|etc/augment|root|||
+augment|ProgramData/augment|root|||
 claude-code|etc/claude-code|root|||
 claude-code|Library/Application Support/ClaudeCode|root|||
 claude-code|Program Files/ClaudeCode|root|||
@@ -4214,6 +4373,10 @@ cursor|ProgramData/Cursor/*.json|root|||
 cursor|etc/cursor/hooks|root|||
 cursor|Library/Application Support/Cursor/hooks|root|||
 cursor|ProgramData/Cursor/hooks|root|||
+dify|opt/dify*/docker/.env|root|.dify/.env||
+dify|opt/dify*/docker/volumes|root|.dify/volumes||
+dify|srv/dify*/docker/.env|root|.dify/.env||
+dify|srv/dify*/docker/volumes|root|.dify/volumes||
 factory-droid|etc/factory/settings.json|root|||
 factory-droid|Library/Application Support/Factory/settings.json|root|||
 factory-droid|Program Files/Factory/settings.json|root|||
@@ -4224,6 +4387,10 @@ goose|etc/goose|root|||
 kilo-code|etc/kilo|root|||
 kilo-code|Library/Application Support/kilo|root|||
 kilo-code|ProgramData/kilo|root|||
+langflow|opt/*/lib/python*/site-packages/langflow/langflow.db|root|.langflow/data/database.db||
+langflow|opt/*/*/lib/python*/site-packages/langflow/langflow.db|root|.langflow/data/database.db||
+langflow|opt/*/lib/python*/site-packages/langflow/langflow-pre.db|root|.langflow/pre/data/database.db||
+langflow|opt/*/*/lib/python*/site-packages/langflow/langflow-pre.db|root|.langflow/pre/data/database.db||
 muse-code|Library/Application Support/muse|root|||
 ollama|etc/systemd/system/ollama.service*|root|||
 opencode|etc/opencode|root|||
@@ -4239,7 +4406,7 @@ windsurf|Library/Application Support/Devin|root|||
 windsurf|ProgramData/Windsurf|root|||
 windsurf|ProgramData/Devin|root|||
 
-claude-code|.claude-*|home|.claude|./.claude.json,./.credentials.json,./projects/*/????????-????-????-????-????????????.jsonl|
+claude-code|.claude-*|home|.claude|./.claude.json,./.credentials.json,./history.jsonl,./projects/*/*.jsonl,./file-history,./shell-snapshots|
 claude-code|.config/git/ignore|home||=.claude/|
 claude-desktop|.config/Claude*/vm_bundles/*/sessiondata.img|home|||
 claude-desktop|Library/Application Support/Claude*/vm_bundles/*/sessiondata.img|home|||
@@ -4256,6 +4423,10 @@ copilot-desktop|.copilot/repos/*/.git/FETCH_HEAD|home|||
 copilot-desktop|.copilot/repos/*/.git/refs|home|||
 copilot-desktop|.copilot/repos/*/.git/packed-refs|home|||
 copilot-desktop|.copilot/repos/*/.git/logs|home|||
+dify|dify*/docker/.env|home|.dify/.env||
+dify|dify*/docker/volumes|home|.dify/volumes||
+dify|*/dify*/docker/.env|home|.dify/.env||
+dify|*/dify*/docker/volumes|home|.dify/volumes||
 crewai|.local/share/*/memory|home||../latest_kickoff_task_outputs.db|
 crewai|.local/share/*/qdrant|home||../latest_kickoff_task_outputs.db|
 crewai|.local/share/*/chroma.sqlite3*|home||../latest_kickoff_task_outputs.db|
@@ -4288,9 +4459,9 @@ continue|[0-9]???????T??????_session.md|project|||
 crewai|.checkpoints|project||.crewai|
 gemini-cli|gemini-conversation-[0-9]*|project|||
 kilo-code|.git/kilo|project|||
-nanobot|triggers/inbox|project||triggers/triggers.json,.nanobot|
-nanobot|triggers/processing|project||triggers/triggers.json,.nanobot|
-nanobot|triggers/failed|project||triggers/triggers.json,.nanobot|
+nanobot|triggers/inbox|project||triggers/triggers.json,triggers/runs,cron/jobs.json,.nanobot,HEARTBEAT.md|
+nanobot|triggers/processing|project||triggers/triggers.json,triggers/runs,cron/jobs.json,.nanobot,HEARTBEAT.md|
+nanobot|triggers/failed|project||triggers/triggers.json,triggers/runs,cron/jobs.json,.nanobot,HEARTBEAT.md|
 nanobot|sessions/*.jsonl|project||.nanobot,sessions/cli_direct.jsonl|
 openclaw|*-openclaw-backup.tar.gz|project|||
 opencode|.git/opencode|project|||
@@ -4373,6 +4544,8 @@ root|etc/fish/conf.d/*.fish
 |XDG_DATA_HOME||.local/share
 |XDG_STATE_HOME||.local/state
 |XDG_CACHE_HOME||.cache
+|FLATPAK_XDG_CONFIG_HOME||.config
+|FLATPAK_XDG_DATA_HOME||.local/share
 |TMPDIR||tmp
 |TMP||tmp
 |TEMP||tmp
@@ -4388,9 +4561,11 @@ amp|AMP_LOG_FILE||.cache/amp/logs/cli.log
 antigravity|GEMINI_HOME|antigravity-acp|.gemini/antigravity-acp
 autogen-studio|AUTOGENSTUDIO_APPDIR||.autogenstudio
 camel-ai|CAMEL_LOG_DIR||camel_logs
+camel-ai|CAMEL_WORKDIR||camel_working_dir
 claude-code|CLAUDE_CONFIG_DIR||.claude
 claude-code|CLAUDE_SECURESTORAGE_CONFIG_DIR|.credentials.json|.claude/.credentials.json
 claude-code|CLAUDE_CODE_DEBUG_LOGS_DIR||.claude/debug
+claude-code|CLAUDE_CODE_PLUGIN_CACHE_DIR||.claude/plugins
 claude-desktop|CLAUDE_USER_DATA_DIR||.config/Claude
 cline|CLINE_DIR||.cline
 cline|CLINE_DATA_DIR||.cline/data
@@ -4408,12 +4583,14 @@ crewai|CREWAI_STORAGE_DIR|qdrant|.local/share/crewai/*
 crewai|CREWAI_STORAGE_DIR|chroma.sqlite3|.local/share/crewai/*
 crush|CRUSH_GLOBAL_CONFIG||.config/crush
 crush|CRUSH_GLOBAL_DATA||.local/share/crush
+crush|CRUSH_CACHE_DIR||.cache/crush
 cursor|CURSOR_CONFIG_DIR||.cursor
 cursor|CURSOR_DATA_DIR||.cursor
 dify|DIFY_CONFIG_DIR||.config/difyctl
 factory-droid|FACTORY_HOME_OVERRIDE|.factory|*
 factory-droid|FACTORY_HOME_OVERRIDE|.factory-dev|*
 factory-droid|FACTORY_LOG_FILE||.factory/logs/droid-log-single.log
+factory-droid|FACTORY_RUNTIME_SETTINGS_PATH||.factory/settings.json
 gemini-cli|GEMINI_CLI_HOME|.gemini|*
 gemini-cli|GEMINI_CLI_SYSTEM_SETTINGS_PATH||etc/gemini-cli/settings.json
 gemini-cli|GEMINI_CLI_SYSTEM_DEFAULTS_PATH||etc/gemini-cli/system-defaults.json
@@ -4421,6 +4598,7 @@ gemini-cli|GEMINI_CLI_TRUSTED_FOLDERS_PATH||.gemini/trustedFolders.json
 goose|GOOSE_PATH_ROOT|config|.config/goose
 goose|GOOSE_PATH_ROOT|data|.local/share/goose
 goose|GOOSE_PATH_ROOT|state|.local/state/goose
+goose|GOOSE_PATH_ROOT|.agents|.config/goose/*
 hermes|HERMES_HOME||.hermes
 kilo-code|KILO_DB||.local/share/kilo/kilo.db
 kilo-code|KILO_CONFIG||.config/kilo/kilo.json
@@ -4431,15 +4609,23 @@ letta|LETTA_HOME||.letta
 letta|LETTA_LOCAL_BACKEND_DIR||.letta/lc-local-backend
 letta|LETTA_TRANSCRIPT_ROOT||.letta/transcripts
 local-deep-research|LDR_DATA_DIR||.local/share/local-deep-research
+metagpt|METAGPT_PROJECT_ROOT|config/config2.yaml|.metagpt/*
+metagpt|METAGPT_PROJECT_ROOT|logs|.metagpt/*
+metagpt|METAGPT_PROJECT_ROOT|workspace/storage|.metagpt/*
 muse-code|MUSE_INSTALL_DIR|.muse-*|.local/bin/*
 muse-code|MUSE_PROJECTS_HOME||.muse/projects
 muse-code|MUSE_AUTH_PATH||.config/muse/auth.json
 n8n|N8N_USER_FOLDER|.n8n|*
+n8n|N8N_STORAGE_PATH||.n8n/storage
+n8n|DB_SQLITE_DATABASE||.n8n/database.sqlite
 ollama|OLLAMA_MODELS|manifests|.ollama/models/*
 open-interpreter|INTERPRETER_HOME||.openinterpreter
 openclaw|OPENCLAW_HOME|.openclaw*|*
 openclaw|OPENCLAW_STATE_DIR||.openclaw
 openclaw|OPENCLAW_CONFIG_PATH||.openclaw/openclaw.json
+openclaw|OPENCLAW_WORKSPACE_DIR|*.md|.openclaw/workspace/*
+openclaw|OPENCLAW_WORKSPACE_DIR|memory|.openclaw/workspace/*
+openclaw|OPENCLAW_WORKSPACE_DIR|skills|.openclaw/workspace/*
 opencode|OPENCODE_DB||.local/share/opencode/opencode.db
 opencode|OPENCODE_CONFIG||.config/opencode/opencode.json
 opencode|OPENCODE_CONFIG_DIR||.config/opencode
@@ -4450,7 +4636,10 @@ pi|PI_CODING_AGENT_SESSION_DIR||.pi/agent/sessions/moved
 qwen-code|QWEN_HOME||.qwen
 qwen-code|QWEN_RUNTIME_DIR||.qwen
 qwen-code|QWEN_CODE_SYSTEM_SETTINGS_PATH||etc/qwen-code/settings.json
+qwen-code|QWEN_CODE_TRUSTED_FOLDERS_PATH||.qwen/trustedFolders.json
 shellgpt|CHAT_CACHE_PATH|*|tmp/chat_cache/*
+shellgpt|ROLE_STORAGE_PATH||.config/shell_gpt/roles
+shellgpt|OPENAI_FUNCTIONS_PATH||.config/shell_gpt/functions
 tabby|TABBY_ROOT||.tabby
 vscode|VSCODE_PORTABLE|user-data/User|.config/Code/*
 vscode|VSCODE_PORTABLE|user-data/logs|.config/Code/*
@@ -4484,8 +4673,8 @@ roo-code|AppData/Roaming/*/User/settings.json|key|roo-cline.customStoragePath|se
 roo-code|.*-server*/data/User/settings.json|key|roo-cline.customStoragePath|tasks|.config/Code/User/globalStorage/rooveterinaryinc.roo-cline/*
 roo-code|.*-server*/data/User/settings.json|key|roo-cline.customStoragePath|settings|.config/Code/User/globalStorage/rooveterinaryinc.roo-cline/*
 shellgpt|.config/shell_gpt/.sgptrc|key|CHAT_CACHE_PATH|*|tmp/chat_cache/*
-shellgpt|.config/shell_gpt/.sgptrc|key|CACHE_PATH|[0-9a-f]???????????????????????????????|tmp/cache/*
+shellgpt|.config/shell_gpt/.sgptrc|key|CACHE_PATH|*|tmp/cache/*
 '@
 # END generated by collectors/refresh.py
 
-try { Invoke-Main $PSBoundParameters } finally { exit $script:ExitCode }
+Invoke-Main $PSBoundParameters; exit $script:ExitCode
