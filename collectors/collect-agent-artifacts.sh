@@ -1205,13 +1205,19 @@ function starts_entry(before, mark) {
     return before !~ /^(#|\/\/)/ && (before == "" || before ~ /[{,]$/)
 }
 
-function scan_key(text, key,    before, at, mark) {
+function scan_quoted_key(text, key,    at) {
+    while ((at = index(text, key))) {
+        text = substr(text, at + length(key))
+        if (match(substr(text, 1, 65), /^[ \t]*[:=]/)) read_value(substr(text, RLENGTH + 1), "quoted")
+    }
+}
+
+function scan_bare_key(text, key,    before, at, mark) {
     while ((at = index(text, key))) {
         before = at > 64 ? substr(text, at - 64, 64) : before substr(text, 1, at - 1)
         text = substr(text, at + length(key))
         mark = starts(text, APOSTROPHE) ? APOSTROPHE : ""
-        if (before ~ /"$/ && match(substr(text, 1, 66), /^"[ \t]*[:=]/)) read_value(substr(text, RLENGTH + 1), "quoted")
-        else if (!IS_JSON && starts_entry(before, mark) && match(substr(text, length(mark) + 1, 65), /^[ \t]*[:=]/))
+        if (match(substr(text, length(mark) + 1, 65), /^[ \t]*[:=]/) && starts_entry(before, mark))
             read_value(substr(text, length(mark) + RLENGTH + 1), "bare")
         before = substr(before, length(before) > 64 ? length(before) - 63 : 1) key
     }
@@ -1230,7 +1236,10 @@ function scan_strings(text,    literal, is_escaped) {
 function scan_piece(text,    form, i) {
     if (!KEYS[0]) { scan_strings(text); return }
     if ((form = EXPECTED) != "") { EXPECTED = ""; read_value(text, form) }
-    for (i = 1; i <= KEYS[0]; i++) if (index(text, KEYS[i])) scan_key(text, KEYS[i])
+    for (i = 1; i <= KEYS[0]; i++) if (index(text, KEYS[i])) {
+        scan_quoted_key(text, "\"" KEYS[i] "\"")
+        if (!IS_JSON) scan_bare_key(text, KEYS[i])
+    }
 }
 
 # A long line goes in overlapping pieces, or each match would copy all the rest of it.
@@ -4314,7 +4323,7 @@ gemini-cli|GEMINI_CLI_TRUSTED_FOLDERS_PATH||.gemini/trustedFolders.json
 goose|GOOSE_PATH_ROOT|config|.config/goose
 goose|GOOSE_PATH_ROOT|data|.local/share/goose
 goose|GOOSE_PATH_ROOT|state|.local/state/goose
-shared|GOOSE_PATH_ROOT|.agents|*
+goose|GOOSE_PATH_ROOT|.agents|.config/goose/*
 hermes|HERMES_HOME||.hermes
 kilo-code|KILO_DB||.local/share/kilo/kilo.db
 kilo-code|KILO_CONFIG||.config/kilo/kilo.json

@@ -198,6 +198,8 @@ class _Finder:
         found = [hit.local for hit in search(self._root, self._root.top, table, fence=self._root.top)]
         found += [hit.local for home in self._homes for hit in search_glob(self._root, home.local, _HOME_TEMP)]
         for local in dict.fromkeys(found + named):
+            if local not in found:
+                self._root.expect(local, "*")
             yield from self._listed(Site("", self._root.host_path(local), local), "temp")
 
     def _exceptions(self, home: Site) -> Iterator[Place]:

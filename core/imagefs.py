@@ -162,6 +162,9 @@ class Root:
                 os.close(descriptor)
         return sorted({*names, *self._links_in(local)} if self.links else names)
 
+    def expect(self, directory: str, glob: str) -> None:
+        """Say that a glob is about to be looked for in a local directory. On a disk, all is there already."""
+
     def child(self, directory: str, name: str) -> str:
         """The local path of a name that `listdir` gave. A root that stores names under other spellings overrides it."""
         return directory + name if directory[-1] == os.sep else f"{directory}{os.sep}{name}"

@@ -4,12 +4,13 @@ import os
 from typing import Callable, Dict, Iterator, List, Set, Tuple
 
 from ..parsers._files import reason
-from . import agentdir, deep, hostinfo, layouts, loose_projects, projects, roles, volumes, walk, zones
+from . import agentdir, deep, hostinfo, layouts, loose_projects, moved, projects, roles, volumes, walk, zones
 from .catalog import NOT_AGENTS, Catalog
 from .claims import Claims
 from .imagefs import is_within
 from .loose_projects import Projects
 from .records import Base, Evidence, ReadOptions
+from .references import Reading
 from .roles import Home, Judge
 from .survey import FirstNames, survey
 from .terminal import plural
@@ -58,6 +59,7 @@ class _Loose:
         self._first_names = first_names
         self._layout = layout
         self._trees: List[_Tree] = []
+        self._movers: Dict[str, str] = {}  # by the local path of what only looks like a home
         self._seen_homes: Set[Tuple[int, int]] = set()
 
     def read(self) -> None:
@@ -66,6 +68,7 @@ class _Loose:
         self._describe_host()
         self._trees = [self._survey(root) for root in self._layout.roots]
         for tree in self._trees:
+            self._find_movers(tree)
             self._discover(tree)
         for tree in self._trees:
             self._read_tree(tree)
@@ -95,6 +98,26 @@ class _Loose:
             problem(path, why)
         return _Tree(judge, Projects(judge, self._claims, self._catalog, self._user, self._options.user))
 
+    def _find_movers(self, tree: _Tree) -> None:
+        """`CODEX_HOME=/data/x/.codex` makes `/data/x` look like a home, but its user is who set that, and not x."""
+        guessed = [home for home in tree.roles.homes.values() if home.basis == roles.GUESSED and home.encloses]
+        reading = Reading(work_dir=self._options.work_dir, limits=self._options.limits)
+        named = [
+            (home.user, place)
+            for home in (tree.roles.homes.values() if guessed else ())
+            if home.basis != roles.GUESSED
+            for place in moved.named(tree.root, deep.Site(home.user, home.path, home.local), self._catalog, reading)
+            if place.by_user
+        ]
+        for home in guessed:
+            inside = [(user, place) for user, place in named if is_within(place.local, home.local)]
+            users = {user for user, _ in inside}
+            if len(users) == 1 and all(
+                any(agent == place.agent or is_within(local, place.local) for _, place in inside)
+                for agent, local in tree.judge.agent_paths(home.local)
+            ):
+                self._movers[home.local] = users.pop()
+
     def _discover(self, tree: _Tree) -> None:
         """Learn which projects the state in each home names. A file that cannot be read is left to its parser."""
         for home in list(tree.roles.homes.values()) if self._options.projects else ():
@@ -122,6 +145,11 @@ class _Loose:
         places = self._places(tree, found.volumes)
         taken.update((place.path, place.agent) for place in places if place.agent and place.kind == "system")
         tree.roles = tree.judge.decide(tree.projects.named, taken)
+        tree.projects.placed = {
+            place.path: place.user
+            for place in places
+            if place.kind == "system" and not place.relative.startswith(moved.TEMP + "/")
+        }
         self._read_volumes(tree.root, found)
         tree.projects.read_inside_agents(tree.roles)
         for home in sorted(tree.roles.homes.values(), key=lambda home: home.path, reverse=True):  # inner ones first
@@ -180,6 +208,8 @@ class _Loose:
 
     def _user(self, home: Home) -> str:
         """--user also beats a directory's name, where that is the only guess."""
+        if home.local in self._movers:
+            return self._movers[home.local]
         if self._options.user and home.basis == roles.GUESSED:
             homes = (other for tree in self._trees for other in tree.roles.homes.values())
             if sum(other.basis == roles.GUESSED for other in homes) == 1:

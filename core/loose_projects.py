@@ -25,6 +25,7 @@ class Projects:
         self._user_of = user_of
         self._default_user = user
         self.named: Dict[str, str] = {}  # the local path of each that agent state names, by host path
+        self.placed: Dict[str, str] = {}  # the user of each deep place, by host path
         self._namers: Dict[str, List[Home]] = {}
 
     def add_reference(self, path: str, home: Home) -> None:
@@ -88,7 +89,8 @@ class Projects:
             return namers[0]
         resident, owner = self._user_of(home) if home else "", self._root.owner(local)
         if not namers:
-            return resident or owner or self._default_user
+            placed = (self.placed.get(at) for at in roles.upward(self._root.host_path(local)))
+            return resident or next(filter(None, placed), "") or owner or self._default_user
         user = next((user for user in (owner, resident) if user in namers), "")
         if matters and not user:
             self._claims.note(

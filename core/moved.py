@@ -86,6 +86,8 @@ def _places(
     top = root.resolve(value)
     if top is None or root.host_path(top).startswith(("/proc/", "/sys/")) or root.host_path(top) == "/dev/null":
         return
+    if below:
+        root.expect(top, below)
     for hit in search_glob(root, top, below):
         name = root.host_path(hit.local).rpartition("/")[2]
         relative = stands_for[:-1] + name if stands_for.endswith("*") else stands_for

@@ -80,6 +80,11 @@ class Judge:
         """Whether an entry of a real agent matches under a directory."""
         return bool(self._agents(local, self._catalog.home))
 
+    def agent_paths(self, local: str) -> List[Tuple[str, str]]:
+        """The agent and local path of each such match."""
+        hits = self._matches(local, self._catalog.home)
+        return [(entry.agent, hit.local) for hit in hits for entry in hit.entries if entry.agent not in NOT_AGENTS]
+
     def _folds(self, local: str) -> bool:
         return self._ignores_case or bool(_WINDOWS_OR_MAC.search(self._full(self.root.host_path(local)) + "/"))
 
@@ -167,10 +172,11 @@ class Judge:
         in_project = self._find_projects and any(
             at not in roles.homes and self._is_repository(at) for at in upward(path)
         )
-        if is_named or in_project or (above and (self._find_projects or above.basis != KNOWN)):
+        if is_named or in_project or (above and self._find_projects) or not self.has_agent(local):
             return None
-        if not self.has_agent(local):
-            return None
+        if above and above.basis != KNOWN:
+            # No project can take these files, so they make a home, unless that would lie in another with agents.
+            return None if self.has_agent(above.local) else Home(path, local, above.user, above.basis)
         if self._is_system_top(path) or _HOME_FOLDERS.fullmatch(self._full(path).rstrip("/")):
             return Home(path, local, "", GUESSED, encloses=False)
         return Home(path, local, path.rpartition("/")[2], GUESSED)

@@ -5,6 +5,7 @@ import os
 from typing import Dict, List, Optional
 from urllib.parse import unquote
 
+from .globs import is_literal
 from .imagefs import Root, to_local, to_text
 from .unpacked import Unpacked
 
@@ -63,6 +64,16 @@ class TreeRoot(Root):
             return super().child(directory, name)
         stored = self.tree.child(directory, name if type(name) is not str else to_text(name))
         return stored or super().child(directory, _ABSENT)
+
+    def expect(self, directory: str, glob: str) -> None:
+        """A listing shows only what is unpacked, so ask the archive for what the glob could name."""
+        if not self.tree:
+            return
+        for name in filter(None, glob.split("/")):
+            if not is_literal(name):
+                break
+            directory = self.child(directory, name)
+        self.tree.need(directory)
 
     def host_path(self, local: str) -> str:
         if self.tree:

@@ -36,6 +36,7 @@ def verdict(table, path, fold=False):
         (".copilot/run/ws.token", "copilot-desktop!"),
         (".claude-b/projects/-x/s.jsonl", "claude-code"),
         (".claude-b/.claude.json.backup.1", "claude-code!"),
+        (".config/Code/User/profiles/p/globalStorage/saoudrizwan.claude-dev/tasks/1/ui_messages.json", "cline"),
         (".claude-b/settings.json", None),
         (".claude/plugins/marketplaces/m/x", "excluded"),
         (".claude/plugins/cache/m/p/hooks/hooks.json", "claude-code"),

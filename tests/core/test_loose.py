@@ -195,6 +195,29 @@ def test_a_moved_home_is_its_users_and_no_home_of_its_own(build):
     assert [file[:2] for file in files_of(detect(build(files)))] == [("alice", "claude-code")] * 2
 
 
+@pytest.mark.parametrize(
+    "line, path",
+    [
+        ("CODEX_HOME=/data/x/.codex", ".codex/a"),
+        ("GEMINI_CLI_HOME=/data/x", ".gemini/a"),
+        ("XDG_CONFIG_HOME=/data/x/.config", ".config/goose/a"),
+    ],
+)
+@pytest.mark.parametrize("other, user", [("notes.txt", "alice"), (".claude/a", "x")])
+def test_a_moved_home_under_its_usual_name_makes_no_user(build, line, path, other, user):
+    files = {"home/alice/.bashrc": f"export {line}\n", "data/x/" + path: "", "data/x/" + other: ""}
+    assert {file[0] for file in files_of(detect(build(files)))} == {user}
+
+
+def test_without_projects_a_folder_in_a_home_with_no_agents_is_a_home(build):
+    files = {"home/alice/old/.claude/a": "", "home/bob/.codex/a": "", "home/bob/app/.claude/a": ""}
+    _, evidence = contents(build(files), projects=False)
+    assert [(file.base.user, file.path) for file in evidence.files] == [
+        ("alice", "/home/alice/old/.claude/a"),
+        ("bob", "/home/bob/.codex/a"),
+    ]
+
+
 def test_a_moved_home_that_cannot_be_followed_is_remarked(build):
     found = detect(build({"home/alice/.bashrc": "export CODEX_HOME=$(pick-a-folder)\n"}))
     assert said(found["notes"], "/home/alice/.bashrc", "CODEX_HOME")
