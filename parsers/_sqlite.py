@@ -50,6 +50,9 @@ class Database:
         folder = tempfile.mkdtemp(prefix="sqlite-", dir=work_dir)
         self._cleanup.callback(shutil.rmtree, folder, ignore_errors=True)
         path = _sqlite_copy.committed_file(local, sidecars, folder, self._report)
+        log = sidecars.get("-wal") if path != local else None
+        if path == local:
+            path = _sqlite_copy.sparing_copy(local, folder, self._report)
         size = _sqlite_copy.check_header(path, self._report)
         if not size:
             return
@@ -65,7 +68,7 @@ class Database:
 
             self._recovery = Recovery(live, self._finder, folder, self._report)
             self._cleanup.callback(self._recovery.close)
-            self._recovery.gather(local, sidecars.get("-wal") if path != local else None, limits.max_document_mib * MIB)
+            self._recovery.gather(local, log, limits.max_document_mib * MIB)
 
     def close(self) -> None:
         self._cleanup.close()

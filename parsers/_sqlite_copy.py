@@ -3,6 +3,7 @@
 import contextlib
 import os
 import shutil
+import sys
 from typing import Any, BinaryIO, Dict, Optional
 
 from . import _sqlite_wal
@@ -13,6 +14,7 @@ from ._sqlite_pages import format_of
 MAGIC = b"SQLite format 3\0"
 JOURNAL_MAGIC = bytes.fromhex("d9d505f920a163d7")
 _SPARE_SPACE = 16 * MIB
+_LARGEST_SPARED = 128 * MIB
 _WITHOUT = {"-wal": "its latest rows are missing", "-journal": "it may show rows that were never committed"}
 
 
@@ -40,6 +42,32 @@ def committed_file(local: str, sidecars: Dict[str, str], folder: str, report: An
                     os.remove(path)
             return local
         return copy
+
+
+def sparing_copy(local: str, folder: str, report: Any) -> str:
+    """A copy of a small database whose access time SQLite's own reading would change, else the evidence itself."""
+    copy = os.path.join(folder, "copy")
+    with open_evidence(local) as stream:
+        if _size(stream) > _LARGEST_SPARED or not _only_a_copy_spares(stream):
+            return local
+        try:
+            _check_space(folder, _size(stream))
+            _copy(stream, copy, report)
+        except OSError:  # the rows matter more than the time
+            with contextlib.suppress(OSError):
+                os.remove(copy)
+            return local
+    return copy
+
+
+def _only_a_copy_spares(stream: BinaryIO) -> bool:
+    """Whether the file system records reads, but not those through this stream."""
+    if sys.platform != "linux":
+        return False
+    import fcntl
+
+    records = not os.fstatvfs(stream.fileno()).f_flag & (os.ST_RDONLY | os.ST_NOATIME)
+    return records and bool(fcntl.fcntl(stream, fcntl.F_GETFL) & os.O_NOATIME)
 
 
 def check_header(path: str, report: Any) -> int:

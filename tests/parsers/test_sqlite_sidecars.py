@@ -1,11 +1,13 @@
 """Databases with a -wal or -journal file."""
 
 import collections
+import os
 import shutil
 import struct
 from pathlib import Path
 
 import pytest
+from doubleagent.parsers import _sqlite_copy
 from sqlite_kit import PAGE, fill, patch, reading, tuples, writing
 
 FRAME = 24 + PAGE
@@ -49,7 +51,22 @@ def test_the_log_is_read_and_the_evidence_is_unchanged(logged, recover):
     assert snapshot(logged.parent) == before
 
 
-def test_nothing_is_copied_unless_a_sidecar_has_content(logged):
+@pytest.mark.parametrize("recover", [False, True])
+@pytest.mark.parametrize("has_log", [False, True])
+@pytest.mark.skipif(not hasattr(os, "O_NOATIME"), reason="only Linux can")
+def test_access_times_are_spared(logged, has_log, recover):
+    if not has_log:
+        Path(f"{logged}-wal").write_bytes(b"")
+    paths = [logged, Path(f"{logged}-wal")]
+    for path in paths:
+        os.utime(str(path), (1e9, 1e9))
+    with reading(logged, recover) as db:
+        assert (contents(db)[0], db.report.problems) == (10, [])
+    assert [path.stat().st_atime for path in paths] == [1e9, 1e9]
+
+
+def test_a_large_file_is_not_copied_unless_a_sidecar_has_content(logged, monkeypatch):
+    monkeypatch.setattr(_sqlite_copy, "_LARGEST_SPARED", PAGE)
     Path(f"{logged}-wal").write_bytes(b"")
     Path(f"{logged}-journal").write_bytes(bytes(512))
     before = snapshot(logged.parent)
