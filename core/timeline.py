@@ -88,7 +88,7 @@ def _finisher(args: argparse.Namespace, jobs: int) -> Callable[[str, str, termin
 
     def finish(directory: str, work_dir: str, progress: terminal.Progress) -> List[str]:
         lines = []
-        if args.command == "report":
+        if rules is not None:
             progress.update("writing the report")
             lines += report.write(directory, rules, jobs, args.redact, work_dir)
         if formats:

@@ -47,7 +47,8 @@ class _Worker:
         self.connection, theirs = context.Pipe()
         inherited = [worker.connection for worker in (self, *others)] if context.get_start_method() == "fork" else []
         self.process = context.Process(target=_serve, args=(theirs, inherited), daemon=True)
-        self.process.start()
+        with _no_bytecode_in_children():
+            self.process.start()
         theirs.close()
         self.task: Optional[int] = None
         self.heard = 0.0
@@ -143,6 +144,18 @@ class Pool:
     def _retire(self, worker: _Worker) -> None:
         self._workers.remove(worker)
         worker.stop()
+
+
+@contextlib.contextmanager
+def _no_bytecode_in_children() -> Iterator[None]:
+    """A spawned worker imports this package before any of its code runs, so only the environment can tell it."""
+    name = "PYTHONDONTWRITEBYTECODE"
+    before, os.environ[name] = os.environ.get(name), "1"
+    try:
+        yield
+    finally:
+        del os.environ[name]
+        os.environ.update({} if before is None else {name: before})
 
 
 def _context() -> Any:

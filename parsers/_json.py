@@ -40,6 +40,8 @@ def scan(text: str, start: int, max_depth: int) -> Tuple[Any, int]:
         raise ValueError("not valid JSON") from None
     except RecursionError:
         raise LimitError("JSON nesting", "max_depth", max_depth) from None
+    except MemoryError:
+        raise ValueError("too large for the memory that is left") from None
     if end - start > 2 * max_depth and _is_deeper(value, max_depth):
         raise LimitError("JSON nesting", "max_depth", max_depth)
     return value, end

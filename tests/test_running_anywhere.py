@@ -38,8 +38,9 @@ def outputs(folder):
 def everything(tmp_path_factory):
     """Every parser's fixture as an input of its own, and the timeline of them all."""
     top = tmp_path_factory.mktemp("everything")
-    for module in sorted((support.ROOT / "tests/parsers/fixtures").glob("[a-z]*.py")):
-        __import__(f"fixtures.{module.stem}", fromlist=["build"]).build(top / "images" / module.stem)
+    for module in sorted((support.ROOT / "parsers").glob("[a-z]*.py")):
+        if (support.ROOT / "tests/parsers/fixtures" / module.name).exists():
+            __import__(f"fixtures.{module.stem}", fromlist=["build"]).build(top / "images" / module.stem)
     images = sorted((top / "images").iterdir())
     assert support.run("timeline", *images, "-o", top / "out", "--jobs", "1").code == 0
     return images, outputs(top / "out")
@@ -48,6 +49,7 @@ def everything(tmp_path_factory):
 def assert_same_timeline(everything, tmp_path, command, *options, **environment):
     images, expected = everything
     argv = [*map(str, command), "timeline", *map(str, images), "-o", str(tmp_path / "out"), *options]
+    environment["PYTHONDONTWRITEBYTECODE"] = ""  # or the tool's own restraint would go untested
     done = subprocess.run(argv, env={**os.environ, **environment}, cwd=str(tmp_path), stdout=-1, stderr=-1, timeout=300)
     assert (done.returncode, done.stderr) == (0, b"")
     assert b"problem:" not in done.stdout
@@ -238,9 +240,10 @@ def test_hostile_sizes_stay_under_a_memory_and_processor_cap(tmp_path):
         b'{"a":' * 1_000_000,
         b'{"a":' + b"9" * 5_000_000,
     ]
+    hostile.append(b'{"a":[' + b"{}," * 10_000_000 + b"{}]}")  # within the limit, but too large once decoded
     good.write_bytes(b"\n".join(hostile) + b"\n" + good.read_bytes())
     done = support.spawn("timeline", tmp_path / "image", "-o", tmp_path / "out", "--jobs", "1", preexec_fn=cap)
-    assert (done.code, "--max-line-mib 32" in done.out, "4 damaged records" in done.out) == (0, True, True)
+    assert (done.code, "--max-line-mib 32" in done.out, "5 damaged records" in done.out) == (0, True, True)
     assert [row["text"] for row in support.read_jsonl(tmp_path / "out/timeline.jsonl")] == ["kept"]
 
 
