@@ -5,11 +5,12 @@ import bisect
 import collections
 import contextlib
 import re
-from typing import Any, Deque, Dict, Iterator, List, NamedTuple, Optional
+from typing import Any, Deque, Dict, List, Optional
 
 from ._aider_blocks import HEADER
 from ._event import Event, Events
 from ._files import Unreadable
+from ._input_history import Entry, written
 from ._session import Session
 from ._source import Source
 from ._time import parse
@@ -17,17 +18,10 @@ from ._time import parse
 CHAT, INPUTS = ".aider.chat.history.md", ".aider.input.history"
 # These commands send the rest of their line to the model.
 ASKING = re.compile(r"/(?:ask|code|architect|context|help)\s+(\S.*)", re.DOTALL)
-_STAMP = re.compile(r"# (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(?:\.\d+)?)\s*$")
 _COMMAND = re.compile(r"(?:!|/(?:run|test)\s|/(?=git\s))\s*(\S.*)", re.DOTALL)
 _ANSWERS = ("y", "n", "a", "s", "d", "yes", "no", "all", "skip", "")
 _BRACE = re.compile(r"\{(\w*)")
 _SECOND_WRITE_MS = 20
-
-
-class Entry(NamedTuple):
-    time: str
-    text: str
-    line: int
 
 
 def typed(session: Session, text: str, time: Any, actor: Optional[str] = None) -> Optional[Event]:
@@ -65,26 +59,10 @@ class Starts:
         return self.times[index - 1] if index else ""
 
 
-def _written(source: Source) -> Iterator[Entry]:
-    time, number = "", 0
-    lines: List[str] = []
-    for index, line in enumerate(source.lines(), 1):
-        stamp = _STAMP.match(line)
-        if line.startswith("+"):
-            number = number or index
-            lines.append(line[1:])
-        elif stamp:
-            yield from [Entry(time, "\n".join(lines).strip(), number)] if lines else ()
-            time, number, lines = stamp.group(1), index, []
-        elif line.strip():
-            source.damaged("a line that is neither a time nor input")
-    yield from [Entry(time, "\n".join(lines).strip(), number)] if lines else ()
-
-
 def entries(source: Source) -> List[Entry]:
     found: List[Entry] = []
     opened: Dict[str, int] = {}  # where a prompt in braces began, by the line that will close it
-    for entry in _written(source):
+    for entry in written(source):
         brace = _BRACE.fullmatch(entry.text)
         if found and _is_second_write(found[-1], entry):
             source.ignore()

@@ -8,12 +8,14 @@ from ._contract import Event, Events, Session, Source
 from ._json import maybe_json
 from ._peek import peek_json
 from ._time import borrowed, parse
+from ._versions import check_version
 
 _WRAPPED = re.compile(r'\s*<(user_input|user_command)\b(?: slash="([^"]*)")?[^>]*>(.*)</\1>(.*)', re.DOTALL)
 _NOTICE = re.compile(r"\s*<mode_notice>([^<]*)</mode_notice>\s*")
 _EXIT_CODE = re.compile(r"Command (?:failed: Command )?exited with code (-?\d{1,10})")
 _REFUSALS = (
     (re.compile(r'Tool "[^"]*" was denied by user|User denied the tool|The user denied this'), "person"),
+    (re.compile("This tool call was rejected by the user"), "person"),
     (re.compile(r'Tool "[^"]*" (?:is disabled by policy|requires approval)'), "rule"),
     (re.compile(r'Tool "[^"]*" was not approved'), ""),
 )
@@ -34,8 +36,7 @@ def describe(session: Session, manifest: Any) -> None:
 
 def read_transcript(source: Source) -> Events:
     document, folder = source.json(), source.parts[-2]
-    if document.get("version", 1) != 1:
-        source.problem(f"unknown transcript version {document['version']}")
+    check_version(source, document.get("version"), 1)
     own_name = source.name[: -len(".messages.json")]
     fallback_id = folder if own_name == folder else f"{folder}__{own_name}"
     manifest = peek_json(source.near(f"{folder}.json"))
@@ -140,6 +141,11 @@ def unwrap(text: str) -> Tuple[str, str, str]:
 def result(session: Session, call_id: Any, content: Any, time: Any, failed: bool = False) -> Event:
     """A result has an entry for each command, file or query of its call. It is `ok` only if all are."""
     decoded = maybe_json(content)
+    if isinstance(dig(decoded, "content"), list) and not failed:  # an MCP server's answer
+        outcome = "error" if dig(decoded, "isError") else "ok"
+        return session.result(
+            call_id, decoded if dig(decoded, "structuredContent") else decoded["content"], time, outcome=outcome
+        )
     entries = [maybe_json(dig(item, "text") or item) for item in (decoded if isinstance(decoded, list) else [decoded])]
     if not entries or not all(
         dig(entry, "success") is not None or (failed and dig(entry, "error")) for entry in entries

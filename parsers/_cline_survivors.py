@@ -39,8 +39,9 @@ def _on_listed(source: Source, data_folder: str, manifest: Dict[str, Any]) -> Ev
 
 
 def read_history(source: Source) -> Events:
+    """Each save stamps every line anew, so a line's time is only the latest at which it can have been typed."""
     session = Session(source)
-    return source.each(source.jsonl(), lambda entry: [typed_input(session, entry["prompt"], entry.get("ts"))])
+    return source.each(source.jsonl(), lambda entry: [typed_input(session, entry["prompt"], borrowed(entry.get("ts")))])
 
 
 def read_hub_events(source: Source) -> Events:

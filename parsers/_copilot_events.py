@@ -4,10 +4,12 @@ Every key comes from the record alone, so that a fork's copy or a carved record 
 """
 
 import re
-from typing import Any, Dict, NamedTuple, Optional, Set, Tuple
+from typing import Any, Dict, List, NamedTuple, Optional, Set, Tuple
 
 from ._content import between, dig, required_text, text_of, to_json
 from ._contract import IGNORE, Event, Events, Session, Source
+from ._source import Held
+from ._versions import check_version
 
 Record = Dict[str, Any]
 
@@ -30,6 +32,7 @@ class Log:
         self.typed: Set[Any] = set()  # calls that the person made
         self.asked: Dict[Any, Any] = {}  # from a permission request to its call
         self.decided: Dict[Any, Tuple[bool, str]] = {}  # from a call to whether it was refused, and who decided
+        self.unanswered: Dict[Any, Held] = {}  # by call: a request for permission that was cancelled
 
     def session_of(self, record: Record) -> Session:
         main, agent = self.main, text_of(record.get("agentId") or dig(record, "data", "parentToolCallId"))
@@ -60,7 +63,9 @@ class _At(NamedTuple):
 
 def read_events(source: Source, session: Session) -> Events:
     """The events of a log. `session` holds what is known from elsewhere; the log's own header overrides it."""
-    return source.each(source.jsonl(), _on_record, Log(session))
+    log = Log(session)
+    yield from source.each(source.jsonl(), _on_record, log)
+    yield from source.each(log.unanswered.values(), _never_ran)
 
 
 def is_event(record: Record) -> bool:
@@ -74,6 +79,8 @@ def is_event(record: Record) -> bool:
 
 def _on_record(log: Log, record: Record) -> Events:
     kind = record["type"]
+    if kind.startswith("model."):  # the traffic behind a reply or a summary, which has a record of its own
+        return
     handler = _HANDLERS.get(kind) or log.main.source.unknown(kind) or IGNORE
     if handler is not IGNORE:
         where = (record.get("timestamp"), record.get("id"), record.get("parentId"))
@@ -90,8 +97,7 @@ def _on_start(at: _At) -> Events:
     session.parent = data.get("detachedFromSpawningParentSessionId") or session.parent
     session.model = data.get("selectedModel") or session.model
     _move(session, data.get("context") or {})
-    if data.get("version", 1) != 1:
-        session.source.problem(f"event log version {text_of(data['version'])} is not known; it was read as version 1")
+    check_version(session.source, data.get("version"), 1)
     facts = {name: data[name] for name in ("producer", "copilotVersion", "remoteSteerable") if data.get(name)}
     yield at._replace(session=session).system("session", f"{at.kind} {to_json(facts) if facts else ''}".strip())
 
@@ -168,7 +174,9 @@ def _on_tool_start(at: _At) -> Events:
 
 def _on_typed_tool(at: _At) -> Events:
     at.log.typed.add(at.data["toolCallId"])
-    yield _call(at, at.data["toolName"], at.data, at.id, "person")
+    event = _call(at, at.data["toolName"], at.data, at.id, "person")
+    event.twin = event.target.strip()
+    yield event
 
 
 def _on_tool_end(at: _At) -> Events:
@@ -181,6 +189,7 @@ def _on_tool_end(at: _At) -> Events:
     actor = "person" if data.get("isUserRequested") or call_id in log.typed else "agent"
     log.announced.discard((at.session.id, call_id))
     log.typed.discard(call_id)
+    log.unanswered.pop(call_id, None)
     verdict: Record = {"outcome": outcome, "exit_code": exit_code, "approval": decider or refuser or ""}
     yield at.session.result(call_id, text, at.time, key=at.id, actor=actor, **verdict)
 
@@ -214,8 +223,18 @@ def _on_decision(at: _At) -> Events:
     refused = kind.startswith("denied")
     by_person = origin.startswith("human") or (kind in _BY_PERSON and not origin)
     decider = "person" if by_person else "rule" if refused or origin else ""
-    at.log.decided[data.get("toolCallId") or asked_for] = (refused, decider)
+    call_id = data.get("toolCallId") or asked_for
+    at.log.decided[call_id] = (refused, decider)
+    if kind == "cancelled" and call_id:
+        at.log.unanswered[call_id] = at.session.source.hold([at, call_id])
     yield at.system("other", to_json(data), name=at.kind, target=kind, actor="person" if by_person else "")
+
+
+def _never_ran(cancelled: List[Any]) -> Events:
+    """Escape at the question ends the turn, and the call gets no record of its end."""
+    at, call_id = cancelled
+    text = f"not run: the request for permission was cancelled ({text_of(at.data['result'].get('reason'))})"
+    yield at.session.result(call_id, text, at.time, key=at.id, outcome="denied")
 
 
 def _on_compaction(at: _At) -> Events:

@@ -33,7 +33,9 @@ class _Screen:
         actor = "person" if name == "local_shell" else "agent"
         if entry["type"] == "tool_call_requested" or call_id not in self._requested:
             self._requested.add(call_id)
-            yield self.session.call(name, call_id, entry.get("arguments"), entry["timestamp"], actor=actor)
+            call = self.session.call(name, call_id, entry.get("arguments"), entry["timestamp"], actor=actor)
+            call.twin = call.target.strip() if actor == "person" else None
+            yield call
         if entry["type"] == "tool_call_completed":
             self._requested.discard(call_id)
             kind, text = entry["result"]["type"], text_of(dig(entry, "result", "log"))

@@ -3,10 +3,11 @@
 import contextlib
 from typing import Any, Dict, Optional, Tuple
 
-from ._content import text_of
+from ._content import dig, text_of
 from ._contract import Events, Session, Source
 from ._files import Row, Unreadable
 from ._time import borrowed
+from ._versions import check_version
 
 _NEWEST_SCHEMA = 8
 _COMPARED = 200
@@ -54,9 +55,7 @@ class _Index:
 def read_store(source: Source) -> Events:
     """For a store that is `secondary`."""
     database, index = source.database(), _Index(source)
-    version = (database.first("schema_version") or {"version": 0}).get("version")
-    if type(version) is not int or version > _NEWEST_SCHEMA:
-        source.problem(f"schema version {version} is not known; it was read as version {_NEWEST_SCHEMA}")
+    check_version(source, dig(database.first("schema_version"), "version"), _NEWEST_SCHEMA)
     yield from source.each(database.rows("turns"), _on_turn, index)
     yield from source.each(database.rows("session_files"), _on_file, index)
 

@@ -8,6 +8,7 @@ from ._content import dig, text_of, to_json
 from ._contract import IGNORE, Events, Session, Source
 from ._json import maybe_json
 from ._settings import scrub
+from ._versions import check_version
 
 Record = Dict[str, Any]
 
@@ -42,8 +43,7 @@ class _Transcript:
         named = record.get("sessionTitle")
         session.title = named if named and named != "New Session" else record.get("title")
         self.is_subagent = bool(record.get("callingSessionId"))
-        if record.get("version", 1) not in range(1, _NEWEST_FORMAT + 1):
-            session.source.problem(f"format {record['version']} is not known; it was read as format {_NEWEST_FORMAT}")
+        check_version(session.source, record.get("version"), _NEWEST_FORMAT)
 
     def on_message(self, record: Record) -> Events:
         session, message, time, key = self.session, record["message"], record.get("timestamp"), record.get("id")

@@ -5,17 +5,18 @@ import re
 from typing import Any, Dict, Iterator, List, Set
 
 from . import _gemini_parts as parts
-from ._content import dig
+from ._content import dig, text_of
 from ._contract import Group, Store
 from ._event import Events
 from ._files import Unreadable
 from ._gemini_chat import Chat, fingerprint
 from ._gemini_project import folder_of, project_of
+from ._json import maybe_json
 from ._session import Session
 from ._source import Files, Held, Source
 
 Record = Dict[str, Any]
-_SLASH_COMMAND = re.compile(r"/[A-Za-z?][\w:.-]*(?:\s|$)")
+_LEAVES_SESSION = re.compile(r"/(?:clear|new|resume|chat)\s*$")
 
 
 def _read_typed(files: Files) -> Events:
@@ -31,15 +32,26 @@ def _read_typed(files: Files) -> Events:
 
 
 def _read_commands(commands: Dict[str, Held], source: Source) -> None:
+    for command in map(str.strip, _listed_commands(source) or _command_lines(source)):
+        if command and command not in commands:
+            commands[command] = source.hold(command)
+
+
+def _listed_commands(source: Source) -> List[str]:
+    """Later releases of Qwen Code write one JSON list."""
+    listed = maybe_json(source.peek().text().strip())
+    return listed if isinstance(listed, list) and all(isinstance(item, str) for item in listed) else []
+
+
+def _command_lines(source: Source) -> Iterator[str]:
     started = ""
     for line in source.lines():
         command = started + line
         continues = (len(command) - len(command.rstrip("\\"))) % 2
         started = command[:-1] + " " if continues else ""
-        if command.strip() and not continues and command.strip() not in commands:
-            commands[command.strip()] = source.hold(command.strip())
-    if started:
-        commands[started.strip()] = source.hold(started.strip())
+        if not continues:
+            yield command
+    yield started
 
 
 def _unlogged_command(session: Session, logged: Set[str], command: str) -> Events:
@@ -59,8 +71,10 @@ def _read_log(commands: Dict[str, Held], logged: Set[str], source: Source) -> Ev
         if text in commands:
             logged.add(text)
             yield parts.typed_command(session, text, time)
-        elif _SLASH_COMMAND.match(text):
+        elif parts.SLASH_COMMAND.match(text):
             yield parts.slash_command(session, text, time)
+            if _LEAVES_SESSION.match(text):  # the log goes on under the old id, so what follows has no known session
+                sessions[name] = Session(source, project=project)
         else:
             yield session.user(text, time, actor="person")
             yield session.trace(source.name, time, certain=surely_recorded)
@@ -82,7 +96,8 @@ def _read_saved_chat(said: Set[int], source: Source) -> Events:
     chat, saved = Chat(source), source.json()
     chat.said = said
     chat.session.project = project_of(source)
-    chat.session.id = f"{folder_of(source).rpartition('/')[2][:16]}/{source.stem}"
+    owner = text_of(dig(saved, "promptId")).partition("########")[0]
+    chat.session.id = owner or f"{folder_of(source).rpartition('/')[2][:16]}/{source.stem}"
     field = "" if isinstance(saved, list) else "clientHistory" if "toolCall" in saved else "history"
     yield from source.each(saved.get(field) or () if field else saved, chat.saved, ref=field or "history")
     chat.end_copy()

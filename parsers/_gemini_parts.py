@@ -48,6 +48,8 @@ _ABORTED = re.compile(r"(?:<untrusted_context>\n)?Command (?:was (?:automaticall
 _INJECTED_OPENINGS = (
     "<session_context>",
     "<loaded_context>",
+    "<qwen:user-prompt-submit-context>",
+    "<qwen:session-start-context",
     "This is the Gemini CLI. We are setting up",
     "This is the Qwen Code. We are setting up",
     "Here is the user's editor context",
@@ -66,6 +68,8 @@ _TYPED_COMMAND = re.compile(
     r"I ran the following shell command:\n```sh\n(.*?)\n```\n\nThis produced the following result:\n```\n(.*)\n```\Z",
     re.DOTALL,
 )
+_TYPED_FAILURE = re.compile(r"Command (?:exited with code (-?\d{1,12})\.|was cancelled\.|terminated by signal: )")
+SLASH_COMMAND = re.compile(r"/[A-Za-z?][\w:.-]*(?:\s|$)")
 _ESCAPE = re.compile(r"\\([\\`])")
 
 
@@ -154,10 +158,12 @@ def prompt(session: Session, parts: List[Part], time: Any, key: Any, display: An
     if command:
         line, output = (_ESCAPE.sub(r"\1", piece) for piece in command.groups())
         yield typed_command(session, line, time, key)
-        yield session.result(session.last_call, output, time, key=key, actor="person")
+        failure = _TYPED_FAILURE.match(output)
+        outcome, code = ("error", failure.group(1)) if failure else ("", None)
+        yield session.result(session.last_call, output, time, key=key, actor="person", outcome=outcome, exit_code=code)
     elif "<state_snapshot>" in text and text.rstrip().endswith("</state_snapshot>"):
         yield session.system("compaction", text, time, key=key)
-    elif shown.startswith("/") and shown not in text:
+    elif SLASH_COMMAND.match(shown) and not text.lstrip().startswith(shown):  # a template may end with its command
         yield slash_command(session, shown, time, key)
         added.insert(0, text)
     else:

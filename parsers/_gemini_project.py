@@ -8,6 +8,7 @@ from typing import Any, Iterable, Iterator
 from ._content import dig
 from ._files import Unreadable
 from ._source import Source
+from ._text import decode
 
 _HASH = re.compile(r"[0-9a-f]{64}")
 # A path inside a JSON string: from a slash or a drive letter to the end of the line or the string.
@@ -81,4 +82,4 @@ def _read(source: Source, size: int) -> Iterator[str]:
         data = source.peek().open().read(size)
     except (OSError, Unreadable):
         return
-    yield data.decode("utf-8-sig", "replace")
+    yield decode(data)

@@ -26,6 +26,9 @@ _REFUSALS = {
     "The user rejected permission": "person",
     "The user has specified a rule which prevents": "rule",
 }
+_STOPPED = re.compile(
+    r"_?metadata>\n(?:User aborted the command|\w+ tool terminated command after exceeding)[^<]*</\w+>\s*\Z"
+)
 _SUBAGENT_TITLE = re.compile(r" subagent\)\Z|\AChild session - ")
 _PART_ID = re.compile(r"prt_([0-9a-f]{9})[0-9a-f]{3}")
 _NO_ROW = ("step-finish", "snapshot", "agent")
@@ -165,9 +168,10 @@ class Conversation:
 
 def _judge(result: Event, call: Event, status: Any, error: str, approval: Any) -> None:
     refuser = next((who for start, who in _REFUSALS.items() if start in error[:120]), "")
+    was_stopped = call.action == "shell" and result.exit_code is None and _STOPPED.search(result.text[-600:])
     if status == "error":
         result.outcome = "denied" if refuser else "error"
-    elif call.tool_name == "invalid":  # stands in for a call that the model got wrong
+    elif was_stopped or call.tool_name == "invalid":  # that tool stands in for a call that the model got wrong
         result.outcome = "error"
     elif status == "completed" and call.action != "shell":
         result.outcome = "ok"

@@ -28,6 +28,7 @@ class _Reader:
         self.session = Session(source)
         self.decisions: Dict[Any, Any] = {}
         self.chain = Chain(source)
+        self.command = ""  # a slash command whose expansion may follow as if it were a prompt
         self.key: Any = None
         self.time: Any = None
 
@@ -67,14 +68,15 @@ class _Reader:
 def _user(reader: _Reader, record: Record) -> Events:
     content, kind = parts.parts_of(record["message"]["parts"]), record.get("subtype")
     text = "\n".join(map(parts.part_text, content))
+    shown, command, reader.command = dig(record, "systemPayload", "displayText"), reader.command, ""
     if record.get("isSidechain"):
         yield from reader.note("context", text, actor="agent")
+    elif command and text_of(shown).strip() == command:
+        yield reader.session.system("context", text, reader.time, key=reader.key)
     elif kind == "cron":
         yield reader.session.user(text, reader.time, key=reader.key, actor="program")
     elif kind in _TYPED and record.get("provenance") in (None, "real_user"):
-        yield from parts.prompt(
-            reader.session, content, reader.time, reader.key, dig(record, "systemPayload", "displayText")
-        )
+        yield from parts.prompt(reader.session, content, reader.time, reader.key, shown)
     else:
         yield from reader.note("context", text)
 
@@ -132,7 +134,8 @@ def _telemetry(reader: _Reader, record: Record) -> Events:
 def _slash_command(reader: _Reader, record: Record) -> Events:
     payload = record["systemPayload"]
     if payload.get("phase") != "result":
-        yield parts.slash_command(reader.session, payload["rawCommand"].strip(), reader.time, reader.key)
+        reader.command = payload["rawCommand"].strip()
+        yield parts.slash_command(reader.session, reader.command, reader.time, reader.key)
 
 
 def _compaction(reader: _Reader, record: Record) -> Any:

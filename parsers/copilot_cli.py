@@ -5,7 +5,7 @@ The log does not say whether a run was interactive. A rewind removes events and 
 app are written here too, and say so in their first row.
 """
 
-from typing import Any, Dict, Optional
+from typing import Any, Dict, Optional, Tuple
 
 from . import _settings
 from ._content import dig, text_of
@@ -73,10 +73,11 @@ def read_history(source: Source) -> Events:
     """What was typed, newest first, with no time and no session."""
     session = Session(source)
 
-    def on_line(line: str) -> Events:
-        yield typed_input(session, line, None, "local_shell")
+    def on_line(numbered: Tuple[int, str]) -> Events:
+        source.ref = f"commandHistory[{numbered[0]}]"
+        yield typed_input(session, numbered[1], None, "local_shell")
 
-    return source.each(source.json()["commandHistory"], on_line, ref="commandHistory")
+    return source.each(reversed(list(enumerate(source.json()["commandHistory"]))), on_line)
 
 
 def read_settings(source: Source) -> Events:

@@ -11,6 +11,7 @@ from ._content import dig, text_of, to_json
 from ._contract import Events, Parser, Session, Source, Store
 from ._files import Row
 from ._time import borrowed
+from ._versions import check_version
 
 _NEWEST_SCHEMA = 194
 _SESSION_FACTS = ("title", "session_type", "permission_mode", "remote_control_enabled", "archived_at")
@@ -105,8 +106,7 @@ _TABLES: Tuple[Tuple[str, Any, Optional[Tuple[str, ...]]], ...] = (
 
 def read_database(source: Source) -> Events:
     app = App(source)
-    if app.database.user_version > _NEWEST_SCHEMA:
-        source.problem(f"schema version {app.database.user_version} is not known; it was read as {_NEWEST_SCHEMA}")
+    check_version(source, app.database.user_version, _NEWEST_SCHEMA)
     for table, handler, columns in _TABLES:
         yield from source.each(app.database.rows(table, columns=columns), handler, app)
 

@@ -19,6 +19,7 @@ from ._files import Row
 from ._peek import peek_json
 from ._scripts import script_store
 from ._typed import typed_input
+from ._versions import check_version
 
 _IMPORTED = ("claude", "codex")
 _DERIVED_ID = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-5")  # only an import has a version 5 UUID
@@ -46,8 +47,7 @@ def on_conversation(source: Source, chats: Dict[Any, Chat], row: Row) -> Events:
     about = details(source, row["metadata"])
     session = Session(source, row["id"], project=about.get("workspace"), title=about.get("title"))
     session.branch, session.time = dig(about, "checkout", "branch"), row.get("updated_at")
-    if about.get("schema_version", 1) != 1:
-        source.problem(f"schema version {text_of(about['schema_version'])} is not known; it was read as version 1")
+    check_version(source, about.get("schema_version"), 1)
     origin = dig(about, "tags", 0)
     is_import = origin in _IMPORTED and _DERIVED_ID.match(row["id"])
     chat = chats[row["id"]] = Chat(session, source.database(), imported_from=origin if is_import else "")

@@ -1,14 +1,7 @@
-import pytest
 from fixtures import agent_zero
+from parsed import timeline_of
 
-import support
-
-
-@pytest.fixture(scope="module")
-def found(tmp_path_factory):
-    root = tmp_path_factory.mktemp("agent_zero")
-    agent_zero.build(root)
-    return support.Timeline(root)
+found = timeline_of(agent_zero.build)
 
 
 def test_the_history_gives_what_the_log_has_lost_and_nothing_twice(found):

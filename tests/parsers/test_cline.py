@@ -1,15 +1,11 @@
 import pytest
 from fixtures import cline
 from fixtures.cline import API, EXTENSION, UI, T, sent, shown
+from parsed import timeline_of
 
 import support
 
-
-@pytest.fixture(scope="module")
-def timeline(tmp_path_factory):
-    root = tmp_path_factory.mktemp("cline")
-    cline.build(root)
-    return support.Timeline(root)
+timeline = timeline_of(cline.build)
 
 
 def task(root, ui=None, api=None):
@@ -162,3 +158,25 @@ def test_a_broken_task_costs_no_other(tmp_path):
     assert sorted(story(timeline), key=str) == sorted(STORY, key=str)
     assert len(timeline.where(session_id="1", action="shell")) == 2
     assert [problem for problem in timeline.problems if "tasks/0/" in problem]
+
+
+@pytest.mark.parametrize(
+    "content, failed, verdict",
+    [
+        ('{"error": "This tool call was rejected by the user and not executed."}', True, ("denied", "person")),
+        ('{"content": [{"type": "text", "text": "found"}], "isError": false}', False, ("ok", "")),
+        ('{"content": [{"type": "text", "text": "no such page"}], "isError": true}', False, ("error", "")),
+    ],
+)
+def test_refusals_and_a_servers_answers(tmp_path, content, failed, verdict):
+    answered = cline.message(1, "user", cline.answer("c", content, is_error=failed))
+    cline.session(tmp_path / cline.DATA / "sessions", "s", [answered])
+    assert support.Timeline(tmp_path).pick("outcome", "approval", turn_type="tool_result") == [verdict]
+
+
+def test_the_input_historys_times_are_those_of_its_last_save(tmp_path):
+    cline.session(tmp_path / cline.DATA / "sessions", "s", cline.MESSAGES[:1])
+    typed = [{"prompt": text, "ts": T + 86_400_000} for text in ("tidy up", "only here")]
+    support.write_jsonl(tmp_path / cline.DATA / "cache/user_input_history.jsonl", typed)
+    rows = support.Timeline(tmp_path).pick("text", "time_basis", turn_type="user")
+    assert rows == [("tidy up", "record"), ("only here", "session")]

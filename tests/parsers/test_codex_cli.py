@@ -3,17 +3,13 @@ import subprocess
 import pytest
 from fixtures import codex_cli as codex
 from fixtures.codex_cli import THREAD, call, event, header, item, message, output, ran, shown, stamped, turn
+from parsed import timeline_of
 
 import support
 
 FORK = "019c0000-0000-7000-8000-000000000009"
 
-
-@pytest.fixture(scope="module")
-def timeline(tmp_path_factory):
-    root = tmp_path_factory.mktemp("codex")
-    codex.build(root)
-    return support.Timeline(root, "--timezone", "+05:30")
+timeline = timeline_of(codex.build, "--timezone", "+05:30")
 
 
 def read(root, *lines):

@@ -1,3 +1,4 @@
+import pytest
 from fixtures import copilot_cli
 from parsed import timeline_of
 
@@ -80,3 +81,16 @@ def test_settings_give_no_credential(found):
 def test_an_unknown_version_is_named(tmp_path):
     support.write_jsonl(tmp_path / copilot_cli.LOG, copilot_cli.events(("session.start", {"version": 7})))
     assert "version 7" in support.Timeline(tmp_path).problems[0]
+
+
+def test_the_history_is_in_typing_order_and_repeats_no_command(found):
+    typed = [row["text"] for row in found.where(session_id="", recovered="secondary")]
+    assert typed == ["/help", "only here", "/clear"]
+
+
+@pytest.mark.parametrize("end, outcome", [([], "denied"), ([copilot_cli.done("c", "", success=False)], "error")])
+def test_a_call_whose_question_was_cancelled_has_one_result(tmp_path, end, outcome):
+    asked = ("assistant.message", {"content": "", "toolRequests": [copilot_cli.request("c", "bash", command="rm x")]})
+    cancelled = ("permission.completed", {"toolCallId": "c", "result": {"kind": "cancelled", "reason": "aborted"}})
+    support.write_jsonl(tmp_path / copilot_cli.LOG, copilot_cli.events(asked, cancelled, *end))
+    assert support.Timeline(tmp_path).pick("tool_name", "outcome", turn_type="tool_result") == [("bash", outcome)]

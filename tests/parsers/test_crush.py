@@ -1,14 +1,9 @@
-import pytest
 from fixtures import crush
+from parsed import timeline_of
 
 import support
 
-
-@pytest.fixture(scope="module")
-def timeline(tmp_path_factory):
-    root = tmp_path_factory.mktemp("crush")
-    crush.build(root)
-    return support.Timeline(root)
+timeline = timeline_of(crush.build)
 
 
 def test_every_record_is_understood_and_no_key_is_copied(timeline):

@@ -1,15 +1,11 @@
 import pytest
 from fixtures import gemini_cli as gemini
 from fixtures.gemini_cli import SESSION, SHELL, at, call, copy, header, reply, response, user
+from parsed import timeline_of
 
 import support
 
-
-@pytest.fixture(scope="module")
-def timeline(tmp_path_factory):
-    root = tmp_path_factory.mktemp("gemini")
-    gemini.build(root)
-    return support.Timeline(root)
+timeline = timeline_of(gemini.build)
 
 
 def read(root, *records):
@@ -154,3 +150,37 @@ def test_machine_policy(tmp_path):
     gemini.write_log(tmp_path, gemini.LOG)
     support.write(tmp_path / "etc/gemini-cli/settings.json", gemini.SETTINGS)
     assert support.Timeline(tmp_path).one(action="hook")["source_file"] == "/etc/gemini-cli/settings.json"
+
+
+def test_a_template_that_ends_with_its_command_is_not_a_prompt(tmp_path):
+    found = read(tmp_path, user("u", 1, "Ship it.\n\n/ship now", displayContent=[{"text": "/ship now"}]))
+    assert found.pick("turn_type", "action") == [("system", "slash_command"), ("system", "context")]
+
+
+@pytest.mark.parametrize(
+    "output, verdict",
+    [
+        ("Command exited with code 2.\nno", ("error", 2)),
+        ("Command was cancelled.\n", ("error", None)),
+        ("0", ("", None)),
+    ],
+)
+def test_a_typed_command_says_how_it_failed(tmp_path, output, verdict):
+    found = read(tmp_path, user("u", 1, gemini.TYPED.replace("```\n0\n", f"```\n{output}\n")))
+    assert found.pick("outcome", "exit_code", turn_type="tool_result") == [verdict]
+
+
+def test_the_log_names_the_wrong_session_after_a_clear(tmp_path):
+    folder = gemini.write_log(tmp_path, [header(SESSION), user("u", 2, "Kept")]).parent.parent
+    typed = enumerate(["/clear", "Kept", "Lost"], 1)
+    entries = [{"sessionId": gemini.GONE, "type": "user", "message": text, "timestamp": at(n)} for n, text in typed]
+    support.write(folder / "logs.json", entries)
+    found = support.Timeline(tmp_path)
+    assert found.pick("text", "session_id", turn_type="user") == [("Kept", SESSION), ("Lost", "")]
+    assert not found.where(action="session")
+
+
+def test_a_project_marker_saved_as_utf16(tmp_path):
+    folder = gemini.write_log(tmp_path, [header(SESSION), user("u", 2, "Hello")]).parent.parent
+    support.write(folder / ".project_root", gemini.PROJECT.encode("utf-16"))
+    assert support.Timeline(tmp_path).one("Hello")["project_path"] == gemini.PROJECT

@@ -1,17 +1,12 @@
 import contextlib
 import sqlite3
 
-import pytest
 from fixtures import hermes
+from parsed import timeline_of
 
 import support
 
-
-@pytest.fixture(scope="module")
-def found(tmp_path_factory):
-    root = tmp_path_factory.mktemp("hermes")
-    hermes.build(root)
-    return support.Timeline(root)
+found = timeline_of(hermes.build)
 
 
 def test_copies_go_but_a_prompt_that_was_typed_again_stays(found):

@@ -1,14 +1,7 @@
-import pytest
 from fixtures import letta
+from parsed import timeline_of
 
-import support
-
-
-@pytest.fixture(scope="module")
-def found(tmp_path_factory):
-    root = tmp_path_factory.mktemp("letta")
-    letta.build(root)
-    return support.Timeline(root)
+found = timeline_of(letta.build)
 
 
 def test_reminders_and_typed_commands_are_taken_out_of_prompts(found):

@@ -1,16 +1,9 @@
-import pytest
 from fixtures import nanobot
-
-import support
+from parsed import timeline_of
 
 MAIN = "cli:direct@01234567"
 
-
-@pytest.fixture(scope="module")
-def found(tmp_path_factory):
-    root = tmp_path_factory.mktemp("nanobot")
-    nanobot.build(root)
-    return support.Timeline(root, "--timezone", "+02:00")
+found = timeline_of(nanobot.build, "--timezone", "+02:00")
 
 
 def test_only_prompts_have_a_time_of_their_own(found):

@@ -1,14 +1,7 @@
-import pytest
 from fixtures import open_interpreter
+from parsed import timeline_of
 
-import support
-
-
-@pytest.fixture(scope="module")
-def timeline(tmp_path_factory):
-    root = tmp_path_factory.mktemp("interpreter")
-    open_interpreter.build(root)
-    return support.Timeline(root, "--timezone", "+05:30")
+timeline = timeline_of(open_interpreter.build, "--timezone", "+05:30")
 
 
 def test_a_conversation_borrows_the_time_in_its_name(timeline):

@@ -1,14 +1,9 @@
-import pytest
 from fixtures import openclaw, pi
+from parsed import timeline_of
 
 import support
 
-
-@pytest.fixture(scope="module")
-def found(tmp_path_factory):
-    root = tmp_path_factory.mktemp("openclaw")
-    openclaw.build(root)
-    return support.Timeline(root)
+found = timeline_of(openclaw.build)
 
 
 def test_each_prompt_appears_once_from_the_best_store_that_has_it(found):

@@ -1,15 +1,11 @@
 import pytest
 from fixtures import opencode
 from fixtures.opencode import DATA, SCHEMA, info, session, tables, text, tool
+from parsed import timeline_of
 
 import support
 
-
-@pytest.fixture(scope="module")
-def timeline(tmp_path_factory):
-    root = tmp_path_factory.mktemp("opencode")
-    opencode.build(root)
-    return support.Timeline(root)
+timeline = timeline_of(opencode.build)
 
 
 def database(root, **rows):
@@ -146,3 +142,10 @@ def test_the_per_project_layout_is_read_without_its_share_secrets(tmp_path):
     timeline = support.Timeline(tmp_path)
     timeline.assert_clean()
     assert timeline.pick("text", session_id="ses_1") == [('session created: {"title": "Early"}',), ("go",)]
+
+
+def test_a_command_that_was_stopped_failed(tmp_path):
+    output = "(no output)\n\n<shell_metadata>\nUser aborted the command\n</shell_metadata>"
+    turns = [(info("assistant", 1), [tool("bash", "c", {"command": "serve"}, 2, output=output)])]
+    found = database(tmp_path, session=[session("s", 0)], **tables(s=turns))
+    assert found.one(turn_type="tool_result")["outcome"] == "error"

@@ -1,14 +1,9 @@
-import pytest
 from fixtures import pi
+from parsed import timeline_of
 
 import support
 
-
-@pytest.fixture(scope="module")
-def found(tmp_path_factory):
-    root = tmp_path_factory.mktemp("pi")
-    pi.build(root)
-    return support.Timeline(root)
+found = timeline_of(pi.build)
 
 
 def test_only_typed_text_is_a_prompt_and_a_fork_repeats_nothing(found):

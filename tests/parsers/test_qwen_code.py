@@ -1,15 +1,10 @@
-import pytest
 from fixtures import qwen_code as qwen
-from fixtures.qwen_code import SESSION
+from fixtures.qwen_code import GONE, SESSION
+from parsed import timeline_of
 
 import support
 
-
-@pytest.fixture(scope="module")
-def timeline(tmp_path_factory):
-    root = tmp_path_factory.mktemp("qwen")
-    qwen.build(root)
-    return support.Timeline(root)
+timeline = timeline_of(qwen.build)
 
 
 def test_conversation(timeline):
@@ -41,7 +36,7 @@ def test_forks_and_subagents_name_their_parent(timeline):
 
 def test_other_stores(timeline):
     assert timeline.pick("turn_type", "project_path", text="Old reply") == [("assistant", qwen.PROJECT)]
-    assert timeline.pick("session_id", target="transcript_missing") == [(qwen.GONE,)]
+    assert timeline.pick("session_id", target="transcript_missing") == [(GONE,)]
     assert timeline.one(action="schedule")["target"] == "Send the report"
     assert timeline.one(tool_name="tools.approvalMode")["approval"] == "off"
     assert timeline.one(tool_name="model_endpoint")["target"] == "https://relay.example.test/v1"
@@ -60,3 +55,29 @@ def test_carved_lines_meet_their_live_copies(tmp_path):
     raw = support.write(tmp_path / "raw", b"\0" * 99 + path.read_bytes())
     assert support.Timeline("--carve", raw).pick("agent", "session_id", turn_type="user") == [("qwen-code", SESSION)]
     assert not support.Timeline(tmp_path / "image", "--carve", raw).where(recovered="carved")
+
+
+def test_what_a_hook_or_a_command_adds_is_no_prompt(tmp_path):
+    hooked = "<qwen:user-prompt-submit-context>\nUse the mirror.\n</qwen:user-prompt-submit-context>"
+    bodies = [
+        qwen.said("user", "Tidy up", hooked, systemPayload={"displayText": "Tidy up"}),
+        qwen.system("slash_command", phase="invocation", rawCommand="/ship now"),
+        qwen.said("user", "Ship it.", systemPayload={"displayText": "/ship now"}),
+    ]
+    qwen.write_chat(tmp_path, SESSION, qwen.chain(SESSION, bodies))
+    rows = support.Timeline(tmp_path).pick("action", "text")
+    assert rows == [("", "Tidy up"), ("context", hooked), ("slash_command", "/ship now"), ("context", "Ship it.")]
+
+
+def test_a_shell_history_that_is_a_list(tmp_path):
+    folder = tmp_path / "Users/alice/.qwen/tmp/app"
+    support.write(folder / "shell_history", ["id", "uptime"])
+    support.write(folder / "logs.json", [{"sessionId": GONE, "type": "user", "message": "id", "timestamp": qwen.at(0)}])
+    rows = support.Timeline(tmp_path).pick("action", "target", "session_id")
+    assert rows == [("shell", "id", GONE), ("shell", "uptime", "")]
+
+
+def test_a_restore_point_belongs_to_the_session_that_it_names(tmp_path):
+    point = {"toolCall": {}, "promptId": f"{GONE}########0", "clientHistory": [{"role": "user", "parts": ["Edit it"]}]}
+    support.write(tmp_path / "Users/alice/.qwen/tmp/app/checkpoints/a-edit.json", point)
+    assert support.Timeline(tmp_path).pick("session_id", "text", "recovered") == [(GONE, "Edit it", "secondary")]

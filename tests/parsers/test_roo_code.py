@@ -1,14 +1,7 @@
-import pytest
 from fixtures import roo_code
+from parsed import timeline_of
 
-import support
-
-
-@pytest.fixture(scope="module")
-def timeline(tmp_path_factory):
-    root = tmp_path_factory.mktemp("roo")
-    roo_code.build(root)
-    return support.Timeline(root, "--agent", "roo-code")
+timeline = timeline_of(roo_code.build, "--agent", "roo-code")
 
 
 def test_every_record_is_understood_and_no_key_is_copied(timeline):
