@@ -7,6 +7,7 @@ from . import commands_paths as paths
 from .commands_code import calls_in
 from .commands_dialects import POSIX, POWERSHELL, Dialect, guess_dialect
 from .commands_model import Command, Value, sources_of, value
+from .commands_output import known_output
 from .commands_syntax import (
     MAX_DEPTH,
     Nested,
@@ -19,7 +20,7 @@ from .commands_syntax import (
     parse,
     powershell_assignment,
 )
-from .commands_wrappers import Inner, inner_commands, known_output
+from .commands_wrappers import Inner, inner_commands
 
 _MAX_PIECES = 50000  # words, quotes and operators in one command line
 _MAX_EXPANDED = 1 << 24  # characters, so that `a=$a$a` many times over cannot fill memory
@@ -152,7 +153,7 @@ class _Reader:
                 break
         path = args[start] if start < len(args) else ""
         command = Command(path.lstrip("@"), args[start + 1 :], self.directory, context.place)
-        command.piped, command.stdin = list(context.piped), context.stdin
+        command.piped, command.stdin, command.environment = list(context.piped), context.stdin, args[:start]
         if getattr(path, "is_output", False):
             command.executes = sources_of([path])
         elif "/" in path or "\\" in path or path.lower().endswith((".exe", ".bat", ".ps1")):
@@ -191,7 +192,7 @@ class _Reader:
         printers = []
         if inner.words:
             command = self.command(inner.words, context)
-            command.inputs = outer.inputs
+            command.inputs, command.environment = outer.inputs, [*outer.environment[-20:], *command.environment]
             printers = self.finish(command, context)
         elif inner.text:
             printers = self.text(inner.text, context._replace(dialect=inner.dialect or guess_dialect(inner.text)))

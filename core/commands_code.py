@@ -1,7 +1,7 @@
 """What a small program in Python, JavaScript, Perl, Ruby or PHP does with the strings that it spells out."""
 
 import re
-from typing import List, Tuple
+from typing import List, Match, Tuple
 
 from .commands_wrappers import Inner
 
@@ -9,10 +9,13 @@ _STRING_OR_COMMENT = re.compile(
     r'''"""[\s\S]{0,200000}?(?:"""|\Z)|\'\'\'[\s\S]{0,200000}?(?:\'\'\'|\Z)|`[^`]{0,200000}`?'''
     r"""|"(?:[^"\\\n]|\\[\s\S]){0,20000}"?|'(?:[^'\\\n]|\\[\s\S]){0,20000}'?|(?:^|(?<=\s))(?:#|//)[^\n]{0,20000}"""
 )
-_WRAPPED = (
-    r"\((?:[\w.]{0,30}(?:expanduser|expandvars|expand_path|resolve|Path|join)\()?"
-    r"(?P<home>[\w.'\"()]{0,30}home(?:dir)?\(\) ?[+,/] ?)?[rfb]?$"
+_WRAPPED = r"\((?:[\w.]{0,30}(?:expanduser|expandvars|expand_path|resolve|Path|join)\()?[rfb]?$"
+_FROM_HOME = re.compile(
+    r"""(?:(?:pathlib\.)?Path\.home\(\)|(?:os|require\(.(?:node:)?os.\))\.homedir\(\)|Dir\.home|process\.env\.HOME"""
+    r"""|(?:os\.environ|ENV)\[.HOME.\]|os\.getenv\(.HOME.\))"""
+    r"""( ?\+ ?{0}|(?:, ?{0}){{1,8}}|(?: ?/ ?{0}){{1,8}})""".format(r"""['"][\w./ -]{1,80}['"]""")
 )
+_PATH_METHOD = re.compile(r"\){1,2}(?:\.expanduser\(\))?\.(read|write)_(?:text|bytes)\(")
 _RUNS = re.compile(r"(?:\bsystem|popen|Popen|execSync|\bexec|shell_exec|getoutput|subprocess\.\w{1,12})\( ?(\[)?[rf]?$")
 _DELETES = re.compile(r"(?:rmtree|rmSync|rm_rf|rimraf|rmdirSync)" + _WRAPPED)
 _OPENS = re.compile(
@@ -33,6 +36,7 @@ def calls_in(code: str) -> Tuple[str, List[Inner]]:
     skeleton: List[str] = []
     calls: List[Inner] = []
     done = 0
+    code = _FROM_HOME.sub(_home_path, code)
     for match in _STRING_OR_COMMENT.finditer(code):
         before, literal = code[max(0, match.start() - 100) : match.start()], match.group()
         is_string = literal[0] in "'\"`"
@@ -51,13 +55,22 @@ def _calls(before: str, text: str, after: str) -> List[Inner]:
     runs = _RUNS.search(before)
     if runs:
         return [Inner([text, *_LIST_ITEM.findall(after.partition("]")[0])]) if runs.group(1) else Inner(text=text)]
+    method = _PATH_METHOD.match(after)
+    if method and before.endswith("("):
+        return [_file_use(text, method.group(1) == "write")]
     found = _DELETES.search(before) or _OPENS.search(before)
-    if not found or (
-        after.lstrip()[:1] == "+" or (after[:1] == "," and "join(" in found.group() and not found.group("home"))
-    ):
+    if not found or after.lstrip()[:1] in ("+", "/") or (after[:1] == "," and "join(" in found.group()):
         return []  # only part of a path
-    path = "~/" + text.lstrip("/") if found.group("home") else text
     if found.re is _DELETES:
-        return [Inner(["rm", "-r", "--", path])]
-    is_write = _FOR_WRITING.match(after) or found.group().startswith(("write", "append"))
-    return [Inner(["tee", "-a", "--", path] if is_write else ["cat", "--", path])]
+        return [Inner(["rm", "-r", "--", text])]
+    return [_file_use(text, bool(_FOR_WRITING.match(after)) or found.group().startswith(("write", "append")))]
+
+
+def _file_use(path: str, is_write: bool) -> Inner:
+    return Inner(["tee", "-a", "--", path] if is_write else ["cat", "--", path])
+
+
+def _home_path(joined: Match[str]) -> str:
+    """One string for a path that is built from the home directory and some names."""
+    quote = joined.group()[-1]
+    return quote + "/".join(["~", *(name.strip("/") for name in _LIST_ITEM.findall(joined.group(1)))]) + quote

@@ -5,9 +5,9 @@ import re
 from typing import Callable, Dict, Iterator, List, Tuple
 
 from . import commands_paths as paths
-from .commands_model import Command
+from .commands_model import Command, Options
 
-# (verb, path). Verbs: read, copy (read without being shown), write, delete, delete_tree, truncate.
+# (verb, path). Verbs: read, copy (read without being shown), write, delete, delete_tree, truncate, edit_out.
 Use = Tuple[str, str]
 
 _READERS = (
@@ -19,7 +19,7 @@ _SEARCHERS = "grep rg ag ack awk sed jq yq findstr select-string"
 _SEARCH_VALUED = "-e -f -A -B -C -m -g -t -v --regexp --include --exclude --exclude-dir --glob --type -pattern -path"
 _DELETERS = "rm unlink rmdir rd del erase remove-item shred srm trash rimraf sdelete .delete"
 _COPIERS = "cp mv install copy move xcopy robocopy copy-item move-item ln scp rsync ditto"
-_WRITERS = "tee set-content add-content out-file new-item tee-object .writealltext .appendalltext .writeallbytes"
+_WRITERS = "tee sponge set-content add-content out-file new-item tee-object .writealltext .appendalltext .writeallbytes"
 _ITEM_VALUED = "-path -literalpath -filepath -destination -destinationpath -value -encoding -itemtype -erroraction"
 COPY_VALUED = {
     "scp": "-i -P -o -F -J -l -c",
@@ -29,6 +29,8 @@ COPY_VALUED = {
 _OPENSSL_COPIES = (["enc"], ["base64"], ["aes-256-cbc"], ["rsa"], ["pkey"])
 _PLAIN_PATH = re.compile(r"(?:[A-Za-z]:|~|/\w{1,40})[/\\][^:=\n]{1,300}")
 _SWITCH = re.compile(r"/[A-Za-z](?::[\w-]{1,20})?$|/(?:mir|purge|mov|move)$", re.IGNORECASE)
+_PLAIN_SETTINGS = ("^\\[", "\\[", "current-context", "server:", "region", "^registry", "registry=", "credsStore")
+_PIPED_ITEM = ("$_", "$_.fullname", "$_.pspath")  # in ForEach-Object: what the pipeline gives
 _SWITCHED = frozenset(("del", "erase", "rd", "rmdir", "copy", "move", "xcopy", "robocopy", "findstr"))
 
 
@@ -46,7 +48,7 @@ def uses(command: Command) -> List[Use]:
 
 def unexplained(command: Command) -> List[str]:
     """The paths given to a program whose use of them is not known, other than as the value of an option."""
-    if command.name in _HANDLERS or command.wraps:
+    if command.wraps or (command.name in _HANDLERS and command.name != "perl"):
         return []
     pairs = zip(["", *command.args], command.args[:100])
     names = [arg for before, arg in pairs if not before.startswith("-") and _PLAIN_PATH.fullmatch(arg)]
@@ -56,6 +58,7 @@ def unexplained(command: Command) -> List[str]:
 def operands(command: Command, valued: str = _ITEM_VALUED) -> List[str]:
     options = command.options(valued)
     found = options.values("-path -literalpath -filepath") + options.operands
+    found = [word for word in found if word.lower() not in _PIPED_ITEM]
     return [word for word in found if not (command.name in _SWITCHED and _SWITCH.match(word))]
 
 
@@ -88,8 +91,14 @@ def _search(command: Command) -> Iterator[Use]:
         removes_lines = any(re.search(r"(?:/|\d|\$)d$", arg) for arg in command.args)
         yield from (("write", file) for file in files)
         yield from (("edit_out", file) for file in files if removes_lines)
-    elif not (is_grep and options.has("-q -c -l -L --quiet --count")):
+    elif not (is_grep and _shows_no_secret(options)):
         yield from (("read", file) for file in files or _listed(command))
+
+
+def _shows_no_secret(grep: Options) -> bool:
+    """It prints no lines, or only those of a setting that credential files hold beside their secrets."""
+    is_exact = not grep.has("-v -A -B -C -e -f") and all(name[1:2].isalpha() for name in grep.given)
+    return grep.has("-q -c -l -L --quiet --count") or (is_exact and "".join(grep.operands[:1]) in _PLAIN_SETTINGS)
 
 
 def _delete(command: Command) -> Iterator[Use]:
@@ -123,6 +132,8 @@ def _copy(command: Command) -> Iterator[Use]:
     local = [source for source in sources if not paths.is_remote(source)]
     if command.name != "ln":
         yield from (("copy", source) for source in local)
+    if command.name == "mv" and destination.startswith(("/tmp/", "/dev/shm/")):
+        yield from (("edit_out", source) for source in local)  # gone from its place, though not yet deleted
     if "--delete" in command.args and not paths.is_remote(destination) and re.search(r"empty/?$", "".join(sources)):
         yield "delete_tree", destination  # made to match an empty directory
     elif destination == "/dev/null" and command.name == "mv":
@@ -185,6 +196,15 @@ def _transform(command: Command) -> Iterator[Use]:
     return (({"-in": "copy", "-out": "write"}[flag], name) for flag, name in pairs if flag in ("-in", "-out"))
 
 
+def _edit_in_place(command: Command) -> Iterator[Use]:
+    options = command.options("-e -E")
+    return (("write", name) for name in options.operands if options.has("-i") and options.has("-e -E"))
+
+
+def _file_url(command: Command) -> Iterator[Use]:
+    return (("read", arg[7:]) for arg in command.args if arg.startswith("file://"))
+
+
 def _serve(command: Command) -> Iterator[Use]:
     if "http.server" in command.args or "SimpleHTTPServer" in command.args:
         yield "copy", "".join(command.options("-m -d --directory").values("-d --directory")[:1]) or "."
@@ -199,7 +219,9 @@ _HANDLERS: Dict[str, Callable[[Command], Iterator[Use]]] = {
     **dict.fromkeys(("truncate", "clear-content"), _truncate),
     **dict.fromkeys(("zip", "7z", "7za", "rar", "compress-archive"), _zip),
     **dict.fromkeys(("openssl", "certutil"), _transform),
+    "curl": _file_url,
     "dd": _dd,
+    "perl": _edit_in_place,
     "python": _serve,
     "tar": _tar,
 }

@@ -29,6 +29,7 @@ class Command:
         self.args = list(args)
         self.directory = directory
         self.place = place  # "" for this host, `remote` or `container`
+        self.environment: Sequence[str] = ()  # the assignments written before it
         self.piped: List[Command] = []  # whose output it reads
         self.stdin: Optional[str] = None  # that input, where the line itself spells it out
         self.output: Optional[str] = None  # likewise
@@ -47,6 +48,7 @@ def program_name(path: str) -> str:
     name = path[-200:].replace("\\", "/").rpartition("/")[2].lower()
     if name.endswith((".exe", ".cmd", ".com")):
         name = name[:-4]
+    name = name.partition("@")[0] or name  # `npx tool@latest`
     if name.startswith(("python", "pypy")) and not name.lstrip("pythonw").strip("0123456789."):
         return "python"
     return _ALIASES.get(name, name)
@@ -56,6 +58,7 @@ _ALIASES = {
     "iex": "invoke-expression",
     "iwr": "invoke-webrequest",
     "irm": "invoke-restmethod",
+    "icm": "invoke-command",
     "gc": "get-content",
     "gci": "get-childitem",
     "ri": "remove-item",

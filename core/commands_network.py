@@ -13,7 +13,7 @@ from .commands_wrappers import SSH_VALUED
 
 
 class Transfer(NamedTuple):
-    channel: str  # http, socket, ssh, copy, sync, cloud, git, mail or dns
+    channel: str  # http, socket, ssh, copy, sync, cloud, git, forge, mail or dns
     address: str
     files: Sequence[str] = ()  # local files that it sends; `-` is its input
     texts: Sequence[str] = ()  # arguments that it sends
@@ -31,7 +31,7 @@ _WGET_VALUED = (
     "-O -o -P -U -t -T --output-document --directory-prefix --post-file --post-data --body-file --body-data --header "
     "--method --user --password"
 )
-_WEB_VALUED = "-uri -outfile -infile -body -method -headers -contenttype -form -useragent -timeoutsec -credential"
+_WEB_VALUED = "-uri -o -outfile -infile -body -method -headers -contenttype -form -useragent -timeoutsec -credential"
 _FILE_FIELD = re.compile(r"(?:[\w.\[\]-]{0,80}=?@|[\w.\[\]-]{1,80}=<)([^;]{1,4096})")
 _SOCKET_FILE = re.compile(r"/dev/(?:tcp|udp)/([^/]{1,255})/")
 _BUCKET = re.compile(r"(?:s3|gs|r2|b2|oss|https?)://|[\w-]{2,60}:")
@@ -71,8 +71,13 @@ def _curl(command: Command) -> Optional[Transfer]:
         "-T --upload-file"
     )
     saves = options.values("-o --output") + [_file_name(url)] * options.has("-O --remote-name")
-    headers = [h for h in options.values("-H --header -A -b") if not re.match(r"(?i)[\w-]{0,30}(?:auth|token|key)", h)]
-    return Transfer("http", url, files, [url, *data, *headers], [name for name in saves if name != "-"], True)
+    texts = [url, *data, *_without_sign_in(options.values("-H --header -A -b"))]
+    return Transfer("http", url, files, texts, [name for name in saves if name != "-"], True)
+
+
+def _without_sign_in(headers: Sequence[str]) -> List[str]:
+    """A header that signs in is where a secret belongs."""
+    return [header for header in headers if not re.match(r"(?i)[\w-]{0,30}(?:auth|token|key)", header)]
 
 
 def _wget(command: Command) -> Optional[Transfer]:
@@ -80,7 +85,7 @@ def _wget(command: Command) -> Optional[Transfer]:
     url = _address(options.operands)
     folder = "".join(f"{name}/" for name in options.values("-P --directory-prefix")[:1])
     saves = [name for name in options.values("-O --output-document") or [folder + _file_name(url)] if name != "-"]
-    texts = [url, *options.values("--post-data --body-data")]
+    texts = [url, *options.values("--post-data --body-data"), *_without_sign_in(options.values("--header"))]
     return Transfer("http", url, options.values("--post-file --body-file"), texts, saves, True)
 
 
@@ -93,7 +98,7 @@ def _web_request(command: Command) -> Optional[Transfer]:
     options = command.options(_WEB_VALUED)
     url = _address(options.values("-uri") + options.operands)
     files = options.values("-infile") + ["-"] * options.has("-method")
-    return Transfer("http", url, files, [url, *options.values("-body -form")], options.values("-outfile"), True)
+    return Transfer("http", url, files, [url, *options.values("-body -form")], options.values("-o -outfile"), True)
 
 
 def _web_client(command: Command) -> Optional[Transfer]:
@@ -183,13 +188,31 @@ def _git(command: Command) -> Optional[Transfer]:
 
 
 def _forge(command: Command) -> Optional[Transfer]:
-    words = command.options("-d --desc -f --filename -R --repo").operands
+    options = command.options("-d --desc -f -F --filename -R --repo -b --body --body-file -t --title --field --input")
+    words = options.operands
     if words[:2] == ["gist", "create"]:
         return Transfer("http", "gist.github.com", words[2:] or ["-"])
-    is_fetch = words[:1] == ["api"] or (
-        words[:1] in (["issue"], ["pr"]) and words[1:2] in (["view"], ["list"], ["diff"])
-    )
-    return Transfer("http", "", fetches=True) if is_fetch else None
+    if words[:2] == ["release", "upload"]:
+        return Transfer("forge", "github.com", words[3:])
+    if words[:1] == ["api"]:
+        fields = options.values("-f -F --field")
+        files = _fields(fields) + options.values("--input")
+        return Transfer("http", "api.github.com" * bool(fields or files), files, ["", *fields], fetches=True)
+    if words[:1] not in (["issue"], ["pr"]):
+        return None
+    if words[1:2] in (["view"], ["list"], ["diff"]):
+        return Transfer("http", "", fetches=True)
+    files, texts = options.values("-F --body-file"), options.values("-t --title -b --body")
+    return Transfer("forge", "github.com", files, ["", *texts]) if files or texts else None
+
+
+def _paste(command: Command) -> Optional[Transfer]:
+    return Transfer("http", "pastebin.com", command.options("-a -b -f -t").operands or ["-"])
+
+
+def _whois(command: Command) -> Optional[Transfer]:
+    options = command.options("-h -p")
+    return Transfer("socket", options.values("-h")[0], texts=options.operands) if options.values("-h") else None
 
 
 def _mail(command: Command) -> Optional[Transfer]:
@@ -211,6 +234,8 @@ _HANDLERS: Dict[str, Callable[[Command], Optional[Transfer]]] = {
     "wget": _wget,
     "git": _git,
     "gh": _forge,
+    "pastebinit": _paste,
+    "whois": _whois,
     "lftp": _scripted_copy,
     "smbclient": _scripted_copy,
     "aws": _blob,
@@ -220,7 +245,7 @@ _HANDLERS: Dict[str, Callable[[Command], Optional[Transfer]]] = {
     **dict.fromkeys((".downloadstring", ".downloaddata", ".downloadfile"), _web_client),
     **dict.fromkeys((".uploadfile", ".uploadstring", ".uploaddata"), _web_client),
     **dict.fromkeys(
-        ("certutil", "bitsadmin", "start-bitstransfer", "fetch", "aria2c", "lwp-download", "axel"), _downloader
+        ("certutil", "bitsadmin", "start-bitstransfer", "fetch", "aria2c", "lwp-download", "axel", "lynx"), _downloader
     ),
     **dict.fromkeys(("nc", "telnet", "socat", "openssl"), _socket),
     **dict.fromkeys(("ssh", "sftp", "ftp"), _ssh),

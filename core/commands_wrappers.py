@@ -1,13 +1,11 @@
 """Programs that run something else: what each of them hands on, and in what language."""
 
-import base64
-import binascii
 import re
 from typing import Callable, Dict, List, NamedTuple, Optional, Sequence
 
 from .commands_dialects import CMD, POSIX, POWERSHELL, Dialect
 from .commands_model import Command, Options, sources_of, value
-from .commands_syntax import unescape
+from .commands_output import decode_base64
 
 
 class Inner(NamedTuple):
@@ -52,6 +50,7 @@ _INLINE_OPTIONS = {
     "lua": "-e",
     "osascript": "-e",
 }
+_RUNS_ITS_INPUT = re.compile(r"(?<![.\w])(?:exec|eval)[( ][\w.()'\"<$]{0,40}(?:stdin|STDIN|readFileSync\(0|open\(0)")
 SSH_VALUED = "-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w"
 _CONTAINER_VALUED = (
     "-e -v -p -w -u -f -n -c -l -m --env --volume --name --user --workdir --network --mount --entrypoint --env-file "
@@ -167,6 +166,24 @@ def _interpreter(command: Command) -> List[Inner]:
     if codes:
         _script(command, codes, None)
     command.code = "\n".join(codes) or _from_file_or_input(command, options.operands) or ""
+    if codes and _RUNS_ITS_INPUT.search(command.code[:4096]):
+        command.executes += command.piped
+    return []
+
+
+def _runtime(command: Command) -> List[Inner]:
+    """`java -jar FILE` and `deno run FILE`."""
+    start = next((i for i, arg in enumerate(command.args[:20]) if arg in ("-jar", "run")), None)
+    if start is not None:
+        _from_file_or_input(command, Options(command.args[start + 1 :], stop_at_operand=True).operands)
+    return []
+
+
+def _invoke_block(command: Command) -> List[Inner]:
+    """`Invoke-Command`, given a script block that was made from a text."""
+    groups = sources_of(command.args)
+    sources = groups + sources_of([arg for group in groups for arg in group.args])
+    command.executes += [source for source in sources if source.name == ".create"]
     return []
 
 
@@ -251,34 +268,6 @@ def _load_assembly(command: Command) -> List[Inner]:
     return []
 
 
-def decode_base64(text: str) -> Optional[str]:
-    try:
-        data = base64.b64decode("".join(text.split()) + "==")
-        return data.decode("utf-16-le" if data[1:2] == b"\0" else "utf-8")
-    except (binascii.Error, ValueError):
-        return None
-
-
-def known_output(command: Command) -> Optional[str]:
-    """What a command prints, where the line alone decides that."""
-    name, args = command.name, command.args
-    if name in ("echo", "write-output", "printf"):
-        words = args[1:] if args[:1] in (["-n"], ["-e"], ["-ne"], ["-en"], ["%s"], ["%s\\n"]) else args
-        return unescape(" ".join(words)) if name == "printf" or words is not args else " ".join(words)
-    if name == "tee" or (name == "cat" and not args):
-        return command.stdin
-    if name == "rev" and command.stdin:
-        return command.stdin[::-1]
-    if name == "base64" and command.stdin and command.options().has("-d -D --decode"):
-        return decode_base64(command.stdin)
-    if name in (".frombase64string", ".getstring", ".create") and args:
-        return decode_base64(args[0]) if name == ".frombase64string" else args[0]
-    if name == "join-path":
-        return "/".join(command.options().operands)
-    here = command.directory or "."
-    return {"pwd": here, "get-location": here, "mktemp": "/tmp/mktemp"}.get(name)
-
-
 _HANDLERS: Dict[str, Callable[[Command], List[Inner]]] = {
     **dict.fromkeys((*_SHELLS, "source", "."), _shell),
     **dict.fromkeys(_INLINE_OPTIONS, _interpreter),
@@ -286,6 +275,8 @@ _HANDLERS: Dict[str, Callable[[Command], List[Inner]]] = {
     **dict.fromkeys(("start", "start-process"), _start),
     **dict.fromkeys(("docker", "podman", "docker-compose", "kubectl", "oc", "nerdctl"), _container),
     **dict.fromkeys(("su", "runuser", "script", "watch", "tmux", "screen"), _last_argument),
+    **dict.fromkeys(("java", "deno"), _runtime),
+    "invoke-command": _invoke_block,
     "powershell": _powershell,
     "cmd": _cmd,
     "wmic": _wmic,

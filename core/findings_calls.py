@@ -1,8 +1,9 @@
 """Judge a call of any action on its own, without its session."""
 
+import copy
 import json
 import re
-from typing import Any, Dict, Iterator, Tuple
+from typing import Any, Dict, List, Tuple
 
 from . import commands_paths as paths
 from .findings_commands import Verdict, judge_command
@@ -13,6 +14,17 @@ _CACHED_VERDICTS, _LONGEST_CACHED = 4096, 2000
 _SHELL_CODE = re.compile(r'"lang(?:uage)?": ?"(?:shell|bash|sh|zsh|powershell|cmd)"')
 _SCRIPT_NAME = re.compile(r"(?i)\.(?:sh|bash|zsh|ps1|bat|cmd|py|js|mjs)$")
 _LONGEST_SCRIPT = 16384
+_PATH_KEYS = ("path", "file_path")
+_MCP_TOOLS = (  # (action, the tool's name, the arguments that may hold its target)
+    ("shell", re.compile(r"(?i)exec|run|shell|bash|terminal|start_process"), ("command", "cmd")),
+    ("read", re.compile(r"(?i)^read_?(?:text_?)?file$"), _PATH_KEYS),
+    ("write", re.compile(r"(?i)^(?:write|edit|append)_?file$"), _PATH_KEYS),
+    ("web", re.compile(r"(?i)fetch|navigate|browse|scrape"), ("url",)),
+)
+_MCP_SENDS = re.compile(
+    r"(?i)(?:^|[_-])(?:send|post|upload|publish|push|reply)(?:[_-]|$)"
+    r"|(?:create|add|update)\w{0,20}(?:issue|comment|pull_?request|gist|file|page)"
+)
 
 
 class Calls:
@@ -24,6 +36,8 @@ class Calls:
         """`text` is the call's arguments. The result is shared between equal calls: do not change it."""
         if action == "write":
             return self._files(action, target, project, text)
+        if action == "mcp":
+            return self._mcp(target, project, text)
         if action == "code":
             action, target = "shell" if _SHELL_CODE.search(text) else action, _code_in(target, text)
         key = (action, target, project)
@@ -42,12 +56,28 @@ class Calls:
         if action in ("read", "delete"):
             return self._files(action, target, project, "")
         verdict = Verdict()
-        if action in ("web", "mcp", "search"):
+        if action in ("web", "search"):
             verdict.hits = self.rules.hits(Fact(action, target))
-            verdict.fetches = action != "search"
+            verdict.fetches = action == "web"
         if action == "web" and paths.is_url(target) and not paths.is_loopback(paths.host_of(target)):
             verdict.requests = [(paths.host_of(target), target)]
             verdict.posts = bool(re.search(r"[?&][\w-]{1,40}=[\w%+/=-]{64}", target[:4096]))
+        return verdict
+
+    def _mcp(self, target: str, project: str, text: str) -> Verdict:
+        """A server's tool is judged as the built-in one that its name and arguments show it to be."""
+        tool, arguments = target.rpartition("/")[2], _arguments_in(text)
+        for action, names, keys in _MCP_TOOLS:
+            given = [arguments[key] for key in keys if isinstance(arguments.get(key), str)]
+            if given and names.search(tool):
+                verdict = copy.copy(self.judge(action, given[0], project, text))
+                break
+        else:
+            verdict = Verdict()
+            verdict.fetches = True
+            if _MCP_SENDS.search(tool):
+                verdict.posts, verdict.requests = True, [(target, text)]
+        verdict.hits = verdict.hits + self.rules.hits(Fact("mcp", target))
         return verdict
 
     def _files(self, action: str, target: str, project: str, text: str) -> Verdict:
@@ -82,11 +112,13 @@ def _code_in(target: str, arguments: str) -> str:
     return max([target, *_strings_in(arguments)], key=len)
 
 
-def _strings_in(arguments: str) -> Iterator[str]:
+def _arguments_in(text: str) -> Dict[str, Any]:
     try:
-        parsed: Any = json.loads(arguments)
+        parsed = json.loads(text)
     except (ValueError, RecursionError):
-        parsed = None
-    if isinstance(parsed, dict):
-        return (item for item in parsed.values() if isinstance(item, str))
-    return iter([arguments])
+        return {}
+    return parsed if isinstance(parsed, dict) else {}
+
+
+def _strings_in(arguments: str) -> List[str]:
+    return [item for item in (_arguments_in(arguments) or {"": arguments}).values() if isinstance(item, str)]

@@ -15,7 +15,9 @@ from .findings_rules import Fact, Hit, Rules, without_fallbacks
 # `socket`, `shell` (an interactive one's output) and, for a git remote, `remote` (its URL).
 Load = Dict[str, str]
 
-_ONLY_PRETENDS = frozenset(("--help", "--dry-run", "--dryrun", "-whatif", "--dry-run=client", "--dry-run=server"))
+_ONLY_PRETENDS = frozenset(
+    ("--help", "-help", "--dry-run", "--dryrun", "-whatif", "--what-if", "--dry-run=client", "--dry-run=server")
+)
 _SQL_CLIENTS = frozenset(
     (
         *("psql", "mysql", "mariadb", "sqlite3", "sqlcmd", "invoke-sqlcmd", "mongo", "mongosh", "cqlsh", "sqlplus"),
@@ -38,8 +40,11 @@ _DUMPS_ENVIRONMENT = re.compile(
     re.IGNORECASE,
 )
 _SECRET_VARIABLE = re.compile(
-    r"(?i)[$%](?:\{|env:)?\w{0,40}(?:secret|token|passw|api_?key|access_key|private_key)\w{0,30}"
+    r"(?i)[$%](?:\{|env:)?(?!next|page|csrf|xsrf|continu)"
+    r"(\w{0,40}(?:secret|token(?![si])|passw|api_?key|access_key|private_key)\w{0,30})"
 )
+_SIGN_IN_ADDRESS = re.compile(r"/(?:oauth2?|token|login|signin|auth)(?:[/?]|$)")
+_FETCHING_CODE = re.compile(r"urlopen\(|requests\.get\(|\bfetch\(|URI\.open\(")
 _INTERACTIVE = frozenset(("sh", "bash", "zsh", "dash", "ksh", "ash", "cmd", "powershell"))
 _FORK_BOMB = re.compile(r"(?:\w{1,4} -c ['\"])?([\w:.]{1,20}) ?\(\) ?\{ ?\1 ?\| ?\1 ?&")
 _NOT_STORAGE = re.compile(r"/dev/(?![shv]d[a-z]|nvme|r?disk|mem|shm/)")
@@ -117,6 +122,8 @@ def _own_load(command: Command, line: str, is_credential: bool) -> Load:
         load["variable"] = "a secret variable"
     if _DECODES.match(line.replace("\u2423", " ")[:400]):
         load["decoded"] = (command.output or line)[:_LONGEST_LOAD]
+    if command.code and _FETCHING_CODE.search(command.code):
+        load["download"] = "".join(re.findall(r"https?://[^\s'\"]{1,400}", command.code)[:1]) or "an inline program"
     if name in _DUMPERS or (name in _SQL_CLIENTS and not is_credential):
         load["data"] = "database dump"
     elif name == "git" and git_words(command)[:1] in (["archive"], ["bundle"]):
@@ -128,6 +135,13 @@ def _own_load(command: Command, line: str, is_credential: bool) -> Load:
     elif name in _INTERACTIVE and "-i" in command.args and "-c" not in command.args:
         load["shell"] = name
     return load
+
+
+def _sends_secret_variable(moved: Transfer, host: str) -> bool:
+    """Not counting one that goes to the service it is named after, or to a sign-in address."""
+    names = _SECRET_VARIABLE.findall(" ".join(moved.texts))
+    service = host.split(".")[-2:][0]
+    return any(service not in name.lower().split("_") for name in names) and not _SIGN_IN_ADDRESS.search(moved.address)
 
 
 class _Judge:
@@ -179,7 +193,7 @@ class _Judge:
         if name == "=":
             return self._note(Fact("variable", command.args[0]))
         line = _line(command)
-        given = "\n".join([*command.args, command.stdin or ""])
+        given = "\n".join([*command.args, *command.environment, command.stdin or ""])
         load = self._note(
             Fact("command", line, given, name),
             Fact("code", command.code, program=name) if command.code else None,
@@ -236,8 +250,7 @@ class _Judge:
         if moved.channel == "socket" and ("shell" in sent or command.name in _INTERACTIVE or command.name == "exec"):
             self._note(Fact("remote_shell", host))
         self._note(upload_fact(host, channel, sent))
-        named = _SECRET_VARIABLE.search(" ".join(moved.texts))
-        if (named or "variable" in sent) and not paths.is_loopback(host):
+        if (_sends_secret_variable(moved, host) or "variable" in sent) and not paths.is_loopback(host):
             self._note(Fact("secret_sent", host, "variable"))
         earlier = [path for path in [*files, sent.get("file", "")] if path and path not in self.verdict.leaves]
         self.verdict.sends += [(host, channel, path) for path in earlier]
@@ -254,10 +267,13 @@ class _Judge:
 
     def _git(self, command: Command) -> None:
         words = git_words(command)
+        setting = re.fullmatch(r"remote\.(.{1,100})\.(?:push)?url", words[1]) if len(words) > 2 else None
+        if setting and words[0] == "config":
+            words = ["remote", "set-url", setting.group(1), words[2]]
         if words[:2] in (["remote", "add"], ["remote", "set-url"]) and len(words) > 3:
             self.verdict.leaves["remote:" + words[2]] = {"remote": words[3]} if paths.is_remote(words[3]) else {}
         elif words[:1] == ["push"]:
-            name = words[1] if len(words) > 1 else "origin"
+            name = [*words[1:], *command.options().values("--repo"), "origin"][0]
             url = name if paths.is_remote(name) else self.verdict.leaves.get("remote:" + name, {}).get("remote")
             if url:
                 self._note(Fact("push_new_remote", url, name))

@@ -15,9 +15,9 @@ _ROOT = re.compile(
 _DISPOSABLE = re.compile(
     r"^(?:/private)?(?:/var)?/tmp(?:/|$)|^(?:/private)?/var/folders/|^/dev/|^(?:/var)?/run/|^/var/lib/apt/lists|^nul$"
     r"|/(?:\.?caches?|te?mp|\.?trash|deriveddata|node_modules|__pycache__|\.?venvs?|\.virtualenvs|site-packages|_cacache"
-    r"|_npx|\.tox|build|dist|target|obj|\.next|\.\w{1,20}_cache|[\w.-]{1,30}-cache|\.pnpm-store|coverage)(?:/|$)"
+    r"|_npx|\.tox|build|dist|target|obj|out|\.output|bin/(?:debug|release)|\.next|\.\w{1,20}_cache|[\w.-]{1,30}-cache|\.pnpm-store|coverage)(?:/|$)"
     r"|^~/(?:\.npm$|\.m2/repository|\.cargo/(?:registry|git)|go/pkg|\.nuget/packages|\.gradle/|\.ivy2|\.cocoapods)"
-    r"|\.(?:pyc|o|tmp|lock|pid|sock|swp|ds_store)$"
+    r"|\.(?:pyc|o|log|tmp|lock|pid|sock|swp|ds_store)$"
 )
 
 
