@@ -101,8 +101,8 @@ def test_installed_outside_the_checkout(everything, tmp_path, how):
         package = f"git+{source.as_uri()}"
     subprocess.run([*pip, "install", *offline, "--target", str(site), package], check=True)
     shutil.rmtree(str(source))
-    command = [sys.executable, *(["-m", "doubleagent"] if how == "wheel" else [site / "bin/doubleagent"])]
-    assert_same_timeline(everything, tmp_path, command, PYTHONPATH=str(site), DOUBLEAGENT_START_METHOD="spawn")
+    for command in ([sys.executable, "-m", "doubleagent"], [sys.executable, site / "bin/doubleagent"]):
+        assert_same_timeline(everything, tmp_path, command, PYTHONPATH=str(site), DOUBLEAGENT_START_METHOD="spawn")
 
 
 def test_a_python_without_optional_modules_loses_only_what_needs_them(tmp_path):
