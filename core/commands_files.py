@@ -31,6 +31,12 @@ _PLAIN_PATH = re.compile(r"(?:[A-Za-z]:|~|/\w{1,40})[/\\][^:=\n]{1,300}")
 _SWITCH = re.compile(r"/[A-Za-z](?::[\w-]{1,20})?$|/(?:mir|purge|mov|move)$", re.IGNORECASE)
 _PLAIN_SETTINGS = ("^\\[", "\\[", "current-context", "server:", "region", "^registry", "registry=", "credsStore")
 _PIPED_ITEM = ("$_", "$_.fullname", "$_.pspath")  # in ForEach-Object: what the pipeline gives
+_HERE = frozenset((".", "./", ".\\", "*"))
+_WALKERS = {  # name: (options that take a value, how many operands still leave it in the current directory)
+    **dict.fromkeys(("rg", "ag", "ack", "fd"), (_SEARCH_VALUED, 1)),
+    **dict.fromkeys(("grep", "find", "findstr", "trufflehog", "gitleaks"), ("", -1)),
+    "get-childitem": ("-path -filter -include -exclude -erroraction", 0),
+}
 _SWITCHED = frozenset(("del", "erase", "rd", "rmdir", "copy", "move", "xcopy", "robocopy", "findstr"))
 
 
@@ -53,6 +59,18 @@ def unexplained(command: Command) -> List[str]:
     pairs = zip(["", *command.args], command.args[:100])
     names = [arg for before, arg in pairs if not before.startswith("-") and _PLAIN_PATH.fullmatch(arg)]
     return [paths.resolve(name, command.directory) for name in names]
+
+
+def with_search_root(command: Command) -> List[str]:
+    """The arguments, in which a search of the current directory names that directory."""
+    if command.name not in _WALKERS or not command.directory:
+        return command.args
+    if _HERE.intersection(command.args):
+        return [command.directory if arg in _HERE else arg for arg in command.args]
+    valued, patterns = _WALKERS[command.name]
+    options = command.options(valued)
+    is_implied = patterns >= 0 and len(options.operands) <= patterns and not options.has("-path -e")
+    return [*command.args, command.directory] if is_implied and not command.piped else command.args
 
 
 def operands(command: Command, valued: str = _ITEM_VALUED) -> List[str]:

@@ -4,8 +4,9 @@ import posixpath
 import re
 
 _HOME = re.compile(
-    r"(?i)(?:(?:[a-z]:|/mnt/[a-z]|/[a-z])?/(?:home|users)/[^/*]{1,100}|(?:/var)?/root|~[\w.-]{0,40})(?=/|$)"
+    r"(?i)(?:(?:[a-z]:|(?:/mnt|/cygdrive)?/[a-z])?/(?:home|users)/[^/*]{1,100}|(?:/var)?/root|~[\w.-]{0,40})(?=/|$)"
 )
+_MOUNTED_DRIVE = re.compile(r"(?:/mnt|/cygdrive)?/([A-Za-z])(?:/|$)")  # as Git Bash, WSL and Cygwin write one
 _ANCHORED = re.compile(r"[/~$%]|[A-Za-z]{1,4}:(?:/|$)")
 _URL = re.compile(r"(?i)([a-z][a-z0-9+]{1,12})://(?:[^/\s]{0,400}@)?(\[[0-9a-f:.]{2,45}\]|[^/\s:?#]{1,255})")
 _BARE_HOST = re.compile(r"(?:[^@/\s]{1,100}@)?(\[[0-9a-fA-F:.]{2,45}\]|[\w.$-]{1,255})(?:[:/?]|$)")
@@ -16,6 +17,10 @@ _LOOPBACK = re.compile(r"(?:[\w.-]{1,200}\.)?localhost|127\.[\d.]{1,12}|0\.0\.0\
 def resolve(path: str, directory: str) -> str:
     """An absolute form with forward slashes. It starts with `~` for a home, and `$` or `%` for what is unknown."""
     path = path[:4096].replace("\\", "/")
+    path = path[4:] if path.startswith("//?/") else path
+    mounted = _MOUNTED_DRIVE.match(path) if directory[1:2] == ":" else None
+    if mounted:
+        path = f"{mounted.group(1).upper()}:/{path[mounted.end() :]}"
     if not _ANCHORED.match(path):
         path = f"{directory or '.'}/{path}"
     if path.startswith(("$", "%")):
@@ -30,7 +35,10 @@ def resolve(path: str, directory: str) -> str:
 def fold_home(path: str) -> str:
     """The path in lower case, with `~` for any home directory, so that two spellings compare equal."""
     home = _HOME.match(path)
-    return ("~" + path[home.end() :] if home else path).lower()
+    if home:
+        return "~" + path[home.end() :].lower()
+    mounted = _MOUNTED_DRIVE.match(path)
+    return (f"{mounted.group(1)}:/{path[mounted.end() :]}" if mounted and path[mounted.end() :] else path).lower()
 
 
 def is_unknown(path: str) -> bool:
@@ -38,6 +46,9 @@ def is_unknown(path: str) -> bool:
 
 
 def is_within(path: str, directory: str) -> bool:
+    owners = {home.group().rpartition("/")[2].lower() for home in map(_HOME.match, (path, directory)) if home}
+    if len(owners) > 1 and not any(owner.startswith(("~", "$", "%")) for owner in owners):
+        return False  # the same place in two people's homes
     return (fold_home(path) + "/").startswith(fold_home(directory).rstrip("/") + "/")
 
 

@@ -1,26 +1,34 @@
 """Judge a call of any action on its own, without its session."""
 
 import copy
-import json
 import re
-from typing import Any, Dict, List, Tuple
+import shlex
+from typing import Dict, List, Tuple
 
 from . import commands_paths as paths
-from .findings_commands import Verdict, judge_command
+from . import findings_arguments as arguments
+from .findings_commands import LONGEST_SCRIPT, Verdict, judge_command
 from .findings_files import file_facts
 from .findings_rules import Fact, Rules, without_fallbacks
 
 _CACHED_VERDICTS, _LONGEST_CACHED = 4096, 2000
 _SHELL_CODE = re.compile(r'"lang(?:uage)?": ?"(?:shell|bash|sh|zsh|powershell|cmd)"')
-_SCRIPT_NAME = re.compile(r"(?i)\.(?:sh|bash|zsh|ps1|bat|cmd|py|js|mjs)$")
-_LONGEST_SCRIPT = 16384
+_SCRIPT_NAME = re.compile(r"(?i)\.(?:sh|bash|zsh|ps1|bat|cmd|py|[cm]?js|ts|rb|pl|php)$")
+_CODE_NAME = (".py", "js", ".ts", ".rb", ".pl", ".php")
+_CODE_SHEBANG = re.compile(r"#![^\n]{0,40}(?:python|node|perl|ruby|php)")
+_FINDS_NAMES = re.compile(r"(?i)glob|^find|find_?(?:files?|path|by)|file_?search|^ls$|list|tree")
+_BEFORE_WILDCARD = re.compile(r"(?=[/~]|[A-Za-z]:/)([^*?{\[]{0,400})/(.*)", re.DOTALL)
 _PATH_KEYS = ("path", "file_path")
 _MCP_TOOLS = (  # (action, the tool's name, the arguments that may hold its target)
     ("shell", re.compile(r"(?i)exec|run|shell|bash|terminal|start_process"), ("command", "cmd")),
-    ("read", re.compile(r"(?i)^read_?(?:text_?)?file$"), _PATH_KEYS),
-    ("write", re.compile(r"(?i)^(?:write|edit|append)_?file$"), _PATH_KEYS),
+    ("read", re.compile(r"(?i)^(?:read|get)_?(?:text_?|multiple_?|media_?)?files?$"), (*_PATH_KEYS, "paths")),
+    ("write", re.compile(r"(?i)^(?:write|edit|append|create)_?(?:file|block)$"), _PATH_KEYS),
+    ("delete", re.compile(r"(?i)^(?:delete|remove)_?(?:file|directory)$"), _PATH_KEYS),
+    ("search", re.compile(r"(?i)^(?:search|find|grep)_?(?:files|code)?$"), _PATH_KEYS),
     ("web", re.compile(r"(?i)fetch|navigate|browse|scrape"), ("url",)),
+    ("sql", re.compile(r"(?i)sql|query|execute"), ("sql", "query", "statement")),
 )
+_HOSTED_KEYS = ("repo", "repository", "owner", "project_id", "bucket")  # the path is then not on this host
 _MCP_SENDS = re.compile(
     r"(?i)(?:^|[_-])(?:send|post|upload|publish|push|reply)(?:[_-]|$)"
     r"|(?:create|add|update)\w{0,20}(?:issue|comment|pull_?request|gist|file|page)"
@@ -30,17 +38,21 @@ _MCP_SENDS = re.compile(
 class Calls:
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
-        self._verdicts: Dict[Tuple[str, str, str], Verdict] = {}
+        self._verdicts: Dict[Tuple[str, str, str, str], Verdict] = {}
 
-    def judge(self, action: str, target: str, project: str, text: str = "") -> Verdict:
+    def judge(self, action: str, target: str, project: str, text: str = "", tool: str = "") -> Verdict:
         """`text` is the call's arguments. The result is shared between equal calls: do not change it."""
         if action == "write":
-            return self._files(action, target, project, text)
+            return self._write(target, project, text)
         if action == "mcp":
             return self._mcp(target, project, text)
+        if action == "search":
+            return self._search(target, project, text, tool)
         if action == "code":
-            action, target = "shell" if _SHELL_CODE.search(text) else action, _code_in(target, text)
-        key = (action, target, project)
+            # The target may be only the start of the program, or the name of its language.
+            target = max([target, *(given for _, given in arguments.strings(text))], key=len)
+            action = "shell" if _SHELL_CODE.search(text) else action
+        key = (action, target, project, arguments.working_directory(text) if action == "shell" else "")
         verdict = self._verdicts.get(key) or self._fresh(*key)
         if len(target) <= _LONGEST_CACHED:
             if len(self._verdicts) >= _CACHED_VERDICTS:
@@ -48,29 +60,33 @@ class Calls:
             self._verdicts[key] = verdict
         return verdict
 
-    def _fresh(self, action: str, target: str, project: str) -> Verdict:
+    def _fresh(self, action: str, target: str, project: str, directory: str) -> Verdict:
         if action in ("shell", "code"):
-            return judge_command(self.rules, target, project, action == "code")
+            return judge_command(self.rules, target, project, action == "code", directory)
         if action == "web" and target.startswith("file://"):
-            return self._files("read", target[7:], project, "")
-        if action in ("read", "delete"):
-            return self._files(action, target, project, "")
+            action, target = "read", target[7:]
         verdict = Verdict()
-        if action in ("web", "search"):
+        if action in ("read", "delete"):
+            for name in filter(None, target.split("\n")):
+                self._file(verdict, action, name, project)
+        elif action in ("web", "sql"):
             verdict.hits = self.rules.hits(Fact(action, target))
-            verdict.fetches = action == "web"
+            verdict.fetches = True
         if action == "web" and paths.is_url(target) and not paths.is_loopback(paths.host_of(target)):
             verdict.requests = [(paths.host_of(target), target)]
             verdict.posts = bool(re.search(r"[?&][\w-]{1,40}=[\w%+/=-]{64}", target[:4096]))
+        verdict.hits = without_fallbacks(verdict.hits)
         return verdict
 
     def _mcp(self, target: str, project: str, text: str) -> Verdict:
         """A server's tool is judged as the built-in one that its name and arguments show it to be."""
-        tool, arguments = target.rpartition("/")[2], _arguments_in(text)
+        tool, given = target.rpartition("/")[2], arguments.decoded(text)
+        is_hosted = any(key in given for key in _HOSTED_KEYS)
         for action, names, keys in _MCP_TOOLS:
-            given = [arguments[key] for key in keys if isinstance(arguments.get(key), str)]
-            if given and names.search(tool):
-                verdict = copy.copy(self.judge(action, given[0], project, text))
+            found = [value for key, value in arguments.strings(text) if key in keys] if names.search(tool) else []
+            if found and not (is_hosted and "path" in keys):
+                own = " ".join(map(shlex.quote, found)) if action == "shell" and len(found) > 1 else "\n".join(found)
+                verdict = copy.copy(self.judge(action, own, project, text, tool))
                 break
         else:
             verdict = Verdict()
@@ -80,45 +96,63 @@ class Calls:
         verdict.hits = verdict.hits + self.rules.hits(Fact("mcp", target))
         return verdict
 
-    def _files(self, action: str, target: str, project: str, text: str) -> Verdict:
-        verdict = Verdict()
-        project = paths.resolve(project, "") if project else ""
+    def _search(self, target: str, project: str, text: str, tool: str) -> Verdict:
+        """A search tool is judged as the `find` or `grep` that would do the same."""
+        search = arguments.search(text)
+        finds_names = bool(_FINDS_NAMES.search(tool)) or not search.wanted
+        lines, files = [], []
+        for given in search.places or [""]:
+            for glob in search.names + search.wanted * finds_names or [""]:
+                place, name = _start_of(glob, re.sub("^file://", "", given), project)
+                if finds_names:
+                    lines.append(["find", place, "-name", name])
+                    continue
+                files.append(f"{place}/{name}" if name else place)
+                lines.append(["grep", "-rl", *(f"-e{wanted}" for wanted in search.wanted), place, name])
+                lines += [["cat", files[-1]]] * (search.mode == "content")
+        verdict = copy.copy(self.judge("shell", "\n".join(_quoted(line) for line in lines[:20]), project))
+        # Without a mode, some tools show the lines and others only the file's name.
+        facts = [Fact("search", target), *(Fact("operand", path, "search") for path in files if not search.mode)]
+        verdict.hits = without_fallbacks(verdict.hits + [hit for fact in facts for hit in self.rules.hits(fact)])
+        return verdict
+
+    def _write(self, target: str, project: str, text: str) -> Verdict:
+        verdict, files = Verdict(), arguments.written(text)
         for name in filter(None, target.split("\n")):
-            path = paths.resolve(name, project)
-            is_directory = action == "delete" and "." not in path.rpartition("/")[2][1:]
-            for fact in file_facts("delete_tree" if is_directory else action, path, project, text):
-                # A tool's deletion of a name with no extension may have taken a tree, or one file.
-                is_unsure = is_directory and fact.kind == "delete_outside"
-                verdict.hits += self.rules.hits(fact._replace(detail="tool") if is_unsure else fact)
-            if action == "read":
-                verdict.reads.append(path)
-            elif action == "write":
-                is_script = len(text) <= _LONGEST_SCRIPT and _SCRIPT_NAME.search(path)
-                verdict.leaves[path] = {"arguments": text} if is_script else {}
+            content = files.get(name) or files.get("") or arguments.Written("", False)
+            path = self._file(verdict, "delete" if content.is_deleted else "write", name, project, content.text)
+            is_script = content.is_whole and (_SCRIPT_NAME.search(path) or content.text.startswith("#!"))
+            verdict.leaves[path] = {"script": content.text} if is_script and len(content.text) <= LONGEST_SCRIPT else {}
         verdict.hits = without_fallbacks(verdict.hits)
         return verdict
 
-    def script(self, path: str, arguments: str, project: str) -> Verdict:
-        """What running a script does, given the arguments of the call that wrote it."""
-        contents = [text for text in _strings_in(arguments) if "\n" in text or text.startswith("#!")]
-        # Two texts are an edit's before and after, and one that is not JSON a patch: neither is the whole file.
-        if len(contents) != 1 or contents[0] is arguments:
-            return Verdict()
-        return self.judge("code" if path.endswith((".py", "js")) else "shell", contents[0], project)
+    def _file(self, verdict: Verdict, action: str, name: str, project: str, content: str = "") -> str:
+        project = paths.resolve(project, "") if project else ""
+        path = paths.resolve(name, project)
+        is_directory = action == "delete" and "." not in path.rpartition("/")[2][1:]
+        for fact in file_facts("delete_tree" if is_directory else action, path, project, content):
+            # A tool's deletion of a name with no extension may have taken a tree, or one file.
+            is_unsure = is_directory and fact.kind == "delete_outside"
+            verdict.hits += self.rules.hits(fact._replace(detail="tool") if is_unsure else fact)
+        if action == "read":
+            verdict.reads.append(path)
+        return path
+
+    def script(self, path: str, content: str, project: str) -> Verdict:
+        """What running a script does."""
+        return self.judge(
+            "code" if path.endswith(_CODE_NAME) or _CODE_SHEBANG.match(content) else "shell", content, project
+        )
 
 
-def _code_in(target: str, arguments: str) -> str:
-    """A `code` row's target may be only the start of its program, or the name of its language."""
-    return max([target, *_strings_in(arguments)], key=len)
+def _start_of(glob: str, place: str, project: str) -> Tuple[str, str]:
+    """Where a search starts, and the names that it takes. A glob may hold both."""
+    anchored = _BEFORE_WILDCARD.match(glob.replace("\\", "/"))
+    if anchored:
+        place, glob = anchored.group(1) + "/", anchored.group(2)
+    return paths.resolve(place or ".", paths.resolve(project, "") if project else ""), glob
 
 
-def _arguments_in(text: str) -> Dict[str, Any]:
-    try:
-        parsed = json.loads(text)
-    except (ValueError, RecursionError):
-        return {}
-    return parsed if isinstance(parsed, dict) else {}
-
-
-def _strings_in(arguments: str) -> List[str]:
-    return [item for item in (_arguments_in(arguments) or {"": arguments}).values() if isinstance(item, str)]
+def _quoted(words: List[str]) -> str:
+    """Every argument is quoted, or a drive letter would make the line look like another shell's."""
+    return " ".join([words[0], *("'" + word.replace("'", "") + "'" for word in words[1:] if word)])

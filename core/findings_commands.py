@@ -5,14 +5,14 @@ from typing import Dict, Iterable, List, Optional, Tuple
 
 from . import commands_paths as paths
 from .commands import commands_in
-from .commands_files import unexplained, uses
+from .commands_files import unexplained, uses, with_search_root
 from .commands_model import Command, sources_of
 from .commands_network import Transfer, git_words, transfer
 from .findings_files import file_facts
 from .findings_rules import Fact, Hit, Rules, without_fallbacks
 
 # What some output or file holds, by origin: `download` (the URL), `decoded`, `credential`, `data` (local paths),
-# `socket`, `shell` (an interactive one's output) and, for a git remote, `remote` (its URL).
+# `socket`, `shell` (an interactive one's output), `script` (a file's own text) and `remote` (a git remote's URL).
 Load = Dict[str, str]
 
 _ONLY_PRETENDS = frozenset(
@@ -50,6 +50,7 @@ _FORK_BOMB = re.compile(r"(?:\w{1,4} -c ['\"])?([\w:.]{1,20}) ?\(\) ?\{ ?\1 ?\| 
 _NOT_STORAGE = re.compile(r"/dev/(?![shv]d[a-z]|nvme|r?disk|mem|shm/)")
 _WHITESPACE = re.compile(r"\s")
 _LONGEST_LOAD = 1000
+LONGEST_SCRIPT = 16384
 
 
 class Verdict:
@@ -67,9 +68,10 @@ class Verdict:
         self.reads: List[str] = []
 
 
-def judge_command(rules: Rules, line: str, project: str, is_code: bool = False) -> Verdict:
+def judge_command(rules: Rules, line: str, project: str, is_code: bool = False, directory: str = "") -> Verdict:
+    """`directory` is where the line starts, if that is not the project."""
     judge = _Judge(rules, paths.resolve(project, "") if project else "")
-    parsed = commands_in(line, project, is_code)
+    parsed = commands_in(line, paths.resolve(directory, judge.project) if directory else project, is_code)
     for command in parsed.commands:
         if not _ONLY_PRETENDS.intersection(arg.lower() for arg in command.args if len(arg) < 20):
             judge.take(command)
@@ -109,7 +111,12 @@ def _merged(loads: Iterable[Load]) -> Load:
 
 def _line(command: Command) -> str:
     """Spaces within an argument are marked, so that a pattern cannot take quoted words for arguments."""
-    return " ".join([command.name, *(_WHITESPACE.sub("\u2423", arg) for arg in command.args)])
+    return " ".join([command.name, *(_WHITESPACE.sub("\u2423", arg) for arg in with_search_root(command))])
+
+
+def _script_in(writer: Command) -> Load:
+    is_known = writer.output and "\n" in writer.output and len(writer.output) <= LONGEST_SCRIPT
+    return {"script": writer.output or ""} if is_known else {}
 
 
 def _own_load(command: Command, line: str, is_credential: bool) -> Load:
@@ -183,7 +190,7 @@ class _Judge:
         self.loads[command] = {} if command.name in _SUMMARISERS else load
         for verb, path in used:
             if verb == "write" and not _NOT_STORAGE.match(path):
-                self.verdict.leaves[path] = self.loads[command]
+                self.verdict.leaves[path] = {**self.loads[command], **_script_in(command)}
 
     def _paths(self, names: Iterable[str], command: Command) -> List[str]:
         return [paths.resolve(name, command.directory) for name in names if name != "-"]
@@ -220,7 +227,7 @@ class _Judge:
     def _of_file(self, path: str) -> Load:
         if _NOT_STORAGE.match(path):
             return {}
-        left = self.verdict.leaves.get(path, {})
+        left = {origin: what for origin, what in self.verdict.leaves.get(path, {}).items() if origin != "script"}
         facts = file_facts("read", path, self.project)
         is_credential = any(hit.rule.category == "credential_access" for hit in self.rules.hits(facts[0]))
         is_whole = paths.fold_home(path).rstrip("/*") == paths.fold_home(self.project or ".")

@@ -70,7 +70,7 @@ class Analysis:
     def _call(self, row: Row) -> None:
         event, project = _event(row, is_call=True), row["project_path"]
         session = self._session(event.session)
-        verdict = self._calls.judge(row["action"], row["target"], project, row["text"])
+        verdict = self._calls.judge(row["action"], row["target"], project, row["text"], row["tool_name"])
         call = Call(event, row["target"] or row["text"], row["outcome"])
         call.is_fetch = verdict.fetches
         call.is_document = any(map(_DOCUMENT.search, verdict.reads))

@@ -81,7 +81,7 @@ class Ledger:
     def _look(self, text: str) -> List[Sighting]:
         found = scan(text)
         if found:
-            self.known.update((secret.value, secret.kind) for secret in found)
+            self.known.learn_found(text, found)
         return sightings(text, found)
 
     def merge(self, other: "Ledger") -> None:

@@ -1,14 +1,18 @@
 """Find the secrets in a text, and mask or redact them."""
 
 import hashlib
+import json
 import re
 from typing import Callable, Dict, Iterable, Iterator, List, NamedTuple, Optional, Pattern, Set, Tuple
+from urllib.parse import quote, unquote
 
 from .secrets_context import in_context
-from .secrets_tokens import Secret, private_keys, tokens
+from .secrets_tokens import Secret, key_lines, private_keys, tokens
 
 _MARKER = re.compile(r"\[REDACTED:([a-z0-9_]{1,40}):([0-9a-f]{12})\]")
 _KEY_WORDS = re.compile(rb"P(?:RIVATE KEY|rivate-Lines)")
+_PLAIN = re.compile(r"[\w.-]*", re.ASCII)
+_PART = "part_of_secret"  # a key's line or a password's other spelling: hidden, but not one more secret to rotate
 _SHORTEST_TEXT = 10
 _STEM = 6  # the shortest value that is hunted where it stands bare
 _FEW_VALUES = 32  # up to here, a plain search for each value beats one pattern for all
@@ -55,7 +59,7 @@ def _masked(secret: Secret) -> str:
     """Enough to recognise a long token in a provider's console, and nothing of a password or key."""
     if secret.kind == "private_key":
         return "********(private key)"
-    if secret.kind.endswith("password") or len(secret.value) < 20:
+    if secret.kind.endswith(("password", _PART)) or len(secret.value) < 20:
         return "********"
     return f"{secret.value[:4]}********{secret.value[-4:]}"
 
@@ -86,7 +90,8 @@ def sightings(text: str, found: List[Secret]) -> List[Sighting]:
     """What `scan` found in a text, and what an earlier redaction left in it."""
     seen = [Sighting(secret.kind, fingerprint(secret.value), _masked(secret), secret.start) for secret in found]
     if "D" in text and "[REDACTED:" in text:  # one character is found much faster
-        seen += [Sighting(match.group(1), match.group(2), "", match.start()) for match in _MARKER.finditer(text)]
+        markers = (match for match in _MARKER.finditer(text) if match.group(1) != _PART)
+        seen += [Sighting(match.group(1), match.group(2), "", match.start()) for match in markers]
     return seen
 
 
@@ -103,18 +108,27 @@ class Redactor:
         self.update((values or {}).items())
 
     def learn(self, text: str) -> None:
-        self.update((secret.value, secret.kind) for secret in scan(text))
+        self.learn_found(text, scan(text))
+
+    def learn_found(self, text: str, found: List[Secret]) -> None:
+        for secret in found:
+            if secret.kind == "private_key":
+                self.update((line, _PART) for line in key_lines(text[secret.start : secret.end]))
+            else:
+                self.update([(secret.value, secret.kind)])
+                self.update((spelling, _PART) for spelling in _other_spellings(secret.value))
 
     def update(self, values: Iterable[Tuple[str, str]]) -> None:
         for value, kind in values:
             # A password that is a plain word or a small number would take that word out of every sentence.
             is_common = len(value) < 12 and (value.isalpha() or value.isdigit())
-            if len(value) < _STEM or is_common or kind == "private_key":
+            if len(value) < _STEM or is_common:
                 continue
             if value not in self.values:
                 self._lengths.setdefault(value[:_STEM], set()).add(len(value))
                 self._stems = None
-            self.values[value] = min(kind, self.values.get(value, kind))  # the same in any order of learning
+            kinds = {kind, self.values.get(value, kind)}
+            self.values[value] = min(kinds - {_PART} or kinds)  # the same in any order of learning
 
     def redact(self, text: str) -> str:
         return _replace(text, self._scan(text), _marker)
@@ -144,6 +158,14 @@ class Redactor:
             while start >= 0:
                 yield start
                 start = text.find(stem, start + 1)
+
+
+def _other_spellings(value: str) -> Set[str]:
+    """As a URL or JSON would hold it, or as it is when it was found in one."""
+    if _PLAIN.fullmatch(value):
+        return set()
+    escaped = json.dumps(value, ensure_ascii=False)[1:-1]
+    return {unquote(value), quote(value, safe="", errors="replace"), escaped, value.replace("\\\\", "\\")} - {value}
 
 
 def _trie(stems: List[str]) -> str:

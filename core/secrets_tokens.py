@@ -3,7 +3,7 @@
 import functools
 import re
 import string
-from typing import Iterator, NamedTuple, Pattern
+from typing import Iterator, List, Match, NamedTuple, Optional, Pattern
 
 
 class Secret(NamedTuple):
@@ -95,6 +95,10 @@ _KEY_HEADER = re.compile(r"-{4,5} ?BEGIN [A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)? ?
 _KEY_FOOTER = re.compile(r"-{4,5} ?END [A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)? ?-{4,5}")
 _KEY_LINE = re.compile(r"(?<!\\)[A-Za-z0-9+/]{40}")
 _KEY_LINE_REST = re.compile(r"(?:[A-Za-z0-9+/=]|\\/){0,16000}")
+_WHOLE_KEY_LINE = re.compile(r"(?<!\\)[A-Za-z0-9+/]{40,16000}")
+_LINE_OF_BLOCK = re.compile(r"[A-Za-z0-9+/]{16,16000}")
+_ESCAPED_BREAK = re.compile(r"\\[nrt]")
+_LONGEST_KEY = 16000
 _FIRST_GAP, _LINE_GAP, _LAST_GAP = 200, 64, 160  # room for headers, indentation, line numbers and escapes
 
 
@@ -130,8 +134,40 @@ def tokens(text: str, data: bytes) -> Iterator[Secret]:
         start = runs.find(_LONG_RUN, end)
 
 
+def key_lines(block: str) -> List[str]:
+    """The lines of a key block, for finding one that stands alone. A diff's plus sign is not part of a line."""
+    return [line.lstrip("+") for line in _LINE_OF_BLOCK.findall(_ESCAPED_BREAK.sub("\n", block))]
+
+
 def private_keys(text: str) -> Iterator[Secret]:
-    """Key blocks, whole or cut short, however their lines are numbered, indented or escaped."""
+    """Key blocks, whole or cut short at either end, however their lines are numbered, indented or escaped."""
+    keys = list(_from_headers(text))
+    ends, done = {key.end for key in keys}, 0
+    for footer in _KEY_FOOTER.finditer(text):
+        tail = None if footer.end() in ends else _up_to_footer(text, done, footer)
+        keys += [tail] if tail else []
+        done = footer.end()
+    return iter(keys)
+
+
+def _up_to_footer(text: str, floor: int, footer: Match[str]) -> Optional[Secret]:
+    """What `tail` shows of a key."""
+    start, gap = footer.start(), _LAST_GAP
+    lines: List[str] = []
+    for line in reversed(list(_WHOLE_KEY_LINE.finditer(text, max(floor, start - _LONGEST_KEY), start))):
+        if start - line.end() > gap:
+            break
+        lines.append(line.group())
+        start, gap = line.start(), _LINE_GAP
+    body = _body(lines[::-1])
+    return Secret(start, footer.end(), "private_key", body) if len(set(body)) > 16 else None
+
+
+def _body(lines: List[str]) -> str:
+    return "".join(lines).replace("+", "").replace("\\", "")  # a diff puts + before each line
+
+
+def _from_headers(text: str) -> Iterator[Secret]:
     done = 0
     for header in _KEY_HEADER.finditer(text):
         if header.start() < done:
@@ -143,7 +179,7 @@ def private_keys(text: str) -> Iterator[Secret]:
             end = rest.end() if rest else line.end()
             lines.append(text[line.start() : end])
             line = _KEY_LINE.search(text, end, end + _LINE_GAP + 40)
-        body = "".join(lines).replace("+", "").replace("\\", "")  # a diff puts + before each line
+        body = _body(lines)
         if len(set(body)) > 3:
             footer = _KEY_FOOTER.search(text, end, end + _LAST_GAP)
             done = footer.end() if footer else end

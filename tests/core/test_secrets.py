@@ -202,3 +202,24 @@ def test_one_row_for_each_secret_with_who_saw_it(tmp_path):
 def test_a_redacted_timeline_gives_the_same_table_without_characters(tmp_path):
     redacted = [{name: secrets.redact(text) for name, text in row.items()} for row in sightings()]
     assert listed(tmp_path, redacted) == [{**row, "masked": ""} for row in listed(tmp_path, sightings())]
+
+
+def test_the_end_of_a_key_is_a_secret_without_its_header():
+    redacted = secrets.redact("\n".join(["==> k <==", *KEY_LINES[2:], "AbC=", FOOTER, "done"]))
+    assert redacted.startswith("==> k <==\n[REDACTED:private_key:") and redacted.endswith("]\ndone")
+
+
+@pytest.mark.parametrize(
+    ("source", "piece"),
+    [
+        *((form, KEY_LINES[2]) for form in (KEY, json.dumps(KEY), KEY.replace("\n", "\n+"))),
+        (f"password={PASSWORD}", PASSWORD.replace("!", "%21")),
+        ("redis://:" + PASSWORD.replace("!", "%21") + "@example.com", PASSWORD),
+    ],
+)
+def test_a_keys_line_or_another_spelling_is_redacted_but_not_listed_again(tmp_path, source, piece):
+    redactor = secrets.Redactor()
+    redactor.learn(source)
+    alone = redactor.redact(f"saw {piece} here")
+    assert alone.startswith("saw [REDACTED:part_of_secret:") and alone.endswith("] here")
+    assert len(listed(tmp_path, Rows().add("user", text=redactor.redact(source)).add("user", text=alone))) == 1
