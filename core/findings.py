@@ -2,29 +2,13 @@
 
 import json
 import os
-from typing import Any, Callable, Dict, Iterator, List, Sequence, Tuple
+from typing import Any, Dict, Iterator, Sequence, Tuple
 
-from . import secrets
 from .findings_rows import Analysis, Result
 from .findings_rules import SEVERITIES, Rules, load_rules
 from .outputs import whole_file
 
-__all__ = ["Analysis", "Rules", "listed", "load_rules", "tasks", "write_all", "write_results"]
-
-# Sessions are judged apart, so they can be shared out. The number is fixed so that no result depends on --jobs.
-_SHARES = 3
-
-
-def tasks(timeline_path: str, rules: Rules, redact: bool) -> List[Tuple[Callable[..., Result], Tuple[Any, ...]]]:
-    """Functions with their arguments, to run in any processes. `write_results` takes what they return, in order."""
-    return [(_analyse, (timeline_path, share, rules, redact)) for share in range(_SHARES)]
-
-
-def _analyse(timeline_path: str, share: int, rules: Rules, redact: bool) -> Result:
-    analysis = Analysis(rules, redact)
-    for row in secrets.read_rows(timeline_path, share, _SHARES):
-        analysis.feed(row)
-    return analysis.result()
+__all__ = ["Analysis", "Result", "Rules", "listed", "load_rules", "write_results"]
 
 
 def listed(result: Result) -> Iterator[Dict[str, Any]]:
@@ -34,7 +18,7 @@ def listed(result: Result) -> Iterator[Dict[str, Any]]:
 
 
 def write_results(results: Sequence[Result], directory: str) -> Tuple[Dict[str, int], int]:
-    """Write both files. Returns the number of findings by severity, and the number of secrets."""
+    """Write both files from the analyses of different sessions. Returns the counts of findings and of secrets."""
     whole = results[0]
     for result in results[1:]:
         whole.ledger.merge(result.ledger)
@@ -45,8 +29,3 @@ def write_results(results: Sequence[Result], directory: str) -> Tuple[Dict[str, 
             counts[finding["severity"]] += 1
             file.write(json.dumps(finding, ensure_ascii=False).encode("utf-8", "backslashreplace") + b"\n")
     return counts, whole.ledger.write(os.path.join(directory, "secrets.csv"), whole.is_redacted)
-
-
-def write_all(timeline_path: str, directory: str, rules: Rules, redact: bool = False) -> Tuple[Dict[str, int], int]:
-    """The same in this one process."""
-    return write_results([task(*arguments) for task, arguments in tasks(timeline_path, rules, redact)], directory)

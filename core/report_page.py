@@ -4,7 +4,7 @@ import base64
 import hashlib
 import os
 import shutil
-from typing import Iterable
+from typing import Iterable, Sequence
 
 from . import exports_rows, outputs, report_blocks, report_rows, report_summary
 
@@ -16,13 +16,14 @@ _SCRIPTS = (
 )
 
 
-def write(directory: str, packed_rows: str, plan: report_rows.Plan, is_redacted: bool) -> int:
+def write(directory: str, packed: Sequence[report_rows.Packed], plan: report_rows.Plan, is_redacted: bool) -> int:
     """Write the page into a folder that has the other outputs, and return how many rows it holds."""
     summary = report_summary.load(directory)
     findings = summary["findings"]["items"]
     cited = {event for finding in findings for event in finding["events"]}
     cited.update(secret["first_event_id"] for secret in summary["secrets"]["items"])
     sessions = report_rows.whole_sessions(findings, exports_rows.read(directory, "sessions.jsonl"))
+    notable = report_rows.notable_of(packed)
     summary["redacted"] = is_redacted
     summary["limits"] = {
         "rows": plan.rows,
@@ -31,14 +32,17 @@ def write(directory: str, packed_rows: str, plan: report_rows.Plan, is_redacted:
         "favouredRoom": plan.room * report_blocks.FAVOUR,
         "citedRoom": report_rows.cited_room(plan, cited),
         "notableRows": report_rows.NOTABLE_ROWS,
-        "isNotableCut": plan.is_notable_cut,
+        "isNotableCut": notable.is_cut,
         "findingSessionRows": report_rows.FINDING_SESSION_ROWS,
     }
     before, after = _skeleton().encode("utf-8").split(b"{{data}}")
-    with outputs.whole_file(os.path.join(directory, "report.html")) as page, open(packed_rows, "rb") as rows:
+    with outputs.whole_file(os.path.join(directory, "report.html")) as page:
         page.write(before + report_blocks.element("summary", summary))
-        shutil.copyfileobj(rows, page, 1 << 20)
-        shown = report_rows.pack_cited(os.path.join(directory, "timeline.jsonl"), page, plan, cited, sessions)
+        page.write(report_blocks.element("tally", [[*key, n] for share in packed for key, n in share.tally.items()]))
+        for share in packed:
+            with open(share.path, "rb") as rows:
+                shutil.copyfileobj(rows, page, 1 << 20)
+        shown = report_rows.pack_chosen(os.path.join(directory, "timeline.jsonl"), page, plan, cited, sessions, notable)
         page.write(after)
     return shown
 

@@ -1,14 +1,15 @@
 """Which rows report.html carries, and how much of their text."""
 
 import collections
+import heapq
 import json
 import operator
 import re
-from array import array
-from typing import AbstractSet, BinaryIO, Counter, Dict, Iterable, NamedTuple, Pattern, Set, Tuple
+from typing import AbstractSet, BinaryIO, Counter, Dict, Iterable, List, NamedTuple, Optional, Pattern, Set, Tuple
 
 from . import commands_network, outputs, report_blocks
 from .exports_rows import Row
+from .shares import Split
 
 NEWEST_ROWS = 200000
 NOTABLE_ROWS = 50000  # of the older ones
@@ -31,24 +32,23 @@ class Plan(NamedTuple):
     rows: int  # in the timeline
     older: int  # how many come before the newest
     room: int  # characters of text on a row
-    notable: AbstractSet[int]  # the lines of the older rows that are packed
-    is_notable_cut: bool
 
 
-def pack(timeline: str, out_path: str) -> Plan:
-    """Write the newest rows. Of the older ones, write those that matter most and a tally of all."""
-    with open(timeline, "rb", buffering=1 << 20) as lines, outputs.create_private(out_path) as out:
-        lengths = array("q", map(len, lines))
-        older, room = max(0, len(lengths) - NEWEST_ROWS), _room(lengths[-NEWEST_ROWS:])
-        lines.seek(0)
-        writer, sieve = report_blocks.RowWriter(out), _Sieve()
-        for number, line in enumerate(lines, 1):
-            row = json.loads(line.decode("utf-8"))
-            if number > older or sieve.keeps(number, row):
-                writer.add(number, row, room)
-        writer.flush()
-        out.write(report_blocks.element("tally", [[*key, count] for key, count in sieve.tally.items()]))
-    return Plan(len(lengths), older, room, sieve.kept, sieve.is_cut)
+class Packed(NamedTuple):
+    """What became of one share's rows."""
+
+    path: str  # the newest ones, as the page carries them
+    tally: Counter[Tuple[str, ...]]  # of the older ones
+    notable: List[List[int]]  # the lines of each notable older row and of its result
+
+
+class Notable(NamedTuple):
+    lines: AbstractSet[int]
+    is_cut: bool
+
+
+def plan(split: Split) -> Plan:
+    return Plan(split.rows, split.rows - len(split.last_lengths), _room(split.last_lengths))
 
 
 def _room(lengths: Iterable[int]) -> int:
@@ -62,46 +62,69 @@ class _Awaited:
     """The calls that are carried, whose results must be too: the outcome is on the result."""
 
     def __init__(self) -> None:
-        self.calls: Dict[str, Set[Tuple[str, ...]]] = {}  # by session id
+        self.calls: Dict[str, Dict[Tuple[str, ...], List[int]]] = {}  # by session id
 
-    def add(self, row: Row) -> None:
+    def add(self, row: Row, lines: List[int]) -> None:
         if row["turn_type"] == "tool_use":
-            self.calls.setdefault(row["session_id"], set()).add((*session_of(row), row["tool_use_id"]))
+            self.calls.setdefault(row["session_id"], {})[(*session_of(row), row["tool_use_id"])] = lines
 
-    def is_answer(self, row: Row) -> bool:
+    def answered_by(self, row: Row) -> Optional[List[int]]:
+        """The lines that were given with the call, if this row is the result of one."""
         calls = self.calls.get(row["session_id"])
-        key = (*session_of(row), row["tool_use_id"])
-        if not calls or row["turn_type"] != "tool_result" or key not in calls:
-            return False
-        calls.remove(key)
+        if not calls or row["turn_type"] != "tool_result":
+            return None
+        lines = calls.pop((*session_of(row), row["tool_use_id"]), None)
         if not calls:
             del self.calls[row["session_id"]]
-        return True
+        return lines
 
 
-class _Sieve:
-    """Counts the older rows, and keeps settings, traces of deletion, recovered rows and calls to other hosts."""
+class Packer:
+    """Writes the newest rows. Counts the older ones, and notes those that matter most."""
 
-    def __init__(self) -> None:
-        self.tally: Counter[Tuple[str, ...]] = collections.Counter()
-        self.kept: Set[int] = set()
-        self.is_cut = False
+    def __init__(self, path: str, plan: Plan) -> None:
+        self._file = outputs.create_private(path)
+        self._writer = report_blocks.RowWriter(self._file)
+        self._plan = plan
+        self._packed = Packed(path, collections.Counter(), [])
         self._awaited = _Awaited()
 
-    def keeps(self, number: int, row: Row) -> bool:
-        self.tally[(*session_of(row)[:3], row["timestamp_utc"][:10], row["time_basis"], row["recovered"])] += 1
-        if not self._awaited.is_answer(row):
-            if not _is_notable(row):
-                return False
-            if len(self.kept) >= NOTABLE_ROWS:
-                self.is_cut = True
-                return False
-            self._awaited.add(row)
-        self.kept.add(number)
-        return True
+    def __enter__(self) -> "Packer":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._file.close()
+
+    def add(self, number: int, row: Row) -> None:
+        if number > self._plan.older:
+            self._writer.add(number, row, self._plan.room)
+            return
+        _, tally, notable = self._packed
+        tally[(*session_of(row)[:3], row["timestamp_utc"][:10], row["time_basis"], row["recovered"])] += 1
+        call = self._awaited.answered_by(row)
+        if call:
+            call.append(number)
+        elif len(notable) <= NOTABLE_ROWS and _is_notable(row):
+            notable.append([number])
+            self._awaited.add(row, notable[-1])
+
+    def finish(self) -> Packed:
+        self._writer.flush()
+        return self._packed
+
+
+def notable_of(shares: Iterable[Packed]) -> Notable:
+    """The earliest notable rows of all shares, as far as they fit."""
+    kept: Set[int] = set()
+    for lines in heapq.merge(*(share.notable for share in shares)):
+        if len(kept) >= NOTABLE_ROWS:
+            return Notable(kept, True)
+        kept.update(lines)
+    return Notable(kept, False)
 
 
 def _is_notable(row: Row) -> bool:
+    """Settings, traces of deletion, recovered rows and calls to other hosts."""
     if row["recovered"]:
         return True
     if row["turn_type"] == "system":
@@ -127,34 +150,34 @@ def cited_room(plan: Plan, cited: AbstractSet[str]) -> int:
     return max(plan.room, min(_ROOMS[0], CITED_TEXT_BUDGET // max(1, 2 * len(cited))))
 
 
-def pack_cited(
-    timeline: str, out: BinaryIO, plan: Plan, cited: AbstractSet[str], sessions: AbstractSet[Session]
+def pack_chosen(
+    timeline: str, out: BinaryIO, plan: Plan, cited: AbstractSet[str], sessions: AbstractSet[Session], notable: Notable
 ) -> int:
-    """Write the cited rows and their results with more text, and the older rows of `sessions`.
+    """Write the cited rows and their results with more text, and the older rows that are notable or of `sessions`.
 
     In the page a row replaces an earlier copy of itself. Returns how many rows the page then holds.
     """
     writer, awaited, room = report_blocks.RowWriter(out), _Awaited(), cited_room(plan, cited)
     session_ids, added = {session[-1] for session in sessions}, 0
     with open(timeline, "rb", buffering=1 << 20) as lines:
-        for number, line in enumerate(lines if cited else (), 1):
+        for number, line in enumerate(lines if cited or notable.lines else (), 1):
             # Decoding every line again would cost several times as much as peeking at two fields.
-            is_cited = _peek(_EVENT_ID, line) in cited
-            is_missing = number <= plan.older and number not in plan.notable
-            session_id = _peek(_SESSION_ID, line) if awaited.calls or (is_missing and sessions) else None
-            if not (is_cited or session_id in awaited.calls or (is_missing and session_id in session_ids)):
+            is_cited, is_older = _peek(_EVENT_ID, line) in cited, number <= plan.older
+            session_id = _peek(_SESSION_ID, line) if awaited.calls or (is_older and sessions) else None
+            may_stay = is_older and (number in notable.lines or session_id in session_ids)
+            if not (is_cited or may_stay or session_id in awaited.calls):
                 continue
             row = json.loads(line.decode("utf-8"))
-            if awaited.is_answer(row) or is_cited:
-                awaited.add(row)
+            if awaited.answered_by(row) or is_cited:
+                awaited.add(row, [number])
                 writer.add(number, row, room)
-            elif is_missing and session_of(row) in sessions:
+            elif may_stay and (number in notable.lines or session_of(row) in sessions):
                 writer.add(number, row, plan.room)
             else:
                 continue
-            added += is_missing
+            added += is_older
     writer.flush()
-    return plan.rows - plan.older + len(plan.notable) + added
+    return plan.rows - plan.older + added
 
 
 def _peek(field: Pattern[bytes], line: bytes) -> str:

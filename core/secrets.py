@@ -1,21 +1,17 @@
 """secrets.csv: each distinct secret in a timeline, and who and what saw it."""
 
-import binascii
-import json
-import re
 from typing import Any, Dict, Iterator, List, Set, Tuple
 
 from . import csvcell
 from .outputs import whole_file
 from .secrets_scan import Redactor, Sighting, mask_text, redact, scan, sightings
 
-__all__ = ["COLUMNS", "Ledger", "Redactor", "mask_text", "read_rows", "redact", "write"]
+__all__ = ["COLUMNS", "Ledger", "Redactor", "mask_text", "redact"]
 
 Row = Dict[str, Any]
 _LISTS = ("users", "agents", "models", "hosts", "seen_in")
 COLUMNS = ("kind", "masked", "fingerprint", "first", "last", *_LISTS, "events", "first_event_id")
 _PLACES = {"user": "prompt", "assistant": "reply", "thinking": "reply", "tool_use": "call", "tool_result": "output"}
-_SESSION_ID = re.compile(rb'"session_id": ?"([^"]{0,200})')
 _VAGUE_KINDS = ("secret", "password", "authorization", "url_password", "cookie")
 
 
@@ -109,20 +105,3 @@ class Ledger:
 
 def session_of(row: Row) -> Tuple[str, ...]:
     return row["host"], row["user"], row["agent"], row["session_id"]
-
-
-def read_rows(timeline_path: str, share: int = 0, shares: int = 1) -> Iterator[Row]:
-    """A timeline's rows, or those of one share of its sessions. The others are not even decoded."""
-    with open(timeline_path, "rb", buffering=1 << 20) as file:
-        for line in file:
-            session = _SESSION_ID.search(line)
-            if (binascii.crc32(session.group(1)) if session else 0) % shares == share:
-                yield json.loads(line.decode("utf-8"))
-
-
-def write(timeline_path: str, out_path: str) -> int:
-    """Write secrets.csv alone, and return how many secrets it lists."""
-    ledger = Ledger()
-    for row in read_rows(timeline_path):
-        ledger.feed(row)
-    return ledger.write(out_path)

@@ -2,10 +2,11 @@
 
 import collections
 import json
+import tempfile
 from pathlib import Path
 
-from doubleagent.core import report_page, report_rows, secrets
-from doubleagent.core.rowformat import BLANK, dump, read_own
+from doubleagent.core import report_page, report_rows, secrets, shares
+from doubleagent.core.rowformat import BLANK, dump
 
 OWNER = ("host", "user", "agent", "session_id")
 HOSTILE = (
@@ -109,11 +110,14 @@ def finding(rows, **fields):
 def write_page(folder, findings=()):
     """Add report.html to a timeline, with these findings in place of what the rules would find."""
     (folder / "findings.jsonl").write_bytes(b"".join(map(_line, findings)))
-    timeline, packed = str(folder / "timeline.jsonl"), folder / "packed"
-    ledger = secrets.Ledger()
-    for each in read_own(timeline):
-        ledger.feed(each)
-    ledger.write(str(folder / "secrets.csv"))
-    shown = report_page.write(str(folder), str(packed), report_rows.pack(timeline, str(packed)), False)
-    packed.unlink()
-    return shown
+    with tempfile.TemporaryDirectory() as work:
+        split = shares.split(str(folder / "timeline.jsonl"), work, report_rows.NEWEST_ROWS)
+        plan, ledger, packed = report_rows.plan(split), secrets.Ledger(), []
+        for share in split.shares:
+            with report_rows.Packer(share.places + ".packed", plan) as packer:
+                for number, each in shares.rows(share):
+                    ledger.feed(each)
+                    packer.add(number, each)
+                packed.append(packer.finish())
+        ledger.write(str(folder / "secrets.csv"))
+        return report_page.write(str(folder), packed, plan, False)

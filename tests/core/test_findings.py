@@ -3,9 +3,10 @@
 import json
 
 import pytest
-from doubleagent.core import findings, findings_output, findings_rows, secrets
+from doubleagent.core import findings_output, findings_rows, report, secrets
 from findings_support import Rows, built_in_rules, evaluate
 
+import made_up
 import support
 
 TOKEN = "gh" + "p_" + "a1B2c3D4e" * 4
@@ -234,10 +235,12 @@ def test_sharing_out_the_sessions_changes_nothing(tmp_path):
     rows = Rows()
     for number in range(12):
         rows.shell("cat ~/.netrc", output=TOKEN, session_id=f"s{number}", model=f"m{number}")
-    timeline = str(support.write_jsonl(tmp_path / "timeline.jsonl", rows))
-    assert findings.write_all(timeline, str(tmp_path), built_in_rules()) == ({"high": 12, "medium": 12, "low": 0}, 1)
+    rows[:] = [made_up.row(**row) for row in rows]
+    made_up.write_timeline(tmp_path, rows)
+    lines = report.write(str(tmp_path), built_in_rules(), 1, False, None)
+    assert lines == ["findings:   12 high, 12 medium, 0 low", "secrets:    1"]
     assert support.read_jsonl(tmp_path / "findings.jsonl") == rows.findings()
-    secrets.write(timeline, str(tmp_path / "alone.csv"))
+    rows.analysis().ledger.write(str(tmp_path / "alone.csv"))
     assert (tmp_path / "secrets.csv").read_bytes() == (tmp_path / "alone.csv").read_bytes()
 
 

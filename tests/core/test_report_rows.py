@@ -47,6 +47,11 @@ def test_notable_rows_have_a_limit_that_the_page_knows_of(carried, monkeypatch, 
     assert b'"isNotableCut":true' in (tmp_path / "report.html").read_bytes()
 
 
+def test_the_limit_keeps_the_earliest_notable_rows_of_all_sessions(carried, monkeypatch):
+    monkeypatch.setattr(report_rows, "NOTABLE_ROWS", 5)
+    assert carried([row(recovered="deleted", session_id=f"s{number}") for number in range(20)]) == [1, 2, 3, 4, 5]
+
+
 @pytest.mark.parametrize("session_id", ["plain", 'odd "\\ \ud800 caf\u00e9'])
 def test_a_cited_call_brings_its_result_however_long_its_session(carried, monkeypatch, session_id):
     monkeypatch.setattr(report_rows, "FINDING_SESSION_ROWS", 1)

@@ -12,8 +12,6 @@ from doubleagent.core import secrets
 from doubleagent.core.secrets_scan import scan
 from findings_support import Rows
 
-import support
-
 
 def noise(length, alphabet=string.ascii_letters + string.digits):
     generator = random.Random(length)
@@ -178,7 +176,10 @@ def test_a_value_learnt_once_is_redacted_where_it_stands_bare(others):
 
 
 def listed(tmp_path, rows):
-    count = secrets.write(str(support.write_jsonl(tmp_path / "t.jsonl", rows)), str(tmp_path / "s.csv"))
+    ledger = secrets.Ledger()
+    for row in rows:
+        ledger.feed(row)
+    count = ledger.write(str(tmp_path / "s.csv"))
     with (tmp_path / "s.csv").open(encoding="utf-8", newline="") as file:
         table = list(csv.DictReader(file))
     assert count == len(table)
