@@ -1,0 +1,73 @@
+"""What each release stored still opens whole, and what it offered to programs is still there."""
+
+import csv
+import json
+
+import freeze
+import pytest
+
+import support
+
+pytestmark = pytest.mark.parametrize("release", sorted(freeze.HERE.glob("[0-9]*")), ids=lambda folder: folder.name)
+
+
+def read_csv(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def read_json(path):
+    return json.loads(path.read_text(encoding="utf-8"))
+
+
+def assert_kept(old, new):
+    """The same records with the same values. Fields may have been added."""
+    assert old and len(new) == len(old)
+    assert [{name: now[name] for name in then} for then, now in zip(old, new)] == old
+
+
+def shape(value, path=""):
+    """The path of every key in a JSON value."""
+    if isinstance(value, list):
+        return {found for item in value for found in shape(item, path)}
+    items = value.items() if isinstance(value, dict) else ()
+    return {path}.union(*(shape(item, f"{path}.{name}") for name, item in items))
+
+
+def test_its_timeline_opens_whole(release, tmp_path):
+    assert support.run("report", release / "out", "-o", tmp_path).code == 0
+    for name in ("timeline.jsonl", "sessions.jsonl"):
+        assert_kept(support.read_jsonl(release / "out" / name), support.read_jsonl(tmp_path / name))
+    session = support.read_jsonl(release / "out/sessions.jsonl")[0]
+    assert session["first_prompt"] in support.run("show", release / "out", session["session_id"]).out
+
+
+def test_its_collection_verifies_and_gives_the_same_events_and_fields(release, tmp_path):
+    (archive,) = release.glob("*.tar.gz")
+    assert support.run("verify", archive).code == 0
+    done = support.run("report", archive, "-o", tmp_path)
+    assert (done.code, "problem:" in done.out, "WARNING" in done.out) == (0, False, False)
+    old, new = (
+        {row["event_id"] for row in support.read_jsonl(out / "timeline.jsonl")} for out in (release / "out", tmp_path)
+    )
+    assert old - new == set()
+    readers = {".jsonl": support.read_jsonl, ".json": read_json, ".csv": read_csv}
+    for path in (release / "out").iterdir():
+        assert shape(readers[path.suffix](path)) - shape(readers[path.suffix](tmp_path / path.name)) == set()
+
+
+def test_its_saved_inventory_gives_the_same_table(release, tmp_path):
+    assert support.run("inventory", release / "inventory.txt", "-o", tmp_path / "fleet.csv").code == 0
+    assert_kept(read_csv(release / "fleet.csv"), read_csv(tmp_path / "fleet.csv"))
+
+
+def test_its_options_remain(release):
+    now = freeze.options()
+    for command, options in read_json(release / "offered.json")["options"].items():
+        assert set(options) - set(now[command]) == set(), command
+
+
+def test_its_parameters_keep_their_names_and_order(release):
+    now = freeze.signatures()
+    for name, parameters in read_json(release / "offered.json")["signatures"].items():
+        assert now[name][: len(parameters)] == parameters, name
