@@ -9,11 +9,12 @@ from ._chain import Chain
 from ._claude_tools import approval_of, judge
 from ._content import required_text, text_of
 from ._contract import IGNORE, Event, Events, Session, Source
+from ._saved_output import saved_output
 from ._source import Held
 
 Record = Dict[str, Any]
 SIGNATURE = (b'{"parentUuid":', b'{"type":"permission-mode"')
-_SAVED_OUTPUT = re.compile(r"[/\\]tool-results[/\\]([\w.-]{1,200})")
+_SAVED_OUTPUT = re.compile(r"[/\\]([\w-]{1,100}[/\\]tool-results[/\\][\w.-]{1,200})")
 _BOOKKEEPING = """
     agent-color agent-name agent-setting api-request api-request-blob api-request-resumed api-request-shape
     artifact-autoreact-ledger artifact-comment-monitor atis-latch attribution-snapshot content-replacement continued-in
@@ -111,22 +112,9 @@ class Transcript:
         call_id, text = block["tool_use_id"], text_of(block.get("content"))
         outcome, exit_code, approval = judge(record, block, text)
         if text.startswith("<persisted-output>"):
-            text += self._saved_output(text)
+            text += saved_output(self.source, text, _SAVED_OUTPUT)
         key = key and (key, call_id)
         return session.result(call_id, text, time, key=key, outcome=outcome, exit_code=exit_code, approval=approval)
-
-    def _saved_output(self, stub: str) -> str:
-        """A long output is kept in a file of its own, and the model is shown only its start."""
-        name, source = _SAVED_OUTPUT.search(stub[:2000]), self.source
-        folders = (source.stem, "..") if name else ()
-        saved = next(filter(None, (source.near(f"{at}/tool-results/{name and name[1]}") for at in folders)), None)
-        if not saved or saved.size > source.unit.limits.max_line_mib << 20:
-            return ""
-        try:
-            return f"\n[the whole output, from {saved.path}]\n{saved.text()}"
-        except OSError as error:
-            saved.fail(error)
-            return ""
 
     def on_assistant(self, record: Record) -> Events:
         session, moved = self._enter(record)

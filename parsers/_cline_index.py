@@ -1,5 +1,6 @@
 """The lists of tasks that Cline and its forks keep: in files, and in the editor's own database."""
 
+import re
 from typing import Any, Dict, Sequence
 
 from ._cline_settings import state_rows
@@ -7,6 +8,7 @@ from ._content import dig, text_of
 from ._contract import Events, Files, Session, Source
 from ._peek import peek_json
 from ._time import borrowed, parse
+from ._vscdb import item_rows
 
 INDEX_FILES = ("state/taskHistory.json", "tasks/_index.json", "tasks/*/history_item.json")
 _PROJECT_KEYS = ("cwdOnTaskInitialization", "workspace", "shadowGitConfigWorkTree", "cwd")
@@ -60,10 +62,7 @@ def read_editor_state(near: Source, root: str, extensions: Sequence[str], index:
 
 
 def _read_database(extensions: Sequence[str], index: Index, source: Source) -> Events:
-    db = source.database()
-    keys = {row["key"] for row in db.rows("ItemTable", columns=("key",)) if text_of(row["key"]).lower() in extensions}
-    for key in sorted(keys):
-        yield from source.each(db.rows("ItemTable", where={"key": key}), _on_state, source, index)
+    return source.each(item_rows(source, "|".join(map(re.escape, extensions))), _on_state, source, index)
 
 
 def _on_state(source: Source, index: Index, row: Dict[str, Any]) -> Events:

@@ -17,6 +17,7 @@ _VENDOR_TEXT = re.compile(
     r"\s*<(?:permissions instructions|collaboration_mode|personality_spec|model_switch|apps_instructions|tools"
     r"|multi_agent_mode|token_budget|rollout_budget|context_window(?:_guidance)?|current_time_reminder)>"
 )
+_SHORTENED = re.compile(r"…\d{1,12} (?:tokens|chars) truncated…|\[\.\.\. omitted \d")
 _SAVED_RULES = ("Approved command prefix saved", "Allowed network rule saved")
 
 
@@ -117,6 +118,9 @@ def _output(rollout: Rollout, payload: Payload) -> Events:
         verdict = shown if verdict.exit_code is None or shown.outcome == "denied" else verdict
     if verdict.printed is not None:
         rollout.running[call_id] = verdict.printed
+    on_screen = rollout.shown_outputs.pop(call_id, "")
+    if len(on_screen) > len(text) and _SHORTENED.search(text):
+        text += f"\n[the longer copy that was kept for the screen]\n{on_screen}"
     yield from rollout.waiting_uses.pop(call_id, [])[:1]  # if the call's own line is lost
     yield rollout.thread.result(
         call_id,

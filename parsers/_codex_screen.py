@@ -42,11 +42,10 @@ def _use(rollout: Rollout, payload: Payload, use: items.Use) -> Events:
         yield thread.result(call_id, rest, time, key=key, outcome=use.verdict.outcome, exit_code=use.verdict.exit_code)
     elif use.name == rollout.hosted:
         rollout.hosted = None
-    elif thread.tool_of(call_id):
-        rollout.verdicts[call_id] = use.verdict
     else:
-        rollout.verdicts[call_id] = use.verdict
-        rollout.waiting_uses[call_id] = list(events)
+        rollout.verdicts[call_id], rollout.shown_outputs[call_id] = use.verdict, text_of(use.output)
+        if not thread.tool_of(call_id):
+            rollout.waiting_uses[call_id] = list(events)
     if rollout.is_crowded():
         yield from rollout.release()
 

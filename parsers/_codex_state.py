@@ -25,6 +25,7 @@ class Rollout:
         self.record: Dict[str, Any] = {}
         self.time: Any = None
         self.verdicts: Dict[str, Verdict] = {}  # from the screen's copy, for an output still to come
+        self.shown_outputs: Dict[str, str] = {}  # likewise
         self.running: Dict[str, str] = {}  # what each unfinished command has printed so far
         self.hosted: Optional[str] = None  # the provider's tool that was last called, if that is yet to be shown
         self._typed: Dict[str, List[str]] = {}
@@ -119,6 +120,7 @@ class Rollout:
             yield from events
         self.waiting_uses.clear()
         self.verdicts.clear()
+        self.shown_outputs.clear()
 
 
 def _is_timed(uuid: Any) -> bool:

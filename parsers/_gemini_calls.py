@@ -46,7 +46,7 @@ def result_of(session: Session, call: Record, key: Any) -> Event:
     event.outcome, event.exit_code, event.approval = parts.judge(call["name"], text, failed, display)
     if dig(display, "terminateReason") not in (None, "GOAL"):
         event.outcome = "error"  # a subagent that gave up
-    return event
+    return parts.with_saved_output(event)
 
 
 def result_in(session: Session, response: Record, time: Any, key: Any) -> Event:
@@ -56,4 +56,4 @@ def result_in(session: Session, response: Record, time: Any, key: Any) -> Event:
     event = session.result(call_id or session.last_call, text, time, key=key, twin=call_id, name=name)
     session.rank -= 1
     event.outcome, event.exit_code, event.approval = parts.judge(name, text, parts.has_failed(response))
-    return event
+    return parts.with_saved_output(event)

@@ -5,6 +5,7 @@ from typing import Any, Dict, List, Optional, Tuple
 
 from ._content import dig, text_of
 from ._event import Event, Events
+from ._saved_output import saved_output
 from ._session import Session
 from ._tools import Tool
 
@@ -29,6 +30,11 @@ TOOLS = {
     "list_mcp_resources": Tool("mcp", "serverName"),
 }
 
+_SAVED_OUTPUT = re.compile(
+    r"(?:For full output see|full output has been saved to|Full output saved to): .{0,1000}?[/\\]"
+    r"(tmp[/\\][\w.-]{1,200}[/\\]"
+    r"(?:tool-(?:output|result)s[/\\](?:session-[\w-]{1,100}[/\\])?[\w.-]{1,200}\.txt|[\w.-]{1,200}\.output))"
+)
 _REFUSALS = (
     ("person", re.compile(r"\[Operation Cancelled\] (?:Reason: )?User (?:denied|did not allow)")),
     (
@@ -90,6 +96,12 @@ def response_text(response: Any) -> str:
         known = [body[name] for name in ("output", "content", "error") if name in body]
         body = known or body
     return text_of([body, response.get("parts")])
+
+
+def with_saved_output(result: Event) -> Event:
+    """Call this once the result is judged: the verdict is at the end of what the model was shown."""
+    result.text += saved_output(result.source, result.text, _SAVED_OUTPUT)
+    return result
 
 
 def judge(tool: str, text: str, failed: bool, display: Any = None) -> Tuple[str, Optional[int], str]:

@@ -5,6 +5,7 @@ from typing import Any, Container, Dict, NamedTuple, Optional, Sequence, Set, Tu
 
 from ._content import describe_base64, dig, text_of, to_json
 from ._contract import IGNORE, Event, Events, Session, Source, Tool
+from ._saved_output import saved_output
 from ._time import borrowed
 from ._tools import patch_paths
 
@@ -29,6 +30,7 @@ _REFUSALS = {
 _STOPPED = re.compile(
     r"_?metadata>\n(?:User aborted the command|\w+ tool terminated command after exceeding)[^<]*</\w+>\s*\Z"
 )
+_SAVED_OUTPUT = re.compile(r"Full output saved to: .{0,1000}?[/\\](tool-output[/\\]tool_\w{1,100})")
 _SUBAGENT_TITLE = re.compile(r" subagent\)\Z|\AChild session - ")
 _PART_ID = re.compile(r"prt_([0-9a-f]{9})[0-9a-f]{3}")
 _NO_ROW = ("step-finish", "snapshot", "agent")
@@ -163,6 +165,7 @@ class Conversation:
         exit_code = dig(metadata, "exit") if call.action == "shell" else None
         result = session.result(call.tool_use_id, text, times[1], key=key, actor=actor, exit_code=exit_code)
         _judge(result, call, state["status"], error, dig(metadata, "approval"))
+        result.text += saved_output(result.source, text, _SAVED_OUTPUT)
         yield result
 
 

@@ -117,9 +117,10 @@ def _result(reader: _Reader, record: Record) -> Events:
             outcome, code = "error" if stored or failed else "ok", stored
         approval = approval or (_DECIDERS.get(decision, "") if outcome != "denied" or decision == "reject" else "rule")
         key = (reader.key, index)
-        yield reader.session.result(
+        result = reader.session.result(
             call_id, text, reader.time, key=key, name=name, outcome=outcome, exit_code=code, approval=approval
         )
+        yield parts.with_saved_output(result)
 
 
 def _telemetry(reader: _Reader, record: Record) -> Events:

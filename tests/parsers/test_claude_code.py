@@ -183,8 +183,17 @@ def test_old_subagents_inside_the_parent_s_file(tmp_path):
 
 def test_an_output_that_was_moved_to_a_file_is_whole(tmp_path):
     support.write(made.path(tmp_path).with_suffix("") / "tool-results/t1.txt", "start, middle and end")
-    stub = "<persisted-output>\nSaved to: /home/alice/.claude/projects/x/s/tool-results/t1.txt\nstart"
-    assert "middle and end" in read(tmp_path, call("t1", command="ls"), result("t1", stub)).one("Saved")["text"]
+    stub = f"<persisted-output>\nSaved to: /home/alice/.claude/projects/x/{SESSION}/tool-results/t1.txt\nstart"
+    records = [
+        call(
+            "t1",
+            command="ls",
+        ),
+        result("t1", stub),
+    ]
+    fork = [{**record, "sessionId": GONE} for record in linked(records)]
+    support.write_jsonl(made.path(tmp_path).with_name(f"{GONE}.jsonl"), fork)
+    assert "middle and end" in read(tmp_path, *records).one("Saved")["text"]
 
 
 def test_a_change_of_directory_keeps_the_project(tmp_path):

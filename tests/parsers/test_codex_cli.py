@@ -188,3 +188,14 @@ def test_an_unknown_record_is_counted(tmp_path):
 def test_machine_policy(tmp_path):
     support.write(tmp_path / "etc/codex/managed_config.toml", codex.CONFIG)
     assert read(tmp_path).one(action="mcp_server")["source_file"] == "/etc/codex/managed_config.toml"
+
+
+def test_what_was_cut_from_the_model_s_copy_of_an_output_is_kept(tmp_path):
+    printed, head = "start " + "middle " * 20 + "end", "Process exited with code 0\nOutput:\n"
+    found = read(
+        tmp_path,
+        call("c1", "exec_command", '{"cmd": "cat big"}'),
+        ran("c1", "cat big", printed, 0),
+        output("c1", head + "start…20 tokens truncated…end"),
+    )
+    assert found.one(turn_type="tool_result")["text"].endswith(printed)

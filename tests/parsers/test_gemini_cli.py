@@ -184,3 +184,12 @@ def test_a_project_marker_saved_as_utf16(tmp_path):
     folder = gemini.write_log(tmp_path, [header(SESSION), user("u", 2, "Hello")]).parent.parent
     support.write(folder / ".project_root", gemini.PROJECT.encode("utf-16"))
     assert support.Timeline(tmp_path).one("Hello")["project_path"] == gemini.PROJECT
+
+
+@pytest.mark.parametrize(("name", "is_added"), [("tool-outputs/session-1/c1.txt", True), ("notes.txt", False)])
+def test_an_output_that_was_moved_to_a_file_is_whole(tmp_path, name, is_added):
+    support.write(tmp_path / "home/alice/.gemini/tmp/app" / name, "start, middle and end")
+    stub = f"Output too large. For full output see: /home/alice/.gemini/tmp/app/{name}\n{gemini.FAILED}"
+    found = read(tmp_path, reply("r", 1, "", toolCalls=[call("c1", 2, SHELL, {"command": "make"}, stub)]))
+    row = found.one(turn_type="tool_result")
+    assert ("middle" in row["text"], row["exit_code"]) == (is_added, 2)

@@ -149,3 +149,11 @@ def test_a_command_that_was_stopped_failed(tmp_path):
     turns = [(info("assistant", 1), [tool("bash", "c", {"command": "serve"}, 2, output=output)])]
     found = database(tmp_path, session=[session("s", 0)], **tables(s=turns))
     assert found.one(turn_type="tool_result")["outcome"] == "error"
+
+
+def test_an_output_that_was_moved_to_a_file_is_whole(tmp_path):
+    support.write(tmp_path / DATA / "tool-output/tool_1a", "start, middle and end")
+    stub = f"...output truncated...\n\nFull output saved to: /{DATA}/tool-output/tool_1a\n\nend"
+    turns = [(info("assistant", 1), [tool("bash", "c", {"command": "make"}, 2, output=stub)])]
+    found = database(tmp_path, session=[session("s", 0)], **tables(s=turns))
+    assert found.one(turn_type="tool_result")["text"].endswith("start, middle and end")

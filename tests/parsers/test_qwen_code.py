@@ -81,3 +81,11 @@ def test_a_restore_point_belongs_to_the_session_that_it_names(tmp_path):
     point = {"toolCall": {}, "promptId": f"{GONE}########0", "clientHistory": [{"role": "user", "parts": ["Edit it"]}]}
     support.write(tmp_path / "Users/alice/.qwen/tmp/app/checkpoints/a-edit.json", point)
     assert support.Timeline(tmp_path).pick("session_id", "text", "recovered") == [(GONE, "Edit it", "secondary")]
+
+
+def test_an_output_that_was_moved_to_a_file_is_whole(tmp_path):
+    support.write(tmp_path / "Users/alice/.qwen/tmp/ab12/read_1.output", "start, middle and end")
+    stub = "The full output has been saved to: C:\\Users\\alice\\.qwen\\tmp\\ab12\\read_1.output\nstart"
+    answer = {"functionResponse": {"id": "c1", "name": "read_file", "response": {"output": stub}}}
+    qwen.write_chat(tmp_path, SESSION, qwen.chain(SESSION, [qwen.said("tool_result", answer)]))
+    assert support.Timeline(tmp_path).one(turn_type="tool_result")["text"].endswith("start, middle and end")
