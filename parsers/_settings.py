@@ -12,12 +12,23 @@ from ._session import Session
 from ._tools import command_line
 
 WITHHELD = "[withheld]"
-_SECRET_WORD = r"(?:key|token|secret|passw(?:or)?d|pwd|credential|auth(?:orization)?|cookie|bearer|signature|\bpat\b)"
+_SECRET_WORD = (
+    r"(?:key|token|secret|passw(?:or)?d|passphrase|pwd|credential|auth(?:orization)?|cookie|bearer|signature"
+    r"|(?<![a-z])(?:pat|pass)\b)"
+)
 _SECRET_NAME = re.compile(_SECRET_WORD + r"s?(?![a-z])|(?<![a-z])(?:secret|token)", re.IGNORECASE)
 _SECRET_MAPS = re.compile(r"env(?:s|ironment|_?vars)?|.*headers|oauth|query_?params", re.IGNORECASE)
 _VALUE = r"""(?!["']?\$)(?:"[^"]{1,2000}"|'[^']{1,2000}'|[^\s"'&;|]{1,2000})"""
+_SCHEME = "(?:bearer|basic|token|bot|apikey)"
 _INLINE_SECRETS = (
-    re.compile(r"(://)[^/\s@]{1,500}(?=@)"),
+    re.compile(r"(://)(?:[^/\s?#]{1,500}|[\w.-]{1,100}:(?!\d{1,5}[/?#])[^\s@]{1,500})(?=@)"),
+    # Addresses that are their own credential.
+    re.compile(r"(hooks\.slack\.com/\w+/\w+/\w+/|/api/webhooks/\d+/|/bot\d+:|zapier\.com/api/mcp/s/)[\w=-]{8,500}"),
+    re.compile(rf"([?&](?:sig|code)=){_VALUE}"),
+    re.compile(rf"((?<!\S)(?:-u|--user) [\"']?(?!\d+:)[\w.@-]{{1,100}}:){_VALUE}"),
+    re.compile(rf"(\b(?:authorization|cookie|api_?key): ?(?:{_SCHEME} |(?!{_SCHEME} |\s))){_VALUE}", re.IGNORECASE),
+    re.compile(rf'({_SECRET_WORD}": ?")(?!\$)[^"]{{1,2000}}', re.IGNORECASE),
+    re.compile(rf"((?<![A-Z])(?:KEY|TOKEN|SECRET|PASSWORD)_[A-Z0-9_]{{1,40}}=)(?![/~.]){_VALUE}"),
     re.compile(r"(\b(?:Bearer|Basic) )(?!\$)[\w.~+/=-]{8,2000}"),
     re.compile(rf"({_SECRET_WORD}s?=){_VALUE}", re.IGNORECASE),
     re.compile(rf"((?<![\w-])--?[\w-]{{0,40}}{_SECRET_WORD} )(?!-){_VALUE}", re.IGNORECASE),
