@@ -39,6 +39,9 @@ _APPROVALS = {
     "dontAsk": "on",  # what would be asked is refused
 }
 _EXIT_CODE = re.compile(r"(?:Error: )?Exit code (-?\d{1,10})\b")
+_MEANINGS_OF_EXIT_1 = ("No matches found", "Files differ", "Condition is false", "Some directories were inaccessible")
+_RULE_DENIALS = ("permission-rule", "automode-blocked", "automode-unavailable", "automode-parsing-error")
+_MARKS_REFUSALS_SINCE = [2, 1, 328]
 _REFUSED_BY_PERSON = re.compile(r"The user doesn't want to (?:proceed|take this action)|User rejected tool use")
 _REFUSED_BY_RULE = re.compile(
     r"(?:<tool_use_error>)?(?:Permission (?:to use|to read|for this) .{0,4000}?denied"
@@ -63,15 +66,30 @@ def judge(record: Dict[str, Any], block: Dict[str, Any], text: str) -> Tuple[str
         exit_code = _EXIT_CODE.match(text)
         if exit_code:
             return "error", int(exit_code.group(1)), approval
+        if _was_stopped(record):
+            return "error", None, approval
         if _REFUSED_BY_PERSON.match(text):
             return "denied", None, approval or "person"
         refused = dig(decision, "decision") == "reject" or _REFUSED_BY_RULE.match(text)
+        refused = refused or record.get("toolDenialKind") in _RULE_DENIALS
         return "denied" if refused else "error", None, approval
     detail = record.get("toolUseResult")
     if type(detail) is dict:
         if detail.get("interrupted"):
             return "error", None, approval
-        # Started, not finished; or a non-zero exit that the program chose not to call an error, as for grep.
+        if detail.get("returnCodeInterpretation") in _MEANINGS_OF_EXIT_1:
+            return "error", 1, approval
+        # Started, not finished; or another non-zero exit that the program chose not to call an error.
         if detail.get("backgroundTaskId") or detail.get("isAsync") or detail.get("returnCodeInterpretation"):
             return "", None, approval
     return "ok", None, approval
+
+
+def _was_stopped(record: Dict[str, Any]) -> bool:
+    """Escape during a call leaves the same words as a refusal. Only later releases mark which of the two it was."""
+    if record.get("toolDenialAfterRun"):
+        return True
+    if record.get("toolDenialKind") != "user-rejected" or record.get("toolDenialBeforeRun"):
+        return False
+    release = [int(number) for number in re.findall(r"\d{1,9}", str(record.get("version")))]
+    return release >= _MARKS_REFUSALS_SINCE and dig(record, "permissionDecision", "decision") != "reject"

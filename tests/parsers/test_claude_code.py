@@ -212,3 +212,23 @@ def test_a_record_cut_out_of_the_chain_leaves_a_row(tmp_path):
     support.write_jsonl(made.path(tmp_path), [records[0], records[3]])
     row = support.Timeline(tmp_path).one(target="chain_break")
     assert (row["source_line"], row["timestamp_utc"], records[2]["uuid"] in row["text"]) == (2, at(3), True)
+
+
+@pytest.mark.parametrize(
+    ("marks", "outcome"),
+    [
+        ({"version": "2.1.328"}, "error"),
+        ({"version": "2.1.328", "toolDenialBeforeRun": True}, "denied"),
+        ({"version": "2.1.328", "permissionDecision": {"decision": "reject", "source": "user_reject"}}, "denied"),
+        ({"version": "2.1.99"}, "denied"),
+    ],
+)
+def test_a_command_that_was_stopped_while_it_ran_was_not_refused(tmp_path, marks, outcome):
+    stopped = result("t1", "The user doesn't want to proceed.", True, toolDenialKind="user-rejected", **marks)
+    assert read(tmp_path, call("t1", command="rm -r data"), stopped).one("proceed")["outcome"] == outcome
+
+
+def test_a_search_that_found_nothing_has_its_exit_code(tmp_path):
+    empty = result("t1", "", toolUseResult={"returnCodeInterpretation": "No matches found"})
+    found = read(tmp_path, call("t1", command="grep x y"), empty)
+    assert found.pick("outcome", "exit_code", turn_type="tool_result") == [("error", 1)]
