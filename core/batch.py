@@ -2,14 +2,16 @@
 
 import argparse
 import contextlib
+import itertools
 import json
 import os
 import re
-from typing import Any, Iterator, List, NamedTuple, Optional, Sequence
+import sys
+from typing import Any, Dict, Iterator, List, NamedTuple, Optional, Sequence
 
 from . import catalog, earlier, outputs
 from .intake import Intake
-from .rowformat import digest, dump
+from .rowformat import digest, dump, read_own
 from .spool import Extent
 from .traces import Habits
 from .version import VERSION
@@ -76,6 +78,7 @@ class Checkpoints:
     def __init__(self, folder: str, args: argparse.Namespace) -> None:
         self.folder = folder
         self._options = sorted((name, repr(value)) for name, value in vars(args).items() if name not in _AFTER_PARSING)
+        self._options.append(("carve", repr(bool(args.carve))))
 
     def name(self, path: str, number: int) -> str:
         """Names the input as it is now, and how it is read. A folder has no one time of change, so is never reused."""
@@ -87,22 +90,33 @@ class Checkpoints:
         return os.path.join(self.folder, digest(VERSION, self._options, number, os.path.abspath(path), state) + ".done")
 
     def save(self, name: str, intake: Intake) -> None:
-        state = [intake.inventories, intake.extents, list(intake.habits.items()), list(intake.owners.items())]
+        """A line for the rest of the intake; then for each inventory a line, and one for each of its sources."""
         with outputs.whole_file(name) as file:
-            file.write(dump(state))
+            file.write(dump([intake.extents, list(intake.habits.items()), list(intake.owners.items())]) + b"\n")
+            for inventory in intake.inventories:
+                file.write(dump({**inventory, "sources": len(inventory["sources"])}) + b"\n")
+                file.writelines(dump(source) + b"\n" for source in inventory["sources"])
 
     def load(self, name: str) -> Optional[Intake]:
         try:
             with open(name, "rb") as file:
-                inventories, extents, habits, owners = json.loads(file.read().decode("utf-8"))
+                extents, habits, owners = json.loads(file.readline().decode("utf-8"))
         except (OSError, ValueError):
             return None
         return Intake(
-            inventories,
+            _inventories(name),
             [Extent(*extent) for extent in extents],
             {tuple(whose): Habits(*values) for whose, values in habits},
             {tuple(key): [tuple(owner) for owner in found] for key, found in owners},
         )
+
+
+def _inventories(checkpoint: str) -> Iterator[Dict[str, Any]]:
+    records = read_own(checkpoint)
+    for inventory in itertools.islice(records, 1, None):
+        sources = itertools.islice(records, inventory["sources"])
+        inventory["sources"] = [{sys.intern(name): value for name, value in source.items()} for source in sources]
+        yield inventory
 
 
 @contextlib.contextmanager

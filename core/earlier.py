@@ -1,15 +1,16 @@
 """An earlier timeline as an input, so that timelines merge and refilter without the evidence."""
 
-import json
+import contextlib
+import itertools
 import os
 import re
-from typing import Any, BinaryIO, Dict, Iterator, List, Optional, Tuple
+from typing import Any, BinaryIO, Dict, Iterable, Iterator, List, Optional, Tuple
 
 from ..parsers._files import reason
 from ..parsers._json import loads
-from ..parsers._text import decode, from_utf8, utf8_stream
+from ..parsers._text import from_utf8, utf8_stream
+from . import inventory_json, tasks
 from . import spool as layout
-from . import tasks
 from .errors import Fatal
 from .filters import Matcher
 from .intake import Intake
@@ -28,6 +29,8 @@ _SHAPES = {
 }
 _WHOSE = ("host", "user", "agent", "session_id")
 _CONTEXT = (*_WHOSE, "parent_session_id", "project_path", "git_branch", "model", "source_file")
+_LISTS = ("notes", "problems", "homes", "projects", "sources", "unparsed")
+_SOURCE = (("parser", str), ("records", int), ("damaged", int), ("unknown", dict))
 _MAX_PROBLEMS = 20
 
 
@@ -83,8 +86,9 @@ def read(path: str, number: int, settings: Settings, host: str, user: str) -> In
     own: Dict[str, Any] = {"input": folder or path, "kind": "timeline", "host": host, "problems": problems}
     if filtered_by:
         own["notes"] = [f"WARNING this timeline holds only the rows that passed {filtered_by}"]
-    empty: Dict[str, Any] = {name: [] for name in ("notes", "homes", "projects", "sources", "unparsed")}
-    return Intake([{**empty, **one} for one in (*inventories, own)], [copier.spool.finish_task()], {}, {})
+    empty: Dict[str, Any] = {name: [] for name in _LISTS}
+    whole = ({**empty, **one} for one in itertools.chain(inventories, [own]))  # its own last, with every problem
+    return Intake(whole, [copier.spool.finish_task()], {}, {})
 
 
 class _Copier:
@@ -136,20 +140,33 @@ class _Copier:
         return self._contexts[values]
 
 
-def _inventories(path: str, problems: List[str]) -> Tuple[List[Dict[str, Any]], str]:
+def _inventories(path: str, problems: List[str]) -> Tuple[Iterable[Dict[str, Any]], str]:
     """The earlier run's inputs and filters, carried along so that its hashes and its gaps stay with the rows."""
-    if not os.path.isfile(path):
-        return [], ""
+    if os.path.isfile(path):
+        with _reported(path, problems):
+            head, inputs = inventory_json.read(path)
+            if head["format"] != FORMAT:
+                raise Fatal(f"{path}: its format is {head['format']}, and this version reads format {FORMAT}")
+            return _sound(path, inputs, problems), head.get("filtered_by", "")
+    return [], ""
+
+
+def _sound(path: str, inputs: Iterable[Any], problems: List[str]) -> Iterator[Dict[str, Any]]:
+    with _reported(path, problems):
+        for found in inputs:
+            if any(type(found.get(name, [])) is not list for name in _LISTS):
+                raise TypeError
+            if not all(type(source[name]) is kind for source in found.get("sources", ()) for name, kind in _SOURCE):
+                raise TypeError
+            yield found
+
+
+@contextlib.contextmanager
+def _reported(path: str, problems: List[str]) -> Iterator[None]:
     try:
-        with open(path, "rb") as file:
-            inventory = json.loads(decode(file.read()))
-        found, inputs = inventory["format"], [dict(one) for one in inventory["inputs"]]
-    except (OSError, ValueError, LookupError, TypeError, RecursionError) as error:
+        yield
+    except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         problems.append(f"{path}: {reason(error) if isinstance(error, OSError) else 'not an inventory'}")
-        return [], ""
-    if found != FORMAT:
-        raise Fatal(f"{path}: its format is {found}, and this version reads format {FORMAT}")
-    return inputs, inventory.get("filtered_by", "")
 
 
 def _open(path: str) -> BinaryIO:

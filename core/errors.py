@@ -13,3 +13,8 @@ class Fatal(Exception):
         """`<path>: <reason>`, naming the file that the operating system named, else `path`."""
         named = os.fsdecode(error.filename) if isinstance(error.filename, (str, bytes)) else path
         return cls(f"{named}: {reason(error)}" if named else reason(error))
+
+
+def is_full_disk(error: Exception) -> bool:
+    """By its words, since they are all that is left of the cause in an error from SQLite or from another step."""
+    return reason(error).endswith(("no space left on device", "disk quota exceeded", "disk is full"))

@@ -1,8 +1,10 @@
 """Reading one input into the spools, and what is kept of it once it is closed."""
 
+import itertools
 import os
 import pickle
-from typing import Any, Dict, List, NamedTuple, Sequence, Tuple, Union
+import sys
+from typing import Any, Dict, Iterable, List, NamedTuple, Sequence, Tuple
 
 from ..parsers._unit import Entry
 from . import detect, inputs, outputs, parse, terminal
@@ -20,7 +22,7 @@ _COUNTS = ("records", "used", "rows", "ignored", "damaged")
 
 
 class Intake(NamedTuple):
-    inventories: List[Dict[str, Any]]  # for `inputs` in inventory.json
+    inventories: Iterable[Dict[str, Any]]  # for `inputs` in inventory.json
     extents: List[Extent]
     habits: Dict[Whose, Habits]
     owners: Dict[Tuple[str, str], List[Tuple[str, str]]]  # by agent and session id: each host and user that has it
@@ -40,79 +42,110 @@ class Reader(NamedTuple):
         ) as tables:
             router = Router(self.plugins, self.settings.filters.agents)
             routes, unparsed = router.route(evidence.files)
-            results = self._parse(evidence, routes, number, tables)
+            tally = _Tally(evidence, self.options.salvage)
+            self._parse(evidence, routes, number, tables, tally)
             inventory = detect.describe(evidence)
         for project in inventory["projects"]:
             project.setdefault("collected", evidence.kind != "loose")
         inventory["unparsed"] = [{"path": file.path, "user": file.base.user, "agent": file.agent} for file in unparsed]
-        intake = Intake([inventory], [], {}, {})
-        self._gather(intake, evidence, routes, results)
         for file in evidence.withheld:
             for _, parser, index in router.takers(file):
                 if not parser.stores[index].secondary:
-                    _add_habits(intake, (evidence.host, file.base.user, parser.agent), Habits(incomplete=True))
-        return intake
+                    tally.add_habits((evidence.host, file.base.user, parser.agent), Habits(incomplete=True))
+        return tally.finish(inventory, self.plugins.problems)
 
-    def _parse(self, evidence: Evidence, routes: Sequence[Route], number: int, folder: str) -> List[Any]:
-        """The Outcome of each route, or a Lost."""
+    def _parse(self, evidence: Evidence, routes: Sequence[Route], number: int, folder: str, tally: "_Tally") -> None:
         tables = _write_tables(evidence, {route.files[0].base for route in routes}, folder)
         large = {file.path: _entry(file) for route in routes for file in route.files if file.size > _HASHED_APART}
-        apart = frozenset(large)
-        together: Dict[Tuple[File, ...], List[int]] = {}
-        for index, route in enumerate(routes):
-            together.setdefault(tuple(route.files), []).append(index)
-        tasks = []
-        for files, indexes in together.items():
+        apart, groups, hashed = frozenset(large), _same_files(routes), list(large.values())
+
+        def task_of(indexes: List[int]) -> parse.Task:
+            files = routes[indexes[0]].files
             base = files[0].base
             parts = [parse.Part(f"{number:04x}{i:06x}", routes[i].parser, routes[i].store) for i in indexes]
             where = (evidence.host, base.user, evidence.zone, base.path, base.kind == "project", tables[base])
-            tasks.append(parse.Task(self.settings, parts, [*map(_entry, files)], *where, apart))
-        results = self._run([*tasks, *large.values()], os.path.basename(evidence.input))
-        hashes = {path: result for path, result in zip(large, results[len(tasks) :]) if isinstance(result, str)}
-        outcomes: Dict[int, Any] = {}
-        for indexes, result in zip(together.values(), results):
-            outcomes.update(zip(indexes, [result] * len(indexes) if isinstance(result, Lost) else result))
-        for outcome in outcomes.values():
-            for source in () if isinstance(outcome, Lost) else outcome.sources:
-                source["sha256"] = hashes.get(source["path"], source["sha256"])
-        return [outcomes[index] for index in range(len(routes))]
+            return parse.Task(self.settings, parts, [*map(_entry, files)], *where, apart)
 
-    def _run(self, tasks: Sequence[Union[parse.Task, Entry]], name: str) -> List[Any]:
-        """The result of each task. The largest go first, so that no core is left with one at the end."""
-        sizes = [0 if isinstance(task, Entry) else sum(entry.size for entry in task.files) for task in tasks]
-        order = sorted(range(len(tasks)), key=lambda index: -sizes[index])
-        results: List[Any] = [None] * len(tasks)
-        done, total = 0, terminal.size(sum(sizes))
-        for position, result in self.pool.run(parse.run, [tasks[index] for index in order]):
-            results[order[position]] = result
-            done += sizes[order[position]]
-            self.progress.update(f"parsed {terminal.size(done)} of {total}: {name}")
-        return results
+        done, total = 0, terminal.size(sum(_size(routes[indexes[0]]) for indexes in groups))
+        for position, result in self.pool.run(parse.run, itertools.chain(map(task_of, groups), hashed), parse.size):
+            if position >= len(groups):
+                tally.hashes[hashed[position - len(groups)].path] = "" if isinstance(result, Lost) else result
+                continue
+            for index, outcome in zip(groups[position], itertools.repeat(result) if type(result) is Lost else result):
+                tally.add(index, routes[index], outcome)
+            done += _size(routes[groups[position][0]])
+            self.progress.update(f"parsed {terminal.size(done)} of {total}: {os.path.basename(evidence.input)}")
 
-    def _gather(self, intake: Intake, evidence: Evidence, routes: Sequence[Route], results: Sequence[Any]) -> None:
-        inventory = intake.inventories[0]
-        sources: Dict[Tuple[str, str], Dict[str, Any]] = {}
-        problems, notes = list(inventory["problems"]), list(inventory["notes"])
+
+class _Tally:
+    """Takes each outcome as it comes, and keeps only what the intake needs, in an order that --jobs cannot change."""
+
+    def __init__(self, evidence: Evidence, salvage: bool) -> None:
+        self.hashes: Dict[str, str] = {}
+        self._host = evidence.host
         # A directory that could not be listed, or the lost part of an archive, may have held any transcript.
-        cut_short = self.options.salvage and evidence.problems
-        blind = {base for base in evidence.bases if cut_short or any(base.path in line for line in evidence.problems)}
-        for route, result in zip(routes, results):
-            file, agent = route.files[0], route.agent
-            whose = (evidence.host, file.base.user, agent)
-            if isinstance(result, Lost):
-                result = Outcome(Extent(0, 0, 0), [], [f"{file.path}: {result.why}"], [], Habits(incomplete=True))
-            if result.extent.end > result.extent.start:
-                intake.extents.append(result.extent)
-            problems += result.problems
-            notes += result.notes
-            for source in result.sources:
-                _add_source(sources, source)
-            _add_habits(intake, whose, result.habits.combined(Habits(incomplete=file.base in blind)))
-            for session_id in result.session_ids:
-                intake.owners.setdefault((agent, session_id), []).append(whose[:2])
-        inventory["problems"] = list(dict.fromkeys(problems + self.plugins.problems))
-        inventory["notes"] = list(dict.fromkeys(notes))
-        inventory["sources"] = [sources[key] for key in sorted(sources)]
+        cut_short = salvage and evidence.problems
+        self._blind = {
+            base for base in evidence.bases if cut_short or any(base.path in line for line in evidence.problems)
+        }
+        self._intake = Intake([], [], {}, {})
+        self._starts: Dict[Tuple[int, int], int] = {}  # of each run of adjoining extents, by its spool and end
+        self._sources: Dict[Tuple[str, str], Dict[str, Any]] = {}
+        self._remarks: List[Tuple[int, List[str], List[str]]] = []
+
+    def add(self, index: int, route: Route, outcome: "Outcome | Lost") -> None:
+        file = route.files[0]
+        whose = (self._host, file.base.user, route.agent)
+        if isinstance(outcome, Lost):
+            outcome = Outcome(Extent(0, 0, 0), [], [f"{file.path}: {outcome.why}"], [], Habits(incomplete=True))
+        spool, start, end = outcome.extent
+        if end > start:
+            self._starts[spool, end] = self._starts.pop((spool, start), start)
+        if outcome.problems or outcome.notes:
+            self._remarks.append((index, outcome.problems, outcome.notes))
+        for source in outcome.sources:
+            self._add_source(source)
+        self.add_habits(whose, outcome.habits.combined(Habits(incomplete=file.base in self._blind)))
+        for session_id in outcome.session_ids:
+            self._intake.owners.setdefault((route.agent, session_id), []).append(whose[:2])
+
+    def add_habits(self, whose: Whose, habits: Habits) -> None:
+        self._intake.habits[whose] = self._intake.habits.get(whose, Habits()).combined(habits)
+
+    def _add_source(self, source: Dict[str, Any]) -> None:
+        """A file that several units consulted is listed once."""
+        source = {sys.intern(name): value for name, value in source.items()}  # each came with its own copy of the keys
+        known = self._sources.setdefault((source["path"], source["parser"]), source)
+        if known is not source:
+            for name in _COUNTS:
+                known[name] += source[name]
+            known["sha256"] = known["sha256"] or source["sha256"]
+            kinds = sorted({*known["unknown"], *source["unknown"]})
+            known["unknown"] = {kind: known["unknown"].get(kind, 0) + source["unknown"].get(kind, 0) for kind in kinds}
+
+    def finish(self, inventory: Dict[str, Any], last_problems: List[str]) -> Intake:
+        self._remarks.sort()
+        problems = [line for _, lines, _ in self._remarks for line in lines]
+        notes = [line for _, _, lines in self._remarks for line in lines]
+        inventory["problems"] = list(dict.fromkeys([*inventory["problems"], *problems, *last_problems]))
+        inventory["notes"] = list(dict.fromkeys([*inventory["notes"], *notes]))
+        inventory["sources"] = [self._sources[key] for key in sorted(self._sources)]
+        for source in inventory["sources"]:
+            source["sha256"] = self.hashes.get(source["path"], source["sha256"])
+        extents = [Extent(spool, start, end) for (spool, end), start in self._starts.items()]
+        return self._intake._replace(inventories=[inventory], extents=extents)
+
+
+def _same_files(routes: Sequence[Route]) -> List[List[int]]:
+    """The routes that share their files. The largest go first, so that no core is left with one at the end."""
+    together: Dict[Tuple[File, ...], List[int]] = {}
+    for index, route in enumerate(routes):
+        together.setdefault(tuple(route.files), []).append(index)
+    return sorted(together.values(), key=lambda indexes: -_size(routes[indexes[0]]))
+
+
+def _size(route: Route) -> int:
+    return sum(file.size for file in route.files)
 
 
 def _entry(file: File) -> Entry:
@@ -131,17 +164,3 @@ def _write_tables(evidence: Evidence, bases: Any, folder: str) -> Dict[Base, str
         with outputs.create_private(path) as table:
             pickle.dump((dict(sorted(files.pop(base).items())), projects), table)
     return tables
-
-
-def _add_habits(intake: Intake, whose: Whose, habits: Habits) -> None:
-    intake.habits[whose] = intake.habits.get(whose, Habits()).combined(habits)
-
-
-def _add_source(sources: Dict[Tuple[str, str], Dict[str, Any]], source: Dict[str, Any]) -> None:
-    """A file that several units consulted is listed once."""
-    known = sources.setdefault((source["path"], source["parser"]), source)
-    if known is not source:
-        for name in _COUNTS:
-            known[name] += source[name]
-        for kind, count in source["unknown"].items():
-            known["unknown"][kind] = known["unknown"].get(kind, 0) + count

@@ -21,7 +21,7 @@ _SORT_KEY = (TIME.stop - TIME.start) + (SESSION.stop - SESSION.start)
 # A line of the last sort: time, session and sequence to sort by, the row's place, then the bytes that end the row.
 _PLACE = slice(_SORT_KEY + 8, _SORT_KEY + 8 + 24)
 _LENGTH = slice(_PLACE.stop - 8, _PLACE.stop)
-_SLICE_ROWS, _SLICES_AT_ONCE = 4000, 32
+_SLICE_ROWS = 4000
 _NO_TWIN = layout.NO_TWIN.encode()[0]
 
 
@@ -83,11 +83,9 @@ def _write_rows(spools: str, lines: Iterator[bytes], path: str, pool: Pool) -> T
     """Returns the first and the last time."""
     create_private(path).close()
     times: List[bytes] = []
-    slices = _slices(spools, lines, path, times)
-    for some in iter(lambda: list(itertools.islice(slices, _SLICES_AT_ONCE)), []):
-        for _, result in pool.run(_write_slice, some):
-            if isinstance(result, Lost):
-                raise Fatal(f"the timeline could not be written: {result.why}")
+    for _, result in pool.run(_write_slice, _slices(spools, lines, path, times)):
+        if isinstance(result, Lost):
+            raise Fatal(f"the timeline could not be written: {result.why}")
     return (times[0].decode(), times[-1].decode()) if times else ("", "")
 
 

@@ -87,6 +87,10 @@ class Reading:
             sources[0].fail(error)
 
 
+def size(task: Union[Task, Entry]) -> int:
+    return task.size if isinstance(task, Entry) else sum(entry.size for entry in task.files)
+
+
 def run(task: Union[Task, Entry]) -> Union[List[Outcome], str]:
     """The outcome of each part of a task, or the hash of a large file."""
     if isinstance(task, Entry):
@@ -115,7 +119,7 @@ def _run_part(task: Task, part: Part, scope: Scope) -> Outcome:
         [f"{source.path}: {line}" for source in sources for line in source.ledger.problem_lines()],
         [f"{source.path}: {line}" for source in sources for line in source.ledger.notes],
         Habits(reading.writer.latest, parser.retention_days or None, unit.retention_days, unreadable),
-        tuple(reading.writer.session_ids),
+        tuple(reading.writer.session_ids) if task.settings.notes_owners else (),
     )
 
 

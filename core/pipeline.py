@@ -6,12 +6,12 @@ import os
 import sys
 from typing import Any, Dict, Iterator, List, Optional, Sequence
 
-from . import arguments, batch, catalog, earlier, filters, merge, outputs, tasks, terminal, workers
+from . import arguments, batch, catalog, earlier, filters, inventory_json, merge, tasks, terminal, workers
 from .batch import Checkpoints, Input
-from .errors import Fatal
+from .errors import Fatal, is_full_disk
 from .intake import Intake, Reader
 from .plugins import Plugins
-from .rowformat import FORMAT, dump
+from .rowformat import FORMAT
 from .sessions import Whose
 from .spool import Extent
 from .summary import Summary
@@ -61,41 +61,43 @@ class Pipeline:
     def run(self, directory: str, work_dir: str, resume_dir: Optional[str], progress: terminal.Progress) -> Summary:
         args = self.args
         limits = arguments.limits(args)
-        settings = tasks.Settings(resume_dir or work_dir, work_dir, self.filters, limits, args.recover)
+        settings = tasks.Settings(
+            resume_dir or work_dir, work_dir, self.filters, limits, args.recover, bool(args.carve)
+        )
         checkpoints = Checkpoints(settings.spools, args)
         options = arguments.read_options(args, self.plugins.extra_entries())
         with _closing_spool(settings), workers.Pool(self.jobs, limits.max_stall_seconds) as pool:
             self._read_all(Reader(settings, options, self.plugins, pool, progress), checkpoints)
             progress.update("sorting")
             self._summary.totals = merge.write(settings, self._extents, self._habits, directory, pool)
-        self._write_inventory(os.path.join(directory, "inventory.json"), checkpoints)
+        inventory_json.write(os.path.join(directory, inventory_json.NAME), self._head(), self._inventories(checkpoints))
         return self._summary
 
     def _read_all(self, reader: Reader, checkpoints: Checkpoints) -> None:
         failures = []
         for number, one in enumerate(self.inputs):
             name = checkpoints.name(one.path, number)
-            intake = checkpoints.load(name)
-            self._summary.resumed += intake is not None
-            if intake is None:
+            if checkpoints.load(name):
+                self._summary.resumed += 1
+            else:
                 try:
-                    intake = self._read(reader, one, number)
+                    checkpoints.save(name, self._read(reader, one, number))
                 except Fatal as error:
-                    if not one.in_batch or _is_ours(error):
+                    if not one.in_batch or is_full_disk(error):  # that would fail all the rest
                         raise
                     failures.append(error)
-                    name, intake = checkpoints.name("", number), _failed(one.path, error)  # to be tried again
-                checkpoints.save(name, intake if self.args.carve else intake._replace(owners={}))
-            self._absorb(name, intake)
+                    name = checkpoints.name("", number)  # to be tried again
+                    checkpoints.save(name, _failed(one.path, error))
+            self._absorb(name, checkpoints)
         if failures and len(failures) == len(self.inputs):
             raise failures[0]
         for number, path in enumerate(self.args.carve, len(self.inputs)):
             from . import carve
 
             host = self.args.host or (next(iter(self._hosts)) if len(self._hosts) == 1 else "")
-            name, intake = checkpoints.name("", number), carve.read(reader, path, number, self._owners, host)
-            checkpoints.save(name, intake)
-            self._absorb(name, intake)
+            name = checkpoints.name("", number)
+            checkpoints.save(name, carve.read(reader, path, number, self._owners, host))
+            self._absorb(name, checkpoints)
 
     def _read(self, reader: Reader, one: Input, number: int) -> Intake:
         timeline = earlier.find(one.path)
@@ -104,32 +106,33 @@ class Pipeline:
             return earlier.read(timeline, number, reader.settings, self.args.host, self.args.user)
         return reader.read(one.path, number)
 
-    def _absorb(self, name: str, intake: Intake) -> None:
+    def _absorb(self, name: str, checkpoints: Checkpoints) -> None:
+        intake = _saved(checkpoints, name)
         self._finished.append(name)
         self._extents += intake.extents
         for whose, habits in intake.habits.items():
             self._habits[whose] = self._habits.get(whose, Habits()).combined(habits)
-        for key, owners in intake.owners.items() if self.args.carve else ():
+        for key, owners in intake.owners.items():
             self._owners.setdefault(key, []).extend(owners)
         for inventory in intake.inventories:
             self._hosts[inventory.get("host", "")] = None
             self._summary.add(inventory)
 
-    def _write_inventory(self, path: str, checkpoints: Checkpoints) -> None:
-        """One input at a time, so that a fleet's inventories are never all in memory."""
+    def _head(self) -> Dict[str, Any]:
         window = {"since": self.filters.since, "until": self.filters.until}
         head = {"format": FORMAT, "version": VERSION, "arguments": _readable(self.args.argv), "window": window}
-        head["filtered_by"] = self.filters.in_words()
-        with outputs.create_private(path) as file:
-            file.write(dump(head, 1)[:-2] + b',\n "inputs": [')
-            separator = b"\n"
-            for intake in map(checkpoints.load, self._finished):
-                if intake is None:
-                    raise Fatal(f"{checkpoints.folder}: a working file has gone")
-                for inventory in intake.inventories:
-                    file.write(separator + b"  " + dump(inventory, 1).replace(b"\n", b"\n  "))
-                    separator = b",\n"
-            file.write(b"\n ]\n}\n")
+        return {**head, "filtered_by": self.filters.in_words()}
+
+    def _inventories(self, checkpoints: Checkpoints) -> Iterator[Dict[str, Any]]:
+        for name in self._finished:
+            yield from _saved(checkpoints, name).inventories
+
+
+def _saved(checkpoints: Checkpoints, name: str) -> Intake:
+    intake = checkpoints.load(name)
+    if intake is None:
+        raise Fatal(f"{checkpoints.folder}: a working file has gone")
+    return intake
 
 
 @contextlib.contextmanager
@@ -141,11 +144,6 @@ def _closing_spool(settings: tasks.Settings) -> Iterator[None]:
     finally:
         sys.setrecursionlimit(before)
         tasks.close_spool(settings)
-
-
-def _is_ours(error: Fatal) -> bool:
-    """A full disk is no fault of one archive, and would fail all the rest."""
-    return str(error).endswith(("no space left on device", "disk quota exceeded"))
 
 
 def _failed(path: str, error: Fatal) -> Intake:

@@ -1,10 +1,11 @@
 """`--redact`: copying a timeline's three files with every secret replaced."""
 
 import functools
-import json
+import itertools
 import os
 from typing import Any, Callable, Iterator
 
+from . import inventory_json
 from .outputs import create_private
 from .rowformat import dump, read_own
 from .secrets import Redactor
@@ -16,10 +17,10 @@ _NEVER_SECRET = {"timestamp_utc", "time_basis", "event_id", "turn_type", "action
 def copy(source: str, target: str) -> Callable[[str], str]:
     """Returns the function that redacts a text. A secret that is recognised once goes wherever else it stands."""
     redactor = Redactor()
-    with open(os.path.join(source, "inventory.json"), "rb") as file:
-        inventory = json.loads(file.read().decode("utf-8"))
-    for text in _strings(inventory):
-        redactor.learn(text)
+    head, inputs = inventory_json.read(os.path.join(source, inventory_json.NAME))
+    for part in itertools.chain([head], inputs):
+        for text in _strings(part):
+            redactor.learn(text)
     for row in read_own(os.path.join(source, "timeline.jsonl")):
         redactor.learn(row["text"])
         redactor.learn(row["target"])
@@ -27,8 +28,8 @@ def copy(source: str, target: str) -> Callable[[str], str]:
     for name in ("timeline.jsonl", "sessions.jsonl"):
         with create_private(os.path.join(target, name), 1 << 20) as file:
             file.writelines(dump(_walk(record, clean)) + b"\n" for record in read_own(os.path.join(source, name)))
-    with create_private(os.path.join(target, "inventory.json")) as file:
-        file.write(dump(_walk(inventory, clean), 1) + b"\n")
+    cleaned = (_walk(found, clean) for found in inventory_json.read(os.path.join(source, inventory_json.NAME))[1])
+    inventory_json.write(os.path.join(target, inventory_json.NAME), _walk(head, clean), cleaned)
     return clean
 
 

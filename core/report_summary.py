@@ -1,12 +1,10 @@
 """What report.html shows besides rows: findings, secrets, sessions and how much of the evidence was read."""
 
 import csv
-import heapq
-import json
 import os
 from typing import Any, Callable, Dict, Iterable, Iterator, List
 
-from . import exports_rows, secrets
+from . import exports_rows, inventory_json, secrets
 from .exports_rows import Row
 
 LIST_ITEMS = 10000
@@ -16,31 +14,47 @@ _SEVERITY_RANKS = {"high": 0, "medium": 1, "low": 2}
 def load(directory: str) -> Dict[str, Any]:
     """Each list is `items`, the most useful up to the limit, and `total`."""
     with open(os.path.join(directory, "secrets.csv"), encoding="utf-8-sig", newline="") as file:
-        seen = _first(csv.DictReader(file), lambda secret: 0)
+        seen = _Best().extend(csv.DictReader(file)).listed()
     sessions = map(_for_lists, exports_rows.read(directory, "sessions.jsonl"))
     return {
         **_coverage(directory),
-        "findings": _first(exports_rows.read(directory, "findings.jsonl"), _by_severity),
+        "findings": _Best(_by_severity).extend(exports_rows.read(directory, "findings.jsonl")).listed(),
         "secrets": seen,
-        "sessions": _first(sessions, lambda session: -(exports_rows.epoch_milliseconds(session["last"]) or 0)),
+        "sessions": _Best(_newest_first).extend(sessions).listed(),
     }
 
 
-def _first(items: Iterable[Row], key: Callable[[Row], Any]) -> Dict[str, Any]:
-    total = 0
+class _Best:
+    """The first items in some order, of any number that come."""
 
-    def counted() -> Iterator[Row]:
-        nonlocal total
+    def __init__(self, key: Callable[[Row], Any] = lambda item: 0) -> None:
+        self._key = key
+        self._items: List[Row] = []
+        self._total = 0
+
+    def extend(self, items: Iterable[Row]) -> "_Best":
         for item in items:
-            total += 1
-            yield item
+            self._total += 1
+            self._items.append(item)
+            if len(self._items) >= 2 * LIST_ITEMS:
+                self._trim()
+        return self
 
-    kept = heapq.nsmallest(LIST_ITEMS, counted(), key=key)
-    return {"items": kept, "total": total}
+    def listed(self) -> Dict[str, Any]:
+        self._trim()
+        return {"items": self._items, "total": self._total}
+
+    def _trim(self) -> None:
+        self._items.sort(key=self._key)
+        del self._items[LIST_ITEMS:]
 
 
 def _by_severity(finding: Row) -> Any:
     return _SEVERITY_RANKS[finding["severity"]], finding["timestamp_utc"] or "~"
+
+
+def _newest_first(session: Row) -> int:
+    return -(exports_rows.epoch_milliseconds(session["last"]) or 0)
 
 
 def _for_lists(session: Row) -> Row:
@@ -49,25 +63,30 @@ def _for_lists(session: Row) -> Row:
 
 
 def _coverage(directory: str) -> Dict[str, Any]:
-    with open(os.path.join(directory, "inventory.json"), encoding="utf-8") as file:
-        inventory = json.load(file)
-    inputs: List[Row] = inventory["inputs"]
-
-    def gather(name: str) -> Iterator[Row]:
-        for found in inputs:
-            for item in found.get(name, ()):
-                yield {"host": found.get("host", ""), **({"text": item} if isinstance(item, str) else item)}
-
-    return {
-        "version": inventory["version"],
-        "arguments": inventory.get("arguments"),
-        "narrowedBy": _filters(inventory.get("arguments") or []),
-        "inputs": [_describe(found) for found in inputs],
-        "problems": _first(gather("problems"), lambda problem: 0),
-        "notes": _first(gather("notes"), lambda note: not note["text"].startswith("WARNING")),
-        "unparsed": _first(gather("unparsed"), lambda file: 0),
-        "sources": _first(gather("sources"), lambda source: not _lost(source)),
+    head, inputs = inventory_json.read(os.path.join(directory, inventory_json.NAME))
+    described = []
+    lists = {
+        "problems": _Best(),
+        "notes": _Best(lambda note: not note["text"].startswith("WARNING")),
+        "unparsed": _Best(),
+        "sources": _Best(lambda source: not _lost(source)),
     }
+    for found in inputs:
+        described.append(_describe(found))
+        for name, best in lists.items():
+            best.extend(_with_host(found, name))
+    return {
+        "version": head["version"],
+        "arguments": head.get("arguments"),
+        "narrowedBy": _filters(head.get("arguments") or []),
+        "inputs": described,
+        **{name: best.listed() for name, best in lists.items()},
+    }
+
+
+def _with_host(found: Row, name: str) -> Iterator[Row]:
+    for item in found.get(name, ()):
+        yield {"host": found.get("host", ""), **({"text": item} if isinstance(item, str) else item)}
 
 
 def _filters(arguments: List[str]) -> List[str]:

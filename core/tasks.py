@@ -23,6 +23,7 @@ class Settings(NamedTuple):
     filters: Filters
     limits: Limits
     recover: bool
+    notes_owners: bool  # of each session, for carved records
 
 
 class Outcome(NamedTuple):

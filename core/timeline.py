@@ -4,10 +4,11 @@ import argparse
 import contextlib
 import os
 import re
+import shutil
 from typing import Any, Callable, Dict, Iterator, List, NamedTuple, Optional
 
 from . import batch, outputs, terminal
-from .errors import Fatal
+from .errors import Fatal, is_full_disk
 from .pipeline import Pipeline
 from .rowformat import read_own
 from .summary import Summary
@@ -31,6 +32,7 @@ def run(args: argparse.Namespace) -> int:
         work_dir = stack.enter_context(outputs.work_directory(args.work_dir))
         resume_dir = stack.enter_context(_resuming(args.output)) if pipeline.is_resumable else None
         staging = stack.enter_context(outputs.work_directory(args.output, _STAGING))
+        stack.enter_context(_naming_the_disks(args.output, os.path.dirname(work_dir)))
         progress = stack.enter_context(terminal.Progress())
         built = _build(pipeline, staging, work_dir, resume_dir, progress)
         lines = finish(staging, work_dir, progress)
@@ -118,6 +120,19 @@ def _output_folder(path: str) -> Iterator[None]:
         if not existed:
             with contextlib.suppress(OSError):
                 os.rmdir(path)
+
+
+@contextlib.contextmanager
+def _naming_the_disks(output: str, work_dir: str) -> Iterator[None]:
+    """A failed write does not say which file it was for, so show what each of the two places has left."""
+    try:
+        yield
+    except (OSError, Fatal) as error:
+        if not is_full_disk(error):
+            raise
+        places = (("-o", output), ("--work-dir", work_dir))
+        free = (f"{option} {path} has {terminal.size(shutil.disk_usage(path).free)} free" for option, path in places)
+        raise Fatal(f"{Fatal.from_os(error) if isinstance(error, OSError) else error}; {', '.join(free)}") from error
 
 
 @contextlib.contextmanager

@@ -3,17 +3,23 @@
 `multiprocessing.Pool` waits for ever on a killed worker, so this waits on the processes themselves.
 """
 
+import collections
 import contextlib
+import itertools
 import os
 import signal
 import sys
 import time
-from typing import Any, Callable, Dict, Iterator, List, NamedTuple, Optional, Sequence, Tuple
+from typing import Any, Callable, Deque, Iterable, Iterator, List, NamedTuple, Optional, Sequence, Tuple
 
 from .errors import Fatal
 
 _PULSE_SECONDS = 0.25
+_BATCH_TASKS, _BATCH_BYTES = 64, 1 << 20
 _beat: Optional[Callable[[], None]] = None  # set inside a worker
+
+
+_Numbered = Tuple[int, Any]
 
 
 class Lost(NamedTuple):
@@ -50,7 +56,7 @@ class _Worker:
         with _no_bytecode_in_children():
             self.process.start()
         theirs.close()
-        self.task: Optional[int] = None
+        self.tasks: Deque[_Numbered] = collections.deque()  # those that it has not finished, the current one first
         self.heard = 0.0
 
     def stop(self) -> None:
@@ -69,6 +75,7 @@ class Pool:
         self._jobs = min(jobs, 30) if os.name == "nt" else jobs  # Windows waits on at most 63 handles
         self._stall_seconds = stall_seconds
         self._workers: List[_Worker] = []
+        self._orphans: List[List[_Numbered]] = []  # what a lost worker had not begun
 
     def __enter__(self) -> "Pool":
         return self
@@ -77,73 +84,94 @@ class Pool:
         while self._workers:
             self._workers.pop().stop()
 
-    def run(self, function: Callable[[Any], Any], tasks: Sequence[Any]) -> Iterator[Tuple[int, Any]]:
-        """Yield each task's index with its result, or with a Lost, as they finish. What `function` raises is raised."""
+    def run(
+        self, function: Callable[[Any], Any], tasks: Iterable[Any], size: Callable[[Any], int] = lambda _: _BATCH_BYTES
+    ) -> Iterator[Tuple[int, Any]]:
+        """Yield each task's index with its result, or with a Lost, as they finish. What `function` raises is raised.
+
+        `size` gives the bytes that a task reads. Small ones travel together, which spares a wait between each two.
+        """
         if self._jobs <= 1:
             yield from enumerate(map(function, tasks))
             return
-        waiting = list(reversed(range(len(tasks))))
+        batches = _batches(enumerate(tasks), size, self._jobs)
         while True:
-            while waiting and self._start(function, waiting[-1], tasks[waiting[-1]]):
-                waiting.pop()
-            busy = [worker for worker in self._workers if worker.task is not None]
+            while self._has_room():
+                batch = self._orphans.pop() if self._orphans else next(batches, None)
+                if batch is None:
+                    break
+                self._start(function, batch)
+            busy = [worker for worker in self._workers if worker.tasks]
             if not busy:
                 return
-            yield from self._collect(busy).items()
+            from multiprocessing.connection import wait
 
-    def _start(self, function: Callable[[Any], Any], index: int, task: Any) -> bool:
-        for gone in [worker for worker in self._workers if worker.task is None and not worker.process.is_alive()]:
+            wait([handle for worker in busy for handle in (worker.connection, worker.process.sentinel)], 1)
+            for worker in busy:
+                yield from self._hear(worker)
+
+    def _has_room(self) -> bool:
+        return sum(bool(worker.tasks) for worker in self._workers) < self._jobs
+
+    def _start(self, function: Callable[[Any], Any], batch: List[_Numbered]) -> None:
+        for gone in [worker for worker in self._workers if not worker.tasks and not worker.process.is_alive()]:
             self._retire(gone)
-        worker = next((worker for worker in self._workers if worker.task is None), None)
+        worker = next((worker for worker in self._workers if not worker.tasks), None)
         if worker is None:
-            if len(self._workers) >= self._jobs:
-                return False
             worker = _Worker(_context(), self._workers)
             self._workers.append(worker)
-        worker.task, worker.heard = index, time.monotonic()
-        with contextlib.suppress(OSError):  # its death is noticed in _collect
-            worker.connection.send((function, task))
-        return True
+        worker.tasks.extend(batch)
+        worker.heard = time.monotonic()
+        with contextlib.suppress(OSError):  # its death is noticed in _hear
+            worker.connection.send((function, [task for _, task in batch]))
 
-    def _collect(self, busy: List[_Worker]) -> Dict[int, Any]:
-        from multiprocessing.connection import wait
-
-        wait([handle for worker in busy for handle in (worker.connection, worker.process.sentinel)], 1)
-        done = {}
-        for worker in busy:
-            index, message = worker.task, self._hear(worker)
-            if message is None or index is None:
-                continue
-            worker.task = None
-            succeeded, done[index] = message
-            if not succeeded:
-                raise done[index]
-        return done
-
-    def _hear(self, worker: _Worker) -> Optional[Tuple[bool, Any]]:
-        """The end of a worker's task, if it has come."""
-        alive = worker.process.is_alive()
+    def _hear(self, worker: _Worker) -> List[Tuple[int, Any]]:
+        """The ends of a worker's tasks that have come."""
+        alive, messages = worker.process.is_alive(), []
         try:
             while worker.connection.poll():
                 worker.heard = time.monotonic()
-                message: Optional[Tuple[bool, Any]] = worker.connection.recv()
-                if message is not None:
-                    return message
+                messages.append(worker.connection.recv())
         except (EOFError, OSError):
             worker.process.join(1)
             alive = False
+        done = []
+        for succeeded, result in filter(None, messages):
+            if not succeeded:
+                raise result
+            done.append((worker.tasks.popleft()[0], result))
+        why = self._fault(worker, alive) if worker.tasks else ""
+        if why:
+            self._retire(worker)
+            done.append((worker.tasks.popleft()[0], Lost(why)))
+            self._orphans += [list(worker.tasks)] if worker.tasks else []
+        return done
+
+    def _fault(self, worker: _Worker, alive: bool) -> str:
         if not alive:
             code = worker.process.exitcode or 0
-            self._retire(worker)
-            return True, Lost(f"the worker died ({f'signal {-code}' if code < 0 else f'exit code {code}'})")
+            return f"the worker died ({f'signal {-code}' if code < 0 else f'exit code {code}'})"
         if self._stall_seconds and time.monotonic() - worker.heard > self._stall_seconds:
-            self._retire(worker)
-            return True, Lost(f"no progress in {self._stall_seconds:g} seconds; --max-stall-seconds allows longer")
-        return None
+            return f"no progress in {self._stall_seconds:g} seconds; --max-stall-seconds allows longer"
+        return ""
 
     def _retire(self, worker: _Worker) -> None:
         self._workers.remove(worker)
         worker.stop()
+
+
+def _batches(tasks: Iterator[_Numbered], size: Callable[[Any], int], jobs: int) -> Iterator[List[_Numbered]]:
+    """Batches start at one task and grow, so that a few small tasks still spread over the workers."""
+    for count in itertools.count():
+        batch, room = [], _BATCH_BYTES
+        for numbered in itertools.islice(tasks, min(1 + count // jobs, _BATCH_TASKS)):
+            batch.append(numbered)
+            room -= size(numbered[1])
+            if room <= 0:
+                break
+        if not batch:
+            return
+        yield batch
 
 
 @contextlib.contextmanager
@@ -181,12 +209,13 @@ def _serve(connection: Any, inherited: Sequence[Any]) -> None:
     _beat = _Heart(connection).beat
     with contextlib.suppress(EOFError, OSError):
         while True:
-            function, task = connection.recv()
-            try:
-                answer = (True, function(task))
-            except Exception as error:
-                answer = (False, error)
-            connection.send(answer)
+            function, tasks = connection.recv()
+            for task in tasks:
+                try:
+                    answer = (True, function(task))
+                except Exception as error:
+                    answer = (False, error)
+                connection.send(answer)
 
 
 class _Heart:

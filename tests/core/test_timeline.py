@@ -1,9 +1,11 @@
 """The timeline's own promises: order, copies, times, filters, and outputs that appear whole."""
 
+import errno
 import hashlib
 import json
 import os
 import random
+import re
 import stat
 
 import pytest
@@ -220,7 +222,6 @@ def test_spilling_to_disk_changes_nothing(image, monkeypatch):
     monkeypatch.setattr(sorter, "RUN_LINES", 3)
     monkeypatch.setattr(sorter, "FAN_IN", 2)
     monkeypatch.setattr(merge, "_SLICE_ROWS", 2)
-    monkeypatch.setattr(merge, "_SLICES_AT_ONCE", 3)
     monkeypatch.setattr(spool, "_PREAD", None)
     spilled = support.Timeline(image)
     assert (spilled.rows, spilled.sessions) == (expected.rows, expected.sessions)
@@ -270,3 +271,13 @@ def test_redaction_reaches_every_output(tmp_path):
     assert b"git.example/a.git" in (out / "inventory.json").read_bytes()
     redacted = support.read_jsonl(out / "timeline.jsonl")
     assert [row["event_id"] for row in redacted] == [row["event_id"] for row in support.Timeline(image).rows]
+
+
+def test_a_full_disk_names_both_places_that_could_be_full(tmp_path, monkeypatch):
+    def fail(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(merge, "write", fail)
+    done = support.run("timeline", support.EXAMPLE, "-o", tmp_path / "out", "--work-dir", tmp_path / "work")
+    wanted = r"error: no space left on device; -o \S+/out has .+ free, --work-dir \S+/work has .+ free\n"
+    assert (done.code, bool(re.fullmatch(wanted, done.err))) == (2, True)
