@@ -1,9 +1,11 @@
 """A look at a file that is read, and accounted for, elsewhere."""
 
-from typing import Any, Optional
+from typing import Any, Callable, Container, Iterable, Iterator, Optional, Sequence, Union
 
+from ._event import Event
 from ._files import Unreadable
-from ._source import Source
+from ._patterns import matches
+from ._source import Files, Source
 
 
 def peek_json(source: Optional[Source]) -> Any:
@@ -12,3 +14,14 @@ def peek_json(source: Optional[Source]) -> Any:
         return source.peek().json() if source else None
     except (OSError, Unreadable, ValueError):
         return None
+
+
+def peek_events(
+    source: Source,
+    patterns: Union[str, Sequence[str]],
+    read: Callable[[Source], Iterable[Optional[Event]]],
+    besides: Container[Source] = (),
+) -> Iterator[Event]:
+    """The events of other files under the same base, to compare with and not to yield."""
+    found = (source.near(f"/{name}") for name in source.unit.scope.files() if matches(patterns, name))
+    return filter(None, Files(other.peek() for other in found if other and other not in besides).each(read))
