@@ -11,7 +11,11 @@ from ._cursor_messages import Messages, as_message, marks_of
 from ._cursor_settings import APPROVAL_MODES
 from ._cursor_speech import twin_of
 from ._files import Row
+from ._platform import expect_column
 from ._protobuf import Message
+
+STORE = "*/store.db"
+HISTORY = ("chats/*/*/prompt_history.json", "acp-sessions/*/prompt_history.json")
 
 
 def _session(source: Source) -> Session:
@@ -29,6 +33,7 @@ def _md5(path: str) -> str:
 
 
 def read_store(source: Source) -> Events:
+    expect_column(source, "blobs", "data")
     return _Store(source).read()
 
 
@@ -131,7 +136,7 @@ def read_meta(source: Source) -> Events:
         yield _session(source).trace("its meta.json", time, certain=False)
 
 
-def read_prompt_history(source: Source) -> Events:
+def read_history(source: Source) -> Events:
     session = _session(source)
 
     def on_prompt(text: Any) -> Events:

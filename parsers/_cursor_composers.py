@@ -31,6 +31,8 @@ class Composers:
         self.ids: Set[str] = set()  # of those that the database still has anything of
 
     def read(self) -> Events:
+        if self.db.has(TABLE) and not {"key", "value"} <= set(self.db.columns(TABLE)):
+            self.source.problem(f"unknown schema: its {TABLE} table lacks the key or the value column")
         unread = dict.fromkeys(self._survey())
         for composer_id, keys in itertools.groupby(self.keys("bubbleId:", ordered=True), _composer_of):
             unread.pop(composer_id, None)

@@ -1,8 +1,8 @@
-"""The databases of one installation of Cursor's editor. They are read together because each completes the others."""
+"""The databases of Cursor's editor in one home. They are read together because each completes the others."""
 
-import re
 from typing import Any, Dict, Optional, Set
 
+from . import _cursor_leftovers as leftovers
 from . import _cursor_transcripts as transcripts
 from ._content import text_of
 from ._contract import Event, Events, Files, Session, Source
@@ -12,17 +12,13 @@ from ._cursor_index import Index
 from ._cursor_messages import Messages, as_message, marks_of
 from ._cursor_settings import STATE_ITEMS, remote_control
 from ._files import Row
-from ._patterns import matches
+from ._peek import peek_events
 from ._tally import Tally
 from ._vscdb import is_backup, read_items, workspace_of
 
-FILES = ("state.vscdb", "state.vscdb.backup")
+_DATABASES = ("state.vscdb", "state.vscdb.backup")
+FILES = (*_DATABASES, *leftovers.FILES)
 _CHATS = r"workbench\.panel\.aichat\.view\.aichat\.chatdata|workbench\.panel\.chat\.view\.chat\.chatdata"
-_INSTALLATION = re.compile(r"(?:^|/)(?:workspaceStorage|globalStorage|profiles)/.*", re.IGNORECASE)
-
-
-def installation(relative: str) -> str:
-    return _INSTALLATION.sub("", relative)
 
 
 def read(files: Files) -> Events:
@@ -31,11 +27,12 @@ def read(files: Files) -> Events:
 
 class _Editor:
     def __init__(self, files: Files) -> None:
-        files = Files(sorted(files, key=is_backup))
+        self._met = Tally(files[0])
+        self._leftovers = files.matching(leftovers.FILES)
+        files = Files(sorted(files.matching(_DATABASES), key=is_backup))
         self._workspaces = files.matching("workspaceStorage/*/*")
         self._globals = Files(source for source in files if source not in self._workspaces)
         self._index = Index()
-        self._met = Tally(files[0])
         self._present: Set[str] = set()
         self._prompts: Dict[Source, Dict[str, Any]] = {}
 
@@ -45,12 +42,20 @@ class _Editor:
         live = Files(source for source in self._globals if not is_backup(source) and not source.ledger.failed)
         if live:
             yield from self._index.traces(live[0], self._present)
-        yield from live.each(self._stray_messages)
-        yield from Files(self._prompts).each(self._stray_prompts)
+        yield from self._noting_for_leftovers(live.each(self._stray_messages))
+        yield from self._noting_for_leftovers(Files(self._prompts).each(self._stray_prompts))
+        if self._leftovers:
+            yield from leftovers.read(self._leftovers, self._met)
+
+    def _noting_for_leftovers(self, events: Events) -> Events:
+        for event in events:
+            if event and self._leftovers:
+                leftovers.note(self._met, event)
+            yield event
 
     def _noting(self, events: Events) -> Events:
         """Remember what the conversations hold, for the stores whose records name no conversation."""
-        for event in events:
+        for event in self._noting_for_leftovers(events):
             if event and event.turn_type in ("user", "assistant", "thinking", "system"):
                 self._met.add("text", event.text)
             elif event and event.turn_type == "tool_use":
@@ -100,12 +105,10 @@ class _Editor:
         return source.each(rows, on_blob)
 
     def _note_transcripts(self, source: Source) -> None:
-        names = (name for name in source.unit.scope.files() if matches(transcripts.JSONL, name))
-        found = (
-            source.near(f"/{name}") for name in names if name.split("/")[-1][: -len(".jsonl")] not in self._present
-        )
-        gone = Files(transcript.peek() for transcript in found if transcript)
-        for event in filter(None, gone.each(transcripts.read_jsonl)):
+        def read_if_gone(transcript: Source) -> Events:
+            return iter(()) if transcript.stem in self._present else transcripts.read_jsonl(transcript)
+
+        for event in peek_events(source, transcripts.JSONL, read_if_gone):
             self._met.add("transcript", _opening(event))
 
     def _is_new(self, event: Optional[Event]) -> bool:
@@ -128,8 +131,9 @@ class _Editor:
             if entry.get("type") == "apply" or (is_backup(source) and self._met.has("listed", text)):
                 return
             self._met.add("listed", text)
-            dated[text] = dated.get(text, 0) + (1 if time else -1)
-            if (time or dated[text] < 0) and not self._met.take("text", text):
+            is_recent = bool(time) or "textDescription" in entry
+            dated[text] = dated.get(text, 0) + (1 if is_recent else -1)
+            if (is_recent or dated[text] < 0) and not self._met.take("text", text):
                 yield session.user(text, time, twin=f"listed {text}")
 
         lists = [held for _, held in sorted(self._prompts[source].items())]

@@ -3,6 +3,7 @@
 import re
 from typing import Any, Callable, Dict, Iterator, List, Optional, Tuple
 
+from ._blocks import blocks_of
 from ._content import dig, text_of
 from ._contract import Event, Events, Session, Source
 from ._cursor_speech import twinned, typed_text, user_message
@@ -36,8 +37,7 @@ def as_message(source: Source, data: Any) -> Optional[Dict[str, Any]]:
 
 
 def _blocks(message: Dict[str, Any]) -> List[Any]:
-    content = message["content"]
-    return content if isinstance(content, list) else [{"type": "text", "text": text_of(content)}]
+    return blocks_of(message["content"] or [])
 
 
 def _user_text(message: Dict[str, Any]) -> str:

@@ -23,9 +23,9 @@ def read_tracking(source: Source) -> Events:
             time = row["timestamp"] or row["deletedAt"] or row["createdAt"]
             yield session.call(table, "", {"path": path}, time, action=_TRACKED[table], target=path)
 
-    def on_summary(row: Row) -> None:
-        Session(source, row["conversationId"], title=row["title"])
-        source.used()
+    def on_summary(row: Row) -> Events:
+        session = Session(source, row["conversationId"], title=row["title"])
+        yield session.trace("its summary in the code statistics", row["updatedAt"], certain=False)
 
     for table in _TRACKED:
         yield from source.each(db.rows(table), on_change, table)

@@ -3,6 +3,7 @@
 import re
 from typing import Any, Dict, Iterator, List, Optional, Tuple
 
+from ._blocks import blocks_of
 from ._content import dig, text_of
 from ._contract import Event, Events, Session, Source
 from ._cursor_speech import twinned, user_message
@@ -65,8 +66,7 @@ def _kind(record: Dict[str, Any]) -> Any:
 
 def _content(record: Dict[str, Any]) -> List[Any]:
     message = record.get("message", record)
-    content = message["content"] if isinstance(message, dict) else message
-    return content if isinstance(content, list) else [{"type": "text", "text": text_of(content)}]
+    return blocks_of(message.get("content", message.get("text")) if isinstance(message, dict) else message)
 
 
 def _on_message(session: Session, record: Dict[str, Any]) -> Events:
@@ -74,9 +74,13 @@ def _on_message(session: Session, record: Dict[str, Any]) -> Events:
     session.model = dig(record, "message", "model") or record.get("model") or session.model
     blocks = _content(record)
     if _kind(record) == "user":
-        yield from user_message(session, text_of([block for block in blocks if block["type"] != "tool_result"]), time)
-        blocks = [block for block in blocks if block["type"] == "tool_result"]
+        yield from user_message(session, text_of([block for block in blocks if not _is_result(block)]), time)
+        blocks = list(filter(_is_result, blocks))
     yield from source.each(blocks, _BLOCKS, session, time, ref="content")
+
+
+def _is_result(block: Any) -> bool:
+    return bool(dig(block, "type") == "tool_result")
 
 
 def _on_text(session: Session, time: Any, block: Dict[str, Any]) -> Events:
@@ -196,3 +200,7 @@ def _arguments(lines: List[str]) -> Dict[str, str]:
             name, line = match.groups()
         values.setdefault(name, []).append(line)
     return {name: "\n".join(value).strip() for name, value in values.items()}
+
+
+# From the most to the least exact.
+READERS = ((JSONL, read_jsonl), ("agent-transcripts/**/*.json", read_json), ("agent-transcripts/**/*.txt", read_text))

@@ -6,6 +6,7 @@ from typing import Any, Dict, Iterator, Optional, Set
 from ._content import dig, text_of
 from ._contract import Event, Events, Session, Source
 from ._files import Row
+from ._platform import expect_column
 from ._typed import typed_input
 
 _APPROVALS = {"normal": "on", "accept-edits": "partial", "bypass": "off", "dangerous": "off"}
@@ -13,8 +14,7 @@ _APPROVALS = {"normal": "on", "accept-edits": "partial", "bypass": "off", "dange
 
 def read_database(source: Source) -> Events:
     db = source.database()
-    if db.tables() and not db.has("message_nodes"):
-        source.problem("it has no table message_nodes: this schema is not known")
+    expect_column(source, "message_nodes", "chat_message")
     columns = ("session_id", "node_id", "parent_node_id")
     links = db.rows("message_nodes", order_by=("session_id",), columns=columns)
     read: Set[Any] = set()
@@ -140,6 +140,8 @@ def _on_step(session: Session, step: Dict[str, Any]) -> Events:
     time, text = step.get("timestamp") or dig(facts, "created_at"), step.get("message")
     if dig(facts, "is_user_input") or (step.get("source") == "user" and dig(facts, "is_user_input") is None):
         yield session.user(text, time)
+    elif not (step.get("source") or "is_user_input" in (facts or ()) or step.get("tool_calls")):
+        raise ValueError("a step that does not say who spoke")
     elif step.get("source") not in ("system", "user"):
         session.model = step.get("model_name") or dig(facts, "generation_model") or session.model
         yield session.thinking(step.get("reasoning_content"), time)

@@ -94,7 +94,7 @@ class _Chat:
         self._prompts.add(text.strip())
         if request.get("isSystemInitiated"):
             return self._session.system("context", text, time, key=name, actor="program")
-        if "message" not in request:
+        if request.get("message") is None:
             self._source.damaged("a request without its message")
         return self._session.user(text, time, key=name)
 

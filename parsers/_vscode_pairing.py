@@ -50,12 +50,16 @@ def _alike_names(asked: Call, shown: Call) -> Any:
     return shown.name not in MODEL_NAMES and (names[0] in names[1] or names[1] in names[0])
 
 
+def _unnamed(asked: Call, shown: Call) -> Any:
+    return not (asked.name and shown.name)
+
+
 def pair(asked: List[Call], shown: List[Call]) -> Dict[Call, Call]:
     """From the editor's view of a call to the model's: by the surest test first, and within a test by order."""
     partners: Dict[Call, Call] = {}
     taken: Set[Call] = set()
     own = [call for call in shown if not (call.shown.get("subAgentInvocationId") or call.shown.get("fromSubAgent"))]
-    tests: Tuple[_Pair, ...] = (_same_id, _same_model_id, _same_command, _same_tool, _alike_names)
+    tests: Tuple[_Pair, ...] = (_same_id, _same_model_id, _same_command, _same_tool, _alike_names, _unnamed)
     for test in tests:
         free = [call for call in asked if call not in taken]
         for call in [call for call in own if call not in partners]:

@@ -77,8 +77,9 @@ class Response:
         last = editing = None
         for step in steps:
             if isinstance(step, Call) and step in partners:
-                last, editing = partners[step], None
+                last = partners[step]
                 last.shown = step.shown
+                editing = last if _writes(last) and not last.asked.get("arguments") else None
             elif dig(step, "kind") in _EDITS:
                 if editing:
                     editing.edits.append(step)

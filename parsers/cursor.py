@@ -6,6 +6,10 @@ A transcript's one time is the minute of each prompt, and it does not set reason
 ran unasked leave no mark of that. An edit is `denied` also if the person rejected it on review, after it was made.
 Messages that outlive a conversation in the editor's database name neither it nor a time. Commands that the person
 typed into the CLI have no time either, and follow the rest of their session.
+
+The file of a shell that the agent started gives a call if no conversation has its command, and else a `terminal` row
+with the output. So does a terminal tab of the editor, which does not say who typed in it. Cursor removes these files
+when it quits. Its copies of edited files are not read.
 """
 
 from . import _cursor_cli as cli
@@ -20,12 +24,10 @@ PARSER = Parser(
     agent="cursor",
     validated="sample",
     stores=[
-        Group(editor.FILES, editor.read, editor.installation),
-        Store("*/store.db", cli.read_store),
-        Store(transcripts.JSONL, transcripts.read_jsonl, rank=2, secondary=True),
-        Store("agent-transcripts/**/*.json", transcripts.read_json, rank=3, secondary=True),
-        Store("agent-transcripts/**/*.txt", transcripts.read_text, rank=4, secondary=True),
-        Store("*/prompt_history.json", cli.read_prompt_history, rank=6, secondary=True, fallback=True),
+        Group(editor.FILES, editor.read, lambda _path: ""),
+        Store(cli.STORE, cli.read_store),
+        *(Store(*reader, rank=rank, secondary=True) for rank, reader in enumerate(transcripts.READERS, 2)),
+        Store(cli.HISTORY, cli.read_history, rank=6, secondary=True, fallback=True),
         Store(("chats/*/*/meta.json", "acp-sessions/*/meta.json"), cli.read_meta, secondary=True),
         Store("ai-code-tracking.db", survivors.read_tracking, rank=6, secondary=True, fallback=True),
         Store("conversation-search.db", survivors.read_search_index, secondary=True),

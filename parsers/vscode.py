@@ -3,7 +3,8 @@ keeps undone turns and unsent drafts. Whole arguments and results are stored onl
 
 The editor rewrites a long log as one line, which loses the undone turns. Releases before 1.104 do not say who
 approved a call, and those with no time on a round leave only that of the prompt. The extension's transcripts, debug
-logs and search index fill in what a chat's own file lacks, or a chat that is gone.
+logs and search index fill in what a chat's own file lacks, or a chat that is gone. Failing those, each
+workspace keeps its last 40 inputs, undated.
 """
 
 from typing import Any
@@ -11,6 +12,7 @@ from typing import Any
 from . import _settings
 from . import _vscode_chat as chat
 from . import _vscode_copies as copies
+from . import _vscode_inputs as inputs
 from ._content import dig
 from ._contract import Events, Parser, Session, Source, Store
 from ._setting_tables import endpoint, grants, mode, servers, settings_store
@@ -43,6 +45,7 @@ _SETTINGS = {
 }
 _ITEMS = {
     r"interactive\.sessions": copies.old_chats,
+    inputs.KEY: inputs.read,
     r"chat\.ChatSessionStore\.index": copies.index,
     r"chat/(?:servers/)?autoconfirm.*": _standing_grant,
 }

@@ -8,7 +8,7 @@ with nothing to tell them from the agent's, so a command's `actor` is empty unle
 from typing import Any, Dict, Iterable
 
 from . import _devin, _settings
-from ._content import text_of
+from ._content import required_text, text_of
 from ._contract import Events, Files, Group, Parser, Session, Source, Store, Tool
 from ._outline import outline
 from ._setting_tables import grants, hooks, servers, settings_store
@@ -16,6 +16,7 @@ from ._tools import path_of
 
 _OUTPUTS = ("output", "content", "result", "error", "total_results", "original_content")
 _VERDICTS = ("exit_code", "user_rejected", "acknowledgement_type")
+_ENVELOPE = ("type", "status", "timestamp")
 _OUTCOMES = {"done": "ok", "error": "error"}
 
 
@@ -37,10 +38,10 @@ def _read_transcript(source: Source) -> Events:
 
 
 def _on_step(session: Session, step: Dict[str, Any]) -> Events:
-    kind, time = step["type"], step.get("timestamp")
-    body = step.get(kind) or {}
+    kind, time = required_text(step["type"]), step.get("timestamp")
+    body = step.get(kind) or {name: value for name, value in step.items() if name not in (kind, *_ENVELOPE)}
     if kind == "user_input":
-        yield session.user(body["user_response"], time)
+        yield session.user(required_text(body["user_response"]), time)
         yield session.system("context", outline(body.get("rules_applied")), time, name="rules_applied")
     elif kind == "planner_response":
         yield session.thinking(body.get("thinking"), time)

@@ -144,7 +144,7 @@ def test_a_store_with_protobuf_alone(timeline):
 
 
 def test_settings(timeline):
-    assert sorted(timeline.pick("action", "target", session_id="", turn_type="system")) == [
+    assert sorted(timeline.pick("action", "target", session_id="", turn_type="system", recovered="")) == [
         ("hook", "./notify.sh"),
         ("mcp_server", "db-mcp"),
         ("other", ""),
@@ -200,3 +200,27 @@ def test_recover_brings_back_a_deleted_conversation(tmp_path):
         db.executescript("PRAGMA secure_delete=OFF; DELETE FROM cursorDiskKV WHERE key LIKE '%:deleted%'")
     found = support.Timeline(tmp_path, "--recover")
     assert sorted(found.pick("session_id", "recovered")) == [("after", ""), ("before", ""), ("deleted", "deleted")]
+
+
+def test_a_terminal_gives_a_call_only_if_no_conversation_has_it(timeline):
+    calls = [row for row in timeline.where(turn_type="tool_use") if "/terminals/" in row["source_file"]]
+    results = [timeline.result_of(call) for call in calls]
+    assert [(c["target"], r["text"], r["outcome"], r["exit_code"]) for c, r in zip(calls, results)] == [
+        ('echo "a\\b"\nnc -l 9', "---\nexit_code: 0\nwaiting", "error", 130),
+        ("nope", "spawn failed", "error", None),
+    ]
+    assert {(c["timestamp_utc"], c["project_path"], c["recovered"]) for c in calls} == {
+        ("2026-09-21T15:00:00.000Z", "/Users/alice/shop", "secondary")
+    }
+    assert sorted(timeline.pick("target", "actor", tool_name="terminal")) == [
+        ("git log", ""),
+        ("make serve", ""),
+        ("rm app.log", ""),
+    ]
+    assert timeline.one("served 3 pages")["text"].endswith("exit_code: 0")
+
+
+def test_the_shared_prompt_history_names_no_session_and_repeats_none(timeline):
+    assert timeline.pick("text", "session_id", source_file="/home/alice/.cursor/prompt_history.json") == [
+        ("Known from the shared history", "")
+    ]

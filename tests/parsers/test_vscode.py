@@ -71,7 +71,7 @@ def test_what_outlives_a_chat(timeline):
 
 
 def test_settings(timeline):
-    assert sorted(timeline.pick("action", "target", "approval", session_id="")) == [
+    assert sorted(timeline.pick("action", "target", "approval", session_id="", recovered="")) == [
         ("hook", "./up.sh", ""),
         ("mcp_server", "https://db.example.org", ""),
         ("permission", "chat.tools.global.autoApprove", "off"),
@@ -91,3 +91,13 @@ def test_a_log_that_lost_lines_keeps_the_rest(tmp_path):
     assert found.pick("text", session_id="cut") == [("A reply without its request",), ("Still here",), ("note: kept",)]
     assert [(source["damaged"], source["unknown"]) for source in found.sources] == [(2, {"part:newer": 1})]
     assert any("chat version 9 is not known" in problem for problem in found.problems)
+
+
+def test_the_input_history_gives_only_what_no_chat_has(timeline):
+    rows = [row for row in timeline.rows if "memento/interactive-session" in row["source_ref"]]
+    assert [(row["turn_type"], row["text"], row["recovered"], row["time_basis"]) for row in rows] == [
+        ("user", "Check", "secondary", "file"),
+        ("system", "/clear", "secondary", "file"),
+        ("user", "Sent inline", "secondary", "file"),
+        ("system", "Half a thou", "secondary", "file"),
+    ]
