@@ -6,7 +6,7 @@ import re
 from typing import Any, Dict, List, NamedTuple, Optional, Sequence
 
 from . import _time
-from ._content import between, text_of
+from ._content import between, required_text, text_of
 from ._protobuf import BYTES, Message, fields
 from ._tools import path_of
 
@@ -152,16 +152,18 @@ _FIRST_CHECKPOINT = "{{ CHECKPOINT 0 }}"  # written after the first turn, to giv
 
 
 def from_line(line: Dict[str, Any], is_abridged: bool) -> Step:
-    name, time, text = line["type"], line.get("created_at"), text_of(line.get("content"))
+    name, time, text = required_text(line["type"]), line.get("created_at"), text_of(line.get("content"))
     by_person = line.get("source") == "USER_EXPLICIT"
     kind = _LINE_KINDS.get(name) or ("notice" if line.get("source") == "SYSTEM" else "tool")
     if kind == "prompt":
         model = _MODEL.search(between(text, "USER_SETTINGS_CHANGE") or "")
         request = between(text, "USER_REQUEST")
-        kind = kind if by_person or "source" not in line else "context"
+        kind = kind if by_person or not line.get("source") else "context"
         return Step(kind, time, (text if request is None else request).strip(), model=model.group(1) if model else "")
     if kind == "reply":
-        calls = [Call(call["name"], "", _arguments(call, is_abridged)) for call in line.get("tool_calls") or ()]
+        calls = [
+            Call(text_of(call.get("name")), "", _arguments(call, is_abridged)) for call in line.get("tool_calls") or ()
+        ]
         return Step(kind, time, text, text_of(line.get("thinking")), calls)
     if kind == "checkpoint":
         title = _TITLE.search(text)

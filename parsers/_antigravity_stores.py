@@ -1,17 +1,20 @@
 """The files of one Antigravity conversation, read together so that each step counts once."""
 
 import contextlib
+import itertools
 import re
 from typing import Any, Dict, List, Tuple
 
 from . import _time
 from ._antigravity_events import Conversation
+from ._antigravity_family import Family
 from ._antigravity_steps import Step, from_line, from_protobuf
 from ._content import dig, text_of
 from ._contract import Events, Files, Source
 from ._files import Row, Unreadable
 from ._json import maybe_json
 from ._peek import peek_json
+from ._platform import expect_column
 from ._protobuf import Message
 from ._source import Held
 from ._tools import path_of
@@ -39,10 +42,24 @@ def place_of(path: str) -> Tuple[str, str]:
     return (match.group(1), match.group(2) or match.group(3)) if match else (path, "")
 
 
-def read_conversation(files: Files) -> Events:
+def read_conversations(files: Files) -> Events:
+    """All those of one folder, since a parent's transcript is what marks its subagents."""
+    family = Family()
+    for transcript in files.matching(_TRANSCRIPTS):
+        family.learn(_name_of(transcript), transcript)
+    for _, own in itertools.groupby(sorted(files, key=_name_of), _name_of):
+        yield from _read_conversation(Files(own), family)
+
+
+def _name_of(source: Source) -> str:
+    return place_of(source.relative)[1]
+
+
+def _read_conversation(files: Files, family: Family) -> Events:
     reader = _Reader(files[0])
     for pattern in _TRANSCRIPTS:
         yield from files.matching(pattern).each(reader.gather_lines, files.matching(pattern))
+    reader.find_parent(family)
     yield from files.matching(DATABASE).each(reader.read_database)
     yield from reader.remaining_lines()
 
@@ -58,7 +75,7 @@ class _Reader:
         self.lines: Dict[int, Dict[str, Held]] = {}  # by step number, then by time: a rewind reuses numbers
         self.stored: List[int] = []  # the numbers of the database's steps
         self.created = 0.0
-        self._last_number = 0
+        self._last_number = -1
         self._carried = b""
         self._describe(source, "/" + folder)
 
@@ -78,9 +95,16 @@ class _Reader:
         latest = peek_json(source.near(folder + "cache/last_conversations.json"))
         if isinstance(latest, dict) and not chat.project:
             chat.project = next((workspace for workspace, name in latest.items() if name == chat.id), "")
-        chat.is_subagent = bool(chat.parent)
+
+    def find_parent(self, family: Family) -> None:
+        steps = (line.record[1] for number in sorted(self.lines) for line in self.lines[number].values())
+        opening = next((step for step in steps if step.kind == "prompt"), None)
+        self.chat.parent = self.chat.parent or family.parent_of(self.chat.id, opening)
+        self.chat.is_subagent = bool(self.chat.parent)
 
     def gather_lines(self, siblings: Files, source: Source) -> Events:
+        if source is siblings[0]:
+            self._last_number = -1
         if source.parts[-3] != "chunks":
             return source.each(source.jsonl(), self._on_line, source)
         return source.each(self._chunk_lines(source, source is siblings[-1]), self._on_line, source)
@@ -108,8 +132,14 @@ class _Reader:
 
     def read_database(self, source: Source) -> Events:
         database = source.database()
-        if database.tables() and "step_payload" not in database.columns("steps"):
-            raise Unreadable("unknown schema: no steps.step_payload")
+        try:
+            expect_column(source, "steps", "step_payload")
+            yield from self._read_tables(source) if "step_payload" in database.columns("steps") else ()
+        finally:
+            database.close()  # there may be more conversations than a process can hold files
+
+    def _read_tables(self, source: Source) -> Events:
+        database = source.database()
         models: Dict[int, str] = {}
         yield from source.each(database.rows("trajectory_metadata_blob"), self._on_metadata)
         yield from source.each(database.rows("gen_metadata"), _on_generation, models)

@@ -3,6 +3,7 @@
 import itertools
 from typing import Any, Dict, Optional, Tuple
 
+from ._blocks import blocks_of
 from ._content import dig, text_of, to_json
 from ._contract import IGNORE, Event, Events, Session, Source
 from ._repeats import Repeats
@@ -45,8 +46,21 @@ def on_message(chat: Conversation, message: Dict[str, Any], is_summary: bool = F
     # A fork keeps the ids and times of the messages that it copies.
     name = text_of(message.get("id"))
     scope = name if len(name) >= _SHORTEST_UNIQUE_ID else chat.id
-    blocks = [{"type": "text", "text": content}] if isinstance(content, str) else content
-    yield from chat.repeats.keyed(_blocks(chat, voice, blocks, time), scope, time)
+    yield from chat.repeats.keyed(_blocks(chat, voice, map(_upgraded, blocks_of(content)), time), scope, time)
+
+
+def _upgraded(block: Any) -> Any:
+    """The first releases wrap a block in its type, and a call or a result in `Ok` or `Err`."""
+    kind, body = next(iter(block.items())) if isinstance(block, dict) and len(block) == 1 else ("", None)
+    if not kind[:1].isupper() or not isinstance(body, dict):
+        return block
+    block = {**body, "type": kind[0].lower() + kind[1:]}
+    for old, new in (("tool_call", "toolCall"), ("tool_result", "toolResult")):
+        if old in block:
+            wrapper = block.pop(old)
+            failure = dig(wrapper, "Err")
+            block[new] = {"status": "error", "error": failure} if failure else {"value": dig(wrapper, "Ok")}
+    return block
 
 
 def _blocks(chat: Conversation, voice: str, blocks: Any, time: Any) -> Events:
@@ -95,7 +109,8 @@ def with_editor_action(call: Event) -> Event:
 
 
 def _on_response(chat: Conversation, time: Any, block: Block) -> Events:
-    call_id, wrapper = block["id"], block["toolResult"]
+    call_id, wrapper = text_of(block.get("id")), block["toolResult"]
+    wrapper = wrapper if isinstance(wrapper, dict) else {"value": wrapper}
     value = wrapper.get("value", wrapper)
     structured = dig(value, "structuredContent")
     text = _output(value.get("content") if isinstance(value, dict) else value) or text_of(

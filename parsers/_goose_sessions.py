@@ -9,6 +9,7 @@ from ._contract import Events, Session, Source
 from ._files import Row, Unreadable
 from ._goose_messages import CONTINUATIONS, Conversation, on_message
 from ._json import maybe_json
+from ._platform import expect_column
 
 CONFIG = ("goose/config.yaml", "goose/config/config.yaml")
 APPROVAL = {"auto": "off", "smart_approve": "partial", "approve": "on", "chat": "on"}
@@ -41,8 +42,7 @@ def _describe(chat: Session, header: Dict[str, Any]) -> None:
 
 def read_database(source: Source) -> Events:
     database = source.database()
-    if database.tables() and "content_json" not in database.columns("messages"):
-        raise Unreadable("unknown schema: no messages.content_json")
+    expect_column(source, "messages", "content_json")
     rows = _marking_summaries(database.rows("messages", order_by=("session_id", "created_timestamp", "id")))
     yield from source.each(rows, _Messages(source).on_row)
     yield from source.each(database.rows("sessions"), _on_session, source)

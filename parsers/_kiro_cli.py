@@ -121,7 +121,7 @@ def _on_message(log: _Log, record: Record) -> Events:
         if not spoken:
             yield from log.source.each(blocks, BLOCKS, log, time, by="kind")
             continue
-        texts = [text_of(_kiro_results.value_of(block)) for block in blocks]
+        texts = [text_of(_kiro_results.value_of(block)) for block in blocks if "data" in block or len(block) > 1]
         if record["kind"] == "AssistantMessage":
             yield _kiro_results.reply(log, "".join(texts), time)
         elif record["kind"] == "Prompt":
@@ -146,7 +146,7 @@ def _on_call(log: _Log, time: Any, block: Record) -> Events:
 
 def _on_result(log: _Log, time: Any, block: Record) -> Events:
     result = block["data"]
-    yield _kiro_results.result(log, result["toolUseId"], result.get("status"), result.get("content"), time)
+    yield _kiro_results.result(log, result.get("toolUseId"), result.get("status"), result.get("content"), time)
 
 
 def _on_compaction(log: _Log, record: Record) -> Events:

@@ -8,11 +8,13 @@ from ._content import dig, text_of
 from ._contract import Events, Session, Source
 from ._documents import read_json
 from ._files import Row
+from ._members import members
 from ._repeats import Repeats
 from ._typed import typed_input
 
 Record = Dict[str, Any]
 _TOOL_LIST = "\n[Tool uses: "
+_BUILT_IN = "native___"
 _ANSWERS = ("y", "n", "t")  # to the question whether a tool may run
 
 
@@ -25,6 +27,7 @@ def _on_row(source: Source, row: Row) -> Events:
     state = read_json(source, text_of(row["value"]))
     chat = _Chat(source, state.get("conversation_id") or row["conversation_id"], project=row["key"])
     chat.model = dig(state, "model_info", "model_id") or state.get("model")
+    chat.servers = _servers(state)
     history = state.get("history") or []
     chat.time = row["created_at"] or dig(history, 0, "user", "timestamp")
     summary = state.get("latest_summary")
@@ -37,7 +40,7 @@ def _on_row(source: Source, row: Row) -> Events:
     yield from repeats.keyed(source.each(aside, _on_entry, chat, ref="tangent_state.main_history"), chat.id)
     yield from repeats.keyed(source.each(history, _on_entry, chat, ref="history"), chat.id)
     if state.get("next_message"):
-        yield from repeats.keyed(_on_user(chat, state["next_message"], None), chat.id)
+        yield from repeats.keyed(_on_user(chat, None, state["next_message"]), chat.id)
     yield from _plain_copy(chat, state.get("transcript") or [])
 
 
@@ -45,6 +48,14 @@ class _Chat(Session):
     def __init__(self, source: Source, id: Any, project: Any) -> None:
         super().__init__(source, id, project=project)
         self.said: Counter[str] = collections.Counter()
+        self.servers: Dict[str, str] = {}
+
+
+def _servers(state: Record) -> Dict[str, str]:
+    """The MCP server of each tool that was on offer when the conversation was last saved."""
+    offered = ((server, tool) for server, _ in members(state, "tools") for _, tool in members(state, "tools", server))
+    names = ((server, text_of(dig(tool, "ToolSpecification", "name"))) for server, tool in offered)
+    return {name: server for server, name in names if name and server != _BUILT_IN}
 
 
 def _on_entry(chat: _Chat, entry: Any) -> Events:
@@ -52,8 +63,8 @@ def _on_entry(chat: _Chat, entry: Any) -> Events:
     user, assistant = entry[:2] if isinstance(entry, list) else (entry.get("user"), entry.get("assistant"))
     request = dig(entry, "request_metadata")
     chat.model = dig(request, "model_id") or chat.model
-    if user:
-        yield from _on_user(chat, user, _time.borrowed(dig(request, "request_start_timestamp_ms")))
+    requested = _time.borrowed(dig(request, "request_start_timestamp_ms"))
+    yield from chat.source.each([user] if user else (), _on_user, chat, requested)
     time = dig(request, "stream_end_timestamp_ms")
     for kind, body in (assistant or {}).items():
         if kind not in ("Response", "ToolUse"):
@@ -64,10 +75,14 @@ def _on_entry(chat: _Chat, entry: Any) -> Events:
         yield chat.thinking(dig(body, "thinking", "text"), time)
         yield _kiro_results.reply(chat, text, time)
         for call in body.get("tool_uses") or ():
-            yield chat.call(call["name"], call.get("id"), call.get("args"), time)
+            event = chat.call(call["name"], call.get("id"), call.get("args", call.get("orig_args")), time)
+            if event.tool_name in chat.servers:
+                own_name = text_of(call.get("orig_name") or event.tool_name).rpartition("___")[2]
+                event.action, event.target = "mcp", f"{chat.servers[event.tool_name]}/{own_name}"
+            yield event
 
 
-def _on_user(chat: _Chat, user: Record, requested: Any) -> Events:
+def _on_user(chat: _Chat, requested: Any, user: Record) -> Events:
     time = user.get("timestamp") or requested
     chat.project = chat.project or dig(user, "env_context", "env_state", "current_working_directory")
     for kind, body in user["content"].items():
@@ -79,11 +94,12 @@ def _on_user(chat: _Chat, user: Record, requested: Any) -> Events:
         refused = kind == "CancelledToolUses" and bool(text) and not text.startswith(_kiro_results.INTERRUPTED)
         for item in body.get("tool_use_results") or ():
             yield _kiro_results.result(
-                chat, item["tool_use_id"], item.get("status"), item.get("content"), time, refused
+                chat, item.get("tool_use_id"), item.get("status"), item.get("content"), time, refused
             )
         chat.said[text.strip()] += 1
         yield _kiro_results.prompt(chat, text, time)
     yield chat.system("context", user.get("additional_context"), time)
+    yield chat.system("context", list(map(_kiro_results.value_of, user.get("images") or ())), time, name="attachments")
 
 
 def _plain_copy(chat: _Chat, lines: Any) -> Events:

@@ -4,7 +4,8 @@ import hashlib
 from typing import Any, Dict, List, Set, Tuple
 
 from . import _time
-from ._content import between, dig, text_of
+from ._blocks import blocks_of
+from ._content import between, dig, required_text, text_of
 from ._contract import Events, Files, Session, Source
 from ._peek import peek_json
 from ._repeats import fingerprint
@@ -103,7 +104,7 @@ class _Store:
 
     def _on_entry(self, session: Session, pair: Tuple[Record, Any]) -> Events:
         entry, following = pair
-        role, text = entry["message"]["role"], text_of(entry["message"].get("content"))
+        role, text = entry["message"]["role"], text_of(blocks_of(entry["message"].get("content") or []))
         execution = text_of(entry.get("executionId") or (dig(following, "executionId") if role == "user" else ""))
         time = _time.borrowed(self.starts.get(execution))
         if role == "user":
@@ -142,7 +143,7 @@ def _on_chat_entry(session: Session, entry: Record) -> Events:
 
 
 def _on_action(session: Session, action: Record) -> Events:
-    kind, time, output = action["actionType"], action.get("emittedAt"), action.get("output")
+    kind, time, output = required_text(action["actionType"]), action.get("emittedAt"), action.get("output")
     if kind in ("say", "reasoning"):
         yield (session.assistant if kind == "say" else session.thinking)(dig(output, "message"), time)
     elif kind == "summarization":

@@ -62,10 +62,8 @@ def _on_assistant(chat: _Chat, payload: Record, time: Any) -> Events:
     operation, content = payload.get("operationType"), payload["content"]
     if operation == "Summary":
         yield chat.system("compaction", content, time)
-    elif operation != "Reasoning":
-        yield chat.assistant(content, time)
-    elif content != "...":
-        yield chat.thinking(content, time)
+    elif content != "...":  # stands for reasoning that is not shown
+        yield (chat.thinking if operation == "Reasoning" else chat.assistant)(content, time)
 
 
 def _on_call(chat: _Chat, payload: Record, time: Any) -> Events:
@@ -82,7 +80,7 @@ def _on_call(chat: _Chat, payload: Record, time: Any) -> Events:
 
 
 def _on_result(chat: _Chat, payload: Record, time: Any) -> Events:
-    call_id, text = payload["toolCallId"], text_of(payload.get("content"))
+    call_id, text = text_of(payload.get("toolCallId")) or chat.last_call, text_of(payload.get("content"))
     answer, is_shell = chat.answers.get(call_id, ""), chat.tool_of(call_id) in SHELLS
     match = _EXIT_CODE.search(text[-100:]) if is_shell else None
     exit_code = match.group(1) if match and match.group(1) != _UNKNOWN_EXIT else None

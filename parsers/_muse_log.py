@@ -164,7 +164,7 @@ def _on_effect(log: Log, record: Record) -> None:
 
 def _on_results(log: Log, event: Record) -> Events:
     for result in event["results"]:
-        call_id, text = result["tool_call_id"], text_of(result.get("text"))
+        call_id, text = text_of(result.get("tool_call_id") or result.get("call_id")), text_of(result.get("text"))
         effect, decision = log.effects.pop(call_id, ""), log.decisions.pop(call_id, {})
         is_shell = log.tool_of(call_id).startswith(("bash", "powershell"))
         text, exit_code = _command_output(text) if is_shell else (text, None)

@@ -3,8 +3,9 @@
 import re
 from typing import Any, Dict, Optional, Tuple
 
-from ._content import describe_base64, dig, text_of, to_json
-from ._contract import IGNORE, Event, Events, Session
+from ._content import describe_base64, dig, required_text, text_of, to_json
+from ._contract import IGNORE, Event, Events, Session, Source
+from ._zed_tools import SHELLS, TOOLS, Servers
 
 Record = Dict[str, Any]
 VERSIONS = (None, "0.1.0", "0.2.0", "0.3.0")
@@ -16,10 +17,18 @@ _FAILED = re.compile(r'Command (?:".*?" )?failed with exit code (-?\d{1,10})', r
 _UNFINISHED = re.compile(
     r'Command (?:".*?" timed out|failed or was interrupted|terminated)|The user stopped', re.DOTALL
 )
+_NO_SUCH_TOOL = re.compile(r"No tool named |The tool '[^']*' doesn't exist")
 _SUCCEEDED = ("```", "Command executed successfully", "Command output too long")
 
 
-def on_message(session: Session, message: Any) -> Events:
+class Thread(Session):
+    def __init__(self, source: Source, id: Any, servers: Servers, **facts: Any) -> None:
+        super().__init__(source, id, **facts)
+        self.servers = servers
+        self.answers: Dict[str, Record] = {}  # the results in the message being read
+
+
+def on_message(session: Thread, message: Any) -> Events:
     if isinstance(message, dict) and "role" in message:
         yield from _on_old_message(session, message)
     else:
@@ -41,7 +50,7 @@ def _prompt(session: Session, text: Any) -> Optional[Event]:
 
 def _on_user(session: Session, variant: Any) -> Events:
     content = variant[1]["content"]
-    parts = [_variant(part) for part in content] if isinstance(content, list) else [("Text", content)]
+    parts = list(map(_variant, content if isinstance(content, list) else [{"Text": required_text(content)}]))
     yield _prompt(session, "".join(_typed(kind, body) for kind, body in parts))
     for kind, body in parts:
         if kind == "Mention":
@@ -57,32 +66,46 @@ def _mentioned(mention: Record) -> str:
 def _typed(kind: str, body: Any) -> str:
     if kind == "Image":
         return describe_base64(text_of(dig(body, "source")), "image/png")
-    return f"[@{_mentioned(body)}]" if kind == "Mention" else text_of(kind if body is None else body)
+    return f"[@{_mentioned(body)}]" if kind == "Mention" else text_of(kind if body is None and kind != "Text" else body)
 
 
-def _on_agent(session: Session, variant: Any) -> Events:
+def _on_agent(session: Thread, variant: Any) -> Events:
     source, message = session.source, variant[1]
-    yield from source.each([_variant(part) for part in message["content"]], _PARTS, session, by=_tag)
     results = message.get("tool_results") or {}
     if isinstance(results, dict):
         results = [{"tool_use_id": call_id, **result} for call_id, result in results.items()]
+    _expect(session, results)
+    content = message.get("content") if results else message["content"]
+    yield from source.each([_variant(part) for part in content or ()], _PARTS, session, by=_tag)
     yield from source.each(results, _on_result, session)
 
 
-def _on_call(session: Session, call: Record) -> Events:
-    arguments = call.get("input")
+def _expect(session: Thread, results: Any) -> None:
+    session.answers = {text_of(dig(result, "tool_use_id")): result for result in results}
+
+
+def _on_call(session: Thread, call: Record) -> Events:
+    arguments, answer = call.get("input"), session.answers.get(text_of(call.get("id")))
     if isinstance(arguments, dict) and arguments.keys() == {"type", "value"}:
         arguments = arguments["value"]
-    yield session.call(call["name"], call.get("id"), arguments or call.get("raw_input") or arguments)
+    name = required_text(call.get("name") or dig(answer, "tool_name"))
+    event = session.call(name, call.get("id"), arguments or call.get("raw_input") or arguments)
+    if event.action == "other" and name not in TOOLS and not _NO_SUCH_TOOL.match(_result_text(answer)):
+        event.action, event.target = "mcp", session.servers.target(name)
+    yield event
+
+
+def _result_text(result: Any) -> str:
+    content = dig(result, "content")
+    return text_of([_result_part(part) for part in (content if isinstance(content, list) else [content])])
 
 
 def _on_result(session: Session, result: Record) -> Events:
-    call_id, content = result["tool_use_id"], result.get("content")
-    text = text_of([_result_part(part) for part in (content if isinstance(content, list) else [content])])
+    call_id, text = result.get("tool_use_id"), _result_text(result)
     name, failed = session.tool_of(call_id) or result.get("tool_name"), result.get("is_error")
     approval = next((who for who, words in _REFUSALS.items() if failed and text.startswith(words)), "")
-    outcome, exit_code = "denied" if approval else "error" if failed else "ok", None
-    if name in ("terminal", "bash") and not approval:
+    outcome, exit_code = "denied" if approval else "error" if failed else "" if failed is None else "ok", None
+    if name in SHELLS and not approval:
         match = _FAILED.match(text)
         exit_code = match and match.group(1)
         if match or _UNFINISHED.match(text):
@@ -98,10 +121,11 @@ def _result_part(part: Any) -> str:
     return _typed(kind, body) if kind in ("Text", "Image") else text_of(part)
 
 
-def _on_old_message(session: Session, message: Record) -> Events:
-    source, role = session.source, text_of(message["role"]).lower()
-    segments = message["segments"] if "segments" in message else [{"type": "text", "text": message.get("text")}]
+def _on_old_message(session: Thread, message: Record) -> Events:
+    source, role = session.source, required_text(message["role"]).lower()
+    segments = message.get("segments") or [{"type": "text", "text": message.get("text")}]
     results = message.get("tool_results") or ()
+    _expect(session, results)
     if role == "assistant":
         for segment in segments:
             yield (session.thinking if segment.get("type") == "thinking" else session.assistant)(segment.get("text"))

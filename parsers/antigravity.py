@@ -2,14 +2,16 @@
 conversations are encrypted, and are only reported with their id and the time of their file.
 
 The format is not published. A reply and its calls carry the time at which the model was asked. A rewind deletes steps
-from the database; the transcript and the CLI's input history may keep them. A transcript alone does not say whether a
-person or a parent agent wrote its prompts, and its long values may be cut short.
+from the database; the transcript and the CLI's input history may keep them. A transcript's long values may be cut
+short. It marks a subagent's brief as the person's, so if the subagent's database, the list of conversations and the
+parent's transcript are all gone, the brief is a `user` row with no actor.
 """
 
 from typing import Any, Dict
 
 from . import _settings
-from ._antigravity_stores import FILES, place_of, read_conversation, workspace_in
+from ._antigravity_family import briefs
+from ._antigravity_stores import FILES, place_of, read_conversations, workspace_in
 from ._content import dig, text_of
 from ._contract import Events, Group, Parser, Session, Source, Store, Tool
 from ._files import Row
@@ -77,11 +79,6 @@ def read_grants(source: Source) -> Events:
         yield _settings.standing_permission(session, source.ref, dig(config, *path), approval)
 
 
-def briefs(arguments: Dict[str, Any]) -> Any:
-    subagents = arguments["Subagents"]
-    return [dig(item, "Prompt") or item for item in subagents] if isinstance(subagents, list) else subagents
-
-
 _PATHS = ("AbsolutePath", "TargetFile", "File", "file_path", "path")
 _EDITS = ("write_to_file", "replace_file_content", "multi_replace_file_content", "create_file", "edit_file")
 _SEARCHES = ("grep_search", "find_by_name", "list_dir", "codebase_search", "search_in_file")
@@ -90,7 +87,7 @@ PARSER = Parser(
     agent="antigravity",
     validated="sample",
     stores=[
-        Group(FILES, read_conversation, place_of),
+        Group(FILES, read_conversations, lambda path: place_of(path)[0]),
         Store(("conversations/*.pb", "implicit/*.pb"), read_encrypted),
         Store("antigravity*/history.jsonl", read_history, rank=2, secondary=True),
         Store("conversation_summaries.db", read_summaries, secondary=True),

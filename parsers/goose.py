@@ -2,15 +2,17 @@
 second. Only a session's last permission mode is kept, and older releases record no exit codes.
 
 Clearing or rewinding a session leaves no marker. The last inputs and the last ten model requests outlast it, with no
-times and no session ids. A session may have been imported from another agent. The desktop app's own list of prompts,
-in its browser storage, is not read.
+times and no session ids. So do the desktop app's last 500 prompts, which have times. A session may have been imported
+from another agent.
 """
 
+import posixpath
 from typing import Any, Dict
 
+from . import _goose_desktop as desktop
 from . import _settings
 from ._content import dig, text_of
-from ._contract import Events, Parser, Session, Source, Store, Tool
+from ._contract import Events, Group, Parser, Session, Source, Store, Tool
 from ._goose_requests import read_requests
 from ._goose_sessions import APPROVAL, CONFIG, read_database, read_file
 from ._line_history import read_inputs
@@ -98,8 +100,9 @@ PARSER = Parser(
     stores=[
         Store("sessions.db", read_database),
         Store(("sessions/*.jsonl", "sessions/*.backup"), read_file, rank=1),
-        Store("logs/llm_request*.jsonl", read_requests, rank=2, secondary=True),
-        Store("history.txt", read_history, rank=3, secondary=True),
+        Group(desktop.FILES, desktop.read_prompts, posixpath.dirname, rank=2, secondary=True),
+        Store("logs/llm_request*.jsonl", read_requests, rank=3, secondary=True),
+        Store("history.txt", read_history, rank=4, secondary=True),
         Store(CONFIG, read_config),
         Store("permission.yaml", read_permissions),
         Store("roaming_trust.json", read_trusted_peers),

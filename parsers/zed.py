@@ -1,31 +1,44 @@
 """Zed keeps each thread as one compressed document in a database. No message has a time, so all borrow the thread's
 start, and a `session` row says when it was last saved. Refusals are recorded, but approvals are not.
 
-The model is the thread's latest. Zed does not mark MCP tools, so they have the action `other`. An external agent's
-thread is only listed here: its transcript is in that agent's own store. The LMDB store of early 2025 is not read.
+The model is the thread's latest. Any tool that is not one of Zed's own is taken for an MCP server's; the target names
+the server only where the settings or the tool's name tell it. An external agent's thread is only listed here: its
+transcript is in that agent's own store.
 """
 
 import io
 from typing import Any, Dict
 
-from . import _settings, _time
+from . import _lmdb, _settings, _time
 from ._content import dig, text_of
-from ._contract import Events, Parser, Session, Source, Store, Tool
+from ._contract import Events, Parser, Session, Source, Store
 from ._documents import read_json
-from ._files import Row, Unreadable
+from ._files import Row
 from ._limits import MIB
+from ._platform import expect_column
 from ._text import decode
-from ._zed_threads import VERSIONS, grants, on_message
+from ._zed_threads import VERSIONS, Thread, grants, on_message
+from ._zed_tools import MCP_NAMES, SETTINGS, TOOLS, Servers
 
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 _DEFAULTS = {"allow": "off", "confirm": "on", "deny": "on"}
 
 
 def read_threads(source: Source) -> Events:
-    database = source.database()
-    if database.tables() and "data" not in database.columns("threads"):
-        raise Unreadable("unknown schema: no threads.data")
-    return source.each(database.rows("threads"), on_thread, source)
+    expect_column(source, "threads", "data")
+    return source.each(source.database().rows("threads"), on_thread, source, Servers(source))
+
+
+def read_lmdb(source: Source) -> Events:
+    """The store of early 2025. A key is the thread's id, after its length in eight bytes."""
+    servers, limit = Servers(source), source.unit.limits.max_document_mib * MIB
+
+    def on_entry(entry: Any) -> Events:
+        row = Row(id=text_of(entry[0][8:]), data=entry[1])
+        source.ref = f"threads:id={row['id']}"
+        return on_thread(source, servers, row)
+
+    return source.each(_lmdb.entries(source.open(), b"threads", limit, source.damaged), on_entry)
 
 
 def document_in(source: Source, data: Any) -> Any:
@@ -46,15 +59,16 @@ def document_in(source: Source, data: Any) -> Any:
     return read_json(source, decode(data) if isinstance(data, bytes) else data)
 
 
-def on_thread(source: Source, row: Row) -> Events:
+def on_thread(source: Source, servers: Servers, row: Row) -> Events:
     thread = document_in(source, row["data"])
     if thread.get("version") not in VERSIONS:
         source.problem(f"unknown thread version {text_of(thread['version'])[:40]}")
     snapshot, saved = thread.get("initial_project_snapshot"), _time.utc(row["updated_at"] or thread.get("updated_at"))
     worktree = dig(snapshot, "worktree_snapshots", 0)
-    session = Session(
+    session = Thread(
         source,
         row["id"],
+        servers,
         project=first_folder(row) or dig(worktree, "worktree_path"),
         parent=row["parent_id"] or dig(thread, "subagent_context", "parent_thread_id"),
         branch=dig(worktree, "git_state", "current_branch"),
@@ -62,13 +76,16 @@ def on_thread(source: Source, row: Row) -> Events:
         title=row["summary"] or thread.get("title") or thread.get("summary"),
         time=_time.utc(dig(snapshot, "timestamp") or row["created_at"]) or saved,
     )
-    session.started = "" if session.parent else "interactive"
+    session.started = "" if session.parent or thread.get("imported") else "interactive"
+    if thread.get("imported"):
+        text = "The thread was imported from one that was shared. Its messages may be another person's."
+        yield session.system("session", text, target="imported")
     yield from source.each(thread["messages"], on_message, session, ref="messages")
     yield grants(session, thread, _time.borrowed(saved))
     if thread.get("draft_prompt"):
         yield session.system("other", ["Unsent draft:", thread["draft_prompt"]], _time.borrowed(saved), actor="person")
     if saved:
-        yield session.system("session", "The thread was last saved.", saved)
+        yield session.system("session", "The thread was last saved.", saved, key=(session.id, saved))
 
 
 def first_folder(row: Row) -> str:
@@ -112,11 +129,6 @@ def read_text_thread(source: Source) -> Events:
     return source.each(zip(messages, [*messages[1:], {}]), on_span, ref="messages")
 
 
-def read_lmdb(source: Source) -> Events:
-    source.problem("this LMDB store of early threads is not read")
-    return iter(())
-
-
 def read_settings(source: Source) -> Events:
     config, session = source.config(), Session(source)
     yield from _settings.mcp_servers(session, config.get("context_servers"), "context_servers")
@@ -150,9 +162,6 @@ def on_provider(session: Session, pair: Any) -> Events:
         yield _settings.model_endpoint(session, session.source.ref, dig(settings, "api_url"))
 
 
-_EDITS = ("edit_file", "streaming_edit_file", "write_file", "create_file", "find_replace_file", "create_directory")
-_SEARCHES = ("grep", "regex_search", "find_path", "path_search", "list_directory", "diagnostics")
-
 PARSER = Parser(
     agent="zed",
     validated="sample",
@@ -160,22 +169,10 @@ PARSER = Parser(
         Store("threads.db", read_threads),
         Store("db/*/db.sqlite", read_sidebar, secondary=True),
         Store("*.zed.json", read_text_thread),
-        Store("threads-db*.mdb/data.mdb", read_lmdb),
-        Store(("zed/settings.json", ".zed/settings.json", "zed/global_settings.json"), read_settings),
+        Store("threads-db*.mdb/data.mdb", read_lmdb, rank=1, fallback=True),
+        Store(SETTINGS, read_settings),
     ],
-    tools={
-        **dict.fromkeys(("terminal", "bash"), Tool("shell", "command")),
-        **dict.fromkeys(("read_file", "contents"), Tool("read", "path")),
-        **dict.fromkeys(_EDITS, Tool("write", "path")),
-        **dict.fromkeys(("save_file", "restore_file_from_disk"), Tool("write", "paths")),
-        **dict.fromkeys(
-            ("move_path", "copy_path"), Tool("write", lambda call: [call["source_path"], call["destination_path"]])
-        ),
-        "delete_path": Tool("delete", "path"),
-        **dict.fromkeys(_SEARCHES, Tool("search", ("regex", "glob", "path"))),
-        **dict.fromkeys(("fetch", "web_search", "search_web"), Tool("web", ("url", "query"))),
-        **dict.fromkeys(("spawn_agent", "subagent"), Tool("subagent", ("message", "task_prompt", "prompt", "label"))),
-        "open": Tool("other", "path_or_url"),
-    },
-    mcp_names=r"mcp:(.+?):(.+)",
+    tools=TOOLS,
+    mcp_names=MCP_NAMES,
+    skips="threads-db*.mdb/lock.mdb",
 )

@@ -27,6 +27,7 @@ def test_results_in_the_database(timeline):
 
 def test_each_prompt_appears_once_and_a_rewound_one_is_marked(timeline):
     assert sorted(timeline.pick("text", "session_id", "recovered", turn_type="user")) == [
+        ("audit the code", "person", ""),
         ("go on", "main", ""),
         ("instead", "fork", ""),
         ("lost", "gone", "secondary"),
@@ -57,3 +58,11 @@ def test_settings(timeline):
         ("mcp_server", "https://docs.example.test"),
         ("permission", "command(git)"),
     ]
+
+
+def test_a_parents_transcript_marks_the_briefs_of_its_subagents(timeline):
+    assert sorted(timeline.pick("session_id", "turn_type", "actor", parent_session_id="parent")) == [
+        ("briefed", "system", "agent"),
+        ("named", "system", "agent"),
+    ]
+    assert timeline.one(action="subagent")["target"] == "audit the code"

@@ -48,10 +48,13 @@ def test_history_and_request_logs_give_only_what_is_lost(timeline):
         "/exit",
         "All erased.",
         "erase my notes",
+        "expiré",
         "first\nsecond \\n",
         "gone",
         "shred notes",
+        "消して",
     ]
+    assert timeline.one("消して")["timestamp_utc"] == "2026-09-21T14:14:00.000Z"
 
 
 def test_settings(timeline):
@@ -64,3 +67,18 @@ def test_settings(timeline):
         ("permission", "smart_approve"),
         ("schedule", "back up"),
     ]
+
+
+def test_the_blocks_of_the_first_releases(tmp_path):
+    call = {"Ok": {"name": "developer__shell", "arguments": {"command": "ls"}}}
+    said = [
+        ("user", {"Text": {"text": "list"}}),
+        ("assistant", {"ToolRequest": {"id": "c1", "tool_call": call}}),
+        ("user", {"ToolResponse": {"id": "c1", "tool_result": {"Err": {"ExecutionError": "no shell"}}}}),
+    ]
+    lines = [{"role": role, "created": goose.T, "content": [block]} for role, block in said]
+    support.write_jsonl(tmp_path / "home/alice/.config/goose/sessions/old.jsonl", lines)
+    found = support.Timeline(tmp_path)
+    found.assert_clean()
+    assert found.pick("text", turn_type="user") == [("list",)]
+    assert runs(found) == [("shell", "ls", "error", None, "")]

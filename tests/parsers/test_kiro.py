@@ -64,3 +64,13 @@ def test_settings(timeline):
         ("mcp_server", "docs-server"),
         ("permission", "shell"),
     ]
+
+
+def test_the_database_names_the_server_of_an_mcp_tool(tmp_path):
+    offered = {"native___": "fs_read", "docs": "find"}
+    tools = {server: [{"ToolSpecification": {"name": name}}] for server, name in offered.items()}
+    uses = [{"id": name, "name": name, "orig_name": name, "args": {"path": "a"}} for name in offered.values()]
+    value = {"tools": tools, "history": [{"assistant": {"ToolUse": {"tool_uses": uses}}}]}
+    path = tmp_path / "home/alice/.local/share/amazon-q/data.sqlite3"
+    support.write_db(path, kiro.SCHEMA, conversations=[{"key": "/srv", "value": value}])
+    assert support.Timeline(tmp_path).pick("action", "target") == [("read", "a"), ("mcp", "docs/find")]

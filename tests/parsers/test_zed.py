@@ -22,7 +22,12 @@ def test_outcomes_come_from_the_start_of_the_output(timeline):
 
 
 def test_only_typed_text_is_a_prompt(timeline):
-    assert sorted(timeline.pick("text", turn_type="user")) == [("café?",), ("fix [@/srv/app/a.py]",), ("read it",)]
+    assert sorted(timeline.pick("text", turn_type="user")) == [
+        ("café?",),
+        ("fix [@/srv/app/a.py]",),
+        ("from LMDB",),
+        ("read it",),
+    ]
     assert timeline.one("count files", action="context")["parent_session_id"] == "new"
     assert timeline.one("print(1)", action="context")["target"] == "/srv/app/a.py"
 
@@ -52,3 +57,18 @@ def test_a_cut_value_keeps_its_first_messages_and_the_other_threads(tmp_path):
     found = support.Timeline(tmp_path)
     assert sorted(found.pick("session_id", turn_type="user")) == [("cut",), ("next",)]
     assert found.sources[0]["damaged"] and any("unknown thread version 9.0.0" in line for line in found.problems)
+
+
+def test_a_tool_that_is_not_built_in_is_an_mcp_servers(timeline):
+    assert timeline.pick("action", "target", session_id="foreign", turn_type="tool_use") == [
+        ("mcp", "docs/lookup"),
+        ("mcp", "my-db/query"),
+        ("mcp", "guess"),
+        ("other", ""),
+        ("other", ""),
+    ]
+
+
+def test_a_shared_thread_is_marked(timeline):
+    assert timeline.pick("session_id", target="imported") == [("foreign",)]
+    assert timeline.session("foreign")["started"] == ""
