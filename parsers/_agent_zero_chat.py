@@ -2,7 +2,7 @@
 
 from typing import Any, Dict, Iterator, List, Tuple
 
-from ._agent_zero_steps import CODE_TOOL, Record, Step, call_mark, from_history, from_log
+from ._agent_zero_steps import CODE_TOOL, Record, Step, call_mark, from_history, from_log, is_group
 from ._content import dig, text_of
 from ._contract import Event, Events, Session, Source
 from ._gateway import Driver, sender_label
@@ -32,10 +32,10 @@ def call_event(session: Session, name: str, call_id: Any, arguments: Any, time: 
 
 def _messages(history: Any) -> Iterator[Record]:
     """The messages and summaries of a history, oldest first."""
-    pending = [history.get("current"), *history.get("topics", [])[::-1], *history.get("bulks", [])[::-1]]
+    pending = [history.get("current"), *(history.get("topics") or [])[::-1], *(history.get("bulks") or [])[::-1]]
     while pending:
         node = pending.pop()
-        if dig(node, "_cls") in ("Bulk", "Topic"):
+        if is_group(node):
             yield from [node] if node.get("summary") else ()
             pending += (node.get("records") or node.get("messages") or [])[::-1]
         elif node:
@@ -118,7 +118,7 @@ class Chat:
 
     def _on_agent(self, agent: Record) -> Events:
         history = self._source.loads(agent["history"]) if agent.get("history") else {}
-        return self._source.each(_messages(history), self._on_message, int(agent["number"]), ref="history")
+        return self._source.each(_messages(history), self._on_message, int(agent.get("number") or 0), ref="history")
 
     def _on_message(self, agent: int, message: Record) -> None:
         for step in self._kept(from_history(agent, message)):

@@ -73,9 +73,16 @@ def _with_attachments(text: Any, holder: Record) -> Any:
     return [text, *(f"[attached: {name}]" for name in names)]
 
 
+def is_group(node: Any) -> bool:
+    """Whether a node of a history holds messages, and is not one."""
+    return isinstance(node, dict) and (
+        node.get("_cls") in ("Bulk", "Topic") or bool(node.keys() & {"messages", "records"})
+    )
+
+
 def from_history(agent: int, message: Record) -> Iterator[Step]:
     content: Any = message.get("content")
-    if message.get("_cls") != "Message":
+    if is_group(message):
         yield Step("summary", agent, message["summary"])
     elif message["ai"]:
         yield from _from_model(agent, content)

@@ -78,7 +78,7 @@ class _Exchange:
         self.requests = exchange.get("request_nodes") or []
         self.responses = exchange.get("response_nodes") or []
         finished = entry.get("finishedAt")
-        self.key = exchange.get("request_id") or (finished, entry.get("sequenceId"))
+        self.key = exchange.get("request_id") or (finished or session.id, entry.get("sequenceId") or session.source.ref)
         # A downloaded exchange is stamped with the time of the download.
         self.finished = _time.borrowed(finished) if entry.get("source") == "remote" else finished
         # A request has no time of its own.

@@ -1,11 +1,14 @@
-"""n8n's chats: the chat hub, and the threads of its assistant and its agents."""
+"""n8n's chats: the chat hub, the workflow builder, and the threads of its assistant and its agents."""
 
 import re
 from typing import Any, Dict, Tuple
 
+from ._blocks import blocks_of
 from ._content import dig, text_of, to_json
 from ._contract import IGNORE, Events, Session, Source
 from ._files import Row
+from ._langchain import langchain_message
+from ._n8n_journals import Journals
 from ._platform import Chats, column_of
 from ._time import borrowed, utc
 
@@ -28,9 +31,19 @@ def read_chats(source: Source) -> Events:
         session.sender = column_of(source, "user", column_of(source, "chat_hub_sessions", chat, "ownerId"), "email")
         return session
 
-    yield from source.each(source.database().rows("chat_hub_messages"), _on_hub_message, Chats(open_hub))
+    database, journals = source.database(), Journals(source)
+    yield from source.each(database.rows("chat_hub_messages"), _on_hub_message, Chats(open_hub))
     for messages, threads in _THREADS.items():
-        yield from source.each(source.database().rows(messages), _on_thread_message, _threads(source, threads))
+        yield from journals.noting(source.each(database.rows(messages), _on_thread_message, _threads(source, threads)))
+    yield from journals.read()
+    yield from source.each(database.rows("workflow_builder_session"), _on_builder_session, source)
+
+
+def _on_builder_session(source: Source, row: Row) -> Events:
+    session = Session(source, row["id"], title=column_of(source, "workflow_entity", row["workflowId"], "name"))
+    session.sender, time = column_of(source, "user", row["userId"], "email"), borrowed(utc(row["createdAt"]))
+    yield session.system("compaction", row["previousSummary"], time)
+    yield from source.each(source.loads(row["messages"]), langchain_message, session, time, ref="messages")
 
 
 def _threads(source: Source, table: str) -> Chats:
@@ -64,9 +77,8 @@ def _on_thread_message(chats: Chats, row: Row) -> Events:
     if dig(message, "type") == "custom":
         yield session.system("other", to_json(message), time)
         return
-    content = message.get("parts") or message["content"]  # beside `parts`, `content` is only their text
-    parts = [{"type": "text", "text": content}] if isinstance(content, str) else content
-    yield from session.source.each(parts, _PARTS, session, row["role"], time, ref="content")
+    parts = blocks_of(message.get("parts") or message["content"])  # beside `parts`, `content` is only their text
+    yield from session.source.each(parts, _PARTS, session, row["role"] or message["role"], time, ref="content")
 
 
 def _on_text(session: Session, role: str, time: Any, part: Part) -> Events:
@@ -101,9 +113,14 @@ def _on_reasoning(session: Session, _role: str, time: Any, part: Part) -> Events
 def _on_call(session: Session, _role: str, time: Any, part: Part) -> Events:
     call_id, state = part.get("toolCallId"), part.get("state")
     yield session.call(part["toolName"], call_id, part.get("input"), time)
-    if state in ("resolved", "rejected"):
+    if state in ("resolved", "rejected") or "output" in part:
         output, outcome = part.get("output"), "error" if state == "rejected" else ""
         yield session.result(session.last_call, text_of([output, part.get("error")]), borrowed(time), outcome=outcome)
+
+
+def _on_result(session: Session, _role: str, time: Any, part: Part) -> Events:
+    outcome = "error" if part.get("isError") else ""
+    yield session.result(part.get("toolCallId"), part.get("result"), time, name=part.get("toolName"), outcome=outcome)
 
 
 def _on_attachment(session: Session, _role: str, time: Any, part: Part) -> Events:
@@ -114,6 +131,7 @@ _PARTS = {
     "text": _on_text,
     "reasoning": _on_reasoning,
     "tool-call": _on_call,
+    "tool-result": _on_result,
     "provider": IGNORE,
     **dict.fromkeys(("file", "citation", "invalid-tool-call"), _on_attachment),
 }

@@ -6,14 +6,17 @@ from typing import Any, Dict, List, NamedTuple, Set
 from ._content import dig, text_of, to_json
 from ._contract import Event, Events, Session, Source
 from ._flatted import Flatted
+from ._n8n_memory import Memory
 from ._settings import WITHHELD, scrub
+from ._time import borrowed
 
 Json = Dict[str, Any]
 TIMERS = ("scheduleTrigger", "cron", "interval")
 _STARTS = {"manual": "interactive", "cli": "headless", "evaluation": "headless"}
 _SPEAKERS = ("agent", "chainLlm", "chainRetrievalQa", "openAiAssistant")
-# Nodes that only pass data along, or that hold what the conversation has already.
-_PLUMBING = re.compile(r"set|if|switch|merge|noOp|filter|splitInBatches|splitOut|(?:memory|embeddings|outputParser).*")
+# Nodes that only pass data along.
+_PLUMBING = re.compile(r"set|if|switch|merge|noOp|filter|splitInBatches|splitOut|(?:embeddings|outputParser).*")
+_KINDS_BY_CONNECTION = {"ai_languageModel": "lm", "ai_memory": "memory"}
 _FROM_MODEL = re.compile(r"""=\{\{\s*(?:/\*[^*]*\*/\s*)?\$fromAI\(\s*['"`]([\w -]+)['"`][^{}]*\}\}\s*""", re.IGNORECASE)
 _WHAT_RAN = ("command", "jsCode", "pythonCode", "functionCode")
 _NAMED_VALUES = re.compile(r"(?:header|query)Parameters.*|parameters(?:Headers|Query)")
@@ -36,9 +39,9 @@ def open_execution(source: Source, workflow_id: Any, execution_id: Any) -> Sessi
 
 
 class Execution:
-    def __init__(self, session: Session, entity: Json, workflow: Json) -> None:
+    def __init__(self, session: Session, entity: Json, workflow: Json, memory: Memory) -> None:
         """With a parent, which is a chat, the session leaves the prompt and the reply to it."""
-        self.session, self.ref = session, session.source.ref
+        self.session, self.ref, self.memory = session, session.source.ref, memory
         self.nodes = {dig(node, "name"): node for node in workflow.get("nodes") or ()}
         self.pinned: Any = {}
         self.seen: Set[str] = set()
@@ -55,7 +58,7 @@ class Execution:
             Flatted(data, len(stored), source.unit.limits).member("resultData") if is_flatted else data["resultData"]
         )
         self.pinned = result.get("pinData") or {}
-        runs = [Run(name, *run) for name, its in (result.get("runData") or {}).items() for run in enumerate(its)]
+        runs = [Run(name, *run) for name, its in (result.get("runData") or {}).items() for run in enumerate(its or ())]
         runs.sort(key=lambda run: _number(dig(run.data, "startTime")))
         for run in runs:
             self._learn_from(self.nodes.get(run.name))
@@ -71,15 +74,17 @@ class Execution:
 
     def _on_run(self, run: Run) -> Events:
         self.session.source.ref = f"{self.ref}.runData.{run.name}[{run.number}]".lstrip(".")
-        started = run.data["startTime"]
-        for index, event in enumerate(self._run_events(run, started, started + _number(run.data.get("executionTime")))):
-            if event:
+        started, lasted = _number(run.data.get("startTime")), run.data.get("executionTime")
+        ended = started + _number(lasted) if started and lasted is not None else borrowed(started)
+        for index, event in enumerate(self._run_events(run, started, ended)):
+            if event and started:
                 event.key = (self.lineage, run.name, run.number, started, index)
-                yield event
+            yield event
 
     def _run_events(self, run: Run, started: Any, ended: Any) -> Events:
         session, node = self.session, self.nodes.get(run.name) or {}
-        kind, outputs, error = kind_of(node), _items(run.data.get("data")), dig(run.data, "error", "message")
+        outputs, error = _items(run.data.get("data")), dig(run.data, "error", "message")
+        kind = kind_of(node) or _kind_shown_by(run.data, outputs)
         if run.name in self.pinned or node.get("disabled"):
             yield session.system("other", "the node did not run: it was pinned or disabled", started, target=run.name)
         elif kind in ("chatTrigger", "manualChatTrigger"):
@@ -91,6 +96,8 @@ class Execution:
                 yield session.system("context", to_json(scrub(outputs)), started, target=run.name, name=kind)
         elif kind.startswith("lm"):
             yield from self._model_input(run, started)
+        elif kind.startswith("memory"):
+            self.memory.on_run(session, _items(run.data.get("inputOverride")), outputs, started)
         elif kind in _SPEAKERS:
             for item in () if session.parent else outputs:
                 yield session.assistant(dig(item, "output") or dig(item, "text") or dig(item, "response"), ended)
@@ -131,6 +138,12 @@ class Execution:
         text = text_of([to_json(outputs) if outputs else "", error])
         outcome = "error" if failed else "ok" if succeeded else ""
         return self.session.result(call_id, text, time, actor=actor, outcome=outcome, exit_code=exit_code)
+
+
+def _kind_shown_by(data: Json, outputs: List[Any]) -> str:
+    """For a node that the stored workflow lacks."""
+    kinds = (kind for connection, kind in _KINDS_BY_CONNECTION.items() if dig(data, "data", connection))
+    return next(kinds, "chatTrigger" if dig(outputs, 0, "chatInput") and not any(data.get("source") or ()) else "")
 
 
 def _number(value: Any) -> Any:

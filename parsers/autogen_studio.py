@@ -1,5 +1,5 @@
 """AutoGen Studio keeps each run's messages and tool calls in SQLite, in local time. A run's own record fills in for
-messages that are gone.
+messages that are gone, and alone has its reasoning and the code that an executor ran.
 
 There is no project, exit code or approval. Tools are the team author's own, so their actions are told from their names.
 """
@@ -7,7 +7,7 @@ There is no project, exit code or approval. Tools are the team author's own, so 
 from typing import Any, Dict, Set
 
 from . import _settings
-from ._content import describe_base64, dig, text_of
+from ._content import describe_base64, dig, required_text, text_of
 from ._contract import IGNORE, Events, Parser, Session, Source, Store, Tool
 from ._files import Row
 from ._json import maybe_json
@@ -15,6 +15,8 @@ from ._platform import COMMON_TOOLS, Chats, column_of, expect_column, mappings_i
 from ._time import borrowed
 
 Message = Dict[str, Any]
+_NEVER_SAVED = ("ThoughtEvent", "CodeGenerationEvent", "CodeExecutionEvent", "MemoryQueryEvent")  # as messages
+_SHELL_LANGUAGES = ("sh", "bash", "shell", "pwsh", "powershell", "ps1")
 
 
 class Reader:
@@ -39,24 +41,34 @@ class Reader:
 
     def on_run(self, row: Row) -> Events:
         session, ended = self.chats[row["session_id"]], borrowed(row.get("updated_at"))
-        if row["id"] not in self.runs_with_messages:
+        messages = dig(optional_json(self.source, row.get("team_result")), "task_result", "messages") or []
+        if row["id"] in self.runs_with_messages:
+            messages = [message for message in messages if dig(message, "type") in _NEVER_SAVED]
+        else:
             session.secondary = True
-            messages = dig(optional_json(self.source, row.get("team_result")), "task_result", "messages") or []
             if dig(messages, 0, "source") != "user":
                 task = dig(optional_json(self.source, row.get("task")), "content")
                 yield session.user(_content(task), row["created_at"], actor="person")
-            yield from self.source.each(messages, self.on_message, session, ended, ref="team_result")
-            session.secondary = False
+        yield from self.source.each(messages, self.on_message, session, ended, ref="team_result")
+        session.secondary = False
         yield session.system("other", row.get("error_message"), ended, name="error")
 
     def on_message(self, session: Session, time: Any, message: Message) -> Events:
-        author, kind, time = message["source"], message.get("type") or "TextMessage", message.get("created_at") or time
+        author, time = required_text(message["source"]), message.get("created_at") or time
+        kind = text_of(message.get("type")) or _untyped_kind(message.get("content"))
+        kind = "TextMessage" if kind.startswith("StructuredMessage") else kind
         if author == "llm_call_event":  # repeats the whole conversation
             session.model = dig(maybe_json(message["content"]), "response", "model") or session.model
         elif author in self.people[session.id] and MESSAGES.get(kind) is on_speech:
             yield session.user(_content(message["content"]), time, actor="person")
         else:
             yield from (MESSAGES.get(kind) or self.source.unknown(kind) or IGNORE)(session, message, time)
+
+
+def _untyped_kind(content: Any) -> str:
+    if dig(content, 0, "call_id") is not None:
+        return "ToolCallExecutionEvent"
+    return "TextMessage" if dig(content, 0, "arguments") is None else "ToolCallRequestEvent"
 
 
 def _content(content: Any) -> str:
@@ -87,13 +99,30 @@ def on_calls(session: Session, message: Message, time: Any) -> Events:
 def on_results(session: Session, message: Message, time: Any) -> Events:
     """Code that fails is not flagged, so a result without the flag is no proof of success."""
     for result in message["content"]:
-        outcome = "error" if result.get("is_error") else ""
-        yield session.result(result["call_id"], result["content"], time, name=result.get("name"), outcome=outcome)
+        call_id, outcome = result.get("call_id"), "error" if result.get("is_error") else ""
+        yield session.result(call_id, result.get("content"), time, name=result.get("name"), outcome=outcome)
+
+
+def on_code(session: Session, message: Message, time: Any) -> Events:
+    """All the blocks of one reply are run together, and have one result."""
+    blocks = message.get("code_blocks") or ()
+    yield session.assistant(message["content"], time)
+    if blocks:
+        action = "shell" if all(block.get("language") in _SHELL_LANGUAGES for block in blocks) else "code"
+        code = text_of([block["code"] for block in blocks])
+        yield session.call("CodeExecutor", "", {"code_blocks": blocks}, time, action=action, target=code)
+
+
+def on_code_result(session: Session, message: Message, time: Any) -> Events:
+    result = message["result"]
+    yield session.result(session.last_call, result.get("output"), time, exit_code=result.get("exit_code"))
 
 
 MESSAGES: Dict[str, Any] = {
-    "TextMessage": on_speech,
-    "MultiModalMessage": on_speech,
+    **dict.fromkeys(("TextMessage", "MultiModalMessage"), on_speech),
+    "CodeGenerationEvent": on_code,
+    "CodeExecutionEvent": on_code_result,
+    **dict.fromkeys(("SelectSpeakerEvent", "SelectorEvent"), IGNORE),
     "ThoughtEvent": on_thought,
     "ToolCallRequestEvent": on_calls,
     "ToolCallExecutionEvent": on_results,

@@ -1,17 +1,20 @@
 """Flowise keeps the chats of every flow in SQLite, and each step of an agent flow in an execution record that outlives
-a cleared chat.
+a cleared chat. The checkpoints of an agent's memory fill in for a chat that has neither.
 
 Calls have no time of their own, and borrow the reply's. There is no project or exit code. A chat that came through the
 API or an embedded widget does not say who wrote it. A server that uses PostgreSQL or MySQL leaves no chats here.
 """
 
+import itertools
+import operator
 from typing import Any, Dict, List, Set
 
 from . import _settings
 from ._content import dig, text_of, to_json
-from ._contract import Events, Parser, Session, Source, Store, Tool
+from ._contract import IGNORE, Events, Parser, Session, Source, Store, Tool
 from ._files import Row
 from ._json import maybe_json
+from ._langchain import langchain_message
 from ._platform import COMMON_TOOLS, Chats, expect_column, finished_call, mappings_in, optional_json, read_tables
 from ._time import borrowed, utc
 
@@ -75,16 +78,47 @@ class Reader:
         session.title = session.title or self.flows.get(row.get("agentflowId"))
         said = [text_of(one["content"]) for one in self.database.rows("chat_message", where={"executionId": row["id"]})]
         session.secondary = not said
+        unlinked = self.database.rows("chat_message", where={"sessionId": row["sessionId"], "executionId": None})
+        said += {_question(row)} & {text_of(one["content"]) for one in unlinked}
         return self._steps(session, borrowed(utc(row["createdDate"])), said, row)
 
     def _steps(self, session: Session, time: Any, said: List[str], execution: Row) -> Events:
         steps = self.source.loads(execution["executionData"])
         return self.source.each(steps, on_step, session, time, said, [], ref="executionData")
 
+    def read_memories(self) -> Events:
+        """Each checkpoint repeats the messages before it, and their ids rise with time."""
+        rows = self.database.rows("checkpoints", order_by=("thread_id", "checkpoint_id"))
+        for thread, checkpoints in itertools.groupby(rows, lambda row: row["thread_id"]):
+            known = thread in self.chats
+            yield from self.source.each(checkpoints, IGNORE if known else _Memory(self.source, thread).on_checkpoint)
+
+
+class _Memory:
+    def __init__(self, source: Source, thread: Any) -> None:
+        self.session = Session(source, thread)
+        self.session.secondary = True
+        self.earlier: List[Any] = []
+
+    def on_checkpoint(self, row: Row) -> Events:
+        """A message borrows the time of the first checkpoint that has it."""
+        source = self.session.source
+        checkpoint = source.loads(row["checkpoint"])
+        messages = dig(checkpoint, "channel_values", "messages") or []
+        kept = sum(1 for _ in itertools.takewhile(bool, map(operator.eq, messages, self.earlier)))
+        self.earlier = messages or self.earlier
+        return source.each(messages[kept:], langchain_message, self.session, borrowed(checkpoint.get("ts")))
+
+
+def _question(execution: Row) -> str:
+    return text_of(dig(maybe_json(execution["executionData"]), 0, "data", "input", "question"))
+
 
 def used_tools(session: Session, time: Any, uses: Any) -> Events:
     def on_use(use: Step) -> Events:
-        return finished_call(session, use["tool"], use.get("toolInput"), use.get("toolOutput"), use.get("error"), time)
+        return finished_call(
+            session, use.get("tool"), use.get("toolInput"), use.get("toolOutput"), use.get("error"), time
+        )
 
     return session.source.each([use for use in uses or () if use is not None], on_use, ref="usedTools")
 
@@ -159,6 +193,7 @@ def read_database(source: Source) -> Events:
     yield from source.each(reader.database.rows("chat_message"), reader.on_message)
     executions = (row for row in reader.database.rows("execution") if row.get("id") not in reader.told)
     yield from source.each(executions, reader.on_execution)
+    yield from reader.read_memories()
     yield from read_tables(source, SETTINGS)
 
 

@@ -1,15 +1,16 @@
-"""Langflow keeps the chats of every flow in SQLite, with the agent's calls inside its replies. Traces and the log of
-component runs fill in for a deleted chat.
+"""Langflow keeps the chats of every flow in SQLite, with the agent's calls inside its replies. Traces and the logs of
+component runs and builds fill in for a deleted chat.
 
 Calls in a reply borrow its time. There is no project or exit code, and a prompt does not say whether a person or an API
 client sent it. A pip install keeps its database outside the home's usual places, so it needs `collect --deep`.
 """
 
-from typing import Any, Dict
+import collections
+from typing import Any, Counter, Dict, Optional
 
 from . import _settings
-from ._content import dig, text_of, to_json
-from ._contract import IGNORE, Events, Parser, Session, Source, Store, Tool
+from ._content import dig, required_text, text_of, to_json
+from ._contract import IGNORE, Event, Events, Parser, Session, Source, Store, Tool
 from ._files import Row
 from ._platform import (
     COMMON_TOOLS,
@@ -32,7 +33,7 @@ def on_message(chats: Chats, row: Row) -> Events:
     session, time = chats[row["session_id"]], utc(row["timestamp"])
     source = session.source
     session.title = session.title or column_of(source, "flow", row.get("flow_id"), "name")
-    if row["sender"] == "User":
+    if required_text(row["sender"]).lower() == "user":
         yield session.user(row["text"], time)
         yield session.system(
             "context", [f"attached: {name}" for name in optional_json(source, row.get("files")) or ()], time
@@ -65,7 +66,7 @@ def on_text(session: Session, row: Row, time: Any, block: Block) -> Events:
 
 def on_tool(session: Session, row: Row, time: Any, block: Block) -> Events:
     arguments = block.get("tool_input", block.get("input"))
-    yield from finished_call(session, block["name"], arguments, block.get("output"), block.get("error"), time)
+    yield from finished_call(session, block.get("name"), arguments, block.get("output"), block.get("error"), time)
     yield from blocks(session, row, block.get("contents"), "contents")
 
 
@@ -99,18 +100,40 @@ def on_span(chats: Chats, gone: Chats, source: Source, row: Row) -> Events:
         yield from finished_call(gone[chat], row["name"], arguments, output, row.get("error"), *times)
 
 
-def on_component_run(chats: Chats, gone: Chats, source: Source, row: Row) -> Events:
+def on_component_run(chats: Chats, gone: Chats, told: Counter[Any], source: Source, row: Row) -> Events:
     component, time, chat = row["vertex_id"], utc(row["timestamp"]), row.get("session_id")
     inputs = {name: value for name, value in (optional_json(source, row.get("inputs")) or {}).items() if name != "code"}
     if component.startswith("ChatInput"):
         chat = chat or inputs.get("session_id")
         if chat not in chats:
-            prompt = gone[chat].user(inputs.get("input_value"), time)
-            yield without_twin(prompt) if chat else prompt  # older releases name no chat, and the text must match
+            told[text_of(inputs.get("input_value"))] += 1
+            yield lost_prompt(gone, chat, inputs.get("input_value"), time)
         return
     facts = {"inputs": inputs, "outputs": optional_json(source, row.get("outputs")), "error": row.get("error")}
     session = chats[chat] if chat in chats else gone[chat]
     yield session.system("other", to_json(_settings.scrub(facts)), time, target=component, name="component_run")
+
+
+def on_build(chats: Chats, gone: Chats, told: Counter[Any], source: Source, row: Row) -> Events:
+    """The latest builds of each component. Those of a chat's two ends hold its messages."""
+    if not text_of(row["id"]).startswith(("ChatInput", "ChatOutput")):
+        return
+    for message in dig(optional_json(source, row["data"]), "messages") or ():
+        chat, text, time = message.get("session_id"), text_of(message["message"]), utc(row["timestamp"])
+        if chat in chats:
+            continue
+        if message.get("sender") != "User":
+            yield gone[chat].assistant(text, time) if chat else None  # with no chat, it may be a live one's
+        elif told[text]:
+            told[text] -= 1
+        else:
+            yield lost_prompt(gone, chat, text, time)
+
+
+def lost_prompt(gone: Chats, chat: Any, text: Any, time: Any) -> Optional[Event]:
+    """Older releases name no chat, and then the text must be matched against the live ones."""
+    prompt = gone[chat].user(text, time)
+    return without_twin(prompt) if chat else prompt
 
 
 def on_trigger(session: Session, row: Row) -> Events:
@@ -139,7 +162,9 @@ def read_database(source: Source) -> Events:
     expect_column(source, "message", "sender")
     database, chats, gone = source.database(), Chats(lambda chat: Session(source, chat)), Chats(open_gone)
     yield from source.each(database.rows("message"), on_message, chats)
-    yield from source.each(database.rows("transaction"), on_component_run, chats, gone, source)
+    told: Counter[Any] = collections.Counter()  # the prompts that the log of component runs gave
+    yield from source.each(database.rows("transaction"), on_component_run, chats, gone, told, source)
+    yield from source.each(database.rows("vertex_build"), on_build, chats, gone, told, source)
     yield from source.each(database.rows("span"), on_span, chats, gone, source)
     yield from read_tables(source, {"trigger": on_trigger, "mcp_server": on_server, "audit_events": on_audit_event})
 

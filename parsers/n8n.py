@@ -2,8 +2,9 @@
 the computer-use gateway logs the commands that a server sent to this machine.
 
 A node that a model chose to run has the actor `agent`, any other `program`. A node's settings are stored as written, so
-`{{ expressions }}` in a command or URL are not resolved. Executions are pruned after 14 days by default. A server that
-uses PostgreSQL leaves only its logs here.
+`{{ expressions }}` in a command or URL are not resolved. Executions are pruned after 14 days by default. A turn
+from before that survives where a later run recalled it from a chat memory, and borrows that run's time and session. A
+server that uses PostgreSQL leaves only its logs here.
 """
 
 from typing import Any, Dict, Set, Tuple
@@ -16,8 +17,9 @@ from ._files import Row
 from ._members import members
 from ._n8n_chats import read_chats
 from ._n8n_logs import read_event_log, read_gateway_log
+from ._n8n_memory import Memory
 from ._n8n_runs import TIMERS, Execution, kind_of, open_execution
-from ._platform import expect_column, read_tables
+from ._platform import expect_column, optional_json, read_tables
 from ._time import utc
 
 _DATABASES = (".n8n/database.sqlite", "/database.sqlite")
@@ -33,6 +35,7 @@ class Instance:
         self.entities: Dict[str, Dict[str, Any]] = {}
         self.chats: Dict[str, Any] = {}  # the chat that each execution served
         self.stored: Set[str] = set()
+        self.memory = Memory()
 
     def read_database(self, source: Source) -> Events:
         expect_column(source, "execution_entity", "workflowId")
@@ -46,7 +49,7 @@ class Instance:
 
     def read_bundle(self, source: Source) -> Events:
         bundle = source.json()
-        return self._runs(source, (source.parts[-5], source.parts[-3]), bundle["workflowData"], bundle["data"])
+        return self._runs(source, (source.parts[-5], source.parts[-3]), bundle.get("workflowData"), bundle["data"])
 
     def _on_entity(self, source: Source, row: Row) -> Events:
         self.entities[str(row["id"])] = {name: row.get(name) for name in ("id", "workflowId", "mode", "retryOf")}
@@ -61,17 +64,18 @@ class Instance:
         return self._runs(source, (None, row["executionId"]), row["workflowData"], row["data"])
 
     def _runs(self, source: Source, ids: Tuple[Any, Any], workflow: Any, data: Any) -> Events:
-        workflow, entity = source.loads(workflow), self.entities.get(str(ids[1]), {"id": ids[1]})
+        workflow, entity = optional_json(source, workflow) or {}, self.entities.get(str(ids[1]), {"id": ids[1]})
         session = open_execution(source, ids[0] or entity.get("workflowId") or workflow.get("id"), ids[1])
         session.parent = self.chats.get(str(ids[1]))
-        yield from Execution(session, entity, workflow).events(data)
+        yield from Execution(session, entity, workflow, self.memory).events(data)
         self.stored.add(str(ids[1]))
 
 
 def read_instance(files: Files) -> Events:
     instance = Instance()
-    yield from files.matching(_DATABASES).each(instance.read_database)
-    yield from files.matching(_BUNDLES).each(instance.read_bundle)
+    yield from instance.memory.noting(files.matching(_DATABASES).each(instance.read_database))
+    yield from instance.memory.noting(files.matching(_BUNDLES).each(instance.read_bundle))
+    yield from instance.memory.lost_turns(files[0])
     yield from files.matching(_EVENT_LOGS).each(read_event_log, instance.stored)
 
 

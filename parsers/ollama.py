@@ -2,7 +2,7 @@
 replies. Model manifests and the agents launched through Ollama are system rows.
 
 Prompts sent over the API are stored only with request logging on. The CLI's agent mode can run commands and saves no
-transcript. A multi-line prompt in the typed history is several rows.
+transcript. A multi-line prompt in the typed history is several rows. A call whose message is gone has no chat.
 """
 
 from typing import Any

@@ -23,7 +23,7 @@ _ENDPOINTS = ("server.endpoint", *(f"model.{use}.http.api_endpoint" for use in (
 
 def read_database(source: Source) -> Events:
     database = source.database()
-    expect_column(source, "users", "email")
+    expect_column(source, *(("thread_messages", "content") if database.has("thread_messages") else ("users", "email")))
 
     def account(user_id: Any) -> str:
         return text_of(column_of(source, "users", user_id, "email")) or (f"user {user_id}" if user_id else "")
@@ -42,10 +42,19 @@ def read_database(source: Source) -> Events:
         key = ("event", row["id"], row["created_at"])
         return on_event(no_thread, source.loads(row["payload"]), account(row["user_id"]), utc(row["created_at"]), key)
 
+    def on_page(row: Row) -> Events:
+        """A page is a document that the model wrote on a person's request, and that either may have edited since."""
+        session = Session(source, f"page-{row['page_id'] or row['id']}")
+        session.sender = account(row["author_id"])
+        key = (session.id, row["page_id"], row["id"], row["created_at"])
+        yield session.system("other", [row["title"], row["content"]], utc(row["created_at"]), key=key, name="page")
+
     threads, no_thread = Chats(open_thread), Session(source)
     yield from source.each(database.rows("threads"), on_thread)
     yield from source.each(database.rows("thread_messages"), lambda row: on_message(threads[row["thread_id"]], row))
     yield from source.each(database.rows("user_events"), on_user_event)
+    for table in ("pages", "page_sections"):
+        yield from source.each(database.rows(table), on_page)
 
 
 def on_message(session: Session, row: Row) -> Events:

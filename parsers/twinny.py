@@ -91,7 +91,7 @@ def _on_step(session: Session, message_key: Any, numbered: Any) -> Events:
     if step.get("said"):
         yield session.user(step["summary"], key=key, twin=repr(key))
         return
-    call = session.call(step["name"], step.get("id"), step.get("args") or command or step.get("summary"), key=key)
+    call = session.call(step.get("name"), step.get("id"), step.get("args") or command or step.get("summary"), key=key)
     if command:
         call.action, call.target = "shell", command
         call.twin = command if is_current(session.source) else None

@@ -28,3 +28,25 @@ def test_a_teams_servers_and_endpoints(tmp_path):
     found = support.Timeline(tmp_path)
     assert found.pick("target", session_id="") == [("files-server",), ("https://models.example",)]
     assert not found.where("made-up-secret")
+
+
+def test_an_executors_code_is_only_in_the_runs_record(tmp_path):
+    prompt = autogen_studio.said("user", "list")
+    code = {"code_blocks": [{"language": "sh", "code": "ls gone"}]}
+    messages = [
+        prompt,
+        {**autogen_studio.said("coder", "Listing.", "CodeGenerationEvent"), **code},
+        {"source": "coder", "type": "CodeExecutionEvent", "result": {"exit_code": 2, "output": "no such file"}},
+    ]
+    support.write_db(
+        tmp_path / "home/alice/.autogenstudio/autogen04203.db",
+        autogen_studio.SCHEMA,
+        run=[{"id": 1, "session_id": 1, "team_result": {"task_result": {"messages": messages}}}],
+        message=[{"config": prompt, "session_id": 1, "run_id": 1}],
+    )
+    assert support.Timeline(tmp_path).pick("turn_type", "target", "exit_code") == [
+        ("user", "", None),
+        ("assistant", "", None),
+        ("tool_use", "ls gone", None),
+        ("tool_result", "", 2),
+    ]

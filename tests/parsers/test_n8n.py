@@ -2,6 +2,8 @@ import pytest
 from doubleagent.parsers._flatted import Flatted
 from doubleagent.parsers._limits import Limits
 from fixtures import n8n
+from fixtures.langchain import serialised
+from tool_runs import runs
 
 import support
 
@@ -14,7 +16,7 @@ def found(tmp_path_factory):
 
 
 def test_an_agent_run_is_in_order_and_a_repeated_command_stays_two(found):
-    assert found.pick("turn_type", "action", "exit_code", session_id="agent/1") == [
+    assert found.pick("turn_type", "action", "exit_code", session_id="agent/1", recovered="") == [
         ("system", "session", None),
         ("user", "", None),
         ("system", "context", None),
@@ -83,3 +85,33 @@ def test_flatted_cycles_end_and_bombs_are_refused():
     bomb = [{"a": "1"}, *([str(index + 2)] * 2 for index in range(60)), "end"]
     with pytest.raises(ValueError, match="beyond all proportion"):
         Flatted(bomb, 900, Limits()).member("a")
+
+
+def test_a_memory_gives_the_turns_that_no_execution_has_once(found):
+    assert found.pick("turn_type", "text", "time_basis", session_id="agent/1", recovered="secondary") == [
+        ("user", "my name is Alice", "session"),
+        ("assistant", "Hello, Alice.", "session"),
+    ]
+    assert len(found.where("Alice")) == 2
+
+
+def test_a_recalled_turn_is_not_repeated_though_its_prompt_was_reworded(tmp_path):
+    window = [serialised("HumanMessage", "Task: check the disk"), serialised("AIMessage", "The disk is full.")]
+    later = {"Memory": [n8n.run(60, {"action": "loadMemoryVariables", "chatHistory": window}, "ai_memory")]}
+    stored = [n8n.stored("agent", n8n.AGENT, its) for its in (later, n8n.AGENT_RUNS)]
+    rows = [{"executionId": number, **data} for number, data in enumerate(stored, 1)]
+    support.write_db(tmp_path / "home/alice/.n8n/database.sqlite", n8n.SCHEMA, execution_data=rows)
+    assert [row["turn_type"] for row in support.Timeline(tmp_path).where("disk")] == ["user", "assistant"]
+
+
+def test_the_journals_add_subagents_and_threads_without_messages(found):
+    assert runs(found, session_id="t1") == [("shell", "whoami", "", None, "")]
+    assert runs(found, parent_session_id="t1") == [("shell", "uname", "error", None, "")]
+    assert found.pick("turn_type", "outcome", session_id="t2", recovered="secondary") == [
+        ("user", ""),
+        ("tool_use", ""),
+        ("tool_result", "error"),
+        ("assistant", ""),
+    ]
+    assert found.session("t2")["sender"] == "Bob"
+    assert found.pick("text", "time_basis", session_id="b1") == [("add a timer", "session"), ("Added.", "session")]

@@ -60,3 +60,24 @@ def test_a_newer_schema_is_named_and_still_read(tmp_path):
     change(tmp_path / ollama.APP, "UPDATE settings SET schema_version = 99")
     found = support.Timeline(tmp_path)
     assert "schema version 99" in found.problems[0] and found.one(text="Noon.")
+
+
+def test_calls_outlive_their_message_with_the_result_that_they_hold(tmp_path):
+    ollama.build(tmp_path)
+    script = "DELETE FROM messages WHERE id < 5; UPDATE tool_calls SET function_result = 'At noon.' WHERE id = 1"
+    change(tmp_path / ollama.APP, script)
+    found = support.Timeline(tmp_path)
+    assert found.pick("target", "session_id", "time_basis", turn_type="tool_use") == [
+        ("tides", "", "file"),
+        ("https://tides.example", "", "file"),
+    ]
+    assert found.result_of(found.one(target="tides"))["text"] == "At noon."
+    assert found.one(target="coast.png")["session_id"] == ""
+    assert len(support.Timeline(tmp_path, "--recover").where(turn_type="tool_use")) == 2
+
+
+def test_a_result_in_a_message_is_not_repeated_from_its_call(tmp_path):
+    ollama.build(tmp_path)
+    change(tmp_path / ollama.APP, "DELETE FROM messages WHERE id = 4; UPDATE tool_calls SET function_result = 'kept'")
+    found = support.Timeline(tmp_path)
+    assert [found.result_of(call)["text"] for call in found.where(turn_type="tool_use")] == ["At noon.", "kept"]

@@ -24,3 +24,10 @@ def test_a_completion_appears_once_and_is_no_prompt(tmp_path):
     ]
     assert "carol@example.com" in found.one(tool_name="completion")["text"]
     assert not found.where("made-up-secret")
+
+
+def test_a_page_and_its_sections_appear_once(tmp_path):
+    tabby.build(tmp_path)
+    found = support.Timeline(tmp_path)
+    assert found.pick("text", session_id="page-1") == [("Deploys\nHow we deploy.",), ("Rollback\nRevert.",)]
+    assert found.session("page-1")["sender"] == "carol@example.com"
