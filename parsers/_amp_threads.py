@@ -7,6 +7,7 @@ from . import _time
 from ._blocks import blocks_of
 from ._content import describe_base64, dig, required_text, text_of
 from ._contract import IGNORE, Event, Events, Session, Source
+from ._members import list_of
 from ._peek import peek_json
 from ._tools import path_of
 
@@ -22,7 +23,9 @@ class Thread(Session):
         self.time = document.get("created")
         self.project = path_of(dig(start, "trees", 0, "uri"))
         self.branch = text_of(dig(start, "trees", 0, "repository", "ref")).replace("refs/heads/", "", 1)
-        self.model = next((tag[6:] for tag in map(text_of, items(dig(start, "tags"))) if tag.startswith("model:")), "")
+        self.model = next(
+            (tag[6:] for tag in map(text_of, list_of(dig(start, "tags"))) if tag.startswith("model:")), ""
+        )
         client = text_of(dig(start, "platform", "client"))
         self.started = "headless" if "Execute Mode" in client else "interactive" if client else ""
         self.is_subagent = bool(document.get("mainThreadID"))
@@ -30,7 +33,7 @@ class Thread(Session):
         self.origin = first_origin(source, document) or self.id  # a fork repeats its origin's messages
         self.tool_times = {
             text_of(dig(trace, "context", "messageId")): trace.get("endTime")
-            for trace in items(dig(document, "meta", "traces"))
+            for trace in list_of(dig(document, "meta", "traces"))
             if dig(trace, "name") == "tools"
         }
         self.caller = ""  # the id of the latest assistant message
@@ -45,15 +48,11 @@ def first_origin(source: Source, document: Any) -> str:
     return origins[-1]
 
 
-def items(value: Any) -> List[Any]:
-    return value if isinstance(value, list) else []
-
-
 def read_thread(source: Source) -> Events:
     document = source.json()
     thread = Thread(source, document)
     yield from source.each(document["messages"], on_message, thread, ref="messages")
-    for queued in items(document.get("queuedMessages")):
+    for queued in list_of(document.get("queuedMessages")):
         yield unsent(thread, "queued_prompt", dig(queued, "queuedMessage", "content"))
     yield unsent(thread, "unsent_draft", document.get("draft"))
 
@@ -73,7 +72,7 @@ def on_message(thread: Thread, message: Record) -> Events:
         elif event and (time or event.tool_use_id):
             event.key = (thread.origin, text_of(time), text_of(message.get("messageId")), event.tool_use_id, index)
         yield event
-    for attached in items(dig(message, "fileMentions", "files")):
+    for attached in list_of(dig(message, "fileMentions", "files")):
         yield thread.system("context", dig(attached, "content"), time, target=path_of(dig(attached, "uri")))
 
 
@@ -98,7 +97,7 @@ def on_result(thread: Thread, _role: str, time: Any, block: Record) -> Events:
     call_id = text_of(block.get("toolUseID") or block.get("tool_use_id"))
     run = block.get("run") or {"result": block.get("content"), "status": "error" if block.get("is_error") else ""}
     time = thread.tool_times.get(thread.caller) or _time.borrowed(time)
-    yield from subagent_turns(thread, call_id, items(run.get("progress")), _time.borrowed(time))
+    yield from subagent_turns(thread, call_id, list_of(run.get("progress")), _time.borrowed(time))
     event = result(thread, call_id, run, time)
     if isinstance(dig(block, "userInput", "accepted"), bool):
         event.approval = "person"
@@ -119,7 +118,7 @@ def subagent_turns(thread: Thread, call_id: str, turns: List[Any], time: Any) ->
 
     numbers = itertools.count(1)
     for turn in turns:
-        yield from thread.source.each(items(dig(turn, "tool_uses")), on_use, ref="progress.tool_uses")
+        yield from thread.source.each(list_of(dig(turn, "tool_uses")), on_use, ref="progress.tool_uses")
 
 
 def result(thread: Session, call_id: Any, run: Record, time: Any, actor: str = "agent") -> Event:

@@ -31,7 +31,7 @@ class Family:
 
     def learn(self, conversation: str, transcript: Source) -> None:
         for step in _steps_about_subagents(transcript):
-            if step.kind == "tool" and _ANNOUNCEMENT.match(step.text):
+            if step.kind == "tool" and not step.is_command and _ANNOUNCEMENT.match(step.text):
                 self._parents.update(dict.fromkeys(_CHILD.findall(step.text), conversation))
             for call in step.calls:
                 for brief in briefs(call.arguments) if call.name == _TOOL and dig(call.arguments, "Subagents") else ():

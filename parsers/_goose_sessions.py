@@ -6,9 +6,11 @@ from typing import Any, Dict, Iterator, Optional
 from . import _time
 from ._content import dig, text_of
 from ._contract import Events, Session, Source
-from ._files import Row, Unreadable
+from ._files import Row
 from ._goose_messages import CONTINUATIONS, Conversation, on_message
 from ._json import maybe_json
+from ._members import list_of
+from ._peek import peek_settings
 from ._platform import expect_column
 
 CONFIG = ("goose/config.yaml", "goose/config/config.yaml")
@@ -93,15 +95,8 @@ class _Messages:
 
 
 def _pairing(source: Source, session_id: Any) -> Dict[str, Any]:
-    for config in source.find(CONFIG):
-        try:
-            pairings = config.peek().config().get("gateway_pairings")
-        except (OSError, Unreadable, ValueError):
-            continue  # the settings' own reader reports it
-        for pairing in pairings if isinstance(pairings, list) else ():
-            if dig(pairing, "state", "session_id") == session_id:
-                return dict(pairing)
-    return {}
+    pairings = (one for config in peek_settings(source, CONFIG) for one in list_of(config.get("gateway_pairings")))
+    return next((pairing for pairing in pairings if dig(pairing, "state", "session_id") == session_id), {})
 
 
 def _on_session(source: Source, row: Row) -> Events:

@@ -9,6 +9,7 @@ from ._content import dig, text_of, to_json
 from ._contract import IGNORE, Events, Session, Source
 from ._json import maybe_json
 from ._line_history import read_inputs
+from ._members import list_of
 from ._peek import peek_json
 from ._repeats import Repeats
 from ._source import Held
@@ -65,8 +66,7 @@ class _Log(Session):
         self.servers = _mcp_calls(source)
         turns = dig(header, "session_state", "conversation_metadata", "user_turn_metadatas")
         self.turn_ends = {
-            text_of(dig(turn, "message_ids", -1)): _time.parse(dig(turn, "end_timestamp"))
-            for turn in (turns if isinstance(turns, list) else ())
+            text_of(dig(turn, "message_ids", -1)): _time.parse(dig(turn, "end_timestamp")) for turn in list_of(turns)
         }
 
     def kind_of(self, record: Record) -> Any:

@@ -1,12 +1,13 @@
 """The older Kiro IDE. A session's file has its prompts; the work is in a file per execution, of two generations."""
 
 import hashlib
-from typing import Any, Dict, List, Set, Tuple
+from typing import Any, Dict, Set, Tuple
 
 from . import _time
 from ._blocks import blocks_of
 from ._content import between, dig, required_text, text_of
 from ._contract import Events, Files, Session, Source
+from ._members import list_of
 from ._peek import peek_json
 from ._repeats import fingerprint
 
@@ -28,10 +29,6 @@ def read_executions(files: Files) -> Events:
     yield from files.matching(SESSIONS).each(store.read_session)
 
 
-def _items(value: Any) -> List[Any]:
-    return value if isinstance(value, list) else []
-
-
 class _Store:
     def __init__(self, files: Files) -> None:
         self.owners: Dict[str, str] = {}  # the session of each execution
@@ -42,7 +39,7 @@ class _Store:
         self.turns: Dict[str, str] = {}  # the session of each run of prompts that a chat file has given
         for source in files.matching(SESSIONS):
             document = peek_json(source)
-            for header in _items(document) or [document]:
+            for header in list_of(document) or [document]:
                 self._learn(text_of(dig(header, "sessionId")), header)
 
     def _learn(self, session_id: str, header: Any) -> None:
@@ -51,7 +48,7 @@ class _Store:
             folder = hashlib.sha256(project.encode("utf-8", "surrogatepass")).hexdigest()[:32]
             self.projects[session_id] = self.projects[folder] = project
         self.created[session_id] = dig(header, "dateCreated") or self.created.get(session_id)
-        for entry in _items(dig(header, "history")):
+        for entry in list_of(dig(header, "history")):
             if dig(entry, "executionId"):
                 self.owners[text_of(entry["executionId"])] = session_id
 
@@ -112,7 +109,7 @@ class _Store:
         elif role != "assistant":
             yield session.system("context", text, time)
         elif execution not in self.starts:
-            completions = [dig(log, "completion") for log in _items(entry.get("promptLogs"))]
+            completions = [dig(log, "completion") for log in list_of(entry.get("promptLogs"))]
             yield session.assistant(text_of(completions) or text if text in ("", *_STUBS) else text, time)
 
 

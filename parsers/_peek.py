@@ -1,6 +1,7 @@
 """A look at a file that is read, and accounted for, elsewhere."""
 
-from typing import Any, Callable, Container, Iterable, Iterator, Optional, Sequence, Union
+import contextlib
+from typing import Any, Callable, Container, Dict, Iterable, Iterator, Optional, Sequence, Union
 
 from ._event import Event
 from ._files import Unreadable
@@ -14,6 +15,13 @@ def peek_json(source: Optional[Source]) -> Any:
         return source.peek().json() if source else None
     except (OSError, Unreadable, ValueError):
         return None
+
+
+def peek_settings(source: Source, patterns: Union[str, Sequence[str]]) -> Iterator[Dict[str, Any]]:
+    """Each readable settings file under the same base that matches."""
+    for other in source.find(patterns):
+        with contextlib.suppress(OSError, Unreadable, ValueError):
+            yield other.peek().config()
 
 
 def peek_events(

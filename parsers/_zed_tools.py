@@ -1,13 +1,12 @@
 """Zed's tools. A call does not say where its tool came from, but whatever is not built in is an MCP server's."""
 
-import contextlib
 import re
-from typing import Any, Dict, Iterator, List, Set, Tuple
+from typing import Any, Dict, Iterator, Set, Tuple
 
 from ._content import dig, text_of
 from ._contract import Source, Tool
-from ._files import Unreadable
 from ._members import members
+from ._peek import peek_settings
 
 SETTINGS = ("zed/settings.json", ".zed/settings.json", "zed/global_settings.json")
 MCP_NAMES = r"mcp:(.+?):(.+)"
@@ -41,7 +40,7 @@ class Servers:
     def __init__(self, source: Source) -> None:
         self._names: Set[str] = set()
         self._owners: Dict[str, Set[str]] = {}
-        for settings in _settings_near(source):
+        for settings in peek_settings(source, SETTINGS):
             agent = settings.get("agent") or settings.get("assistant")
             for holder in (settings, *(profile for _, profile in members(agent, "profiles"))):
                 self._names.update(text_of(name) for name, _ in members(holder, "context_servers"))
@@ -59,14 +58,6 @@ class Servers:
                 if tool.startswith(prefix) and tool != prefix:
                     return f"{server}/{tool[len(prefix) :]}"
         return tool
-
-
-def _settings_near(source: Source) -> List[Dict[str, Any]]:
-    found = []
-    for other in source.find(SETTINGS):
-        with contextlib.suppress(OSError, Unreadable, ValueError):  # their own reader reports that
-            found.append(other.peek().config())
-    return found
 
 
 def _listed_tools(agent: Any) -> Iterator[Tuple[str, str]]:

@@ -15,6 +15,7 @@ from ._antigravity_stores import FILES, place_of, read_conversations, workspace_
 from ._content import dig, text_of
 from ._contract import Events, Group, Parser, Session, Source, Store, Tool
 from ._files import Row
+from ._time import borrowed
 from ._tools import path_of
 from ._typed import typed_input
 
@@ -23,6 +24,7 @@ _GRANTS = (
     ("userSettings", "globalPermissionGrants"),
     ("permissionGrants", "permissionGrants"),
 )
+_LOGS = ("transcript.jsonl", "transcript_full.jsonl")
 _MODES = {"always-proceed": "off", "request-review": "on", "strict": "on", "proceed-in-sandbox": "partial"}
 
 
@@ -47,7 +49,20 @@ def on_input(source: Source, record: Dict[str, Any]) -> Events:
 
 
 def read_summaries(source: Source) -> Events:
-    return source.each(source.database().rows("conversation_summaries"), on_summary, source)
+    yield from source.each(source.database().rows("conversation_summaries"), on_summary, source)
+    yield from source.each(source.database().rows("conversations_fts_content"), on_indexed, source)
+
+
+def on_indexed(source: Source, row: Row) -> Events:
+    """The app's search index runs a conversation's messages together, in columns that are only numbered here."""
+    database, texts = source.database(), [text_of(value) for name, value in row.items() if name != "id" and value]
+    listed = (database.first("conversation_summaries", conversation_id=text) for text in texts if len(text) < 100)
+    summary = next(filter(None, listed), None) or Row(conversation_id=row["c0"])
+    name = text_of(summary["conversation_id"])
+    stores = (f"conversations/{name}.db", *(f"brain/{name}/.system_generated/logs/{log}" for log in _LOGS))
+    if not any(map(source.near, stores)):
+        session, time = Session(source, name, project=workspace_in(summary)), borrowed(summary["last_modified_time"])
+        yield session.system("other", [text for text in texts if text != name], time, name="search_index")
 
 
 def on_summary(source: Source, row: Row) -> Events:

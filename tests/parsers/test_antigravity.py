@@ -66,3 +66,9 @@ def test_a_parents_transcript_marks_the_briefs_of_its_subagents(timeline):
         ("named", "system", "agent"),
     ]
     assert timeline.one(action="subagent")["target"] == "audit the code"
+
+
+def test_the_search_index_keeps_the_words_of_a_conversation_that_is_gone(timeline):
+    assert timeline.pick("session_id", "text", "timestamp_utc", "recovered", tool_name="search_index") == [
+        ("indexed", "find me\nFound.", "2026-09-21T14:00:00.000Z", "secondary")
+    ]
