@@ -6,6 +6,7 @@ from typing import Any, Dict, List, Optional, Tuple
 from . import _claude_notices as notices
 from . import _claude_speech as speech
 from ._chain import Chain
+from ._claude_forks import Inheritance
 from ._claude_tools import approval_of, judge
 from ._content import required_text, text_of
 from ._contract import IGNORE, Event, Events, Session, Source
@@ -19,7 +20,7 @@ _BOOKKEEPING = """
     agent-color agent-name agent-setting api-request api-request-blob api-request-resumed api-request-shape
     artifact-autoreact-ledger artifact-comment-monitor atis-latch attribution-snapshot content-replacement continued-in
     cost-state data-flow-incomplete data-flow-records derived-from dev-mods ended-by-model file-history-delta
-    file-history-snapshot fork-context-ref frame-link history-suppression isolation-latch last-prompt memory-mode mode
+    fork-context-ref frame-link history-suppression isolation-latch last-prompt memory-mode mode
     observer-ref placement relocated repl-mode resume-head-vouch session-owner summary tag tools-used
     worktree-state
 """.split()  # noqa: SIM905
@@ -41,6 +42,7 @@ class Transcript:
         self._directories: Dict[int, Any] = {}
         self._queue: List[Tuple[str, Held]] = []
         self._chain = Chain(source)
+        self._inheritance = Inheritance()
 
     def read(self) -> Events:
         source = self.source
@@ -71,16 +73,29 @@ class Transcript:
         session = self.session_of(record)
         self._chain.add(session, record)
         session.branch = record.get("gitBranch") or session.branch
-        session.rank = self.source.unit.rank
-        if "forkedFrom" in record:  # a copy, with the original's time
-            session.parent = session.parent or record["forkedFrom"]["sessionId"]
-            session.rank += 1
+        session.rank = self.source.unit.rank + self._is_copy(session, record)
         if not session.started and not record.get("isSidechain") and "entrypoint" in record:
             session.started = speech.started(record["entrypoint"])
         directory = record.get("cwd")
         if directory == self._directories.get(id(session)) or not isinstance(directory, str):
             return session, None
         return session, self._moved(session, record, directory)
+
+    def _is_copy(self, session: Session, record: Record) -> bool:
+        """Whether a fork took the record over from its parent, which keeps the event if it is still there."""
+        inheritance = self._inheritance
+        if "forkedFrom" in record:
+            session.parent = session.parent or record["forkedFrom"]["sessionId"]
+            return True
+        if not self.source.name:  # carved records have no head
+            return False
+        if inheritance.is_copy(record):
+            if inheritance.predates_run(record):
+                record.pop("entrypoint", None)  # the fork wrote its own over it
+            return True
+        if inheritance.has_replies and not self._fixed[0]:
+            session.parent = session.parent or inheritance.parent(self.source)
+        return False
 
     def _moved(self, session: Session, record: Record, directory: str) -> Optional[Event]:
         before, self._directories[id(session)] = self._directories.get(id(session)), directory
@@ -96,7 +111,7 @@ class Transcript:
         time, key, content = record.get("timestamp"), record.get("uuid"), record["message"]["content"]
         if moved:
             yield moved
-        if "permissionMode" in record and "forkedFrom" not in record:
+        if "permissionMode" in record and session.rank == self.source.unit.rank:
             yield session.permission(record["permissionMode"], approval_of(record["permissionMode"]), time, key=key)
         if isinstance(content, str):
             yield from self._noting_delivery(speech.said(session, record, content, time, key))
@@ -153,6 +168,9 @@ class Transcript:
     def on_progress(self, record: Record) -> None:
         self._chain.add(self.session_of(record), {"uuid": record.get("uuid")})
 
+    def on_snapshot(self, record: Record) -> None:
+        self._inheritance.note_head(record)
+
     def on_mode(self, record: Record) -> Events:
         mode = record["permissionMode"]
         yield self.session_of(record).permission(mode, approval_of(mode))
@@ -173,6 +191,7 @@ class Transcript:
     # A prompt typed while the agent works is queued. Usually a later record delivers it; if none does, this is all.
 
     def on_queue(self, record: Record) -> Events:
+        self._inheritance.note_head(record)
         text = text_of(record.get("content")).strip()
         if record["operation"] == "enqueue" and text and not speech.is_injected(text):
             self._queue.append((text, self.source.hold(record)))
@@ -211,6 +230,7 @@ HANDLERS: Dict[str, Any] = {
     "assistant": Transcript.on_assistant,
     "attachment": Transcript.on_attachment,
     "system": Transcript.on_system,
+    "file-history-snapshot": Transcript.on_snapshot,
     "progress": Transcript.on_progress,
     "permission-mode": Transcript.on_mode,
     "custom-title": Transcript.on_title,

@@ -112,6 +112,22 @@ def queued(operation, text, second):
     return {"type": "queue-operation", "operation": operation, "timestamp": at(second), "content": text}
 
 
+@pytest.mark.parametrize(("parent", "fork"), [(GONE, SESSION), (SESSION, GONE)])
+@pytest.mark.parametrize("entrypoint", ["cli", "sdk-cli"])
+def test_an_unmarked_fork_leaves_the_earlier_turns_to_its_parent(tmp_path, parent, fork, entrypoint):
+    records = linked([prompt("one"), reply("ok"), prompt("two")], parent, entrypoint="cli")
+    snapshots = [{"type": "file-history-snapshot", "messageId": record["uuid"]} for record in records[::2]]
+    head = snapshots if entrypoint == "cli" else [{**queued("enqueue", "two", 2), "sessionId": fork}]
+    copies = [{**record, "sessionId": fork, "entrypoint": entrypoint} for record in records]
+    support.write_jsonl(made.path(tmp_path, parent), snapshots[:1] + records[:2])
+    support.write_jsonl(made.path(tmp_path, fork), head + copies)
+    assert support.Timeline(tmp_path).pick("text", "actor", "session_id", "parent_session_id") == [
+        ("one", "person", parent, ""),
+        ("ok", "agent", parent, ""),
+        ("two", "person" if entrypoint == "cli" else "program", fork, parent),
+    ]
+
+
 def test_a_prompt_that_only_the_queue_holds_is_one_row(tmp_path):
     found = read(
         tmp_path, queued("enqueue", "go", 0), prompt("go"), queued("enqueue", "go", 2), queued("remove", "go", 3)
