@@ -1,6 +1,7 @@
 """The last 40 inputs of each chat box in a workspace of VS Code. They have no times, and outlive their chats."""
 
 import contextlib
+import json
 import posixpath
 from typing import Any, Dict, Iterator, Set
 
@@ -8,6 +9,7 @@ from ._content import text_of, to_json
 from ._contract import Events, Session, Source
 from ._files import Unreadable
 from ._members import members
+from ._text import chunks_of, utf8_stream
 from ._typed import typed_input
 from ._vscdb import is_backup, item_rows, workspace_of
 
@@ -44,27 +46,40 @@ def _text(entry: Any) -> str:
 
 def _not_in_chats(source: Source, texts: Set[str]) -> Set[str]:
     """An input names no chat, so its JSON string is looked for in the workspace's chats, which need no decoding."""
-    for stored in _chats(source) if texts else ():
-        texts = {text for text in texts if not _holds(stored, to_json(text)[1:-1])}
-        if not texts:
+    spellings = {text: _spellings(text) for text in texts}
+    longest = max((len(spelling) for known in spellings.values() for spelling in known), default=0)
+    tail = b""
+    for chunk in _chats(source) if texts else ():
+        stored, tail = tail + chunk, (tail + chunk)[-longest - 8 :]
+        spellings = {text: known for text, known in spellings.items() if not any(_holds(stored, one) for one in known)}
+        if not spellings:
             break
-    return texts
+    return set(spellings)
 
 
-def _holds(stored: str, quoted: str) -> bool:
+def _spellings(text: str) -> Set[bytes]:
+    """Without the closing quote."""
+    return {quoted[:-1].encode("utf-8", "backslashreplace") for quoted in (to_json(text), json.dumps(text))}
+
+
+def _holds(stored: bytes, opening: bytes) -> bool:
     """As a whole string, or with the white space that the editor trims."""
-    return any(f'"{quoted}{end}' in stored for end in ('"', ' "', '\\n"', '\\r\\n"'))
+    return opening in stored and any(opening + end in stored for end in (b'"', b' "', b'\\n"', b'\\r\\n"'))
 
 
-def _chats(source: Source) -> Iterator[str]:
+def _chats(source: Source) -> Iterator[bytes]:
+    """The stored chats, piece by piece. Their own readers report any that cannot be read."""
     folder = posixpath.dirname(source.relative)
-    user = folder.rpartition("workspaceStorage/")[0]
-    places = tuple(place.lower() for place in (*(f"{folder}/{name}" for name in _OWN_COPIES), user + _WITHOUT_FOLDER))
-    for name in source.unit.scope.files():
-        other = source.near(f"/{name}") if name.lower().startswith(places) else None
-        with contextlib.suppress(OSError, Unreadable):  # its own reader reports that
-            yield other.peek().text() if other else ""
+    places = [f"{folder}/{name}".lower() for name in _OWN_COPIES]
+    if not workspace_of(source):
+        places.append((folder.rpartition("workspaceStorage/")[0] + _WITHOUT_FOLDER).lower())
+    starts = tuple(places)
+    names = (name for name in source.unit.scope.files() if name.lower().startswith(starts))
+    for other in filter(None, (source.near(f"/{name}") for name in names)):
+        with contextlib.suppress(OSError, Unreadable), other.peek().open() as stream:
+            yield from chunks_of(utf8_stream(stream))
     live = source.near("state.vscdb") if is_backup(source) else None
     for database, keys in ((source, r"interactive\.sessions"), (live, rf"interactive\.sessions|{KEY}")):
         with contextlib.suppress(OSError, Unreadable):
-            yield from (text_of(row["value"]) for row in (item_rows(database, keys) if database else ()))
+            for row in item_rows(database, keys) if database else ():
+                yield text_of(row["value"]).encode("utf-8", "backslashreplace")

@@ -1,5 +1,8 @@
+import json
+
 import pytest
-from fixtures import vscode
+from doubleagent.parsers._text import CHUNK
+from fixtures import editors, vscode
 
 import support
 
@@ -101,3 +104,13 @@ def test_the_input_history_gives_only_what_no_chat_has(timeline):
         ("user", "Sent inline", "secondary", "file"),
         ("system", "Half a thou", "secondary", "file"),
     ]
+
+
+@pytest.mark.parametrize("before", [0, CHUNK - 60])
+def test_an_input_is_found_in_a_chat_with_no_folder_however_it_is_spelt(tmp_path, before):
+    user, text = tmp_path / "home/alice/.config/Code/User", 'café "two"\nlines ' + "long " * 30 + "end"
+    chat = {"pad": "x" * before, "requests": [{"message": text + " "}]}
+    support.write(user / "globalStorage/emptyWindowChatSessions/a.json", json.dumps(chat, ensure_ascii=not before))
+    inputs = {"history": {"copilot": [{"inputText": text}, {"inputText": "gone"}]}}
+    editors.state(user / "workspaceStorage/1790000000000/state.vscdb", {"memento/interactive-session": inputs})
+    assert support.Timeline(tmp_path).pick("text", recovered="secondary") == [("gone",)]
