@@ -671,8 +671,14 @@ function Get-Identity([string] $local) {
     if ($stat.Inode) { "$($stat.DeviceId):$($stat.Inode)" } else { $local }
 }
 
-# Whether a directory answers to a spelling of one of its names that it does not list.
+# Windows and macOS keep whatever spelling came first, and Linux mounts their images with case.
+function Test-IgnoredCaseOnItsHost([string] $local) {
+    -not $script:Disk.IsLive -and ((Get-HostPath $local).Contains('/Users/') -or (Resolve-Directory '/Windows'))
+}
+
+# That, or whether a directory answers to a spelling of one of its names that it does not list.
 function Test-IgnoresCase([string] $local) {
+    if (Test-IgnoredCaseOnItsHost $local) { return $true }
     $names = (Get-Listing $local).Names
     foreach ($name in $names -cnotmatch '[^\x00-\x7f]') {
         foreach ($other in $name.ToUpperInvariant(), $name.ToLowerInvariant()) {

@@ -66,7 +66,11 @@ set_value() {
         # An unset shell variable must not turn the collection of an image into that of this machine.
         -r | --root) [ -n "$2" ] || die "-r: no directory is named"; DA_GIVEN_ROOT=$2 ;;
         -u | --users) DA_USERS="$DA_USERS,$2" ;;
-        -p | --project) DA_PROJECTS=$((DA_PROJECTS + 1)); export "DA_PROJECT_$DA_PROJECTS=$2" ;;
+        -p | --project)
+            [ -n "$2" ] || die "-p: no directory is named"
+            DA_PROJECTS=$((DA_PROJECTS + 1))
+            export "DA_PROJECT_$DA_PROJECTS=$2"
+            ;;
         --max-file-size) DA_MAX_FILE_SIZE=$2 ;;
         --max-seconds) DA_MAX_SECONDS=$2 ;;
         *) die "$1: no such option takes a value; see --help" ;;
@@ -82,7 +86,7 @@ set_flag() {
         -k | --keep) DA_KEEP=1 ;;
         -q | --quiet) DA_QUIET=1 ;;
         --inventory) task=inventory ;;
-        --list) printf '%s' "$catalog"; exit ;;
+        --list) trap - PIPE; printf '%s' "$catalog"; exit ;;
         --version) printf '%s\n' "$VERSION"; exit ;;
         -h | --help) usage; exit ;;
         --deep) die "--deep needs Python: run doubleagent.py collect" ;;
@@ -748,11 +752,17 @@ function other_spelling(folder,    i, name, listed) {
     return ""
 }
 
+# Windows and macOS keep whatever spelling came first, and Linux mounts their images with case.
+function ignored_case_on_its_host(local) {
+    return !IS_LIVE && (index(local, "/Users/") || locate_folder("/Windows") != "")
+}
+
 function probe_case(folders,    other, i) {
     list_all(folders)
     for (i = 1; i <= folders[0]; i++) if ((other[i] = other_spelling(folders[i])) != "") want(other[i])
     examine_wanted()
-    for (i = 1; i <= folders[0]; i++) IGNORES_CASE[folders[i]] = kind(other[i]) != ""
+    for (i = 1; i <= folders[0]; i++)
+        IGNORES_CASE[folders[i]] = kind(other[i]) != "" || ignored_case_on_its_host(folders[i])
 }
 '
 

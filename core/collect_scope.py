@@ -33,7 +33,7 @@ class Scope:
         self.users = [name.strip() for names in args.users for name in names.split(",") if name.strip()]
         if args.users and not self.users:
             raise Fatal("-u: no user is named")
-        self.all_homes, self.unreadable_sources = homes.find(self.root)
+        self.all_homes, self.unreadable_sources = homes.find(self.root, deep=args.deep and not args.inventory)
         self.homes = homes.select(self.all_homes, self.users)
         paths = [home.path for home in self.homes]
         self.docker = volumes.Volumes([], [], []) if args.no_docker else volumes.find(self.root, paths, self.catalog)
@@ -109,6 +109,8 @@ class Scope:
         return max(around, key=lambda home: len(home.local)).user if around else ""
 
     def _given_project(self, path: str) -> str:
+        if not path:
+            raise Fatal("-p: no directory is named")
         local = Root(path, live=self.root.live).top
         if not self.root.live:
             local = self._inside_root(path)

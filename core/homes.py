@@ -11,13 +11,16 @@ from .imagefs import Root, join, to_text
 
 PARENTS = ("/home", "/Users", "/usr/home", "/export/home")
 ROOT_HOMES = ("/root", "/var/root")
+# An image's registry is not read. The drive letter makes the names match in any case.
+_SYSTEM_PROFILE = "C:/Windows/System32/config/systemprofile"
+_DEEP_PARENTS = ("C:/Windows/ServiceProfiles", "C:/Windows.old/Users")
 _SYSTEM_PATHS = frozenset(
     ("/", "/bin", "/sbin", "/usr", "/usr/bin", "/usr/sbin", "/dev", "/dev/null", "/proc", "/sys")
     + ("/nonexistent", "/var/empty", "/private/var/empty")
 )
 # `C:\Users\Default` is the template of new profiles, the others are shared folders or throwaway profiles.
 _NOT_PEOPLE = re.compile(
-    r"(?:[a-z]:)?/users/(?:shared|public|default|default user|all users"
+    r"(?:[a-z]:)?(?:/windows\.old)?/users/(?:shared|public|default|default user|all users"
     r"|defaultuser0|(?:umfd-[0-9]+|dwm-[0-9]+|temp)(?:\.[^/]*)?)",
     re.IGNORECASE,
 )
@@ -36,11 +39,17 @@ class Homes(NamedTuple):
     problems: List[Tuple[str, str]]  # the host path (or command) of each source that could not be read, and why
 
 
-def find(root: Root) -> Homes:
-    """The homes of the account database, then those at conventional places. The first name given to one is kept."""
+def find(root: Root, deep: bool = False) -> Homes:
+    """The homes of the account database, then those at conventional places. The first name given to one is kept.
+
+    `deep` adds the profiles of Windows' services, and those that an upgrade of Windows set aside.
+    """
     problems: List[Tuple[str, str]] = []
     known = accounts.live(root, problems) if root.live else accounts.of_image(root, problems)
     candidates = [(account.name, account.home) for account in known] + list(_conventional(root, problems))
+    if deep:
+        candidates.append(("systemprofile", _SYSTEM_PROFILE))
+        candidates += [home for parent in _DEEP_PARENTS for home in _homes_under(root, parent, problems)]
     found: Dict[object, Home] = {}
     for user, path in candidates:
         home = _examine(root, user, path)
@@ -81,15 +90,19 @@ def _conventional(root: Root, problems: List[Tuple[str, str]]) -> Iterator[Tuple
     for place in (*PARENTS[:2], *ROOT_HOMES, *PARENTS[2:]):
         if place in ROOT_HOMES:
             yield "root", place
-            continue
-        try:
-            names = [to_text(name) for name in root.listdir(root.locate(drive + place))]
-        except (FileNotFoundError, NotADirectoryError):
-            continue
-        except OSError as error:
-            problems.append((drive + place, reason(error)))
-            continue
-        yield from ((name, join(drive + place, name)) for name in names if name != "lost+found")
+        else:
+            yield from _homes_under(root, drive + place, problems)
+
+
+def _homes_under(root: Root, parent: str, problems: List[Tuple[str, str]]) -> Iterator[Tuple[str, str]]:
+    try:
+        names = [to_text(name) for name in root.listdir(root.locate(parent))]
+    except (FileNotFoundError, NotADirectoryError):
+        return
+    except OSError as error:
+        problems.append((root.host_path(root.local(parent)), reason(error)))
+        return
+    yield from ((name, join(parent, name)) for name in names if name != "lost+found")
 
 
 def _examine(root: Root, user: str, path: str) -> Optional[Home]:

@@ -8,7 +8,7 @@ from .catalog import Catalog
 from .imagefs import Root, join
 from .references import Reading
 from .search import search, status_of
-from .walk import ignores_case
+from .walk import folds_case
 
 
 class Site(NamedTuple):
@@ -28,7 +28,7 @@ def named_paths(
     """
     rows, table = catalog.rows(section), catalog.table(section)
     # A Windows or macOS home ignored case even if the disk that it was copied to does not.
-    fold = "/users/" in root.host_path(top).lower() or ignores_case(root, top)
+    fold = "/users/" in root.host_path(top).lower() or folds_case(root, top)
     # The walk of the same directories reports those that cannot be listed.
     for hit in search(root, top, table.folded if fold else table, relative=relative, fence=top):
         if reading.is_late():

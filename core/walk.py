@@ -34,7 +34,7 @@ class Found(NamedTuple):
     local: str
     stat: Optional[os.stat_result]
     detail: str = ""
-    folded: bool = False  # whether this disk ignores case
+    folded: bool = False  # whether case is ignored here
     is_sidecar: bool = False  # of the database before it, whose agent and exclusion it shares
 
 
@@ -52,7 +52,7 @@ class _Directory(NamedTuple):
 def walk(
     root: Root, base_local: str, table: Table, catalog: Catalog, *, full: bool, fold: Optional[bool] = None
 ) -> Iterator[Found]:
-    """Everything that `table` names under a home or project. `fold` ignores case; by default, as the disk does."""
+    """Everything that `table` names under a home or project. `fold` ignores case; by default, as the host did."""
     return walk_place(root, base_local, None, catalog, full=full, table=table, fold=fold)
 
 
@@ -75,9 +75,18 @@ def walk_place(
     The place itself is never excluded. `count` is for a caller that needs no paths: it is given most files in
     bulk, which halves the time, and only the rest are yielded.
     """
-    folded = ignores_case(root, local) if fold is None else fold
+    folded = folds_case(root, local) if fold is None else fold
     walker = _Walk(root, local, table.folded if folded else table, None if full else catalog, folded, count)
     return walker.run(relative, entry)
+
+
+def folds_case(root: Root, local: str) -> bool:
+    """Whether case is ignored under a directory, or was on its host.
+
+    Windows and macOS keep whatever spelling came first, and Linux mounts their images with case.
+    """
+    is_from_those = not root.live and ("/Users/" in root.host_path(local) or root.directory("/Windows"))
+    return bool(is_from_those) or ignores_case(root, local)
 
 
 def ignores_case(root: Root, directory: str) -> bool:

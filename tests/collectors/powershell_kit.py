@@ -39,12 +39,3 @@ def evaluate(expressions, setup=""):
     code, out, err = scripts.execute(*file_command(staged("\n".join([setup, *lines]), then_run=False)))
     assert (code, err) == (0, "")
     return dict(zip(expressions, map(json.loads, out.splitlines())))
-
-
-def in_namespace(shell_code, *argv):
-    """Run shell code in a mount namespace of its own. It exits with 99 if it may not mount."""
-    line = [support.need("unshare"), "-rm", "sh", "-c", shell_code, "sh", *map(str, argv)]
-    result = scripts.execute(line, dict(os.environ))
-    if result.code == 99 or result.err.startswith("unshare:"):
-        support.unavailable("a mount namespace is not allowed here")
-    return result

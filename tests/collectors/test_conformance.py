@@ -13,6 +13,7 @@ import awkward
 import pytest
 import scripts
 
+import collecting
 import support
 
 MORE = os.environ.get("DOUBLEAGENT_IMAGES")
@@ -101,6 +102,21 @@ def test_it_collects_what_the_reference_does(collector, name, options, image_of,
     assert support.run("verify", got.archive).code == 0
     assert scripts.inventory(collector, image, *options) == scripts.inventory("python", image, *options)
     assert list(tmp_path.iterdir()) == []  # nothing from the image was run
+
+
+@pytest.mark.parametrize("is_windows", [False, True])
+def test_an_image_mounted_with_case_is_read_as_its_host_read_it(collector, is_windows, tmp_path):
+    files = {
+        "Users/al/.Codex/AUTH.json": "{}",
+        "Users/al/appdata/Local/crush/projects.json": [{"path": "/Users/al/app"}, {"path": "/work"}],
+        **dict.fromkeys(["Users/al/app/claude.md", "work/claude.md", "home/bob/.Codex/auth.json"], ""),
+    }
+    image = collecting.image(tmp_path, {**files, "Windows" if is_windows else "System": None})
+    expected = {"/" + name for name in files if is_windows or name.startswith("Users/")}
+    for done in (scripts.collect(one, image) for one in ("python", collector)):
+        assert done.statuses == dict.fromkeys(expected, "collected")
+        assert done.rows["/Users/al/.Codex/AUTH.json"]["secret"] is True
+    assert scripts.inventory(collector, image) == scripts.inventory("python", image)
 
 
 def test_its_catalog_and_version_are_current(collector):

@@ -9,13 +9,11 @@ import powershell_kit as kit
 import pytest
 import scripts
 
+import live_host
 import support
 from collecting import TRANSCRIPT, history, image
 
 CLAUDE = "home/alice/.claude/"
-ON_A_SMALL_DISK = (
-    'out=$1; mount -t tmpfs -o size=$2 small "$out" || exit 99; shift 2; "$@"; code=$?; ls -A "$out"; exit $code'
-)
 STOPPED_CLOCK = "$script:Clock = @{ Elapsed = @{ TotalSeconds = 0 } }\n"
 
 
@@ -26,9 +24,7 @@ def on_opening(action):
 
 
 def on_a_small_disk(size, root, out, *options):
-    out.mkdir()
-    line, _ = scripts.command("pwsh", "-q", "-r", root, "-o", out, *options)
-    return kit.in_namespace(ON_A_SMALL_DISK, out, size, *line)
+    return live_host.on_a_small_disk(size, out, *scripts.command("pwsh", "-q", "-r", root, "-o", out, *options))
 
 
 @pytest.mark.parametrize(

@@ -9,47 +9,32 @@ import pytest
 import scripts
 from doubleagent.core import tzif
 
+import live_host
 import support
 from collecting import history, image
 
 # Of this machine, only its programs, PowerShell, /proc and two devices are inside.
-IN_CHROOT = """
-top=$1; mount --rbind /usr "$top/usr" && mount --rbind "$2" "$top/powershell" && mount --rbind /proc "$top/proc" &&
+IN_CHROOT = f"""
+top=$1; mount --rbind /usr "$top/usr" && mount --rbind "$2" "$top/programs" && mount --rbind /proc "$top/proc" &&
     mount --bind /dev/null "$top/dev/null" && mount --bind /dev/urandom "$top/dev/urandom" || exit 99
 shift 2
 export HOME=/tmp TMPDIR=/tmp PATH=/usr/sbin:/usr/bin DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1
-exec chroot "$top" /bin/sh -c '[ -e /made-up ] && cd /cases && exec "$@"' sh "$@"
+{live_host.ENTER}
 """
-SKELETON = {
-    **dict.fromkeys(["made-up", "dev/null", "dev/urandom"], ""),
-    **dict.fromkeys(["usr", "powershell", "proc", "tmp", "cases"]),
-    **{name: f"-> usr/{name}" for name in ("bin", "lib", "lib64")},
-}
 
 
-def collect_live(host, script, *options):
-    shutil.copy(str(script), str(image(host, SKELETON) / "collect.ps1"))
+def run_live(host, script, *options):
+    shutil.copy(str(script), str(host / "collect.ps1"))
     installed = Path(kit.evaluate(["$PSHOME"])["$PSHOME"])
-    line = [f"/powershell/{installed.name}/pwsh", "-NoProfile", "-File", "/collect.ps1", *options]
-    return scripts.Collection(host / "cases", kit.in_namespace(IN_CHROOT, host, installed.parent, *line))
+    line = [f"/programs/{installed.name}/pwsh", "-NoProfile", "-File", "/collect.ps1", *options]
+    return live_host.in_namespace(IN_CHROOT, host, installed.parent, *line)
 
 
 def test_a_live_linux_host(tmp_path):
-    files = {
-        **dict.fromkeys(["srv/app/CLAUDE.md", "opt/tool/AGENTS.md", "var/lib/ollama/.ollama/history"], ""),
-        "var/lib/docker/volumes/hermes/_data/state.db": "",
-        "home/alice/.claude/history.jsonl": history("/srv/app"),
-    }
-    host = image(tmp_path / "host", files, {"alice": "/home/alice", "ollama": "/var/lib/ollama", "daemon": "/"})
-    done = collect_live(host, scripts.PS1, "-p", "../opt/tool")
-    assert {path: row["user"] for path, row in done.rows.items()} == {
-        "/home/alice/.claude/history.jsonl": "alice",
-        "/var/lib/ollama/.ollama/history": "ollama",
-        "/var/lib/docker/volumes/hermes/_data/state.db": "docker",
-        "/srv/app/CLAUDE.md": "alice",
-        "/opt/tool/AGENTS.md": "",
-    }
-    assert [done.summary[key] for key in ("mode", "root", "hostname_source")] == ["live", "/", "host"]
+    host = live_host.build(tmp_path / "host")
+    live_host.check_inventory(run_live(host, scripts.PS1, "-Inventory"))
+    result = run_live(host, scripts.PS1, "-p", live_host.GIVEN_PROJECT)
+    live_host.check_collection(scripts.Collection(host / "cases", result))
 
 
 @pytest.fixture(scope="module")
@@ -69,7 +54,7 @@ def windows(tmp_path_factory):
         "C/ProgramData/Docker/volumes/hermes/_data/state.db": "",
         "D/Profiles/bob.CORP/.CODEX/AUTH.JSON": "{}",
     }
-    image(folder / "drives", files)
+    image(image(folder, live_host.SKELETON) / "drives", files)
     profiles = [
         *("%SystemDrive%\\Windows\\system32\\config\\systemprofile", "C:\\Users\\alice\\", "d:\\Profiles\\bob.CORP"),
         *("C:\\Users\\deleted", "locked", ""),
@@ -77,7 +62,7 @@ def windows(tmp_path_factory):
     table = "; ".join(f"S{number} = '{path}'" for number, path in enumerate(profiles))
     stand_ins = Path(__file__).with_name("made_up_windows.ps1").read_text(encoding="ascii")
     script = kit.staged(f"$Drives = '/drives'\n$Profiles = [ordered]@{{ {table} }}\n{stand_ins}")
-    return collect_live(folder, script, "-o", "/cases")
+    return scripts.Collection(folder / "cases", run_live(folder, script, "-o", "/cases"))
 
 
 def test_windows_homes_come_from_the_registry_and_the_users_folder(windows):

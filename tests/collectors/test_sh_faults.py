@@ -12,25 +12,19 @@ import scripts
 import sh_kit
 from sh_kit import every_shell
 
+import live_host
 import support
 from collecting import TRANSCRIPT, history, image
 
 CLAUDE = "home/alice/.claude/"
-ON_A_SMALL_DISK = (
-    'out=$1; mount -t tmpfs -o size=$2 small "$out" || exit 99; shift 2; "$@"; code=$?; ls -A "$out"; exit $code'
-)
 
 
 @every_shell
 @pytest.mark.parametrize("size,files,each", [("4k", 1, 1), ("1m", 1, 2 << 20), ("1m", 1, 700000), ("1m", 200, 4000)])
 def test_a_full_disk_is_an_error_that_leaves_nothing(shell, size, files, each, tmp_path):
     root = image(tmp_path / "image", {f"{CLAUDE}{n}": os.urandom(each) for n in range(files)})
-    (tmp_path / "out").mkdir()
-    line, environment = scripts.command(shell, "-q", "-r", root, "-o", tmp_path / "out")
-    mount = [support.need("unshare"), "-rm", "sh", "-c", ON_A_SMALL_DISK, "sh", str(tmp_path / "out"), size]
-    code, out, err = scripts.execute(mount + line, environment)
-    if code == 99 or err.startswith("unshare:"):
-        support.unavailable("a mount namespace is not allowed here")
+    command = scripts.command(shell, "-q", "-r", root, "-o", tmp_path / "out")
+    code, out, err = live_host.on_a_small_disk(size, tmp_path / "out", *command)
     assert (code, out) == (2, "")
     assert "no collection was written; if the disk is full" in err
     assert re.search("no space left|write error|i/o error", err.lower())  # in the words of whichever program met it

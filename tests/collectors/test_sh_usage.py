@@ -78,6 +78,7 @@ def test_the_files_that_it_leaves(shell, root):
         (["-u", " , "], "-u: no user is named"),
         (["--max-seconds", "1.5"], "'1.5' is not a whole number"),
         (["-r", ""], "-r: no directory is named"),
+        (["-p", ""], "-p: no directory is named"),
         (["-r", "missing"], "missing: No such file or directory"),
         (["-r", "image/a-file"], "image/a-file: not a directory; mount or unpack"),
         (["-o", "image/a-file"], "image/a-file: not a directory"),
@@ -97,6 +98,13 @@ def test_an_empty_image_gives_an_empty_collection_and_a_warning(shell, tmp_path)
     done = scripts.collect(shell, tmp_path, "-q", "-u", "nobody")
     assert done.listed == [] and support.run("verify", done.archive).code == 0
     assert "WARNING: no home was found under" in done.err and "WARNING: -u nobody: no home" in done.err
+
+
+@every_shell
+def test_its_list_is_quiet_on_a_closed_pipe(shell):
+    line, environment = scripts.command(shell, "--list")
+    code, out, err = scripts.execute(["sh", "-c", '"$@" | head -n 1', "sh", *line], environment)
+    assert (code, out[:2], err) == (0, "##", "")
 
 
 def test_an_inventory_writes_nothing(root, tmp_path, temp_root):

@@ -1,14 +1,14 @@
 """Live mode, in a chroot with made-up users: it must never see the homes of the machine that runs the tests."""
 
-import json
 import os
 import subprocess
 import sys
 
 import pytest
 
+import live_host
 import support
-from collecting import TRANSCRIPT, Collection, history, image
+from collecting import Collection
 
 # Python's library is outside the chroot, so a run on the image loads all that the live run will need.
 IN_CHROOT = """
@@ -28,13 +28,7 @@ sys.exit(doubleagent.main(argv))
 
 @pytest.fixture
 def host(tmp_path):
-    files = {
-        **dict.fromkeys(["made-up", "srv/app/CLAUDE.md", "opt/tool/AGENTS.md", "var/lib/ollama/.ollama/history"], ""),
-        "home/alice/.claude/history.jsonl": history("/srv/app"),
-        "cases/home/decoy/" + TRANSCRIPT: "",
-        "var/lib/docker/volumes/hermes/_data/state.db": "",
-    }
-    return image(tmp_path / "host", files, {"alice": "/home/alice", "ollama": "/var/lib/ollama", "daemon": "/"})
+    return live_host.build(tmp_path / "host")
 
 
 def run_live(host, *argv):
@@ -48,22 +42,14 @@ def run_live(host, *argv):
 
 @pytest.mark.parametrize("options", [[], ["--deep"]])
 def test_a_live_collection(host, options):
-    done = Collection(host / "cases", run_live(host, "collect", "-p", "../opt/tool", *options))
-    assert {path: row["user"] for path, row in done.rows.items()} == {
-        "/home/alice/.claude/history.jsonl": "alice",
-        "/var/lib/ollama/.ollama/history": "ollama",
-        "/var/lib/docker/volumes/hermes/_data/state.db": "docker",
-        "/srv/app/CLAUDE.md": "alice",
-        "/opt/tool/AGENTS.md": "",
-    }
-    assert [done.summary[key] for key in ("mode", "root", "hostname")] == ["live", "/", os.uname().nodename]
+    result = run_live(host, "collect", "-p", live_host.GIVEN_PROJECT, *options)
+    live_host.check_collection(Collection(host / "cases", result))
 
 
 def test_a_live_inventory(host):
-    head, *agents = map(json.loads, run_live(host, "collect", "--inventory").out.splitlines())
-    assert (head["mode"], head["users_scanned"], head["docker_volumes"]) == ("live", 2, 1)
-    assert [line["user"] for line in agents] == ["alice", "ollama", "docker"]
+    live_host.check_inventory(run_live(host, "collect", "--inventory"))
 
 
-def test_an_empty_root_does_not_mean_this_host(host):
-    assert run_live(host, "collect", "-r", "") == (2, "", "error: -r: no directory is named\n")
+@pytest.mark.parametrize("option", ["-r", "-p"])
+def test_an_empty_path_does_not_mean_this_host_or_folder(option, host):
+    assert run_live(host, "collect", option, "") == (2, "", f"error: {option}: no directory is named\n")

@@ -5,6 +5,7 @@ import tarfile
 
 import pytest
 
+import collecting
 import support
 
 AIDER = "\n# aider chat started at 2026-01-02 03:04:05\n\n#### unnamed project  \n"
@@ -81,3 +82,18 @@ def test_a_moved_credential_is_left_out_on_request(image):
     rows = collect(image, "--deep", "--no-secrets")[1]
     assert rows["/data/cc/.credentials.json"]["status"] == "skipped_secret"
     assert rows["/srv/app/CLAUDE.md"]["status"] == "collected"
+
+
+def test_windows_service_and_old_profiles_need_deep(tmp_path):
+    homes = {
+        "/Windows/system32/config/systemprofile": "systemprofile",
+        "/Windows/ServiceProfiles/LocalService": "LocalService",
+        "/Windows.old/Users/bob": "bob",
+    }
+    names = [*homes, "/Windows.old/Users/Default", "/Users/alice"]
+    root = collecting.image(tmp_path, {f"{home[1:]}/.ollama/history": "hi\n" for home in names})
+    assert collecting.collect(root).summary["homes"] == ["/Users/alice"]
+    assert {row["home"]: row["user"] for row in collecting.collect(root, "--deep").rows.values()} == {
+        **homes,
+        "/Users/alice": "alice",
+    }
