@@ -3,6 +3,7 @@
 import json
 import os
 import stat
+import unicodedata
 from typing import Any, Callable, Dict, Iterator, List, Optional, Set, Tuple
 
 from ..parsers._files import open_evidence, reason
@@ -116,9 +117,17 @@ class _Store:
 
     def locate(self, row: Row) -> Optional[Tuple[str, int]]:
         """The local path and size of a row's regular file; None if there is none. Raises OSError for other faults."""
-        stored, tree = manifest.stored_path(row), self._root.tree
+        stored = manifest.stored_path(row)
+        if not stored:
+            return None
+        # Some file systems store a name's accents apart from its letters.
+        spellings = dict.fromkeys([stored, unicodedata.normalize("NFD", stored), unicodedata.normalize("NFC", stored)])
+        return next(filter(None, map(self._regular_file, spellings)), None)
+
+    def _regular_file(self, stored: str) -> Optional[Tuple[str, int]]:
+        tree = self._root.tree
         try:
-            local = self._local(stored) if stored else None
+            local = self._local(stored)
             status = os.lstat(local) if local else None
         except (FileNotFoundError, NotADirectoryError, ValueError):
             return None

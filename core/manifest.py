@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from typing import Any, BinaryIO, Callable, Dict, Iterator, Optional
+from typing import Any, BinaryIO, Callable, Dict, Iterator, Optional, Tuple
 
 from ..parsers._text import utf8_stream
 from .archive_stream import safe_path
@@ -16,31 +16,52 @@ Row = Dict[str, Any]
 
 def rows(file: BinaryIO, problem: Callable[[str], None]) -> Iterator[Row]:
     """Each row. A line that holds none is told to `problem` as `line N: why`."""
+    for number, line in _rejoined(_lines(file, problem)):
+        try:
+            yield from _rows_of(line)
+        except (ValueError, RecursionError):
+            problem(f"line {number}: damaged, not a JSON object")
+
+
+def _lines(file: BinaryIO, problem: Callable[[str], None]) -> Iterator[Tuple[int, str]]:
     stream = utf8_stream(file)
     for number, line in enumerate(iter(lambda: stream.readline(_LONGEST_LINE), b""), 1):
         if len(line) == _LONGEST_LINE and not line.endswith(b"\n"):
             while line and not line.endswith(b"\n"):
                 line = stream.readline(_LONGEST_LINE)
             problem(f"line {number}: too long to be a row")
-            continue
-        try:
+        else:
             # A shell collector writes a name's bytes as they are, and they must still match the file's.
-            yield from _rows_of(line.decode("utf-8", "surrogateescape"))
-        except (ValueError, RecursionError):
-            problem(f"line {number}: damaged, not a JSON object")
+            yield number, line.decode("utf-8", "surrogateescape").strip("\ufeff\0\x1a \t\r\n")
+
+
+def _rejoined(lines: Iterator[Tuple[int, str]]) -> Iterator[Tuple[int, str]]:
+    """Each row on one line again, after `jq` or `ConvertTo-Json` has given every field its own."""
+    start, row = 0, ""
+    for number, line in lines:
+        if row and line.startswith(('"', "}")) and len(row) < _LONGEST_LINE:
+            row += line
+            continue
+        if row:
+            yield start, row
+        start, row = number, line if line == "{" else ""
+        if line not in ("{", "[", "]"):
+            yield number, line
+    if row:
+        yield start, row
 
 
 def _rows_of(line: str) -> Iterator[Row]:
     """Usually one; more in an array, or where line ends were lost or are bare carriage returns."""
     decoder = json.JSONDecoder(strict=False)
-    rest = line.strip("\ufeff\0\x1a \t\r\n")
+    rest = line
     while rest:
         value, end = decoder.raw_decode(rest)
         for row in value if isinstance(value, list) else [value]:
             if not isinstance(row, dict):
                 raise ValueError
             yield row
-        rest = rest[end:].lstrip("\ufeff\0 \t\r")
+        rest = rest[end:].lstrip("\ufeff\0 \t\r,")
 
 
 def text(row: Row, key: str) -> str:

@@ -163,6 +163,29 @@ def test_a_manifest_saved_as_one_array(tmp_path):
     assert (files_of(found), found["problems"]) == ([("x", "claude-code", PATH)], [])
 
 
+@pytest.mark.parametrize("is_array", [False, True])
+def test_a_manifest_with_a_line_for_each_field(tmp_path, is_array):
+    rows = [row(PATH, user="a.smith"), row("/home/alice/.claude/b", user="b.smith")]
+    text = "\n".join(json.dumps(value, indent=2) for value in ([rows] if is_array else rows))
+    found = detect(make_tree(tmp_path, {**collection(rows), "manifest.jsonl": text}))
+    assert (sorted(user for user, _, _ in files_of(found)), found["problems"]) == (["a.smith", "b.smith"], [])
+
+
+def test_a_row_cut_after_its_brace_costs_only_itself(tmp_path):
+    rows = [row(PATH, user="a.smith")]
+    found = detect(make_tree(tmp_path, {**collection(rows), "manifest.jsonl": "{\n" + json.dumps(rows[0])}))
+    assert files_of(found) == [("a.smith", "claude-code", PATH)]
+    assert found["problems"] == ["manifest.jsonl: line 1: damaged, not a JSON object"]
+
+
+@pytest.mark.parametrize("kind", ["directory", "tar"])
+@pytest.mark.parametrize("listed, stored", [("\u00eb", "e\u0308"), ("e\u0308", "\u00eb")])
+def test_a_disk_that_respelled_the_accents_of_a_name(tmp_path, kind, listed, stored):
+    files = collection([row(f"/home/alice/.claude/{listed}")], {f"fs/home/alice/.claude/{stored}": "kept"})
+    read, evidence = contents(make(kind, tmp_path, files))
+    assert (read, evidence.problems, evidence.notes) == ({f"/home/alice/.claude/{listed}": b"kept"}, [], [])
+
+
 def test_a_file_that_a_sound_manifest_does_not_name_is_not_read(tmp_path):
     found = detect(make_tree(tmp_path, {**collection([row(PATH), row(PATH)]), "fs/home/alice/.claude/planted": "x"}))
     assert paths_of(found) == [PATH]
