@@ -9,9 +9,10 @@ from typing import Any, Dict, List, Optional, Set
 
 from . import _gemini_calls as calls
 from . import _gemini_parts as parts
-from ._content import dig, text_of, to_json
+from ._content import dig, text_of
 from ._event import Events
 from ._gemini_project import matching, project_of
+from ._gemini_said import fingerprint, transcribed
 from ._session import Session
 from ._source import Held, Source
 from ._time import borrowed
@@ -21,6 +22,7 @@ SIGNATURE = (b'{"sessionId":"', b'{"id":"', b'{"$set":{"', b'{"$rewindTo":"')
 _MODELS = ("gemini", "qwen")
 _NOTICES = ("info", "warning", "error")
 _CANNED = ("Got it. Thanks for the", "Binary content received. Proceeding with analysis.")
+_AFTER_SUMMARY = "Got it. Thanks for the additional context!"
 _WORKSPACE = re.compile(r"^  - (.+)$", re.MULTILINE)
 
 
@@ -39,17 +41,12 @@ def is_chat_line(record: Record) -> bool:
     return "projectHash" in record or "$rewindTo" in record
 
 
-def fingerprint(part: parts.Part) -> int:
-    """What a part says, whatever its id and time. A hash, so that a long transcript need not be held."""
-    call = part.get("functionCall")
-    return hash(to_json([call.get("name"), call.get("args") or {}]) if call else parts.part_text(part).strip())
-
-
 class Chat:
     def __init__(self, source: Source) -> None:
         self.source = source
         self.session = Session(source)
         self.is_subagent = False
+        self.is_blank = True  # until the model has said something
         self.digest: Any = None
         self.seen: Set[Any] = set()  # the messages, and the calls of each, that have made their rows
         self.said: Set[int] = set()
@@ -116,6 +113,13 @@ class Chat:
             self.header({"sessionId": self.source.stem})
         kind, content = message["type"], message["content"]
         is_copy = kind in _MODELS and isinstance(content, list) and "model" not in message
+        if is_copy and self.is_blank and self.source.name:
+            # A new session that opens with a history has loaded a saved chat, which happened in another session.
+            self.said.update(transcribed(self.source, before=text_of(self.session.time) or "0"))
+        self.is_blank = self.is_blank and kind not in _MODELS
+        if is_copy and self.held and text_of(content).startswith(_AFTER_SUMMARY):
+            summary, self.held = self.held, None
+            yield from self.source.each([summary], self._summary)
         yield from self.release(is_copy)
         if is_copy:
             yield from self._copy(message, borrowed(message.get("timestamp")))
@@ -129,6 +133,12 @@ class Chat:
         held, self.held = self.held, None
         if held:
             yield from self.source.each([held], self._held, is_copy)
+
+    def _summary(self, message: Record) -> Events:
+        key, content = message["id"], parts.parts_of(message["content"])
+        self.seen.add(key)
+        self.said.update(map(fingerprint, content))
+        yield self.session.system("compaction", content, borrowed(message.get("timestamp")), key=key)
 
     def _held(self, is_copy: bool, message: Record) -> Events:
         time, content = message.get("timestamp"), parts.parts_of(message["content"])

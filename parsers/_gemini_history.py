@@ -1,6 +1,5 @@
 """What outlives a Gemini CLI or Qwen Code transcript: the prompt log, the shell history and saved chats."""
 
-import contextlib
 import re
 from typing import Any, Dict, Iterator, List, Set
 
@@ -8,9 +7,9 @@ from . import _gemini_parts as parts
 from ._content import dig, text_of
 from ._contract import Group, Store
 from ._event import Events
-from ._files import Unreadable
-from ._gemini_chat import Chat, fingerprint
+from ._gemini_chat import Chat
 from ._gemini_project import folder_of, project_of
+from ._gemini_said import transcribed
 from ._json import maybe_json
 from ._session import Session
 from ._source import Files, Held, Source
@@ -88,7 +87,7 @@ def _read_log(commands: Dict[str, Held], logged: Set[str], source: Source) -> Ev
 
 def _read_saved(files: Files) -> Events:
     """Saved chats and restore points repeat transcripts with no id or time, so they are compared by what they say."""
-    said = set(_transcribed(files[0]))
+    said = set(transcribed(files[0]))
     return files.each(_read_saved_chat, said)
 
 
@@ -101,21 +100,6 @@ def _read_saved_chat(said: Set[int], source: Source) -> Events:
     field = "" if isinstance(saved, list) else "clientHistory" if "toolCall" in saved else "history"
     yield from source.each(saved.get(field) or () if field else saved, chat.saved, ref=field or "history")
     chat.end_copy()
-
-
-def _transcribed(saved: Source) -> Iterator[int]:
-    for transcript in saved.find([f"{folder_of(saved)}/chats/*.json*", "projects/*/chats/*.jsonl"]):
-        # Its damage is reported where it is read as a transcript.
-        with contextlib.suppress(OSError, Unreadable, ValueError, TypeError, AttributeError):
-            source = transcript.peek()
-            for record in source.jsonl() if source.name.endswith("l") else source.json().get("messages"):
-                for message in dig(record, "$set", "messages") or [record]:
-                    yield from map(fingerprint, _parts_in(message))
-
-
-def _parts_in(message: Record) -> List[parts.Part]:
-    calls = [{"functionCall": call} for call in message.get("toolCalls") or ()]
-    return parts.parts_of(message.get("content") or dig(message, "message", "parts")) + calls
 
 
 def _read_outputs(source: Source) -> Events:

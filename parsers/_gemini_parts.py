@@ -43,6 +43,9 @@ _REFUSALS = (
             r"Command injection detected|Command substitution using|Tool execution (?:denied|blocked|for )"
             r"|Command(?:\(s\)| '.{1,2000}') (?:is blocked|not in the allowed)|Permission denied by hook"
             r"|Qwen Code requires permission|(?:Tool|This) \".{1,200}\" (?:requires permission|invocation was denied)"
+            r"|Path not in workspace: |File path must be within one of the workspace"
+            # A headless run withholds the tools that it would have to ask about.
+            r"|Tool \"(?:run_shell_command|write_file|replace|web_fetch)\" not found"
         ),
     ),
 )

@@ -193,3 +193,27 @@ def test_an_output_that_was_moved_to_a_file_is_whole(tmp_path, name, is_added):
     found = read(tmp_path, reply("r", 1, "", toolCalls=[call("c1", 2, SHELL, {"command": "make"}, stub)]))
     row = found.one(turn_type="tool_result")
     assert ("middle" in row["text"], row["exit_code"]) == (is_added, 2)
+
+
+@pytest.mark.parametrize("has_original", [True, False])
+def test_a_saved_chat_that_a_new_session_loads_did_not_happen_again(tmp_path, has_original):
+    first = [header("first"), user("u1", 1, "List it"), reply("g1", 2, "On it.", toolCalls=gemini.CALLS[:1])]
+    gemini.write_log(tmp_path, first if has_original else [], "session-first.jsonl")
+    loaded = [
+        user("n1", 30, "So far: nothing"),
+        copy("n2", 30, "gemini", {"text": "Got it. Thanks for the additional context!"}),
+        user("n3", 30, "List it"),
+        copy("n4", 30, "gemini", {"text": "On it."}, gemini.LISTING),
+        copy("n5", 30, "user", response("c1", SHELL, output=gemini.FAILED)),
+    ]
+    gemini.write_log(tmp_path, [{**header(SESSION), "startTime": at(20)}, *loaded, user("u2", 40, "Thanks")])
+    found = support.Timeline(tmp_path)
+    assert [kind for kind, _ in conversation(found.rows)] == ["user", "assistant", "tool_use", "tool_result", "user"]
+    assert found.one(turn_type="tool_use")["session_id"] == ("first" if has_original else SESSION)
+    assert found.one("So far")["action"] == "compaction"
+
+
+@pytest.mark.parametrize(("tool", "outcome"), [(SHELL, "denied"), ("made_up", "error")])
+def test_a_tool_that_a_headless_run_withholds_is_refused(tmp_path, tool, outcome):
+    missing = call("c1", 2, tool, {}, f'Tool "{tool}" not found. Did you mean "glob"?', status="error")
+    assert read(tmp_path, reply("r", 1, "", toolCalls=[missing])).one("not found")["outcome"] == outcome
