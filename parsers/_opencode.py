@@ -33,6 +33,7 @@ _STOPPED = re.compile(
 _SAVED_OUTPUT = re.compile(r"Full output saved to: .{0,1000}?[/\\](tool-output[/\\]tool_\w{1,100})")
 _SUBAGENT_TITLE = re.compile(r" subagent\)\Z|\AChild session - ")
 _PART_ID = re.compile(r"prt_([0-9a-f]{9})[0-9a-f]{3}")
+_QUICKEST_ANSWER_MS = 250
 _NO_ROW = ("step-finish", "snapshot", "agent")
 
 
@@ -182,9 +183,13 @@ def _judge(result: Event, call: Event, status: Any, error: str, approval: Any) -
         result.approval = "rule"
     elif dig(approval, "source") == "manual":
         result.approval = "person"
-    # `run` refuses by itself whatever would need an answer, in a person's words.
-    elif refuser and call.session.started != "headless":
+    # `run` refuses by itself whatever would need an answer, in a person's words, even in a session begun by hand.
+    elif refuser and call.session.started != "headless" and not _is_instant(call.time, result.time):
         result.approval = refuser
+
+
+def _is_instant(asked: Any, answered: Any) -> bool:
+    return type(asked) is type(answered) is int and 0 < answered - asked < _QUICKEST_ANSWER_MS
 
 
 def _time(message: Message, part: Dict[str, Any]) -> Any:

@@ -157,3 +157,9 @@ def test_an_output_that_was_moved_to_a_file_is_whole(tmp_path):
     turns = [(info("assistant", 1), [tool("bash", "c", {"command": "make"}, 2, output=stub)])]
     found = database(tmp_path, session=[session("s", 0)], **tables(s=turns))
     assert found.one(turn_type="tool_result")["text"].endswith("start, middle and end")
+
+
+def test_a_refusal_too_quick_for_a_person_names_none(tmp_path):
+    refused = tool("read", "c", {"filePath": "/etc/x"}, 2, status="error", error="The user rejected permission to")
+    found = database(tmp_path, session=[session("s", 0)], **tables(s=[(info("assistant", 1), [refused])]))
+    assert found.pick("outcome", "approval", turn_type="tool_result") == [("denied", "")]
