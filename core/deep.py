@@ -139,8 +139,10 @@ class _Finder:
         for _ in place.relative.split("/"):
             top = os.path.dirname(top)
         is_marked = [place.relative.partition("/")[0]] in self._catalog.rows(sections.MARKS)
-        is_base = is_marked or top in projects or any(home.local == top for home in self._homes)
-        return is_base and self._root.host_path(place.local) == join(self._root.host_path(top), place.relative)
+        in_project = (is_marked or top in projects) and self._catalog.project.attribute(place.relative)
+        in_home = any(home.local == top for home in self._homes) and not place.relative.startswith(moved.TEMP + "/")
+        is_at_its_name = self._root.host_path(place.local) == join(self._root.host_path(top), place.relative)
+        return is_at_its_name and bool(in_project or in_home)
 
     def _apart(self, agent: str, local: str, relative: str, base: str = "") -> Place:
         """A place that is a base of its own, so that two which stand for one path stay apart."""

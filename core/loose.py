@@ -5,7 +5,7 @@ from typing import Callable, Dict, Iterator, List, Set, Tuple
 
 from ..parsers._files import reason
 from . import agentdir, deep, hostinfo, layouts, loose_projects, moved, projects, roles, volumes, walk, zones
-from .catalog import NOT_AGENTS, Catalog
+from .catalog import MARKS, NOT_AGENTS, Catalog
 from .claims import Claims
 from .imagefs import is_within
 from .loose_projects import Projects
@@ -34,7 +34,7 @@ class _Tree:
 def read(evidence: Evidence, top: TreeRoot, catalog: Catalog, options: ReadOptions, is_input: bool) -> None:
     """`is_input` says that `top` is the directory that was given, so that its name and place mean something."""
     claims = Claims(evidence)
-    first_names = FirstNames(catalog)
+    first_names = FirstNames(catalog, (row[0] for row in catalog.rows(MARKS)))
     layout = layouts.find(top, first_names)
     match = agentdir.exactly(evidence.input, catalog, holds_system=bool(layout.systems)) if is_input else None
     if match:
@@ -165,6 +165,8 @@ class _Loose:
         homes = [deep.Site(self._user(home), home.path, home.local) for home in tree.roles.homes.values()]
         known = tree.projects.places(tree.roles)
         sites = [deep.Site(tree.projects.owner(tree.roles, path, local), path, local) for path, local in known.items()]
+        # CrewAI gives its folder one name in a home and in a project, so a guessed home may be a project.
+        sites += [site for site in homes if tree.roles.homes[site.path].basis == roles.GUESSED]
         root, options = tree.root, self._options
 
         def remark(path: str, why: str) -> None:

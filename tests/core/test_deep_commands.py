@@ -97,3 +97,20 @@ def test_windows_service_and_old_profiles_need_deep(tmp_path):
         **homes,
         "/Users/alice": "alice",
     }
+
+
+@pytest.mark.parametrize(
+    "files,wanted",
+    [
+        ({"home/al/.bashrc": "export XDG_DATA_HOME=/srv/app/.local/share"}, "srv/app/.local/share/amp/history.jsonl"),
+        ({"home/al/.config/shell_gpt/.sgptrc": "CACHE_PATH=/tmp/cache\n", "AGENTS.md": ""}, "tmp/cache/answer"),
+        ({}, "srv/graph/.langgraph_api/store.pckl"),
+        ({"srv/crew/.crewai/last_run.json": "{}"}, "srv/crew/.checkpoints/one.json"),
+    ],
+)
+def test_a_collection_and_a_loose_tree_reach_the_same_place(files, wanted, tmp_path):
+    named = {"home/al/.claude/history.jsonl": collecting.history("/srv/app", "/"), "srv/app/AGENTS.md": ""}
+    root = collecting.image(tmp_path, {**named, **files, wanted: "{}"}, {"al": "/home/al"})
+    assert collecting.collect(root, "--deep").statuses.get("/" + wanted) == "collected"
+    found = json.loads(support.run("detect", root, "--json", "--files").out)
+    assert "/" + wanted in [file["path"] for file in found["files"]]
