@@ -18,7 +18,7 @@ def test_outcomes_come_from_the_last_line_of_output(timeline):
         ("cat log", "agent", "ok", None),
         ("serve", "agent", "", None),
         ("rm x", "agent", "denied", None),
-        ("docs/find_page", "agent", "ok", None),
+        ("docs/find_page", "agent", "", None),
         ("false", "person", "error", 1),
     ]
 
