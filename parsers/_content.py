@@ -55,6 +55,8 @@ def _block_text(block: Dict[str, Any]) -> str:
     text = block.get("text")
     if isinstance(text, str) and (len(block) == 1 or str(block.get("type")).lower().endswith("text")):
         return text
+    if text is None and block.keys() <= {"type", "text"} and str(block.get("type", "text")).endswith("text"):
+        return ""
     for holder in (block, *map(block.get, _PAYLOAD_HOLDERS)):
         described = _payload(holder) if isinstance(holder, dict) else None
         if described:

@@ -2,7 +2,6 @@
 
 import io
 import json
-import os
 import random
 import subprocess
 
@@ -12,10 +11,10 @@ from doubleagent.core.plugins import Plugins
 from doubleagent.parsers._limits import Limits
 from fixtures import claude_code as made
 from fixtures.claude_code import GONE, SESSION, call, prompt, reply, result
+from fuzz_kit import rounds
 
 import support
 
-ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "200"))
 RECORDS = [prompt("wipe it, café"), call("1", command="rm -rf x"), result("1", "y" * 9000), reply("gone")]
 CONVERSATION = ("user", "assistant", "thinking", "tool_use", "tool_result")
 CARVERS = {
@@ -84,7 +83,7 @@ def test_a_record_across_a_buffer_edge(monkeypatch, size):
 
 def test_fuzz_finds_every_untouched_record_and_nothing_that_is_not_there(monkeypatch):
     records = lines([prompt(f"p{number}") for number in range(12)]).splitlines(True)
-    for seed in range(ROUNDS):
+    for seed in rounds(200):
         rng = random.Random(seed)
         monkeypatch.setattr(carve_scan, "BUFFER", rng.choice((5, 100, 4096)))
         data, whole = b"", []

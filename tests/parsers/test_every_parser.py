@@ -4,7 +4,6 @@ import contextlib
 import faulthandler
 import importlib
 import json
-import os
 import random
 import sqlite3
 from pathlib import Path
@@ -13,10 +12,11 @@ import pytest
 from doubleagent.core import catalog
 from doubleagent.core.plugins import Plugins, is_working
 from doubleagent.parsers._event import CALL_ACTIONS, SYSTEM_ACTIONS
+from fuzz_kit import rounds
 
 import support
 
-ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "9"))
+ROUNDS = len(rounds(9))
 PLUGINS = Plugins(catalog.load().agents)
 PARSERS = {name: parser for name, parser in PLUGINS.all().items() if is_working(parser)}
 ODD_VALUES = (None, 7, -1.5, True, "", "text", [], {}, [None], {"type": None}, [[1]])

@@ -1,9 +1,12 @@
+import functools
 import io
+import random
 
 import pytest
 from doubleagent.parsers import _leveldb, _lmdb
 from doubleagent.parsers._files import Unreadable
 from fixtures import stores
+from fuzz_kit import mutate, rounds
 
 PUT = b"\x01" + bytes(7)
 LONG = bytes(range(256)) * 300
@@ -47,3 +50,28 @@ def test_other_files_are_named_for_what_they_are_not():
         read(_lmdb.entries, io.BytesIO(LONG), b"things", 10**6)
     with pytest.raises(Unreadable, match="not a whole LevelDB table"):
         read(_leveldb.table_entries, LONG)
+
+
+@pytest.mark.parametrize("kind", ["log", "table", "snappy", "lmdb"])
+def test_seeded_damage_is_refused_or_reported(kind):
+    block = stores.leveldb_block(b"k" + PUT, b"ab" * 20)
+    packed = stores.varint(len(block)) + bytes([len(block) - 1 << 2]) + block
+    reader, data = {
+        "log": (_leveldb.log_entries, stores.leveldb_log((b"a", b"1"), (b"b", b"2" * 50))),
+        "table": (_leveldb.table_entries, stores.leveldb_table(block)),
+        "snappy": (_leveldb.table_entries, stores.leveldb_table(packed, 1)),
+        "lmdb": (
+            lambda data, damaged: _lmdb.entries(io.BytesIO(data), b"t", 10**6, damaged),
+            stores.lmdb(b"t", {b"ab": b"1"}),
+        ),
+    }[kind]
+    assert read(reader, data)[0]
+    used, noticed = [at for at, byte in enumerate(data) if byte], 0
+    for rng in map(random.Random, rounds(300)):
+        try:
+            found, damage = read(reader, mutate(data, rng, functools.partial(rng.choice, used)))
+        except (Unreadable, ValueError) as error:
+            found, damage = [], [error]
+        assert sum(len(value) for _, value in found) <= 30 * len(data)
+        noticed += bool(damage)
+    assert noticed

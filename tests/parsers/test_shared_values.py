@@ -43,6 +43,8 @@ def test_what_is_not_a_time(value):
     "content, text",
     [
         ([{"type": "input_text", "text": "a"}, "b", None, {"text": "c"}], "a\nb\nc"),
+        ([{"type": "text"}, {"type": "input_text", "text": None}], ""),
+        ({"type": "text", "value": "a"}, '{"type": "text", "value": "a"}'),
         ({"type": "novel", "value": "é"}, '{"type": "novel", "value": "é"}'),
         ({"type": "image_url", "image_url": {"url": "data:image/png;base64,cG5n"}}, "[image/png, 3 bytes, sha256 {}]"),
         ({"inlineData": {"mimeType": "image/png", "data": "cG5n"}}, "[image/png, 3 bytes, sha256 {}]"),
