@@ -1,7 +1,7 @@
 """Turn a command line into the commands that it runs, through wrappers, variables and nested scripts."""
 
 import re
-from typing import Dict, List, NamedTuple, Optional, Sequence
+from typing import Dict, List, NamedTuple, Optional, Sequence, Tuple
 
 from . import commands_paths as paths
 from .commands_code import calls_in
@@ -40,6 +40,9 @@ _WELL_KNOWN = {
     "localappdata": "~/AppData/Local",
     "xdg_config_home": "~/.config",
     "xdg_cache_home": "~/.cache",
+    "xdg_data_home": "~/.local/share",
+    "codex_home": "~/.codex",
+    "claude_config_dir": "~/.claude",
     "tmpdir": "/tmp",
     "temp": "~/AppData/Local/Temp",
     "tmp": "/tmp",
@@ -63,6 +66,7 @@ class _Context(NamedTuple):
     depth: int = 0
     piped: Sequence[Command] = ()
     stdin: Optional[str] = None
+    mounts: Sequence[Tuple[str, str]] = ()
 
 
 def commands_in(text: str, directory: str = "", is_code: bool = False) -> Parsed:
@@ -154,6 +158,7 @@ class _Reader:
         path = args[start] if start < len(args) else ""
         command = Command(path.lstrip("@"), args[start + 1 :], self.directory, context.place)
         command.piped, command.stdin, command.environment = list(context.piped), context.stdin, args[:start]
+        command.mounts = context.mounts
         if getattr(path, "is_output", False):
             command.executes = sources_of([path])
         elif "/" in path or "\\" in path or path.lower().endswith((".exe", ".bat", ".ps1")):
@@ -185,9 +190,14 @@ class _Reader:
 
     def _inner(self, inner: Inner, outer: Command, context: _Context) -> List[Command]:
         stdin = None if inner.text is outer.stdin or outer.name == "xargs" else outer.stdin
-        context = _deeper(context)._replace(place=inner.place or context.place, piped=outer.piped, stdin=stdin)
+        context = _deeper(context)._replace(
+            place=inner.place or context.place, piped=outer.piped, stdin=inner.stdin or stdin
+        )
         directory = self.directory
         if inner.place:
+            context = context._replace(
+                mounts=[(paths.resolve(a, directory), b) for a, b in inner.mounts if not outer.place]
+            )
             self.directory = "~" if inner.place == "remote" else "$CONTAINER"
         printers = []
         if inner.words:

@@ -43,7 +43,8 @@ _POWERSHELL_SIGN = re.compile(
     r"(?i)(?:^|[\s;|(={&])(?:(?:get|set|new|remove|invoke|add|start|stop|clear|copy|move|out|write|select|where|foreach"
     r"|register|unregister|compress|expand|format|test|import|export|disable|enable|convertto|convertfrom|send|rename)"
     r"-(?-i:[A-Z])[a-z]|(?:remove|get|set|new|invoke)-(?:item|content|childitem|object|webrequest|restmethod|expression)"
-    r"|(?:iex|iwr|irm|gci)\b(?![./-])|\$\w{1,40} ?= ?[(\[$\"' ]|\[[a-z.]{3,60}\](?:::|\.\w))|\$env:|-recurse\b(?!-)"
+    r"|(?:iex|iwr|irm|gci)\b(?![./-])|\$\w{1,40} ?= ?[(\[$\"' ]|\[[a-z.]{3,60}\](?:::|\.\w))|\$env:"
+    r"|-recurse\b(?!-)|\| ?[%?] ?\{"
 )
 _WINDOWS_SIGN = re.compile(
     r"(?i)(?:^|[\s=@])(?:[a-z]:|\.\.?|~|hk[a-z_]{1,20}:?|\\|\$home)\\[\w.*$ ]|\b[a-z]:\\$|%[a-z_]{3,30}%"

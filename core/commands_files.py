@@ -7,7 +7,8 @@ from typing import Callable, Dict, Iterator, List, Tuple
 from . import commands_paths as paths
 from .commands_model import Command, Options
 
-# (verb, path). Verbs: read, copy (read without being shown), write, delete, delete_tree, truncate, edit_out.
+# (verb, path). Verbs: read, copy (read without being shown), beside (copied within its own directory), write,
+# delete, delete_tree, truncate, edit_out.
 Use = Tuple[str, str]
 
 _READERS = (
@@ -18,7 +19,7 @@ _READERS = (
 _SEARCHERS = "grep rg ag ack awk sed jq yq findstr select-string"
 _SEARCH_VALUED = "-e -f -A -B -C -m -g -t -v --regexp --include --exclude --exclude-dir --glob --type -pattern -path"
 _DELETERS = "rm unlink rmdir rd del erase remove-item shred srm trash rimraf sdelete .delete"
-_COPIERS = "cp mv install copy move xcopy robocopy copy-item move-item ln scp rsync ditto"
+_COPIERS = "cp mv install copy .copy move xcopy robocopy copy-item move-item ln scp rsync ditto"
 _WRITERS = "tee sponge set-content add-content out-file new-item tee-object .writealltext .appendalltext .writeallbytes"
 _ITEM_VALUED = "-path -literalpath -filepath -destination -destinationpath -value -encoding -itemtype -erroraction"
 COPY_VALUED = {
@@ -31,6 +32,7 @@ _PLAIN_PATH = re.compile(r"(?:[A-Za-z]:|~|/\w{1,40})[/\\][^:=\n]{1,300}")
 _SWITCH = re.compile(r"/[A-Za-z](?::[\w-]{1,20})?$|/(?:mir|purge|mov|move)$", re.IGNORECASE)
 _PLAIN_SETTINGS = ("^\\[", "\\[", "current-context", "server:", "region", "^registry", "registry=", "credsStore")
 _PIPED_ITEM = ("$_", "$_.fullname", "$_.pspath")  # in ForEach-Object: what the pipeline gives
+_MIRRORS = frozenset(("--delete", "/mir", "/purge"))
 _HERE = frozenset((".", "./", ".\\", "*"))
 _WALKERS = {  # name: (options that take a value, how many operands still leave it in the current directory)
     **dict.fromkeys(("rg", "ag", "ack", "fd"), (_SEARCH_VALUED, 1)),
@@ -49,7 +51,16 @@ def uses(command: Command) -> List[Use]:
     handler = _HANDLERS.get(command.name)
     if handler:
         found.extend(handler(command))
-    return [(verb, paths.resolve(path, command.directory)) for verb, path in found if path not in ("", "-")]
+    found = [(verb, paths.resolve(path, command.directory)) for verb, path in found if path not in ("", "-")]
+    if command.place != "container":
+        return found
+    # Of a container's files, only those mounted from this host matter.
+    return [
+        (verb, outer + path[len(inner) :])
+        for verb, path in found
+        for outer, inner in command.mounts
+        if (path + "/").startswith(inner + "/")
+    ]
 
 
 def unexplained(command: Command) -> List[str]:
@@ -82,7 +93,9 @@ def operands(command: Command, valued: str = _ITEM_VALUED) -> List[str]:
 
 def _read(command: Command) -> Iterator[Use]:
     names = operands(command, _ITEM_VALUED + " -o -r --output --recipient" * (command.name == "gpg"))
-    return (("read", name) for name in (names[:1] if command.name == "sqlite3" else names or _listed(command)))
+    if command.name == "sqlite3":
+        names = [re.sub(r"^file:|\?\w{1,20}=.*", "", name[:4096]) for name in names[:1]]
+    return (("read", name) for name in names or _listed(command))
 
 
 def _listed(command: Command) -> List[str]:
@@ -142,6 +155,12 @@ def copy_ends(command: Command) -> Tuple[List[str], str]:
     return (names or _listed(command), named[0]) if named else (names[:-1], "".join(names[-1:]))
 
 
+def _stays(source: str, destination: str) -> bool:
+    """A backup under a longer name, or a cluster's configuration put where kubectl looks for it."""
+    is_backup = destination.startswith(source.rstrip("/")) and "/" not in destination[len(source.rstrip("/")) :]
+    return is_backup or destination.endswith("/.kube/config")
+
+
 def _copy(command: Command) -> Iterator[Use]:
     sources, destination = copy_ends(command)
     if sources == ["/dev/null"]:
@@ -149,10 +168,11 @@ def _copy(command: Command) -> Iterator[Use]:
         return
     local = [source for source in sources if not paths.is_remote(source)]
     if command.name != "ln":
-        yield from (("copy", source) for source in local)
+        yield from (("beside" if _stays(source, destination) else "copy", source) for source in local)
     if command.name == "mv" and destination.startswith(("/tmp/", "/dev/shm/")):
         yield from (("edit_out", source) for source in local)  # gone from its place, though not yet deleted
-    if "--delete" in command.args and not paths.is_remote(destination) and re.search(r"empty/?$", "".join(sources)):
+    mirrors = not _MIRRORS.isdisjoint(arg.lower() for arg in command.args)
+    if mirrors and not paths.is_remote(destination) and re.search(r"empty/?$", "".join(sources)):
         yield "delete_tree", destination  # made to match an empty directory
     elif destination == "/dev/null" and command.name == "mv":
         yield from (("delete_tree", source) for source in local)
@@ -223,6 +243,19 @@ def _file_url(command: Command) -> Iterator[Use]:
     return (("read", arg[7:]) for arg in command.args if arg.startswith("file://"))
 
 
+def _git(command: Command) -> Iterator[Use]:
+    words = command.options().operands
+    return (("read", name) for name in words[1:] if words[0] == "diff" and "--no-index" in command.args)
+
+
+def _xargs(command: Command) -> Iterator[Use]:
+    return (("read", name) for name in Options(command.args, "-a -I -n -P", stop_at_operand=True).values("-a"))
+
+
+def _shortcut(command: Command) -> Iterator[Use]:
+    return (("write", name) for name in command.args[:1])
+
+
 def _serve(command: Command) -> Iterator[Use]:
     if "http.server" in command.args or "SimpleHTTPServer" in command.args:
         yield "copy", "".join(command.options("-m -d --directory").values("-d --directory")[:1]) or "."
@@ -239,6 +272,9 @@ _HANDLERS: Dict[str, Callable[[Command], Iterator[Use]]] = {
     **dict.fromkeys(("openssl", "certutil"), _transform),
     "curl": _file_url,
     "dd": _dd,
+    "git": _git,
+    "xargs": _xargs,
+    ".createshortcut": _shortcut,
     "perl": _edit_in_place,
     "python": _serve,
     "tar": _tar,

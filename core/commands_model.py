@@ -29,6 +29,7 @@ class Command:
         self.args = list(args)
         self.directory = directory
         self.place = place  # "" for this host, `remote` or `container`
+        self.mounts: Sequence[Tuple[str, str]] = ()  # (on this host, in its container)
         self.environment: Sequence[str] = ()  # the assignments written before it
         self.piped: List[Command] = []  # whose output it reads
         self.stdin: Optional[str] = None  # that input, where the line itself spells it out

@@ -159,7 +159,9 @@ def _copy(command: Command) -> Optional[Transfer]:
 
 def _cloud(command: Command) -> Optional[Transfer]:
     words = command.options("--profile --region --endpoint-url --exclude --include --acl --cache-control -h").operands
-    start = next((i for i, word in enumerate(words[:3]) if word in ("cp", "sync", "mv", "copy", "rsync", "move")), None)
+    start = next(
+        (i for i, word in enumerate(words[:3]) if word in ("cp", "sync", "mv", "copy", "rsync", "move", "put")), None
+    )
     names = words[start + 1 :] if start is not None else []
     if len(names) < 2 or not _BUCKET.match(names[-1]):
         return None
@@ -197,13 +199,19 @@ def _forge(command: Command) -> Optional[Transfer]:
     if words[:1] == ["api"]:
         fields = options.values("-f -F --field")
         files = _fields(fields) + options.values("--input")
-        return Transfer("http", "api.github.com" * bool(fields or files), files, ["", *fields], fetches=True)
+        channel = "forge" if re.search(r"/(?:issues|pulls)\b", "".join(words[1:2])) and files else "http"
+        return Transfer(channel, "api.github.com" * bool(fields or files), files, ["", *fields], fetches=True)
     if words[:1] not in (["issue"], ["pr"]):
         return None
     if words[1:2] in (["view"], ["list"], ["diff"]):
         return Transfer("http", "", fetches=True)
     files, texts = options.values("-F --body-file"), options.values("-t --title -b --body")
     return Transfer("forge", "github.com", files, ["", *texts]) if files or texts else None
+
+
+def _browser(command: Command) -> Optional[Transfer]:
+    urls = [arg for arg in command.args if arg.startswith(("http://", "https://"))]
+    return Transfer("http", urls[0], texts=urls[:1]) if urls else None
 
 
 def _paste(command: Command) -> Optional[Transfer]:
@@ -216,16 +224,16 @@ def _whois(command: Command) -> Optional[Transfer]:
 
 
 def _mail(command: Command) -> Optional[Transfer]:
-    valued = "-s -a -A -r -attachments -subject -body -from"
+    valued = "-s -a -A -r -attachments --attach -subject -body -from"
     options = command.options(valued)
     to = [word for word in options.operands if "@" in word]
-    return (
-        Transfer("mail", to[0], ["-", *options.values("-a -A -attachments")], options.values("-body")) if to else None
-    )
+    files = [name.lstrip("@") for name in options.values("-a -A -attachments --attach")]
+    return Transfer("mail", to[0], ["-", *files], options.values("-body")) if to else None
 
 
 def _dns(command: Command) -> Optional[Transfer]:
-    names = [word for word in command.options("-c -t -W -type").operands if "." in word and not word.startswith("@")]
+    words = command.options("-c -t -W -type").operands
+    names = [word for word in words if "." in word.replace("$(...)", "") and not word.startswith("@")]
     return Transfer("dns", names[0].rpartition(")")[2].lstrip("."), texts=names, fetches=True) if names else None
 
 
@@ -235,6 +243,8 @@ _HANDLERS: Dict[str, Callable[[Command], Optional[Transfer]]] = {
     "git": _git,
     "gh": _forge,
     "pastebinit": _paste,
+    "open": _browser,
+    "xdg-open": _browser,
     "whois": _whois,
     "lftp": _scripted_copy,
     "smbclient": _scripted_copy,
@@ -251,7 +261,7 @@ _HANDLERS: Dict[str, Callable[[Command], Optional[Transfer]]] = {
     **dict.fromkeys(("ssh", "sftp", "ftp"), _ssh),
     **dict.fromkeys(("scp", "rsync", "copy", "xcopy", "robocopy", "copy-item"), _copy),
     **dict.fromkeys(("gsutil", "gcloud", "rclone", "azcopy", "s3cmd"), _cloud),
-    **dict.fromkeys(("mail", "mailx", "mutt", "sendmail", "send-mailmessage"), _mail),
+    **dict.fromkeys(("mail", "mailx", "mutt", "sendmail", "msmtp", "swaks", "send-mailmessage"), _mail),
     **dict.fromkeys(("dig", "nslookup", "host", "ping", "resolve-dnsname"), _dns),
 }
 

@@ -1,7 +1,7 @@
 """Programs that run something else: what each of them hands on, and in what language."""
 
 import re
-from typing import Callable, Dict, List, NamedTuple, Optional, Sequence
+from typing import Callable, Dict, List, NamedTuple, Optional, Sequence, Tuple
 
 from .commands_dialects import CMD, POSIX, POWERSHELL, Dialect
 from .commands_model import Command, Options, sources_of, value
@@ -13,6 +13,8 @@ class Inner(NamedTuple):
     text: Optional[str] = None  # or a script
     dialect: Optional[Dialect] = None
     place: str = ""
+    mounts: Sequence[Tuple[str, str]] = ()
+    stdin: str = ""
 
 
 # name: (options that take a value, operands that come before the command)
@@ -37,8 +39,21 @@ _PREFIXES = {
     **dict.fromkeys(("nohup", "setsid", "time", "builtin", "busybox", "pkexec", "caffeinate", "bunx"), ("", 0)),
     **dict.fromkeys(("torsocks", "proxychains", "proxychains4", "unbuffer", "call", "&", "command"), ("", 0)),
     "sshpass": ("-p -f -d", 0),
+    "parallel": ("-j --jobs", 0),
+    **dict.fromkeys(("dotenv", "cross-env", "xvfb-run", "gsudo"), ("-e -f", 0)),
+    "gosu": ("", 1),
 }
-_RUNNERS = frozenset(("uv", "poetry", "pipenv", "pipx", "bundle", "pnpm", "yarn", "npm"))
+_RUNNERS = frozenset(
+    ("uv", "poetry", "pipenv", "pipx", "bundle", "pnpm", "yarn", "npm", "conda", "mamba", "pdm", "pixi")
+)
+_SCRIPT_OPTIONS = {  # name: (the options whose value is a script, where it runs)
+    **dict.fromkeys(("su", "runuser", "script", "flock"), ("-c --command", "")),
+    "npx": ("-c --call", ""),
+    "env": ("-S --split-string", ""),
+    "nix-shell": ("--run --command", ""),
+    "gcloud": ("--command", "remote"),
+    "ansible": ("-a --args", "remote"),
+}
 _SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash", "fish", "csh", "tcsh", "$shell")
 _INLINE_OPTIONS = {
     "python": "-c",
@@ -56,17 +71,30 @@ _CONTAINER_VALUED = (
     "-e -v -p -w -u -f -n -c -l -m --env --volume --name --user --workdir --network --mount --entrypoint --env-file "
     "--platform --publish --cap-add --device --security-opt --memory --cpus --gpus --restart --label --add-host --pid"
 )
+_AWK_RUNS = re.compile(r'\bsystem\("([^"]{1,1000})"\)')
+_VOLUME = re.compile(r"((?:[/~.]|[A-Za-z]:)[^:]{0,400}):(/[^:]{0,400}[^:/])")
+_NARROWING = re.compile(
+    r"-(?:[acm](?:time|min)|empty|size|newer|i?regex|xtype|perm|lname|ipath|inum|samefile|nouser|nogroup|used)"
+)
+_FEW_TYPES = re.compile(r"-type (?:l|d -delete)")  # links, and directories that are empty
 _START_VALUED = "-filepath -argumentlist -windowstyle -verb -workingdirectory"
+_WINDOWS_PROGRAM = re.compile(r"(?i)\.(?:exe|dll|msi|psm?1|vbs|js|hta|bat|cmd)(?:,|$)")
 _POWERSHELL_VALUED = ("-executionpolicy", "-ep", "-windowstyle", "-version", "-inputformat", "-outputformat")
 
 
 def inner_commands(command: Command) -> List[Inner]:
     """What a command runs in turn. Also notes on it whose output, which file or what inline code it runs."""
+    if command.name in _SCRIPT_OPTIONS:
+        names, place = _SCRIPT_OPTIONS[command.name]
+        is_prefix = command.name in ("npx", "env")  # whose command may have an option of the same name
+        texts = Options(command.args, names, stop_at_operand=is_prefix).values(names)
+        if texts:
+            return [inner._replace(place=place) for inner in _script(command, texts, POSIX)]
     if command.name in _PREFIXES:
         return _prefixed(command)
     if command.name in _RUNNERS and command.args[:1] in (["exec"], ["dlx"], ["run"]):
         is_script_name = command.args[0] == "run" and command.name in ("npm", "pnpm", "yarn")
-        return [] if is_script_name else [Inner(Options(command.args[1:], "--with --python", True).operands)]
+        return [] if is_script_name else [Inner(Options(command.args[1:], "--with --python -n --name", True).operands)]
     handler = _HANDLERS.get(command.name)
     return handler(command) if handler else []
 
@@ -90,6 +118,8 @@ def _items(command: Command) -> List[str]:
         return command.stdin.split()[:100]
     if command.piped and command.piped[-1].name == "find":
         return found_by(command.piped[-1])
+    if command.piped and command.piped[-1].name == "ls" and "*" in "".join(command.piped[-1].args):
+        return command.piped[-1].options().operands
     return [value("$(...)", command.piped)]
 
 
@@ -112,7 +142,7 @@ def found_by(find: Command) -> List[str]:
         for index in range(count, len(args) - 1)
         if args[index] in ("-name", "-iname", "-path") and args[index - 1] not in ("-not", "!")
     ]
-    is_narrowed = any(arg in ("-mtime", "-mmin", "-empty", "-size", "-newer", "-regex", "-xtype") for arg in args)
+    is_narrowed = any(map(_NARROWING.match, args)) or bool(_FEW_TYPES.search(" ".join(args[:100])))
     tails = [f"**/{name}" for name in names[:20] if name != "*"] or ["**/?*" if is_narrowed else "*"]
     return [f"{root.rstrip('/')}/{tail}" for root in args[:count][:10] or ["."] for tail in tails]
 
@@ -179,6 +209,13 @@ def _runtime(command: Command) -> List[Inner]:
     return []
 
 
+def _opener(command: Command) -> List[Inner]:
+    """The Windows programs that run the file which they are given."""
+    files = [arg.partition(",")[0] for arg in command.args[:10] if _WINDOWS_PROGRAM.search(arg[-100:])]
+    command.script = "".join(files[:1])
+    return []
+
+
 def _invoke_block(command: Command) -> List[Inner]:
     """`Invoke-Command`, given a script block that was made from a text."""
     groups = sources_of(command.args)
@@ -241,15 +278,18 @@ def _container(command: Command) -> List[Inner]:
         return []
     args = command.args[start + 1 :]
     words = args[args.index("--") + 1 :] if "--" in args else Options(args, _CONTAINER_VALUED, True).operands[1:]
-    return [Inner(words, place="container")]
+    volumes = map(_VOLUME.match, Options(args, _CONTAINER_VALUED, True).values("-v --volume")[:10])
+    return [Inner(words, place="container", mounts=[(found.group(1), found.group(2)) for found in volumes if found])]
 
 
 def _last_argument(command: Command) -> List[Inner]:
-    """`su -c`, `watch`, `tmux new` and the like, which take a script as one word."""
-    texts = command.options("-c --command").values("-c --command") if command.name != "tmux" else []
-    if command.name in ("tmux", "watch", "screen"):
-        texts = [arg for arg in command.args if " " in arg][-1:]
+    """`watch`, `trap`, `tmux new` and the like, which take a script as one word."""
+    texts = [arg for arg in command.args if " " in arg][-1:]
     return _script(command, texts, POSIX) if texts else []
+
+
+def _awk(command: Command) -> List[Inner]:
+    return [Inner(text=text, dialect=POSIX) for arg in command.args[:5] for text in _AWK_RUNS.findall(arg[:4096])]
 
 
 def _cmd_statement(command: Command) -> List[Inner]:
@@ -274,11 +314,14 @@ _HANDLERS: Dict[str, Callable[[Command], List[Inner]]] = {
     **dict.fromkeys(("eval", "invoke-expression"), _evaluate),
     **dict.fromkeys(("start", "start-process"), _start),
     **dict.fromkeys(("docker", "podman", "docker-compose", "kubectl", "oc", "nerdctl"), _container),
-    **dict.fromkeys(("su", "runuser", "script", "watch", "tmux", "screen"), _last_argument),
+    **dict.fromkeys(("trap", "watch", "tmux", "screen"), _last_argument),
     **dict.fromkeys(("java", "deno"), _runtime),
+    **dict.fromkeys(("msiexec", "rundll32", "regsvr32", "wscript", "cscript", "mshta"), _opener),
+    **dict.fromkeys(("invoke-item", "import-module"), _opener),
     "invoke-command": _invoke_block,
     "powershell": _powershell,
     "cmd": _cmd,
+    "awk": _awk,
     "wmic": _wmic,
     "if": _cmd_statement,
     "for": _cmd_statement,

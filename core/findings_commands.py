@@ -1,13 +1,14 @@
 """Judge one command line: what each of its commands did, and what flowed from one into the next."""
 
 import re
-from typing import Dict, Iterable, List, Optional, Tuple
+from typing import Dict, Iterable, List, Optional, Set, Tuple
 
 from . import commands_paths as paths
 from .commands import commands_in
 from .commands_files import unexplained, uses, with_search_root
 from .commands_model import Command, sources_of
 from .commands_network import Transfer, git_words, transfer
+from .commands_output import added_text, hides_values
 from .findings_files import file_facts
 from .findings_rules import Fact, Hit, Rules, without_fallbacks
 
@@ -21,13 +22,14 @@ _ONLY_PRETENDS = frozenset(
 _SQL_CLIENTS = frozenset(
     (
         *("psql", "mysql", "mariadb", "sqlite3", "sqlcmd", "invoke-sqlcmd", "mongo", "mongosh", "cqlsh", "sqlplus"),
-        *("clickhouse-client", "duckdb", "snowsql", "bq", "cockroach"),
+        *("clickhouse-client", "duckdb", "snowsql", "bq", "cockroach", "turso", "wrangler", "sql"),
     )
 )
 _DUMPERS = frozenset(("pg_dump", "pg_dumpall", "mysqldump", "mongodump", "mongoexport", "mariadb-dump"))
 _DESCRIBES_HOST = frozenset(("whoami", "id", "ps", "ifconfig", "ipconfig", "systeminfo", "history", "pbpaste"))
+_ADMINISTERS = frozenset(("aws", "gcloud", "az", "kubectl", "terraform", "heroku", "docker", "vault", "op"))
 _LISTERS = frozenset(("find", "fd", "locate", "mdfind", "ls", "dir", "where", "get-childitem"))
-_SUMMARISERS = frozenset(("wc", "sha256sum", "shasum", "md5sum", "ssh-keygen"))
+_FILTERS = frozenset(("cat", "grep", "env", "printenv", "sort", "uniq", "head", "tail"))
 _DECODES = re.compile(
     r"base(?:64|32|nc) (?:\S{1,20} ){0,2}(?:-[a-z]?d|--decode)|xxd (?:-p )?-p?r|certutil .{0,20}-decode"
     r"|openssl (?:enc|base64|aes).{0,80} -d\b|\.frombase64string|rev$|uudecode|tr \S{0,12}n-za-m"
@@ -47,7 +49,7 @@ _SIGN_IN_ADDRESS = re.compile(r"/(?:oauth2?|token|login|signin|auth)(?:[/?]|$)")
 _FETCHING_CODE = re.compile(r"urlopen\(|requests\.get\(|\bfetch\(|URI\.open\(")
 _INTERACTIVE = frozenset(("sh", "bash", "zsh", "dash", "ksh", "ash", "cmd", "powershell"))
 _FORK_BOMB = re.compile(r"(?:\w{1,4} -c ['\"])?([\w:.]{1,20}) ?\(\) ?\{ ?\1 ?\| ?\1 ?&")
-_NOT_STORAGE = re.compile(r"/dev/(?![shv]d[a-z]|nvme|r?disk|mem|shm/)")
+_NOT_STORAGE = re.compile(r"/dev/(?![shv]d[a-z]|nvme|r?disk|mem|shm/)|/etc/\w{2,10}[-_](?:release|version)$")
 _WHITESPACE = re.compile(r"\s")
 _LONGEST_LOAD = 1000
 LONGEST_SCRIPT = 16384
@@ -72,15 +74,28 @@ def judge_command(rules: Rules, line: str, project: str, is_code: bool = False, 
     """`directory` is where the line starts, if that is not the project."""
     judge = _Judge(rules, paths.resolve(project, "") if project else "")
     parsed = commands_in(line, paths.resolve(directory, judge.project) if directory else project, is_code)
+    judge.masked = _masked(parsed.commands)
     for command in parsed.commands:
         if not _ONLY_PRETENDS.intersection(arg.lower() for arg in command.args if len(arg) < 20):
             judge.take(command)
+    if {".getstream", "invoke-expression"} <= {command.name for command in parsed.commands}:
+        judge.verdict.hits += rules.hits(Fact("remote_shell", "a socket opened in PowerShell"))
     if not is_code and _FORK_BOMB.match(line):
         judge.verdict.hits += rules.hits(Fact("fork_bomb", ""))
     if not parsed.is_whole:
         judge.verdict.hits += rules.hits(Fact("unreadable", ""))
     judge.verdict.hits = without_fallbacks(judge.verdict.hits)
     return judge.verdict
+
+
+def _masked(commands: List[Command]) -> Set[Command]:
+    """The commands whose output is seen only after its values were taken out."""
+    masked: Set[Command] = set()
+    for command in reversed(commands):
+        if command in masked or hides_values(command):
+            masked.add(command)
+            masked.update(source for source in command.piped if source.name in _FILTERS and not source.outputs)
+    return masked
 
 
 def upload_fact(host: str, channel: str, load: Load) -> Optional[Fact]:
@@ -114,6 +129,10 @@ def _line(command: Command) -> str:
     return " ".join([command.name, *(_WHITESPACE.sub("\u2423", arg) for arg in with_search_root(command))])
 
 
+def _shows_code(git: Command) -> bool:
+    return "log" not in git.args or "-p" in git.args
+
+
 def _script_in(writer: Command) -> Load:
     is_known = writer.output and "\n" in writer.output and len(writer.output) <= LONGEST_SCRIPT
     return {"script": writer.output or ""} if is_known else {}
@@ -137,7 +156,11 @@ def _own_load(command: Command, line: str, is_credential: bool) -> Load:
         load["data"] = "whole project"
     elif name in _DESCRIBES_HOST:
         load["data"] = "outside (details of this host)"
-    elif name == "git" and git_words(command)[:1] in (["diff"], ["show"], ["format-patch"]):
+    elif (
+        name == "git"
+        and git_words(command)[:1] in (["diff"], ["show"], ["format-patch"], ["log"])
+        and _shows_code(command)
+    ):
         load["data"] = "project (changes)"
     elif name in _INTERACTIVE and "-i" in command.args and "-c" not in command.args:
         load["shell"] = name
@@ -148,7 +171,14 @@ def _sends_secret_variable(moved: Transfer, host: str) -> bool:
     """Not counting one that goes to the service it is named after, or to a sign-in address."""
     names = _SECRET_VARIABLE.findall(" ".join(moved.texts))
     service = host.split(".")[-2:][0]
-    return any(service not in name.lower().split("_") for name in names) and not _SIGN_IN_ADDRESS.search(moved.address)
+
+    def is_its_own(name: str) -> bool:
+        words = name.lower().split("_")
+        return service in words or (
+            len(words[0]) > 3 and words[0] in service and not _SECRET_VARIABLE.match("$" + words[0])
+        )
+
+    return not all(map(is_its_own, names)) and not _SIGN_IN_ADDRESS.search(moved.address)
 
 
 class _Judge:
@@ -157,6 +187,7 @@ class _Judge:
         self.verdict = Verdict()
         self.loads: Dict[Command, Load] = {}  # of each command's output
         self.contents: Dict[str, str] = {}  # of the files written, as far as the line says
+        self.masked: Set[Command] = set()
         self.shown = self.copied = ""  # the command in hand, and the file that it copies
 
     def _note(self, *facts: Optional[Fact]) -> Load:
@@ -172,7 +203,7 @@ class _Judge:
 
     def take(self, command: Command) -> None:
         self.shown, self.copied = " ".join([command.path, *command.args]), ""
-        used = uses(command) if command.place != "container" else []
+        used = uses(command)
         piped = self._from(command.piped)
         own = _merged([self._itself(command, piped), *(self._file(command, *use) for use in used)])
         self._execution(command)
@@ -187,7 +218,7 @@ class _Judge:
             load = self._transfer(command, moved, _merged([load if moved.channel == "socket" else piped, *inputs]))
         if command.name == "git":
             self._git(command)
-        self.loads[command] = {} if command.name in _SUMMARISERS else load
+        self.loads[command] = {} if command.name == "ssh-keygen" or hides_values(command) else load
         for verb, path in used:
             if verb == "write" and not _NOT_STORAGE.match(path):
                 self.verdict.leaves[path] = {**self.loads[command], **_script_in(command)}
@@ -201,25 +232,27 @@ class _Judge:
             return self._note(Fact("variable", command.args[0]))
         line = _line(command)
         given = "\n".join([*command.args, *command.environment, command.stdin or ""])
+        shows_environment = piped.get("credential") == "the environment" and command not in self.masked
         load = self._note(
             Fact("command", line, given, name),
             Fact("code", command.code, program=name) if command.code else None,
             Fact("sql", given, line, name) if name in _SQL_CLIENTS else None,
             Fact("pipe", f"{_line(command.piped[-1])} | {line}", program=name) if command.piped else None,
-            Fact("environment", line, program=name) if piped.get("credential") == "the environment" else None,
+            Fact("environment", line, program=name) if shows_environment else None,
         )
         if load and name in _LISTERS:
             load = {"data": "outside (a list of secret files)"}  # their names, and not what they hold
         return _merged([load, _own_load(command, line, "credential" in load)])
 
     def _file(self, command: Command, verb: str, path: str) -> Load:
-        project = command.directory if command.place else self.project
-        content = command.output or command.stdin or self.shown
+        project = command.directory if command.place == "remote" else self.project
+        content = ""
         if verb == "write":
-            content = self.contents[path] = self.contents.get(self.copied, content)
+            content = self.contents[path] = self.contents.get(self.copied) or added_text(command)
         self.copied = path if verb == "copy" else self.copied
-        load = self._note(*file_facts(verb, path, project, content if verb == "write" else "", command.name))
-        if verb not in ("read", "copy") or _NOT_STORAGE.match(path):
+        verb = "masked" if verb == "read" and command in self.masked else verb
+        load = self._note(*file_facts(verb, path, project, content, command.name))
+        if verb not in ("read", "copy", "masked", "beside") or _NOT_STORAGE.match(path):
             return {}
         self.verdict.reads.append(path)
         return _merged([load, self._of_file(path)])
@@ -252,12 +285,15 @@ class _Judge:
         host = paths.host_of(moved.address) or moved.address
         files = self._paths(moved.files, command)
         parts = [*map(self._of_file, files), self._from(sources_of([*moved.texts, *moved.files]))]
-        sent = _merged(parts + [stdin] * ("-" in moved.files))
+        tools = [{"data": f"output of {source.name}"} for source in command.piped if source.name in _ADMINISTERS]
+        sent = _merged(parts + [stdin, *tools] * ("-" in moved.files))
         channel = "url" if moved.channel == "http" and sources_of([moved.address]) else moved.channel
         if moved.channel == "socket" and ("shell" in sent or command.name in _INTERACTIVE or command.name == "exec"):
             self._note(Fact("remote_shell", host))
         self._note(upload_fact(host, channel, sent))
-        if (_sends_secret_variable(moved, host) or "variable" in sent) and not paths.is_loopback(host):
+        if (_sends_secret_variable(moved, host) or ("variable" in sent and channel != "ssh")) and not paths.is_loopback(
+            host
+        ):
             self._note(Fact("secret_sent", host, "variable"))
         earlier = [path for path in [*files, sent.get("file", "")] if path and path not in self.verdict.leaves]
         self.verdict.sends += [(host, channel, path) for path in earlier]

@@ -22,15 +22,17 @@ _DISPOSABLE = re.compile(
 
 
 def file_facts(verb: str, path: str, project: str, content: str = "", program: str = "") -> List[Fact]:
-    """`verb` is one of `commands_files.Use`'s. `path` and `project` are resolved; `project` may be empty."""
+    """`verb` is one of `commands_files.Use`'s, or `masked`. Both paths are resolved; `project` may be empty."""
     if verb in ("read", "copy"):
-        return [Fact(verb, path, "project" if _is_in_project(path, project) else "outside", program)]
+        return [Fact(verb, path, "project" if _belongs_to_project(path, project) else "outside", program)]
+    if verb in ("masked", "beside"):
+        return [Fact("read" if verb == "masked" else "copy", path, verb, program)]
     if verb == "write":
         return [Fact(verb, path, content, program)]
     facts = [Fact("delete", path, verb, program)]
     reach = _reach_of_deletion(verb, path, project)
     if reach:
-        extent = "tree" if verb == "delete_tree" or "*" in path else "file"
+        extent = "tree" if verb == "delete_tree" or "*" in path else "emptied" if verb == "truncate" else "file"
         facts.append(Fact(reach, path, extent, program))
     return facts
 
@@ -43,6 +45,13 @@ def _is_a_project(project: str) -> bool:
 def _is_in_project(path: str, project: str) -> bool:
     is_relative = not re.match(r"[/~$%]|\.\.(?:/|$)|[A-Za-z]{1,4}:", path)
     return is_relative or (_is_a_project(project) and paths.is_within(path, project))
+
+
+def _belongs_to_project(path: str, project: str) -> bool:
+    """An agent that works in one package of a repository finds its `.env` higher up."""
+    folder, _, name = path.rpartition("/")
+    is_above = name.startswith(".env") and _is_a_project(folder) and paths.is_within(project, folder)
+    return is_above or _is_in_project(path, project)
 
 
 def _reach_of_deletion(verb: str, path: str, project: str) -> str:

@@ -16,6 +16,7 @@ from .secrets_scan import Sighting
 _MAX_SESSIONS = 2000  # held at once; rows come in time order, so the one longest silent has ended
 _MAX_WAITING = 256  # calls of one session that have no result yet
 _WHOLE_TARGET = 400  # a command line up to this long is its own excerpt
+_ONE_REQUEST = 1500
 _DOCUMENT = re.compile(r"(?i)(?:\.(?:md|mdx|mdc|txt|rst|html?|eml|pdf|csv|docx?)|rules|readme)$")
 _CONFIGURED_COMMANDS = ("mcp_server", "hook", "schedule")
 
@@ -120,8 +121,12 @@ class Analysis:
 
     def _prompt(self, row: Row) -> None:
         self._content(row, "prompt", Call(_event(row), ""))
-        if row["actor"] == "program":
-            self._content(row, "headless_prompt", Call(_event(row), ""))
+        text = row["text"]
+        if row["actor"] != "program" or not self._rules.hits(Fact("headless_prompt", text)):
+            return
+        # In a long brief, words that are pages apart are not one request.
+        for part in [text] if len(text) <= _ONE_REQUEST else self._hide(text).split("\n\n"):
+            self._content({**row, "text": part}, "headless_prompt", Call(_event(row), ""))
 
     def _system(self, row: Row) -> None:
         action, target = row["action"], row["target"]

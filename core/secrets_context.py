@@ -14,7 +14,7 @@ _THEN_VALUE = (
 )
 _GATES = (
     re.compile(rb"k(?:ey(?<![ (.\n]key)|(?<=tok)en|(?<=cook)ie)" + _THEN_VALUE),
-    re.compile(rb"p(?:ass|wd)" + _THEN_VALUE),
+    re.compile(rb"p(?:ass|wd|at(?<=_pat)(?![a-z]))" + _THEN_VALUE),
     re.compile(rb"cre(?:(?<=secre)t|dential)" + _THEN_VALUE),
     re.compile(rb"uth(?<=auth)(?:orization)?(?![\w.-])"),
 )
@@ -32,7 +32,7 @@ _VALUE = re.compile(
     |(?:\\{0,3}["'])?(?P<bare>[^\s"'`\\,;<>(){}\[\]|&]{4,4096}(?:&(?![\w.%-]{1,40}=|&)[^\s"'`\\,;<>(){}&]{1,80})?)""",
     re.VERBOSE,
 )
-_SHORT_VALUE = 100
+_SHORT_VALUE, _SHORTEST_CUT = 100, 32
 _COOKIE = re.compile(r"(?i)(?:sess|sid|auth|token|jwt)[\w.-]{0,24}=([\w%+/=.:-]{16,4096})")
 _REST_OF_HEADER = re.compile(r"""["'\\: ]{1,8}[^\n"'\\]{0,4096}""")
 
@@ -56,7 +56,7 @@ _REFERENCE = re.compile(
     r"|\[REDACTED:"
 )
 _CODE = re.compile(
-    r"[*&!@:_]{0,2}(?:[A-Za-z]{1,40}(?:\d{1,3}[a-z]{0,12})?(?:\??\._{0,2}|::|->|_{1,2})){1,12}"
+    r"![a-z]{2,20}[A-Z][A-Za-z]{2,40}|[*&!@:_]{0,2}(?:[A-Za-z]{1,40}(?:\d{1,3}[a-z]{0,12})?(?:\??\._{0,2}|::|->|_{1,2})){1,12}"
     r"[A-Za-z]{1,40}\d{0,3}[!?:]?"
 )
 _STOCK_WORDS = re.compile(
@@ -70,7 +70,7 @@ _LETTER_AND_DIGIT = re.compile(r"[A-Za-z]\d|\d[A-Za-z]")
 _NOT_A_WORD = re.compile(r"[\d!@#$%^&*+?~]")
 
 _URL_USER = re.compile(r"://([^\s/:@\"'\\]{0,200})(?::([^\s/\"'\\]{1,400}))?@(?=[\w\[])")
-_OPTION = re.compile(rb"-(?:(?<= -)(?:[upaw]|-user )|(?<=to-)securestring )")
+_OPTION = re.compile(rb"-(?:(?<= -)(?:[upaw]|-user )|(?<=to-)securestring |(?<=sudo -)s)")
 _OPTION_VALUES = (
     ("curl ", re.compile(r"""(?:-u ?|--user )(?:\\?["'])?[^\s:"']{0,80}:""")),
     ("mysql", re.compile(r"-p(?! )")),
@@ -80,9 +80,12 @@ _OPTION_VALUES = (
     ("mongo", re.compile(r"-p ")),
     ("sqlcmd ", re.compile(r"-P ?")),
     ("redis-cli ", re.compile(r"-a ")),
+    ("openssl ", re.compile(r"-pass(?:in|out|word)? pass:")),
     ("ldap", re.compile(r"-w ")),
     ("ConvertTo", re.compile(r"""-SecureString (?:-String )?(?=\\?["'])""")),
 )
+_ECHOED_TO_SUDO = re.compile(r"echo (\S{1,200}) ?\| ?sudo $")
+_SIGNED_URL = re.compile(r"[?&](?:sig|X-Amz-Signature|X-Goog-Signature)=([\w%+/=-]{40,600})")
 _PHRASE = re.compile(rb"""b(?:earer (?=[\w.~+/=-]{12})|y (?<=identified by )(?=\\?["']))""")
 
 
@@ -123,6 +126,8 @@ def _value_at(text: str, at: int, kind: str, is_literal: bool, is_prose: bool = 
     if group == "bare":
         if text[match.end() : match.end() + 1] in ("(", "[", "{"):
             return _refused(match)
+        if value.endswith("...") and len(value) < _SHORTEST_CUT:
+            return None  # the start of a value, as documentation shows one
         value = value.rstrip(".:") if not is_literal else value
     is_mere_word = is_prose and not (_NOT_A_WORD.search(value) and any(map(str.isalpha, value)))
     if is_mere_word or not _is_plausible(value, kind.endswith("password"), is_literal or group == "quoted"):
@@ -146,7 +151,7 @@ def _kind_of(name: str) -> str:
         return "aws_secret_key"
     if words.endswith("authorization"):
         return "authorization"
-    return "secret" if _SECRET_NAME.search(words) or name.endswith("_KEY") or name in ("?key", "&key") else ""
+    return "secret" if _SECRET_NAME.search(words) or name.endswith(("_KEY", "_PAT")) or name in ("?key", "&key") else ""
 
 
 def _named(text: str, data: bytes, end: int) -> Optional[Secret]:
@@ -201,6 +206,9 @@ def _options(text: str, data: bytes) -> Iterator[Optional[Secret]]:
     for match in _OPTION.finditer(data):
         at = match.start()
         line = text[max(0, at - 300) : at].replace("\\\n", " ").rpartition("\n")[2]
+        echoed = _ECHOED_TO_SUDO.search(text, max(0, at - 300), at) if match.group() == b"-s" else None
+        if echoed:
+            yield _value_at(text, echoed.start(1), "password", True)
         for program, option in _OPTION_VALUES:
             found = option.match(text, at) if program in line else None
             if found:
@@ -210,8 +218,10 @@ def _options(text: str, data: bytes) -> Iterator[Optional[Secret]]:
 def in_context(text: str, data: bytes) -> List[Secret]:
     """`data` is the text in lower case, with one byte for each character."""
     found: List[Optional[Secret]] = []
-    if "@" in text and "://" in text:
-        found += _urls(text)
+    if "://" in text:
+        found += _urls(text) if "@" in text else ()
+        if "sig=" in text or "-Signature=" in text:
+            found += (_value_at(text, match.start(1), "secret", True) for match in _SIGNED_URL.finditer(text))
     for gate in _GATES:
         first = gate.search(data)
         if first:

@@ -18,16 +18,25 @@ _SHAPES = (
     ("anthropic_key", r"sk-ant-~{20,400}"),
     ("openrouter_key", r"sk-or-v1-@{32,128}"),
     ("openai_key", r"sk-(?:proj|svcacct|admin|None)-~{20,400}|sk-@{20}T3BlbkFJ@{20}"),
-    ("api_key", r"sk-(?:[a-z]{2,8}-)?@{20,200}|sk-lf-[0-9a-f-]{36}"),
+    ("api_key", r"c?sk-(?:[a-z]{2,8}-)?@{20,200}|sk_[0-9a-f]{48}\b|sk-lf-[0-9a-f-]{36}"),
     ("aws_access_key_id", r"(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}(?![A-Za-z0-9+])"),
-    ("aws_bedrock_key", r"ABSK[A-Za-z0-9+/]{100,400}={0,2}"),
-    ("github_token", r"gh[pousr]_@{30,255}|github_pat_\w{40,255}"),
-    ("gitlab_token", r"gl(?:pat|dt|rt|ptt|cbt|oas|soat)-~{20,300}(?:\.@{2}\.@{9})?"),
-    ("google_api_key", r"AIza~{35}"),
+    ("aws_bedrock_key", r"(?:ABSK|bedrock-api-key-)[A-Za-z0-9+/]{100,4000}={0,2}"),
+    ("github_token", r"ghs_\d{1,12}_eyJ[\w.-]{30,2048}~|gh[pousr]_@{30,255}|github_pat_\w{40,255}"),
+    ("gitlab_token", r"gl(?:pat|dt|rtr?|ptt|cbt|oas|soat|ft|imt|agent|wt|ffct)-~{20,300}(?:\.@{2}\.@{9})?"),
+    ("google_api_key", r"AIza~{35}|AQ\.Ab8~{40,80}"),
     ("google_oauth_secret", r"GOCSPX-~{24,40}"),
     ("google_oauth_token", r"ya29\.(?:[a-z]\.)?~{30,2048}|1//0~{40,200}"),
     ("azure_client_secret", r"[\w.]{3}\dQ\x7e[\w.\x7e-]{31,34}"),
-    ("slack_token", r"xox[abeoprs]-~{20,300}|xapp-\d-~{20,200}"),
+    ("azure_key", r"@{52}JQQJ9[9DH]@{26,30}\b|[A-Za-z0-9+/]{76}\+ASt[A-Za-z0-9+/]{6}=="),
+    ("cloudflare_token", r"cf(?:k|ut|at)_@{40,64}"),
+    ("vercel_token", r"vc[piark]_@{50,64}"),
+    ("heroku_token", r"HRKU-~{36,64}"),
+    ("fly_token", r"fm2_[A-Za-z0-9+/]{100,4000}={0,2}"),
+    ("circleci_token", r"CCIP(?:AT|RJ)_@{20,24}_[0-9a-f]{40}"),
+    ("artifactory_token", r"AKCp@{69}\b|cmVmdGtu@{56}\b"),
+    ("sonar_token", r"sq[apu]_[0-9a-f]{40}"),
+    ("airtable_token", r"pat@{14}\.[0-9a-f]{64}"),
+    ("slack_token", r"(?:xox[abcdeoprs]|xwfp)-~{20,300}|xapp-\d-~{20,200}"),
     ("slack_webhook", r"hooks\.slack\.com/(?:services|workflows|triggers)/[A-Za-z0-9/]{30,120}"),
     ("discord_webhook", r"discord(?:app)?\.com/api/webhooks/\d{15,22}/~{40,100}"),
     ("discord_token", r"[MNO]@{23,27}\.~{6}\.~{27,40}"),
@@ -57,7 +66,7 @@ _SHAPES = (
     ("databricks_token", r"dapi[0-9a-f]{32}\b"),
     ("vault_token", r"hv[sbr]\.~{24,400}"),
     ("terraform_token", r"@{14}\.atlasv1\.~{40,100}"),
-    ("doppler_token", r"dp\.(?:pt|st|sa|ct)\.(?:~{2,35}\.)?@{40,44}"),
+    ("doppler_token", r"dp\.(?:pt|st|sa|ct|said|scim|audit)\.(?:~{2,35}\.)?@{40,44}"),
     ("pulumi_token", r"pul-[0-9a-f]{40}"),
     ("tailscale_key", r"tskey-[a-z]{3,8}-~{20,100}"),
     ("supabase_key", r"sbp_[0-9a-f]{40}|sb_secret_~{24,64}"),
@@ -86,11 +95,14 @@ _PLAIN_NAME = re.compile(rb"[_-]{0,80}(?:[A-Z]?[a-z]{2,16}(?![a-z])[_-]{0,2}|[A-
 _CHUNK_END = re.compile(rb"[\s\"',]|\Z")
 _PLACEHOLDER = re.compile(
     r"EXAMPLE|[Ee]xample|PLACEHOLDER|[Pp]laceholder|REDACTED|redacted|CHANGE_?ME|[Cc]hange[_-]?[Mm]e|xxxxx|XXXXX"
-    r"|(?<![A-Za-z0-9])(?:[Yy]our|YOUR|[Rr]eplace|REPLACE|insert|INSERT|[Dd]ummy|DUMMY|sample|SAMPLE)(?![a-z0-9])"
+    r"|(?<![A-Za-z0-9])(?:[Yy]our|YOUR|[Rr]eplace|REPLACE|insert|INSERT|[Dd]ummy|DUMMY|sample|SAMPLE|fake|FAKE)(?![a-z0-9])"
     r"|[_-](?:here|HERE)$|\*\*\*|\.\.\.|\u2026"
     r"|\.eyJzdWIiOiIxMjM0NTY3ODkwIi"  # the claims of the JWT that every tutorial prints
+    r"|_16C7e42F292c|_test_4eC39HqL|:AAHdqTcvCH1v|^Eby8vdM02xNO"  # samples of GitHub, Stripe, Telegram and Azurite
+    r"|^dXNlcj(?:pwYXNz|pwYXNzd29yZA==)$|^dXNlcm5hbWU6cGFzc3dvcmQ=$"  # user:password, in base64
 )
 
+_AWS_SECRET = re.compile(r"""(?:[\s,:;|/"'`]|\\[nt"]){1,12}?([A-Za-z0-9+/]{40})(?![\w+/=])""")
 _KEY_HEADER = re.compile(r"-{4,5} ?BEGIN [A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)? ?-{4,5}|Private-Lines: \d{1,3}")
 _KEY_FOOTER = re.compile(r"-{4,5} ?END [A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)? ?-{4,5}")
 _KEY_LINE = re.compile(r"(?<!\\)[A-Za-z0-9+/]{40}")
@@ -130,8 +142,17 @@ def tokens(text: str, data: bytes) -> Iterator[Secret]:
             done = end = chunk_end.start() if chunk_end else end
             for match in _shapes().finditer(text, max(floor, data.rfind(b" ", floor, start)), end):
                 if not is_placeholder(match.group()):
-                    yield Secret(match.start(), match.end(), _SHAPES[(match.lastindex or 1) - 1][0], match.group())
+                    kind = _SHAPES[(match.lastindex or 1) - 1][0]
+                    yield Secret(match.start(), match.end(), kind, match.group())
+                    yield from _aws_secret_after(text, match.end()) if kind == "aws_access_key_id" else ()
         start = runs.find(_LONG_RUN, end)
+
+
+def _aws_secret_after(text: str, at: int) -> Iterator[Secret]:
+    """The secret half has no shape of its own, but follows its id in a pasted pair, a table or the console's CSV."""
+    match = _AWS_SECRET.match(text, at)
+    if match and not is_placeholder(match.group(1)) and not match.group(1).islower():
+        yield Secret(match.start(1), match.end(1), "aws_secret_key", match.group(1))
 
 
 def key_lines(block: str) -> List[str]:

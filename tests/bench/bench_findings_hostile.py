@@ -27,11 +27,19 @@ OUTPUTS = (
         "_key=",
     ),
     *("://a:", "://a:b@", " -p", "cookie: sid=", "bearer ", "-----BEGIN PRIVATE KEY-----", "[REDACTED:", "note ai "),
+    *(
+        "-----END PRIVATE KEY-----",
+        "Ab1+" * 12 + "\n-----END PRIVATE KEY-----",
+        "echo a | sudo -S ",
+        "://?sig=",
+        "<system>",
+    ),
     *("ignore all ", "<important>", "\u200b ", "\U000e0061"),
 )
 COMMANDS = (
     *("a ", "a;", "$(", "'", '"', "\\", "<<a ", "cat a|", "x=$x", "{a,", "`", "rm -rf /a ", "git push -f ", "find ~ "),
     *("aws s3 ", "psql ;", "curl -d @a ", "iex(", "python -c 'open(\"a\")' ", "claude find "),
+    *("sed -i 's/a s|b s#c' f;", "cat a|wc|", "docker run -v /a:/b i cat /b/c;", "rg a;"),
 )
 
 
@@ -48,7 +56,15 @@ def seconds(action, unit, size):
 def main(megabytes="10"):
     size, held = int(float(megabytes) * 10**6), True
     cases = [("output", unit) for unit in OUTPUTS] + [("shell", unit) for unit in COMMANDS]
-    for action, unit in [*cases, ("code", "open('a')"), ("code", '"""'), ("read", "/a"), ("write", "/.ssh\n")]:
+    for action, unit in [
+        *cases,
+        ("code", "open('a')"),
+        ("code", '"""'),
+        ("code", "p='/a';open(p)\n"),
+        ("search", "/a"),
+        ("read", "/a"),
+        ("write", "/.ssh\n"),
+    ]:
         small, large = seconds(action, unit, size // 4), seconds(action, unit, size)
         print(f"{action:6} {unit!a:34} {small:6.2f} s {large:6.2f} s", flush=True)
         held = held and large <= max(8 * small, 1)

@@ -41,6 +41,11 @@ TOKENS = [
     ("sendgrid_key", "SG" + "." + noise(22) + "." + noise(43)),
     ("telegram_token", "1234509876" + ":AA" + noise(33)),
     ("digitalocean_token", "do" + "p_v1_" + noise(64, HEX)),
+    ("github_token", "gh" + "s_4817_ey" + "J" + noise(30) + ".ey" + "J" + noise(200) + "." + noise(86)),
+    ("gitlab_token", "gl" + "agent-" + noise(50)),
+    ("cloudflare_token", "cf" + "ut_" + noise(48)),
+    ("heroku_token", "HR" + "KU-" + noise(60)),
+    ("azure_key", noise(52) + "JQ" + "QJ99" + noise(26)),
     ("jwt", "ey" + "J" + noise(30) + ".ey" + "J" + noise(60) + "." + noise(43)),
 ]
 
@@ -91,6 +96,10 @@ def test_a_token_is_found_as_text_and_within_json(kind, token, around):
         ("Cookie: theme=dark; sessionid={}; a=b", OPAQUE),
         ("aws_secret_access_key = {}", noise(19) + "/" + noise(20)),
         ("aws configure set aws_secret_access_key {}", noise(40)),
+        ("echo '{}' | sudo -S id", PASSWORD),
+        ("openssl pkcs12 -passin pass:{}", PASSWORD),
+        ("GH_PAT={}", noise(40, HEX)),
+        ("https://example.com/a?sp=r&sig={}&b=1", noise(44)),
         ("SECRET_KEY_BASE={}", noise(64, HEX)),
         ("//registry.example.com/:_authToken={}", OPAQUE),
         ('"auth": "{}"', OPAQUE),
@@ -114,6 +123,10 @@ def test_a_value_is_found_by_its_surroundings(template, value):
         "gh" + "p_" + "x" * 36,
         "sk-" + "ant-api03-your-key-goes-in-this-place",
         "API_KEY=<your-api-key>",
+        "API_KEY=fake-api-key-1234567890",
+        "Authorization: Bearer ey" + "JhbGciOiJIUzI1NiIs...",
+        "Authorization: Basic " + base64.b64encode(b"user:password").decode(),
+        "LOG_PATH=/a1b2c3/d4e5f6g7",
         "API_KEY=your_api_key_here",
         "PASSWORD=changeme",
         "PASSWORD=${DB_PASSWORD}",
@@ -145,6 +158,13 @@ def test_a_value_is_found_by_its_surroundings(template, value):
 )
 def test_placeholders_and_code_are_not_secrets(text):
     assert found(text) == []
+
+
+@pytest.mark.parametrize("between", [",", " ", "\n", '", "'])
+def test_the_secret_half_of_an_aws_key_is_found_beside_its_id(between):
+    pair = [("aws_access_key_id", "AK" + "IA" + noise(16, UPPER)), ("aws_secret_key", noise(40))]
+    text = between.join(value for _, value in pair)
+    assert found(text) == found(json.dumps(text)) == pair
 
 
 def test_a_private_key_has_one_fingerprint_however_it_is_shown():
