@@ -69,7 +69,8 @@ def _notice(chat: _Chat, block: Block) -> Events:
             break
     else:
         yield chat.session.system("other", scrub(text))
-    chat.notice = text
+    if not text.startswith("Please answer with one of"):  # the question still stands
+        chat.notice = text
 
 
 def _command_line(chat: _Chat, match: Match[str]) -> Events:

@@ -91,3 +91,10 @@ def test_a_prompt_in_braces_is_one_prompt(tmp_path):
     aider.write_chat(tmp_path, START + "\n#### one~\n#### two~\n")
     aider.write_inputs(tmp_path, ["{", "one", "two", "}"])
     assert read(tmp_path).pick("text", "time_basis", turn_type="user") == [("one\ntwo", "local")]
+
+
+def test_a_mistyped_answer_does_not_hide_the_command_that_was_refused(tmp_path):
+    notices = ("rm -r data", "Please answer with one of: yes, no", "Run shell command? (Y)es/(N)o [Yes]: n")
+    lines = ["# aider chat started at 2026-10-01 10:00:00", "", *(f"> {notice}  " for notice in notices)]
+    support.write(tmp_path / "home/alice/.aider.chat.history.md", "\n".join(lines))
+    assert read(tmp_path).pick("target", outcome="denied") == [("rm -r data",)]
