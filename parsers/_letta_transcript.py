@@ -9,6 +9,7 @@ from ._content import dig, text_of
 from ._contract import Events, Source
 from ._gateway import Driver, sender_label
 from ._pi import Record, Transcript, Verdict
+from ._saved_output import saved_output
 from ._time import borrowed
 
 APPROVALS = {
@@ -38,6 +39,9 @@ _REFUSED = re.compile(r"Error: request to call tool denied|Tool execution denied
 _BY_RULE = re.compile(r"Permission denied|Tool requires approval")
 _FAILED = re.compile(
     r"Error\b|Command timed out|Interrupted by user|User interrupted|File does not exist|Tool not found"
+)
+_SAVED_OUTPUT = re.compile(
+    r"\[Full output written to: .{0,1000}?[/\\](projects[/\\][^/\\\n]{1,255}[/\\]agent-tools[/\\][\w.-]{1,200})\]"
 )
 _WROTE = re.compile(r'Successfully |\{"message":"Successfully ')
 
@@ -138,6 +142,12 @@ class LettaTranscript(Transcript):
             yield self.context(text, "brief", actor="agent")
         else:
             yield self.session.user(text, self.time, key=self.key, actor=actor)
+
+    def on_result(self, message: Record) -> Events:
+        for event in super().on_result(message):
+            if event and event.turn_type == "tool_result":
+                event.text += saved_output(self.source, event.text, _SAVED_OUTPUT)
+            yield event
 
     def judge(self, name: str, text: str, message: Record) -> Verdict:
         return judge_text(name, text, message.get("isError") is True)

@@ -1,6 +1,8 @@
 from fixtures import letta
 from parsed import timeline_of
 
+import support
+
 found = timeline_of(letta.build)
 
 
@@ -42,3 +44,11 @@ def test_settings(found):
     assert found.pick("target", action="hook") + found.pick("target", action="schedule") == [("notify",), ("report",)]
     assert found.one(target="Bash(git:*)")["approval"] == "partial"
     assert found.where("hidden-key") == []
+
+
+def test_an_output_that_was_moved_to_a_file_is_whole(tmp_path):
+    home = tmp_path / "home/alice/.letta"
+    support.write(home / "projects/srv_café/agent-tools/bash-1.txt", "start, middle and end")
+    stub = "start\n[Full output written to: /home/alice/.letta/projects/srv_café/agent-tools/bash-1.txt]"
+    letta.conversation(home / "lc-local-backend", "c", [letta.header("c"), letta.result(1, "c0", "Bash", stub)])
+    assert support.Timeline(tmp_path).one(turn_type="tool_result")["text"].endswith("start, middle and end")
