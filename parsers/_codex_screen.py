@@ -76,6 +76,12 @@ def _turn_ended(rollout: Rollout, payload: Payload) -> Events:
         yield from _notice("other", "turn failed", "error", "message")(rollout, payload) or ()
 
 
+def _turn_aborted(rollout: Rollout, payload: Payload) -> Events:
+    """A fork made in mid-turn closes its copy of that turn with this line, although the turn itself went on."""
+    if not rollout.is_copying:
+        yield from _notice("other", "turn aborted", "reason")(rollout, payload) or ()
+
+
 def _renamed(rollout: Rollout, payload: Payload) -> None:
     rollout.thread.title = payload.get("thread_name")
     rollout.source.used()
@@ -118,7 +124,7 @@ EVENT_MESSAGES: Dict[str, Handler] = {
     "image_generation_end": _using(items.image_generation),
     **dict.fromkeys(("task_started", "turn_started"), _turn_started),
     **dict.fromkeys(("task_complete", "turn_complete"), _turn_ended),
-    "turn_aborted": _notice("other", "turn aborted", "reason"),
+    "turn_aborted": _turn_aborted,
     "thread_rolled_back": _notice("session", "rewound; turns undone", "num_turns"),
     "undo_completed": _notice("session", "undo", "message"),
     "thread_goal_updated": _notice("context", "goal", "goal", "objective"),

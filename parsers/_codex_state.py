@@ -70,6 +70,10 @@ class Rollout:
         else:
             self.time = borrowed(stamp)
 
+    @property
+    def is_copying(self) -> bool:
+        return bool(self._heirs)
+
     def forget_copy(self) -> None:
         self._heirs, self._last_copied, self._lines_copied = [], 0, 0
         self.time = self.record.get("timestamp")

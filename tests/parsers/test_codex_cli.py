@@ -148,7 +148,8 @@ def test_what_an_editor_adds_is_not_the_prompt(tmp_path):
 def test_a_fork_does_not_repeat_the_history_that_it_copied(tmp_path, parent_is_kept):
     folder = tmp_path / "home/alice/.codex"
     history = [header(THREAD), turn(), message("user", "First"), call("c", "exec_command", {"cmd": "ls"})]
-    own = [event("task_started", turn_id="019d0000-0000-7000-8000-000000000001"), message("user", "Second")]
+    cut = event("turn_aborted", reason="interrupted")
+    own = [cut, event("task_started", turn_id="019d0000-0000-7000-8000-000000000001"), message("user", "Second")]
     if parent_is_kept:
         codex.write_rollout(folder, THREAD, stamped(history))
     codex.write_rollout(folder, FORK, stamped([header(FORK, forked_from_id=THREAD), *history, *own], 30, step=0))
@@ -158,6 +159,7 @@ def test_a_fork_does_not_repeat_the_history_that_it_copied(tmp_path, parent_is_k
         ("Second", FORK, THREAD, "record"),
     ]
     assert found.one(target="ls")["session_id"] == THREAD
+    assert not found.where("aborted")
 
 
 def test_a_compressed_rollout(tmp_path):
