@@ -840,6 +840,7 @@ function Get-Home($account) {
         $isGone = (Test-Absent $found.Error) -or $found.Error -eq $script:LinkLoop
         if ($isGone -and -not ($script:Disk.HasDrives -and $script:Drive.IsMatch($account.Path))) { return }
         $local, $why = (Get-LocalPath $account.Path), $found.Error
+        if (-not $account.IsGuess) { Write-Step "profile not accessible (skipped): $($account.Path): $why" }
         if (-not (Test-Listed $local $account)) { return }
     } else {
         if ($found.Status.Type -ne 'dir' -or (Test-NobodysHome (Get-HostPath $found.Local))) { return }
@@ -1533,8 +1534,8 @@ function Write-CaseVariant($item) {
     foreach ($node in $item.State) {
         foreach ($other in $node.Entries) {
             if ($other.Glob -ceq $glob -or $other.Glob -ne $glob) { continue }
-            Write-Step ("[$($other.Agent)] ${path}: catalog line $($other.Glob) names the same path as $glob " +
-                '(case-insensitive filesystem), collected there')
+            Write-Step ("[$($other.Agent)] ${path}: catalog line $($other.Glob) names the same path as an earlier " +
+                'line (case-insensitive filesystem), collected there')
         }
     }
 }
@@ -1740,7 +1741,7 @@ function Select-UrgentFirst {
         if ($_.Kind -ne 'file') { $rest.Add($_) }
         elseif (-not ($urgent.IsMatch($_.Relative) -or ($_.Fold -and (Test-Transcript $_)))) { $rest.Add($_) }
         elseif ($size -gt $script:LargeBytes) { $large.Add($_) }
-        else { return $_ }
+        else { $_.IsUrgent = $true; return $_ }
         $script:Budget.Late -= $script:RowSeconds
         $script:Budget.Over -= $script:RowSeconds
     }
@@ -1875,9 +1876,11 @@ function Set-Verdict {
             if ($one.Status.Size -gt $size) { $size = $one.Status.Size }
         }
         if ($item.Kind -ne 'file') { return $item }
+        # The time set aside for other rows must not cost a transcript.
+        $late = if ($item.IsUrgent) { $script:Budget.Seconds } else { $script:Budget.Late }
         if ($item.IsSecret -and $script:Options.NoSecrets) { $item.Kind = 'skipped_secret'; Write-SecretSkipped $item }
         elseif ($size -gt $mostBytes) { $item.Kind = 'skipped_size'; Write-SizeSkipped $item }
-        elseif ($script:Clock.Elapsed.TotalSeconds -ge $script:Budget.Late) { $item.Kind = 'skipped_time' }
+        elseif ($script:Clock.Elapsed.TotalSeconds -ge $late) { $item.Kind = 'skipped_time' }
         $item
     }
 }

@@ -182,7 +182,8 @@ write_archive() {
     {
         start_engine collect
         echo "$engine_pid" >engine.pid
-        wait "$engine_pid" && : >engine.done
+        wait "$engine_pid" 2>/dev/null && : >engine.done # a shell would print the command that an interrupt ended
+        [ $? != 137 ] || echo "error: awk was killed, perhaps for lack of memory" >&2
         rm -f engine.pid
     } | gzip -4 >archive &
     gzip_pid=$!
@@ -1495,8 +1496,8 @@ function claim(base, entry, relative, local, state,    others, i, glob) {
     if (folds(base) && TASK == "collect") for (i = endings(state, others); i > 0; i--) {
         glob = glob_of(others[i])
         if (glob != glob_of(entry) && tolower(glob) == tolower(glob_of(entry)))
-            say("[" agent_of(others[i]) "] " below(BASE_PATH[base], relative) ": catalog line " glob \
-                " names the same path as " glob_of(entry) " (case-insensitive filesystem), collected there")
+            say("[" agent_of(others[i]) "] " below(BASE_PATH[base], respell(relative, glob)) ": same file as " \
+                below(BASE_PATH[base], relative) " (case-insensitive filesystem), collected there")
     }
 }
 

@@ -4,6 +4,7 @@ Set DOUBLEAGENT_IMAGES to a folder of `*.tar.gz` images to compare on those too.
 """
 
 import importlib
+import json
 import os
 import subprocess
 import sys
@@ -14,6 +15,7 @@ import pytest
 import scripts
 
 import collecting
+import project_sources
 import support
 
 MORE = os.environ.get("DOUBLEAGENT_IMAGES")
@@ -102,6 +104,17 @@ def test_it_collects_what_the_reference_does(collector, name, options, image_of,
     assert support.run("verify", got.archive).code == 0
     assert scripts.inventory(collector, image, *options) == scripts.inventory("python", image, *options)
     assert list(tmp_path.iterdir()) == []  # nothing from the image was run
+
+
+def test_each_source_names_its_project(collector, tmp_path):
+    files, expected = {}, {}
+    for number, (path, content) in enumerate(project_sources.SOURCES.items()):
+        text = content if isinstance(content, str) else json.dumps(content)
+        files[f"home/u{number}/{path}"] = text.replace(project_sources.APP, f"/srv/p{number}")
+        files[f"srv/p{number}/AGENTS.md"] = ""
+        expected[f"/srv/p{number}"] = f"u{number}"
+    done = scripts.collect(collector, collecting.image(tmp_path, files))
+    assert {row["home"]: row["user"] for row in done.listed if row["agent"] == "project"} == expected
 
 
 @pytest.mark.parametrize("is_windows", [False, True])

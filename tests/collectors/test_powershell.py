@@ -183,7 +183,7 @@ def test_as_a_script_block_with_windows_line_ends_in_a_turkish_session(tmp_path)
         "& ([scriptblock]::Create([IO.File]::ReadAllText($args[0]))) -Root $args[1] -OutputDir $args[2] -Users ida",
     )
     done = scripts.Collection(tmp_path / "out", scripts.execute(*kit.file_command(caller, copy, top, tmp_path / "out")))
-    assert done.statuses == {"/srv/CLAUDE.md": "collected"}
+    assert done.statuses == dict.fromkeys(["/Users/IDA/.CLAUDE/HISTORY.JSONL", "/srv/CLAUDE.md"], "collected")
 
 
 def test_constrained_language_mode_gets_a_clear_message(root, tmp_path):

@@ -140,6 +140,12 @@ def test_a_time_budget_takes_transcripts_first(tmp_path):
     assert support.run("verify", done.archive).code == 0
 
 
+def test_time_set_aside_for_other_rows_does_not_cost_a_transcript(tmp_path):
+    root = image(tmp_path / "i", {CLAUDE + "a-setting": "1", "home/zed/" + TRANSCRIPT: "2"})
+    done = kit.collect(STOPPED_CLOCK + "$script:RowSeconds = 105", root, "-MaxSeconds", 100)
+    assert done.statuses["/home/zed/" + TRANSCRIPT] == "collected"
+
+
 def test_a_base_that_time_did_not_allow_listing_gets_a_row(tmp_path):
     root = image(tmp_path / "image", dict.fromkeys([CLAUDE + "a.jsonl", CLAUDE + "b.jsonl", "home/bob/.claude/a"], ""))
     done = kit.collect(STOPPED_CLOCK + on_opening("$script:Clock.Elapsed.TotalSeconds = 99"), root, "-MaxSeconds", 9)

@@ -72,6 +72,7 @@ def test_windows_homes_come_from_the_registry_and_the_users_folder(windows):
     ]
     assert [windows.summary[key] for key in ("hostname", "mode", "platform")] == ["DESK-7", "live", "win32"]
     assert "ProfileList\\S4: permission denied" in windows.err
+    assert "profile not accessible (skipped): C:\\Users\\deleted: no such file" in windows.log
     assert "WARNING: home of roaming is not readable" in windows.err
 
 

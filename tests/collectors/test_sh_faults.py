@@ -54,7 +54,7 @@ def test_a_signal_leaves_nothing(shell, number, tmp_path):
         child.wait(60)
     printed, err = child.communicate(timeout=60)
     assert (child.returncode, printed, os.listdir(str(out))) == (130, b"", [])
-    assert b"error: interrupted" in err
+    assert b"error: interrupted" in err and b"Terminated" not in err
 
 
 def test_a_lost_console_does_not_cost_the_collection(tmp_path):
@@ -160,7 +160,8 @@ def test_a_disk_that_ignores_case(tmp_path):
     assert [(row["path"], row["agent"], row["secret"]) for row in done.listed] == [
         ("/home/a/.config/GOOSE/Config.yaml", "goose", True)
     ]
-    assert done.log.count("(case-insensitive filesystem), collected there\n") == 1
+    said = "/.config/Goose: same file as /home/a/.config/GOOSE (case-insensitive filesystem), collected there\n"
+    assert (done.log.count(said), done.log.count("collected there")) == (1, 1)
 
 
 def drop_privileges():
