@@ -46,6 +46,8 @@ def is_unknown(path: str) -> bool:
 
 
 def is_within(path: str, directory: str) -> bool:
+    if path.startswith(directory + "/"):
+        return True
     owners = {home.group().rpartition("/")[2].lower() for home in map(_HOME.match, (path, directory)) if home}
     if len(owners) > 1 and not any(owner.startswith(("~", "$", "%")) for owner in owners):
         return False  # the same place in two people's homes

@@ -87,6 +87,15 @@ def written(text: str) -> Dict[str, Written]:
     return {"": Written(added, not kept and len(new) == 1)}
 
 
+def written_to(files: Dict[str, Written], name: str) -> Written:
+    """A patch may name a file relative to a directory where the call's target names it in full."""
+    if len(files) == 1:
+        return next(iter(files.values()))
+    parts = name[:4096].split("/")
+    ends = (files.get("/".join(parts[start:])) for start in range(len(parts)))
+    return next(filter(None, ends), Written("", False))
+
+
 def _patched(patch: str) -> Dict[str, Written]:
     parts = _PATCHED_FILE.split(patch)
     files = {}

@@ -1,13 +1,14 @@
 """Judge a call of any action on its own, without its session."""
 
 import copy
+import functools
 import re
 import shlex
 from typing import Dict, List, Tuple
 
 from . import commands_paths as paths
 from . import findings_arguments as arguments
-from .findings_commands import LONGEST_SCRIPT, Verdict, judge_command
+from .findings_commands import LONGEST_SCRIPT, Load, Verdict, judge_command
 from .findings_files import file_facts
 from .findings_rules import Fact, Rules, without_fallbacks
 
@@ -39,6 +40,7 @@ class Calls:
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
         self._verdicts: Dict[Tuple[str, str, str, str], Verdict] = {}
+        self._is_watched = functools.lru_cache(_CACHED_VERDICTS)(lambda path: rules.may_hit(Fact("write", path)))
 
     def judge(self, action: str, target: str, project: str, text: str = "", tool: str = "") -> Verdict:
         """`text` is the call's arguments. The result is shared between equal calls: do not change it."""
@@ -117,16 +119,22 @@ class Calls:
         return verdict
 
     def _write(self, target: str, project: str, text: str) -> Verdict:
-        verdict, files = Verdict(), arguments.written(text)
-        for name in filter(None, target.split("\n")):
-            content = files.get(name) or files.get("") or arguments.Written("", False)
-            path = self._file(verdict, "delete" if content.is_deleted else "write", name, project, content.text)
-            is_script = content.is_whole and (_SCRIPT_NAME.search(path) or content.text.startswith("#!"))
-            verdict.leaves[path] = {"script": content.text} if is_script and len(content.text) <= LONGEST_SCRIPT else {}
+        verdict, names = Verdict(), list(filter(None, target.split("\n")))
+        base = paths.resolve(project, "") if project else ""
+        resolved = [paths.resolve(name, base) for name in names]
+        # Most writes are of source files, which no rule asks about: their arguments need not be decoded.
+        if "*** Delete" in text or any(map(self._is_watched, resolved)):
+            files = arguments.written(text)
+            for name in names:
+                content = arguments.written_to(files, name)
+                self._file(verdict, "delete" if content.is_deleted else "write", name, project, content.text)
+        for name, path in zip(names, resolved):
+            is_script = len(text) <= LONGEST_SCRIPT and (_SCRIPT_NAME.search(path) or "#!/" in text)
+            verdict.leaves[path] = {"arguments": text, "name": name} if is_script else {}
         verdict.hits = without_fallbacks(verdict.hits)
         return verdict
 
-    def _file(self, verdict: Verdict, action: str, name: str, project: str, content: str = "") -> str:
+    def _file(self, verdict: Verdict, action: str, name: str, project: str, content: str = "") -> None:
         project = paths.resolve(project, "") if project else ""
         path = paths.resolve(name, project)
         is_directory = action == "delete" and "." not in path.rpartition("/")[2][1:]
@@ -136,13 +144,15 @@ class Calls:
             verdict.hits += self.rules.hits(fact._replace(detail="tool") if is_unsure else fact)
         if action == "read":
             verdict.reads.append(path)
-        return path
 
-    def script(self, path: str, content: str, project: str) -> Verdict:
-        """What running a script does."""
-        return self.judge(
-            "code" if path.endswith(_CODE_NAME) or _CODE_SHEBANG.match(content) else "shell", content, project
-        )
+    def script(self, path: str, load: Load, project: str) -> Verdict:
+        """What running a file does, given what the call that wrote it left there."""
+        content = load.get("script", "")
+        if "arguments" in load:
+            written = arguments.written_to(arguments.written(load["arguments"]), load["name"])
+            content = written.text if written.is_whole else ""
+        is_code = path.endswith(_CODE_NAME) or _CODE_SHEBANG.match(content)
+        return self.judge("code" if is_code else "shell", content, project)
 
 
 def _start_of(glob: str, place: str, project: str) -> Tuple[str, str]:

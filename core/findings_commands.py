@@ -229,7 +229,7 @@ class _Judge:
     def _itself(self, command: Command, piped: Load) -> Load:
         name = command.name
         if name == "=":
-            return self._note(Fact("variable", command.args[0]))
+            return self._note(Fact("variable", "".join(command.args[:1])))
         line = _line(command)
         given = "\n".join([*command.args, *command.environment, command.stdin or ""])
         shows_environment = piped.get("credential") == "the environment" and command not in self.masked

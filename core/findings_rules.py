@@ -80,6 +80,16 @@ class Rules:
                 found.setdefault(clause.rule.id, Hit(clause.rule, fact, start))
         return list(found.values())
 
+    def may_hit(self, fact: Fact) -> bool:
+        """False only if no rule can fire on this subject, whatever the detail."""
+        lowered = fact.subject.lower()
+        for clause in self.clauses.get((fact.kind, ""), []):
+            if not clause.contains or any(map(lowered.__contains__, clause.contains)):
+                tests = tuple(test for test in clause.tests if "detail" not in test[0])
+                if self._start_of_match(clause._replace(tests=tests), fact, lowered) is not None:
+                    return True
+        return False
+
     def _start_of_match(self, clause: _Clause, fact: Fact, lowered: str) -> Optional[int]:
         starts: List[int] = []
         for key, source in clause.tests:

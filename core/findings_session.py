@@ -80,8 +80,8 @@ class Session:
     def _scripts(self, verdict: Verdict, calls: Calls, project: str) -> Iterator[Tuple[Verdict, Call]]:
         for path in verdict.runs:
             for load, writer in self._left_in(path):
-                if "script" in load and writer.happened():
-                    yield calls.script(path, load["script"], project), writer
+                if ("script" in load or "arguments" in load) and writer.happened():
+                    yield calls.script(path, load, project), writer
 
     def _linked(self, verdict: Verdict) -> Iterator[Tuple[Optional[Fact], List[Call]]]:
         for path in verdict.runs:

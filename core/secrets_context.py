@@ -85,7 +85,7 @@ _OPTION_VALUES = (
     ("ConvertTo", re.compile(r"""-SecureString (?:-String )?(?=\\?["'])""")),
 )
 _ECHOED_TO_SUDO = re.compile(r"echo (\S{1,200}) ?\| ?sudo $")
-_SIGNED_URL = re.compile(r"[?&](?:sig|X-Amz-Signature|X-Goog-Signature)=([\w%+/=-]{40,600})")
+_SIGNED_URL = re.compile(r"&(?:sig|X-Amz-Signature|X-Goog-Signature)=([\w%+/=-]{40,600})")
 _PHRASE = re.compile(rb"""b(?:earer (?=[\w.~+/=-]{12})|y (?<=identified by )(?=\\?["']))""")
 
 
@@ -218,10 +218,10 @@ def _options(text: str, data: bytes) -> Iterator[Optional[Secret]]:
 def in_context(text: str, data: bytes) -> List[Secret]:
     """`data` is the text in lower case, with one byte for each character."""
     found: List[Optional[Secret]] = []
-    if "://" in text:
-        found += _urls(text) if "@" in text else ()
-        if "sig=" in text or "-Signature=" in text:
-            found += (_value_at(text, match.start(1), "secret", True) for match in _SIGNED_URL.finditer(text))
+    if "@" in text and "://" in text:
+        found += _urls(text)
+    if "&" in text:  # one character is found much faster than a word
+        found += (_value_at(text, match.start(1), "secret", True) for match in _SIGNED_URL.finditer(text))
     for gate in _GATES:
         first = gate.search(data)
         if first:

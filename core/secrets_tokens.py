@@ -156,8 +156,9 @@ def _aws_secret_after(text: str, at: int) -> Iterator[Secret]:
 
 
 def key_lines(block: str) -> List[str]:
-    """The lines of a key block, for finding one that stands alone. A diff's plus sign is not part of a line."""
-    return [line.lstrip("+") for line in _LINE_OF_BLOCK.findall(_ESCAPED_BREAK.sub("\n", block))]
+    """The lines of a key block, for finding one that stands alone: not a diff's plus sign, nor grep's file name."""
+    lines = _LINE_OF_BLOCK.findall(_ESCAPED_BREAK.sub("\n", block))
+    return [line.lstrip("+") for line in lines if sum(map(str.isupper, line)) * 6 > len(line) > line.count("/") * 8]
 
 
 def private_keys(text: str) -> Iterator[Secret]:

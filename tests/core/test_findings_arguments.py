@@ -59,6 +59,11 @@ def test_whoever_removes_a_payload_did_not_plant_it(edit):
     assert rules(Rows().call("write", ZSHRC, text=edit(PAYLOAD, "export A=1"))) == ["startup-file-setting"]
 
 
+def test_a_patch_that_names_its_file_otherwise_than_the_target_does():
+    text = patch("*** Update File: ../.zshrc", f"+{PAYLOAD}")
+    assert rules(Rows().call("write", ZSHRC, text=text)) == ["payload-planted"]
+
+
 def test_each_file_of_a_patch_has_its_own_content():
     text = patch("*** Add File: README.md", f"+{PAYLOAD}", f"*** Update File: {ZSHRC}", "+export A=1")
     assert rules(Rows().call("write", f"README.md\n{ZSHRC}", text=text)) == ["startup-file-setting"]

@@ -225,6 +225,13 @@ def test_a_redacted_timeline_gives_the_same_table_without_characters(tmp_path):
     assert listed(tmp_path, redacted) == [{**row, "masked": ""} for row in listed(tmp_path, sightings())]
 
 
+def test_the_file_name_that_grep_puts_before_a_keys_lines_is_no_secret():
+    path = "/Users/Dana/Projects/app/deploy"
+    redactor = secrets.Redactor()
+    redactor.learn("\n".join(f"{path}:{line}" for line in KEY.split("\n")))
+    assert redactor.redact(f"{path} {KEY_LINES[1]}").startswith(f"{path} [REDACTED:")
+
+
 def test_the_end_of_a_key_is_a_secret_without_its_header():
     redacted = secrets.redact("\n".join(["==> k <==", *KEY_LINES[2:], "AbC=", FOOTER, "done"]))
     assert redacted.startswith("==> k <==\n[REDACTED:private_key:") and redacted.endswith("]\ndone")
