@@ -965,12 +965,12 @@ function homes_missed(source, why) {
     if (starts(source, "/")) blind_spot("", source, why)
 }
 
-# A directory server that is down must not use up the time of a console.
+# A directory server that is down must not use up the time of a console. bash 3.2 would announce each kill.
 function ask_accounts(program, arguments, lines,    count) {
     if (failure_of("command -v " program) != "") return 0
-    count = run(program " " arguments " 2>/dev/null & asked=$!\n" \
+    count = run("exec 2>/dev/null\n" program " " arguments " & asked=$!\n" \
         "(sleep 10; kill $asked) >/dev/null 2>&1 & guard=$!\n" \
-        "wait $asked 2>/dev/null; status=$?; kill $guard 2>/dev/null; (exit $status)", lines)
+        "wait $asked; status=$?; kill $guard; (exit $status)", lines)
     if (STATUS) homes_missed(program " " arguments, STATUS > 128 ? "no answer in 10 seconds" : "exit status " STATUS)
     return STATUS ? 0 : count
 }
