@@ -6,6 +6,7 @@ import os
 import re
 from typing import Any, BinaryIO, Dict, Iterable, Iterator, List, Optional, Tuple
 
+from ..parsers import _time
 from ..parsers._files import reason
 from ..parsers._json import loads
 from ..parsers._text import from_utf8, utf8_stream
@@ -29,6 +30,7 @@ _SHAPES = {
 }
 _WHOSE = ("host", "user", "agent", "session_id")
 _CONTEXT = (*_WHOSE, "parent_session_id", "project_path", "git_branch", "model", "source_file")
+_BLANK_SESSION: Dict[str, Any] = {**dict.fromkeys((*_WHOSE, "first", "title", "first_prompt"), ""), "counts": {}}
 _LISTS = ("notes", "problems", "homes", "projects", "sources", "unparsed")
 _SOURCE = (("parser", str), ("records", int), ("damaged", int), ("unknown", dict))
 _MAX_PROBLEMS = 20
@@ -63,13 +65,31 @@ def records(path: str, problems: List[str]) -> Iterator[Tuple[int, Dict[str, Any
 def rows(path: str, problems: List[str]) -> Iterator[Dict[str, Any]]:
     """The rows of a saved timeline, each with every field."""
     for number, record in records(path, problems):
-        row = {**BLANK, **record}
+        row = {**BLANK, **record, "timestamp_utc": _in_utc(record.get("timestamp_utc", ""))}
         wrong = [name for name, types in _TYPES.items() if type(row[name]) not in types]
         wrong = wrong or [name for name, shape in _SHAPES.items() if not shape.fullmatch(row[name])]
         if wrong or not 0 <= row["sequence"] < 1 << 31:
             _report(problems, f"{path}: line {number}: not a timeline row, because of its {(wrong or ['sequence'])[0]}")
         else:
             yield row
+
+
+def sessions(path: str, problems: List[str]) -> Iterator[Dict[str, Any]]:
+    """The lines of a saved sessions.jsonl, with the fields that can be relied on."""
+    for number, record in records(path, problems):
+        session = {**_BLANK_SESSION, **record, "first": _in_utc(record.get("first", ""))}
+        wrong = [name for name, blank in _BLANK_SESSION.items() if type(session[name]) is not type(blank)]
+        if wrong or not _SHAPES["timestamp_utc"].fullmatch(session["first"]):
+            _report(problems, f"{path}: line {number}: not a session, because of its {(wrong or ['first'])[0]}")
+        else:
+            yield session
+
+
+def _in_utc(time: Any) -> Any:
+    """PowerShell rewrites the times in JSON that passes through it. One that says its offset is still exact."""
+    is_rewritten = isinstance(time, str) and not _SHAPES["timestamp_utc"].fullmatch(time) and "T" in time
+    stamp = _time.parse(time) if is_rewritten else None
+    return _time.iso(stamp.milliseconds) if stamp and not stamp.is_local else time
 
 
 def read(path: str, number: int, settings: Settings, host: str, user: str) -> Intake:
@@ -80,8 +100,8 @@ def read(path: str, number: int, settings: Settings, host: str, user: str) -> In
     copier = _Copier(settings, number, {"host": host, "user": user})
     for row in rows(path, problems):
         copier.add_row(row)
-    sessions = os.path.join(folder, "sessions.jsonl")
-    for _, session in records(sessions, problems) if os.path.isfile(sessions) else ():
+    listed = os.path.join(folder, "sessions.jsonl")
+    for session in sessions(listed, problems) if os.path.isfile(listed) else ():
         copier.add_session(session)
     own: Dict[str, Any] = {"input": folder or path, "kind": "timeline", "host": host, "problems": problems}
     if filtered_by:
@@ -145,7 +165,7 @@ def _inventories(path: str, problems: List[str]) -> Tuple[Iterable[Dict[str, Any
     if os.path.isfile(path):
         with _reported(path, problems):
             head, inputs = inventory_json.read(path)
-            if head["format"] != FORMAT:
+            if str(head["format"]) != str(FORMAT):
                 raise Fatal(f"{path}: its format is {head['format']}, and this version reads format {FORMAT}")
             return _sound(path, inputs, problems), head.get("filtered_by", "")
     return [], ""

@@ -16,7 +16,7 @@ _MORE_FACTS = ("parent_session_id", "models", "permission_modes", "source_files"
 
 def run(args: argparse.Namespace) -> int:
     problems: List[str] = []
-    sessions = [session for _, session in earlier.records(os.path.join(args.directory, "sessions.jsonl"), problems)]
+    sessions = list(earlier.sessions(os.path.join(args.directory, "sessions.jsonl"), problems))
     if args.session is None:
         _list(sessions)
     else:

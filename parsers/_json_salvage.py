@@ -22,13 +22,15 @@ def line_records(text: str, first_keys: Set[str], max_depth: int, damaged: Repor
     while position < len(text):
         try:
             record, end = scan(text, position, max_depth)
-            if not isinstance(record, dict):
+            # A whole file that another program has turned into one list.
+            records = record if isinstance(record, list) and record and not first_keys else [record]
+            if not all(isinstance(item, dict) for item in records):
                 raise ValueError("not a JSON object")
         except ValueError as error:
             damaged(str(error))
             position, attempts = _next_record(text, position, first_keys, max_depth, attempts)
             continue
-        yield record
+        yield from records
         position = skip_space(text, end)
 
 

@@ -58,7 +58,9 @@ def json_lines(source: "Source", stream: BinaryIO) -> Iterator[Dict[str, Any]]:
         if odd_text and not odd_text.isspace():
             from ._json_salvage import line_records
 
-            odd_text = _gather(source, texts) if odd_text.rstrip() == "{" else odd_text
+            opener = odd_text.rstrip()
+            if opener == "{" or (opener == "[" and reached == 1):
+                odd_text = _gather(source, opener, texts)
             yield from line_records(odd_text, first_keys, source.unit.limits.max_depth, source.damaged)
         room = None if odd_text is None else min(room * 64, _BATCH_SIZE)
 
@@ -85,14 +87,14 @@ def _decode_some(
     return None
 
 
-def _gather(source: "Source", texts: Iterator[str]) -> str:
-    """A record that was pretty-printed over many lines, as `jq .` leaves it, up to the next closing in column one."""
+def _gather(source: "Source", opener: str, texts: Iterator[str]) -> str:
+    """A value that was pretty-printed over many lines, as `jq` leaves it, up to the next closing in column one."""
     first, room = source.line, source.unit.limits.max_line_mib * MIB
-    parts: List[str] = ["{"]
+    parts: List[str] = [opener]
     for text in texts:
         parts.append(text)
         room -= len(text)
-        if text[0] in "{}" or room < 0:
+        if text[0] in ("{}" if opener == "{" else "]") or room < 0:
             break
     source.line = first
     return "".join(parts)

@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 import tarfile
+from datetime import datetime, timedelta
 
 import pytest
 from fixtures import claude_code as made
@@ -85,3 +86,23 @@ def test_the_gnu_parallel_recipe_in_the_docs(image, tmp_path):
     direct = timeline(tmp_path / "direct", tmp_path / "archives")
     assert [(tmp_path / "fleet" / name).read_bytes() for name in FILES] == direct
     assert len(support.read_jsonl(tmp_path / "fleet/timesketch.jsonl")) == direct[0].count(b"\n")
+
+
+def test_times_that_were_rewritten_with_an_offset_are_still_exact(tmp_path):
+    assert support.run("timeline", support.EXAMPLE, "-o", tmp_path / "a").code == 0
+    before = (tmp_path / "a/timeline.jsonl").read_bytes(), support.run("show", tmp_path / "a").out
+    for name, field in (("timeline.jsonl", "timestamp_utc"), ("sessions.jsonl", "first")):
+        records = support.read_jsonl(tmp_path / "a" / name)
+        for record in records:
+            local = datetime.strptime(record[field], "%Y-%m-%dT%H:%M:%S.%fZ") + timedelta(hours=5.5)
+            record[field] = local.isoformat() + "+05:30"
+        support.write_jsonl(tmp_path / "a" / name, records)
+    assert "problem:" not in support.run("timeline", tmp_path / "a", "-o", tmp_path / "b").out
+    assert ((tmp_path / "b/timeline.jsonl").read_bytes(), support.run("show", tmp_path / "a").out) == before
+
+
+@pytest.mark.parametrize("field, value", [("first", "2026-10-01T15:00:00"), ("first", None), ("counts", [])])
+def test_a_session_that_cannot_be_relied_on_is_named(tmp_path, field, value):
+    support.write_jsonl(tmp_path / "sessions.jsonl", [{"session_id": "good"}, {"session_id": "bad", field: value}])
+    out = support.run("show", tmp_path).out
+    assert ("good" in out, out.endswith(f"line 2: not a session, because of its {field}\n")) == (True, True)

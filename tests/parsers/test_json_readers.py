@@ -159,3 +159,11 @@ def test_depth_is_measured_exactly():
     assert _json.loads("[" * 400 + "1" + "]" * 400)
     with pytest.raises(ValueError, match="--max-depth"):
         _json.loads("[" * 401 + "]" * 401)
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_transcript_that_was_turned_into_one_list_is_read(tmp_path, indent):
+    path = made.transcript(tmp_path, [made.prompt("one"), made.reply("two")])
+    support.write(path, json.dumps(support.read_jsonl(path), indent=indent))
+    found = support.Timeline(tmp_path)
+    assert ([row["text"] for row in found.rows], found.problems) == (["one", "two"], [])
