@@ -36,6 +36,9 @@ class _Conversation:
         self._is_subagent = bool(delegator) or facts.get("source") == "subagent"
         if self._is_subagent:
             self.session.parent, self.session.started = self.session.parent or delegator, ""
+            # Its own row names no folder: it works in its parent's.
+            parent = self._db.first("sessions", id=text_of(self.session.parent))
+            self.session.project = self.session.project or dig(parent, "cwd")
         self._is_undone = False
         self.is_live = False  # whether any of its rows was not recovered from free space
 

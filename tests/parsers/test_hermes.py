@@ -61,3 +61,7 @@ def test_a_rewrite_recovers_only_what_it_dropped(tmp_path):
         ("kept " * 20, ""),
         ("retried " * 20, "deleted"),
     ]
+
+
+def test_a_subagent_works_in_its_parent_s_project(found):
+    assert set(found.pick("project_path", session_id="child")) == {("/srv/café app",)}
