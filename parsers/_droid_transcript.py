@@ -15,7 +15,8 @@ Record = Dict[str, Any]
 _NEWEST_FORMAT = 2
 _EXIT = re.compile(r"\[Process exited with code (-?\d{1,10})\]\s*\Z")
 _FAILED = re.compile(r"Error: Command failed \(exit code: (-?\d{1,10})\)")
-_REFUSED = re.compile(r"(?:Error: )?Tool execution (?:cancelled by user|denied by hook)")
+_ENDED_EARLY = "Exec ended early: insufficient permission"
+_REFUSED = re.compile(rf"(?:Error: )?(?:Tool execution (?:cancelled by user|denied by hook)|{_ENDED_EARLY})")
 _INJECTED = re.compile(r"\s*<(system-reminder|system-notification)>.*?(?:</\1>|\Z)", re.DOTALL)
 _ATTACHED_FILE = re.compile(r"Contents of [^\n]{1,4096}:\n")
 _NOTICE = re.compile(r"(?:Error: )?Request (?:interrupted|cancelled) by user\.?")
@@ -51,7 +52,7 @@ class _Transcript:
         self.texts = 0
         if message.get("hookEventName"):
             yield from _hook_run(session, message, time, key)
-        elif message["role"] == "system" or (message.get("visibility") == "user_only" and not _has_tools(message)):
+        elif _is_notice(message):
             yield session.system("other", message["content"], time, key=key)
         else:
             prompt = _context if message.get("visibility") == "llm_only" else self._prompt
@@ -111,6 +112,14 @@ def read_transcript(source: Source) -> Events:
         text += "; a headless run that skips all permission checks is recorded as auto-low too"
     unsure = "exec" in tags and mode == "auto-low"
     yield session.permission(mode, "" if unsure else approval_of(mode), text=text)
+
+
+def _is_notice(message: Record) -> bool:
+    """Whether the words are the program's own, whichever role it gave them."""
+    if message["role"] == "system":
+        return True
+    is_last_word = message["role"] == "assistant" and text_of(dig(message, "content", 0)).startswith(_ENDED_EARLY)
+    return (is_last_word or message.get("visibility") == "user_only") and not _has_tools(message)
 
 
 def _has_tools(message: Record) -> bool:

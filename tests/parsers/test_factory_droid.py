@@ -1,6 +1,8 @@
 from fixtures import factory_droid
 from parsed import timeline_of
 
+import support
+
 found = timeline_of(factory_droid.build)
 
 
@@ -42,3 +44,16 @@ def test_settings_give_no_credential(found):
     assert found.pick("target", action="hook") == [("./check.sh",)]
     assert found.pick("target", action="schedule") == [("triage issues",)]
     assert not found.where("made-up-key")
+
+
+def test_a_headless_run_that_lacks_permission_refuses_the_call(tmp_path):
+    notice = "Exec ended early: insufficient permission to proceed."
+    records = factory_droid.transcript(
+        {"id": "s"},
+        ("assistant", [factory_droid.call("c", "Execute", command="rm -r old")]),
+        ("user", [factory_droid.result("c", f"Error: {notice}", True)]),
+        ("assistant", factory_droid.text(notice)),
+    )
+    support.write_jsonl(tmp_path / "home/alice/.factory/sessions/s.jsonl", records)
+    rows = support.Timeline(tmp_path).pick("turn_type", "outcome", "approval", contains=notice)
+    assert rows == [("tool_result", "denied", "rule"), ("system", "", "")]
