@@ -87,6 +87,7 @@ def console() -> None:
     for name in ("SIGTERM", "SIGHUP"):
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:  # nohup stays
             signal.signal(getattr(signal, name), signal.default_int_handler)
+    bytes(24 << 20)  # once it has freed a large block, glibc stops returning smaller ones only to fault them in again
     code = main()
     try:
         sys.stdout.flush()

@@ -2,7 +2,7 @@
 
 import collections
 import re
-from typing import List, NamedTuple, Sequence, Tuple
+from typing import List, NamedTuple, Optional, Sequence, Tuple
 
 from . import commands_paths as paths
 from . import secrets
@@ -30,11 +30,12 @@ class Result(NamedTuple):
 class Analysis:
     """Give it a timeline's rows in order with `feed`, then take its `result`."""
 
-    def __init__(self, rules: Rules, redact: bool = False) -> None:
+    def __init__(self, rules: Rules, redact: bool = False, calls: Optional[Calls] = None) -> None:
+        """`calls` brings the verdicts that an earlier analysis by these rules has remembered."""
         self.ledger = secrets.Ledger()
         self._rules, self._redact = rules, redact
         self._hide = secrets.redact if redact else secrets.mask_text
-        self._calls = Calls(rules)
+        self._calls = calls or Calls(rules)
         self._folder = Folder(self._hide)
         self._sessions: collections.OrderedDict[Tuple[str, ...], Session] = collections.OrderedDict()
 

@@ -2,9 +2,11 @@
 
 import functools
 import os
+import pickle
 from typing import List, Optional, Tuple
 
 from . import findings, outputs, report_page, report_rows, shares, terminal, workers
+from .findings_calls import Calls
 
 
 def write(directory: str, rules: findings.Rules, jobs: int, redact: bool, work_dir: Optional[str]) -> List[str]:
@@ -12,7 +14,8 @@ def write(directory: str, rules: findings.Rules, jobs: int, redact: bool, work_d
     with outputs.work_directory(work_dir) as work:
         split = shares.split(os.path.join(directory, "timeline.jsonl"), work, report_rows.NEWEST_ROWS)
         plan = report_rows.plan(split)
-        done = workers.run_all(functools.partial(_read_share, rules, redact, plan), split.shares, jobs)
+        done = workers.run_all(functools.partial(_read_share, pickle.dumps(rules), redact, plan), split.shares, jobs)
+        _judge.cache_clear()
         severities, secrets = findings.write_results([result for result, _ in done], directory)
         packed = [share for _, share in done]
         del done  # with very many findings, the page needs their memory
@@ -25,12 +28,21 @@ def write(directory: str, rules: findings.Rules, jobs: int, redact: bool, work_d
 
 
 def _read_share(
-    rules: findings.Rules, redact: bool, plan: report_rows.Plan, share: shares.Share
+    rules: bytes, redact: bool, plan: report_rows.Plan, share: shares.Share
 ) -> Tuple[findings.Result, report_rows.Packed]:
     """Decoding is much of the cost, so the rules and the page are served in one pass."""
-    analysis = findings.Analysis(rules, redact)
+    calls = _judge(rules)
+    analysis = findings.Analysis(calls.rules, redact, calls)
     with report_rows.Packer(share.places + ".packed", plan) as packer:
-        for number, row in shares.rows(share):
-            analysis.feed(row)
-            packer.add(number, row)
+        for batch in shares.batches(share):
+            for _, row in batch:
+                analysis.feed(row)
+            for number, row in batch:
+                packer.add(number, row)
         return analysis.result(), packer.finish()
+
+
+@functools.lru_cache(maxsize=1)
+def _judge(rules: bytes) -> Calls:
+    """One for all the shares of a process, since commands and paths recur across sessions."""
+    return Calls(pickle.loads(rules))  # pickled by this run; never evidence

@@ -16,7 +16,7 @@ _own = operator.itemgetter("timestamp_utc", "event_id", "tool_use_id", "exit_cod
 
 FAVOUR = 4  # prompts and targets say what was asked and done, so they get this many times the room of other text
 _BLOCK_ROWS = 2000
-_BLOCK_CHARACTERS = 2000000
+_BLOCK_CHARACTERS = 100000  # small enough to be encoded within the processor's cache
 _mask_short = functools.lru_cache(maxsize=4096)(secrets.mask_text)  # commands and paths repeat
 
 
@@ -53,14 +53,14 @@ class RowWriter:
     def add(self, line: int, row: Row, room: int) -> None:
         place = self._places.setdefault(_place(row), len(self._places))
         kind = self._kinds.setdefault(_kind(row), len(self._kinds))
-        text, turn = row["text"], row["turn_type"]
-        shown = _cut(row["target"], room * FAVOUR), _cut(text, room * FAVOUR if turn == "user" else room)
-        packed = [line, place, kind, *_own(row), *shown]
-        if turn == "tool_use" or row["target"]:
-            masked = _masked(row["target"])
-            packed += [commands_network.hosts(row) if turn == "tool_use" else [], _cut(masked, room * FAVOUR)]
+        text, target, turn = row["text"], row["target"], row["turn_type"]
+        wide, is_long = room * FAVOUR, len(text) > room
+        shown = _cut(text, wide if turn == "user" else room) if is_long else text
+        packed = [line, place, kind, *_own(row), target and _cut(target, wide), shown]
+        if target or turn == "tool_use":
+            packed += [commands_network.hosts(row) if turn == "tool_use" else [], _cut(_masked(target), wide)]
         self._rows.append(packed)
-        self._characters += min(len(text), room)
+        self._characters += room if is_long else len(text)
         if len(self._rows) >= _BLOCK_ROWS or self._characters >= _BLOCK_CHARACTERS:
             self.flush()
 

@@ -158,16 +158,20 @@ def pack_chosen(
     In the page a row replaces an earlier copy of itself. Returns how many rows the page then holds.
     """
     writer, awaited, room = report_blocks.RowWriter(out), _Awaited(), cited_room(plan, cited)
-    session_ids, added = {session[-1] for session in sessions}, 0
+    session_ids, unseen, added = {session[-1] for session in sessions}, set(cited), 0
     with open(timeline, "rb", buffering=1 << 20) as lines:
-        for number, line in enumerate(lines if cited or notable.lines else (), 1):
+        for number, line in enumerate(lines, 1):
+            is_older = number <= plan.older
+            if not (is_older or unseen or awaited.calls):
+                break
             # Decoding every line again would cost several times as much as peeking at two fields.
-            is_cited, is_older = _peek(_EVENT_ID, line) in cited, number <= plan.older
+            is_cited = bool(unseen) and _peek(_EVENT_ID, line) in unseen
             session_id = _peek(_SESSION_ID, line) if awaited.calls or (is_older and sessions) else None
             may_stay = is_older and (number in notable.lines or session_id in session_ids)
             if not (is_cited or may_stay or session_id in awaited.calls):
                 continue
             row = json.loads(line.decode("utf-8"))
+            unseen.discard(row["event_id"])
             if awaited.answered_by(row) or is_cited:
                 awaited.add(row, [number])
                 writer.add(number, row, room)

@@ -10,8 +10,10 @@ import struct
 from typing import Any, Callable, Deque, Dict, Iterator, List, NamedTuple, Tuple
 
 from .outputs import create_private
+from .spool import read_at
 
 _SHARES = 8  # fixed, so that no result depends on --jobs
+_BATCH_BYTES = 1 << 16
 _SESSION_ID = re.compile(rb'"session_id": ?"([^"]{0,200})')
 _PLACE = struct.Struct("<3q")  # a row's line number, offset and length
 _decode: Callable[[str, int], Tuple[Dict[str, Any], int]] = json.JSONDecoder().scan_once  # type: ignore[attr-defined]
@@ -45,10 +47,15 @@ def split(timeline: str, work_dir: str, last: int) -> Split:
     return Split([share for _, share in sorted(zip(sizes, shares), reverse=True)], number, lengths)
 
 
-def rows(share: Share) -> Iterator[Tuple[int, Dict[str, Any]]]:
-    """A share's rows in order, each with its line number."""
+def batches(share: Share) -> Iterator[List[Tuple[int, Dict[str, Any]]]]:
+    """A share's rows in order, each with its line number. Keeping to one step for a few rows suits the caches."""
+    batch, room = [], _BATCH_BYTES
     with open(share.places, "rb") as places, open(share.timeline, "rb", 0) as timeline:
-        for batch in iter(lambda: places.read(1024 * _PLACE.size), b""):
-            for number, offset, length in _PLACE.iter_unpack(batch):
-                timeline.seek(offset)
-                yield number, _decode(timeline.read(length).decode("utf-8"), 0)[0]
+        for packed in iter(lambda: places.read(1024 * _PLACE.size), b""):
+            for number, offset, length in _PLACE.iter_unpack(packed):
+                batch.append((number, _decode(read_at(timeline, offset, length).decode(), 0)[0]))
+                room -= length
+                if room < 0:
+                    yield batch
+                    batch, room = [], _BATCH_BYTES
+    yield batch

@@ -41,6 +41,13 @@ IN_TRANSCRIPT, HAS_CONVERSATION = 1, 2
 _PREAD: Optional[Callable[[int, int, int], bytes]] = getattr(os, "pread", None)
 
 
+def read_at(file: BinaryIO, offset: int, length: int) -> bytes:
+    if _PREAD:
+        return _PREAD(file.fileno(), length, offset)
+    file.seek(offset)
+    return file.read(length)
+
+
 def flag_of(tail: bytes) -> int:
     return int(tail[FLAG], len(DIGITS))
 
@@ -106,10 +113,7 @@ class SpoolReader:
     def get(self, place: bytes) -> bytes:
         file = self._open.get(place[:4]) or self._open_spool(place[:4])
         offset, length = divmod(int(place[4:24], 16), 1 << 32)
-        if _PREAD:
-            return _PREAD(file.fileno(), length, offset)
-        file.seek(offset)
-        return file.read(length)
+        return read_at(file, offset, length)
 
     def close(self) -> None:
         while self._open:

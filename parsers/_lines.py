@@ -51,7 +51,8 @@ def json_lines(source: "Source", stream: BinaryIO) -> Iterator[Dict[str, Any]]:
             odd_text = _decode_some(source, texts, room, batch)
         finally:  # a read error must not cost the lines before it
             reached = source.line
-            first_keys.update(next(iter(record), "") for _, record in batch if reached < 1000)
+            if reached < 1000:
+                first_keys.update([next(iter(record), "") for _, record in batch])
             for source.line, record in batch:
                 yield record
             source.line = reached

@@ -1,6 +1,7 @@
 """Made-up timelines, for testing what reads one."""
 
 import collections
+import itertools
 import json
 import tempfile
 from pathlib import Path
@@ -115,7 +116,7 @@ def write_page(folder, findings=()):
         plan, ledger, packed = report_rows.plan(split), secrets.Ledger(), []
         for share in split.shares:
             with report_rows.Packer(share.places + ".packed", plan) as packer:
-                for number, each in shares.rows(share):
+                for number, each in itertools.chain.from_iterable(shares.batches(share)):
                     ledger.feed(each)
                     packer.add(number, each)
                 packed.append(packer.finish())
