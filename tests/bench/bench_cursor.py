@@ -8,14 +8,13 @@ import json
 import os
 import random
 import sqlite3
-import subprocess
 import sys
 import tempfile
-import time
 import uuid
 from pathlib import Path
 
-TOOL = [sys.executable, str(Path(__file__).resolve().parents[2] / "doubleagent.py"), "timeline"]
+from measuring import TOOL, count_lines, measure
+
 MOST_MIB = 200
 MOST_RATIO = 5  # of the two times; linear is 4
 TURNS = 25
@@ -64,28 +63,23 @@ def build(image, size):
     return turns * ROWS_PER_TURN
 
 
-def measure(megabytes):
-    """Seconds, and the peak MiB of the largest process."""
+def parse(megabytes):
+    """The best of three times, and the peak MiB of the largest process."""
     with tempfile.TemporaryDirectory() as folder:
         expected = build(Path(folder, "image"), megabytes * 10**6)
-        start = time.perf_counter()
-        child = subprocess.Popen([*TOOL, f"{folder}/image", "-o", f"{folder}/out"], stdout=subprocess.DEVNULL)
-        _, child.returncode, usage = os.wait4(child.pid, 0)
-        seconds = time.perf_counter() - start
-        if child.returncode:
-            sys.exit("timeline failed")
-        with Path(folder, "out/timeline.jsonl").open("rb") as file:
-            rows = sum(1 for _ in file)
+        os.sync()
+        runs = [measure(*TOOL, "timeline", f"{folder}/image", "-o", f"{folder}/out") for _ in range(3)]
+        seconds, peak = min(seconds for seconds, _ in runs), max(peak for _, peak in runs)
+        rows = count_lines(f"{folder}/out/timeline.jsonl")
     if rows != expected:
         sys.exit(f"{rows} rows, not {expected}")
-    peak = usage.ru_maxrss / (1 << (20 if sys.platform == "darwin" else 10))
     print(f"{megabytes:g} MB: {rows:,} rows in {seconds:.1f} s, peak {peak:.0f} MiB")
     return seconds, peak
 
 
 def main():
     megabytes = float(sys.argv[1]) if sys.argv[1:] else 2000
-    (short, _), (long, peak) = measure(megabytes / 4), measure(megabytes)
+    (short, _), (long, peak) = parse(megabytes / 4), parse(megabytes)
     print(f"four times the size took {long / short:.1f} times as long")
     return int(peak > MOST_MIB or long / short > MOST_RATIO)
 

@@ -73,10 +73,15 @@ def run(label, evidence, rows, *command, **options):
 def heavy(root, rng, megabytes=200):
     rows = sum(write_transcript(root, 10**6, rng) for _ in range(megabytes))
     for command, limit in RATIOS.items():
-        floor = min(measure(sys.executable, "-c", FLOOR, f"{root}/{FOLDER}/*")[0] for _ in range(3))
-        seconds, small_enough = min(run(" ".join(command), root, rows, *command) for _ in range(3))
-        print(f"  {seconds / floor:.2f} times the floor of {floor:.2f} s (limit {limit})")
-        yield small_enough and seconds / floor <= limit
+        ratios = []
+        for _ in range(5):  # in pairs, because a shared machine's speed drifts
+            floor = measure(sys.executable, "-c", FLOOR, f"{root}/{FOLDER}/*")[0]
+            seconds, small_enough = run(" ".join(command), root, rows, *command)
+            ratios.append(seconds / floor)
+            yield small_enough
+        least, _, median, _, most = sorted(ratios)
+        print(f"  {median:.2f} times the floor, the median of {least:.2f} to {most:.2f} (limit {limit})")
+        yield median <= limit
 
 
 def single(root, rng, megabytes=1000):
