@@ -3,6 +3,7 @@
 import bisect
 import contextlib
 import itertools
+import operator
 import os
 from typing import Dict, Iterable, Iterator, List, NamedTuple, Tuple
 
@@ -43,7 +44,7 @@ def write(
     with contextlib.closing(SpoolReader(spools)) as reader:
         with contextlib.closing(Spool(spools)) as spool:
             sessions = Sessions(reader, spool, filters, habits, by_time.add)
-            for session, tails in itertools.groupby(_unique(reader, extents, work_dir), lambda tail: tail[SESSION]):
+            for session, tails in itertools.groupby(_unique(reader, extents, work_dir), operator.itemgetter(SESSION)):
                 summaries.extend(filter(None, [sessions.take(session, tails)]))
         with create_private(os.path.join(directory, "sessions.jsonl")) as file:
             file.writelines(line[_SORT_KEY:] for line in summaries)
@@ -59,15 +60,18 @@ def _unique(reader: SpoolReader, extents: Iterable[Extent], work_dir: str) -> It
     for extent in extents:
         for batch in reader.entries(extent):
             by_key.extend(batch)
+    by_session.extend(_setting_twins_aside(copies.without_key_copies(by_key), by_twin))
+    by_session.extend(copies.without_twins(by_twin))
+    return iter(by_session)
+
+
+def _setting_twins_aside(tails: Iterator[bytes], by_twin: Sorter) -> Iterator[bytes]:
     twin_at = TWIN.start
-    for tail in copies.without_key_copies(by_key):
+    for tail in tails:
         if tail[twin_at] == _NO_TWIN:
-            by_session.add(tail)
+            yield tail
         else:
             by_twin.add(copies.by_twin(tail))
-    for tail in copies.without_twins(by_twin):
-        by_session.add(tail)
-    return iter(by_session)
 
 
 class _Slice(NamedTuple):

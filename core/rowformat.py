@@ -38,7 +38,8 @@ FIELDS = (
 BLANK: Dict[str, Any] = {**dict.fromkeys(FIELDS, ""), "exit_code": None, "source_line": 0, "sequence": 0}
 # Valid inside JSON, but many readers split lines on them.
 _LINE_BREAKS = tuple((char.encode("utf-8"), b"\\u%04x" % ord(char)) for char in "\x85\u2028\u2029")
-_NOT_CONTROLS = bytes(range(32, 256)) + b"\n"
+# Makes a NUL of each control character that needs a `\u` escape or is rare.
+_RARE_CONTROLS = bytes(byte if byte >= 32 or byte in b"\n\t\r" else 0 for byte in range(256))
 
 
 def to_utf8(encoded_json: str) -> bytes:
@@ -54,11 +55,9 @@ def inside_quotes(text: str) -> bytes:
             data = text.encode()
         except UnicodeEncodeError:
             return to_utf8(quote(text))[1:-1]
-        controls = data.translate(None, _NOT_CONTROLS)
-        if not controls.strip(b"\t\r"):
+        if 0 not in data.translate(_RARE_CONTROLS):
             escaped = data.replace(b"\\", b"\\\\").replace(b'"', b'\\"').replace(b"\n", b"\\n")
-            if controls:
-                escaped = escaped.replace(b"\t", b"\\t").replace(b"\r", b"\\r")
+            escaped = escaped.replace(b"\t", b"\\t").replace(b"\r", b"\\r")
             return escaped if len(data) == len(text) else _without_line_breaks(escaped)
     return to_utf8(quote(text))[1:-1]
 

@@ -14,6 +14,10 @@ from .spool import BEFORE_ROWS, DIGITS, KINDS, NO_HEAD, NO_TWIN, NOWHERE, UNDATE
 
 _LEVELS = {"": layout.LIVE, "secondary": layout.LIVE, "deleted": layout.DELETED, "carved": layout.CARVED}
 _EXACT = ("record", "local")
+_FLAGS = {  # by the basis of a row's time
+    **dict.fromkeys(_EXACT, layout.KEPT | layout.EXACT_TIME),
+    **dict.fromkeys(("assumed_utc", "session", "file", ""), layout.KEPT),
+}
 _TEXT_FIELDS = ("text", "actor", "tool_name", "tool_use_id", "action", "target", "outcome", "approval")
 _REMEMBERED = 50_000
 _BATCH_SIZE = 1 << 18
@@ -61,6 +65,8 @@ class RowWriter:
         self._origin = origin
         self._filters = filters if filters.since or filters.until else None
         self._matcher = filters.match and Matcher(filters.match)
+        self._is_filtered = bool(self._filters or self._matcher)
+        self._shared_flags = layout.FALLBACK if origin.fallback else 0
         self._pulse = pulse
         self._order = origin.order
         self._contexts: Dict[Tuple[str, ...], _Context] = {}
@@ -87,6 +93,8 @@ class RowWriter:
 
     def _write(self, event: Event, number: int, stamp: str, basis: str) -> None:
         context = self._last if event.context == self._last_values else self._context(event)
+        if basis in _EXACT and stamp > self.latest:
+            self.latest = stamp
         if event.turn_type == "trace":
             self._write_trace(event, context, stamp, basis)
             return
@@ -99,9 +107,11 @@ class RowWriter:
         who, source_file, recovered, session, scope, seed, tier, context_place, marked = context
         identity = self._name_by_place(event, stamp if basis == "record" else "") if event.key is None else event.key
         key = blake2b(f"{event.turn_type}{identity!a}".encode(), digest_size=8).hexdigest()
-        content = "%08x" % crc32(text, seed)
+        content = crc32(text, seed).to_bytes(4, "big").hex()
         kind = layout.PERMISSION if event.action == "permission" else KINDS[event.turn_type]
-        flag = self._flag(event, session, stamp, basis)
+        flag = _FLAGS[basis] | (layout.FALLBACK if event.fallback else self._shared_flags)
+        if self._is_filtered and not self._passes(event, session, stamp, basis):
+            flag &= ~layout.KEPT
         twin = NO_TWIN
         if event.twin is not None:
             twin = digest(scope[1:], kind, " ".join(text_of(event.twin).split()))
@@ -109,30 +119,26 @@ class RowWriter:
                 flag |= layout.UNSURE_SESSION
         place = NOWHERE
         if flag & layout.KEPT or kind == layout.PERMISSION:  # a session's modes are listed whatever the filters
-            before = f'{{"timestamp_utc":"{stamp}","time_basis":"{basis}","event_id":"{key}{content}",{who},{fields}'
-            after = (
+            # A NUL marks the place of the text, since JSON holds none.
+            around = to_utf8(
+                f'{{"timestamp_utc":"{stamp}","time_basis":"{basis}","event_id":"{key}{content}",{who},{fields}\0'
                 f'","source_file":{source_file},"source_line":{event.line},"source_ref":{quote(str(event.ref))},'
                 f'"recovered":"{recovered}","sequence":'
             )
-            place = self._spool.put(b"".join((to_utf8(before), text, to_utf8(after))))
+            place = self._spool.put(around.replace(b"\0", text, 1))
         if kind not in marked:
             self._mark_present(context, kind)
         self._spool.entries.write(
-            f"{key}{scope}{tier}{content}{session}{stamp or UNDATED}{self._order}{'%08x' % number}"
+            f"{key}{scope}{tier}{content}{session}{stamp or UNDATED}{self._order}{number.to_bytes(4, 'big').hex()}"
             f"{kind}{DIGITS[flag]}{tier}{twin}{context_place}{place}\n".encode()
         )
         event.source.ledger.rows += 1
 
-    def _flag(self, event: Event, session: str, stamp: str, basis: str) -> int:
-        flag = layout.FALLBACK if event.fallback or self._origin.fallback else 0
-        if basis in _EXACT:
-            flag |= layout.EXACT_TIME
-            if stamp > self.latest:
-                self.latest = stamp
-        matcher, filters = self._matcher, self._filters
+    def _passes(self, event: Event, session: str, stamp: str, basis: str) -> bool:
+        matcher = self._matcher
         if matcher and not matcher.keeps(session, event.turn_type, event.tool_use_id, event.text, event.target):
-            return flag
-        return flag if filters and not filters.in_window(stamp, basis) else flag | layout.KEPT
+            return False
+        return not self._filters or self._filters.in_window(stamp, basis)
 
     def describe(self, session: Session) -> None:
         """Record what a session's rows do not say: its title, how it was started, and by whom."""
@@ -194,8 +200,6 @@ class RowWriter:
         self._spool.entries.write(about_session(context.session, "", layout.PRESENCE, flag, context.tier, NOWHERE))
 
     def _write_trace(self, event: Event, context: _Context, stamp: str, basis: str) -> None:
-        if basis in _EXACT and stamp > self.latest:
-            self.latest = stamp
         trace = {"stamp": stamp, "basis": basis, "named_by": event.text, "certain": event.outcome == "certain"}
         trace.update(context=context.place, source_line=event.line, source_ref=event.ref)
         trace.update(recovered="" if context.recovered == "secondary" else context.recovered)

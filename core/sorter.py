@@ -1,6 +1,7 @@
 """Sorting any number of short lines in bounded memory."""
 
 import heapq
+import itertools
 import os
 import tempfile
 from typing import Iterable, Iterator, List
@@ -23,8 +24,11 @@ class Sorter:
             self._spill()
 
     def extend(self, lines: Iterable[bytes]) -> None:
-        self._lines.extend(lines)
-        if len(self._lines) >= RUN_LINES:
+        rest = iter(lines)
+        while True:
+            self._lines.extend(itertools.islice(rest, RUN_LINES - len(self._lines)))
+            if len(self._lines) < RUN_LINES:
+                return
             self._spill()
 
     def __iter__(self) -> Iterator[bytes]:

@@ -76,8 +76,8 @@ class Spool:
         self._start = 0
 
     def put(self, body: bytes) -> str:
-        """Store bytes, and return their place as an entry names it."""
-        place = "%04x%012x%08x" % (self.number, self.offset, len(body))
+        """Store bytes, and return their place: spool, offset and length in 4, 12 and 8 digits."""
+        place = (self.number << 80 | self.offset << 32 | len(body)).to_bytes(12, "big").hex()
         self.offset += self.bodies.write(body)
         return place
 
@@ -112,8 +112,8 @@ class SpoolReader:
 
     def get(self, place: bytes) -> bytes:
         file = self._open.get(place[:4]) or self._open_spool(place[:4])
-        offset, length = divmod(int(place[4:24], 16), 1 << 32)
-        return read_at(file, offset, length)
+        where = int(place[4:24], 16)
+        return read_at(file, where >> 32, where & 0xFFFFFFFF)
 
     def close(self) -> None:
         while self._open:

@@ -20,6 +20,7 @@ class Inheritance:
         self.first_id: Any = None
         self.writer: Any = None  # the session that the last copied reply names; after /clear it is an earlier one
         self.has_replies = False
+        self.is_over = False  # no later record can be a copy, or name the parent
         self._queued_at = ""
         self._snapshots = 0
         self._own_from: Any = None
@@ -40,6 +41,7 @@ class Inheritance:
         """To be asked of each conversation record, in order."""
         self.first_id = self.first_id or record.get("uuid")
         if not (self._own_from or self._queued_at):
+            self.is_over = bool(self.first_id) and not self.has_replies
             return False
         if record.get("uuid") == self._own_from:
             self._own_from = None

@@ -87,7 +87,7 @@ class Transcript:
         if "forkedFrom" in record:
             session.parent = session.parent or record["forkedFrom"]["sessionId"]
             return True
-        if not self.source.name:  # carved records have no head
+        if inheritance.is_over or not self.source.name:  # carved records have no head
             return False
         if inheritance.is_copy(record):
             if inheritance.predates_run(record):

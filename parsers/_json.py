@@ -28,13 +28,13 @@ def _finite(digits: str) -> float:
 
 
 _DECODER = json.JSONDecoder(parse_int=_integer, parse_float=_finite, parse_constant=_finite, strict=False)
-_scan: Callable[[str, int], Tuple[Any, int]] = _DECODER.scan_once  # type: ignore[attr-defined]
+scan_unchecked: Callable[[str, int], Tuple[Any, int]] = _DECODER.scan_once  # type: ignore[attr-defined]
 
 
 def scan(text: str, start: int, max_depth: int) -> Tuple[Any, int]:
     """The value that starts at `start`, and where it ends. Every failure is a ValueError."""
     try:
-        value, end = _scan(text, start)
+        value, end = scan_unchecked(text, start)
     except (StopIteration, json.JSONDecodeError):
         # The decoder's own wording differs between Pythons, and outputs must not.
         raise ValueError("not valid JSON") from None
@@ -42,12 +42,12 @@ def scan(text: str, start: int, max_depth: int) -> Tuple[Any, int]:
         raise LimitError("JSON nesting", "max_depth", max_depth) from None
     except MemoryError:
         raise ValueError("too large for the memory that is left") from None
-    if end - start > 2 * max_depth and _is_deeper(value, max_depth):
+    if end - start > 2 * max_depth and is_deeper(value, max_depth):
         raise LimitError("JSON nesting", "max_depth", max_depth)
     return value, end
 
 
-def _is_deeper(value: Any, limit: int) -> bool:
+def is_deeper(value: Any, limit: int) -> bool:
     """How deep the decoder can go depends on the Python, so depth is measured: a level at a time, at C speed."""
     level = [value]
     for _ in range(limit):

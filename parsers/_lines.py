@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any, BinaryIO, Dict, Iterator, List, Optional, Set, Tuple
 
-from ._json import scan
+from ._json import is_deeper, scan_unchecked
 from ._limits import MIB, LimitError
 from ._text import CHUNK, from_utf8
 
@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from ._source import Source
 
 _BATCH_SIZE = 1 << 18
+_Batch = List[Tuple[int, Dict[str, Any]]]  # records with their line numbers
 
 
 def lines(source: "Source", stream: BinaryIO) -> Iterator[str]:
@@ -46,11 +47,12 @@ def json_lines(source: "Source", stream: BinaryIO) -> Iterator[Dict[str, Any]]:
     texts = lines(source, stream)
     room: Optional[int] = 1  # small at first, for a parser that wants only the header
     while room:
-        batch: List[Tuple[int, Dict[str, Any]]] = []
+        batch: _Batch = []
         try:
             odd_text = _decode_some(source, texts, room, batch)
         finally:  # a read error must not cost the lines before it
             reached = source.line
+            batch = _not_too_deep(source, batch)
             if reached < 1000:
                 first_keys.update([next(iter(record), "") for _, record in batch])
             for source.line, record in batch:
@@ -66,18 +68,15 @@ def json_lines(source: "Source", stream: BinaryIO) -> Iterator[Dict[str, Any]]:
         room = None if odd_text is None else min(room * 64, _BATCH_SIZE)
 
 
-def _decode_some(
-    source: "Source", texts: Iterator[str], room: int, batch: List[Tuple[int, Dict[str, Any]]]
-) -> Optional[str]:
+def _decode_some(source: "Source", texts: Iterator[str], room: int, batch: _Batch) -> Optional[str]:
     """Decode a run of lines, which suits the processor's caches better than one at a time.
 
     Returns the line that ended the run by not being one object, "" if the run is long enough, or None at the end.
     """
-    max_depth = source.unit.limits.max_depth
     for text in texts:
         try:
-            record, end = scan(text, 0, max_depth)
-        except ValueError:
+            record, end = scan_unchecked(text, 0)
+        except (ValueError, StopIteration, RecursionError, MemoryError):
             return text
         if type(record) is not dict or text[end:] not in ("\n", "\r\n", ""):
             return text
@@ -86,6 +85,20 @@ def _decode_some(
         if room <= 0:
             return ""
     return None
+
+
+def _not_too_deep(source: "Source", batch: _Batch) -> _Batch:
+    """Measuring all the records at once costs much less than measuring each."""
+    max_depth = source.unit.limits.max_depth
+    if not is_deeper([record for _, record in batch], max_depth + 1):
+        return batch
+    kept = []
+    for source.line, record in batch:
+        if is_deeper(record, max_depth):
+            source.damaged(str(LimitError("JSON nesting", "max_depth", max_depth)))
+        else:
+            kept.append((source.line, record))
+    return kept
 
 
 def _gather(source: "Source", opener: str, texts: Iterator[str]) -> str:
