@@ -58,8 +58,11 @@ def test_a_database_with_a_log_is_read_from_a_read_only_mount(tmp_path):
     (database,) = tmp_path.rglob("opencode.db")
     with contextlib.closing(sqlite3.connect(str(database))) as db:
         dump = "\n".join(db.iterdump())
+    written = database.stat().st_mtime
     with writing(database, dump, wal=True):  # every table is only in the log
         pass
+    for path in database.parent.glob("opencode.db*"):  # a row with no time of its own takes the file's
+        os.utime(str(path), (written, written))
     command = [sys.executable, "-B", support.TOOL, "timeline", tmp_path / "image", "-o", tmp_path / "out"]
     done = live_host.in_namespace(READ_ONLY, tmp_path / "image", *command)
     assert (done.code, "problem:" in done.out) == (0, False)
