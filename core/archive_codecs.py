@@ -151,7 +151,7 @@ def _resume(file: BinaryIO, codec: Codec, offset: int) -> bool:
         file.seek(offset)
         trial = decode(file, codec.decoder(), codec.name)
         try:
-            next(trial), next(trial, b"")
+            next(trial, b""), next(trial, b"")
         except Damaged:
             offset += 1
             continue

@@ -139,7 +139,9 @@ class _History:
 
     def on_call(self, state: Dict[str, Any], message: Dict[str, Any]) -> Events:
         sent = (call for call in message.get("toolCalls") or () if call.get("id") == state.get("toolCallId"))
-        stored = state.get("toolCall") or next(sent)
+        stored = state.get("toolCall") or next(sent, None)
+        if not stored:
+            raise ValueError("the state of a tool call that the message does not hold")
         typed = _TYPED_COMMAND_ID.fullmatch(text_of(stored.get("id")))
         arguments = stored["function"].get("arguments") or state.get("parsedArgs")
         call = self.session.call(stored["function"]["name"], stored.get("id"), arguments)

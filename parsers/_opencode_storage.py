@@ -27,7 +27,7 @@ def read_storage(files: Files) -> Events:
     shared = Shared(Forks(), mcp_server_names(files[0]), session_ids)
     for session_id in sorted(session_ids, key=lambda id: (created.get(id, "").zfill(20), id)):
         own = [found.get(session_id, Files()) for found in (sessions, messages, parts)]
-        talk = Conversation(next(found[0] for found in own if found), session_id, shared)
+        talk = Conversation([found[0] for found in own if found][0], session_id, shared)
         for found, handler in zip(own, (talk.on_session, talk.on_message, talk.on_part)):
             yield from found.each(_read_file, handler)
 

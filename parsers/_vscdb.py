@@ -38,7 +38,9 @@ def read_items(source: Source, handlers: Mapping[str, ItemHandler]) -> Events:
 
     def on_row(row: Row) -> Events:
         key = text_of(row["key"])
-        handler = next(found for pattern, found in handlers.items() if re.fullmatch(pattern, key, re.IGNORECASE))
+        handler = next((found for pattern, found in handlers.items() if re.fullmatch(pattern, key, re.I)), None)
+        if handler is None:
+            raise ValueError("the table's index leads to the row of another key")
         if is_backup(source):
             source.recovered = source.recovered or "secondary"
         if row["value"]:

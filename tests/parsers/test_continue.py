@@ -53,6 +53,14 @@ def test_equal_sessions_with_counted_ids_are_not_forks(tmp_path):
     assert len(support.Timeline(tmp_path).where(target="id")) == 2
 
 
+def test_a_state_without_its_call_is_damage_and_costs_only_its_turn(tmp_path):
+    orphan = {"message": {"role": "assistant", "content": ""}, "toolCallStates": [{"toolCallId": "gone"}]}
+    fixture.session(tmp_path / "home/alice/.continue", "one", "/srv/app", [orphan, fixture.said("user", "go")])
+    found = support.Timeline(tmp_path)
+    assert found.pick("text", turn_type="user") == [("go",)]
+    assert "the state of a tool call that the message does not hold" in found.out
+
+
 def test_editor_session(timeline):
     assert timeline.one("build it", turn_type="user")["project_path"] == "c:\\work\\my app"
     assert timeline.one("int a;")["action"] == "context"

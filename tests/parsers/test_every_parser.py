@@ -119,7 +119,7 @@ def mutate(path, round_number, rng):
 
 
 @every_parser
-def test_damage_never_crashes_hangs_or_goes_uncounted(tmp_path, name):
+def test_damage_never_crashes_hangs_or_goes_uncounted(tmp_path, name, recwarn):
     build(name, tmp_path)
     originals = {path: path.read_bytes() for path in sorted(tmp_path.rglob("*")) if path.is_file()}
     counted = {source["path"] for source in support.Timeline(tmp_path).sources if source["records"]}
@@ -136,6 +136,8 @@ def test_damage_never_crashes_hangs_or_goes_uncounted(tmp_path, name):
             check_lines_are_counted(found, tmp_path, counted)
     finally:
         faulthandler.cancel_dump_traceback_later()
+    # On Python 3.6 a StopIteration ends the generator around it with only a warning, and the rest is lost.
+    assert [str(warning.message) for warning in recwarn if "StopIteration" in str(warning.message)] == []
 
 
 def check_lines_are_counted(found, root, counted):
