@@ -28,7 +28,7 @@ class Log:
     def __init__(self, main: Session) -> None:
         self.main = main
         self.children: Dict[str, Session] = {}
-        self.announced: Set[Tuple[str, Any]] = set()  # calls that have their row, and no result yet
+        self.announced: Dict[Tuple[str, Any], int] = {}  # calls with a row and no result yet; ids can repeat
         self.typed: Set[Any] = set()  # calls that the person made
         self.asked: Dict[Any, Any] = {}  # from a permission request to its call
         self.decided: Dict[Any, Tuple[bool, str]] = {}  # from a call to whether it was refused, and who decided
@@ -158,7 +158,7 @@ def _on_reasoning(at: _At) -> Events:
 
 def _call(at: _At, name: Any, call: Record, message_id: Any, actor: str = "agent") -> Event:
     call_id = call["toolCallId"]
-    at.log.announced.add((at.session.id, call_id))
+    at.log.announced[at.session.id, call_id] = at.log.announced.get((at.session.id, call_id), 0) + 1
     key = message_id and (message_id, call_id)
     event = at.session.call(name, call_id, call.get("arguments"), at.time, key=key, actor=actor)
     if call.get("mcpServerName"):
@@ -187,7 +187,9 @@ def _on_tool_end(at: _At) -> Events:
     refuser = _REFUSALS.get(text_of(dig(data, "error", "code")))
     outcome, exit_code = ("denied", None) if refused or refuser else _verdict(at.session.tool_of(call_id), data, text)
     actor = "person" if data.get("isUserRequested") or call_id in log.typed else "agent"
-    log.announced.discard((at.session.id, call_id))
+    waiting = log.announced.pop((at.session.id, call_id), 0) - 1
+    if waiting > 0:
+        log.announced[at.session.id, call_id] = waiting
     log.typed.discard(call_id)
     log.unanswered.pop(call_id, None)
     verdict: Record = {"outcome": outcome, "exit_code": exit_code, "approval": decider or refuser or ""}

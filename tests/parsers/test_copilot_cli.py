@@ -94,3 +94,15 @@ def test_a_call_whose_question_was_cancelled_has_one_result(tmp_path, end, outco
     cancelled = ("permission.completed", {"toolCallId": "c", "result": {"kind": "cancelled", "reason": "aborted"}})
     support.write_jsonl(tmp_path / copilot_cli.LOG, copilot_cli.events(asked, cancelled, *end))
     assert support.Timeline(tmp_path).pick("tool_name", "outcome", turn_type="tool_result") == [("bash", outcome)]
+
+
+@pytest.mark.parametrize("call_id", [None, "", "call_0"])
+def test_calls_that_share_an_id_or_have_none_appear_once_each(tmp_path, call_id):
+    requests = [copilot_cli.request(call_id, "bash", command=command) for command in ("id", "ls")]
+    records = [("assistant.message", {"content": "", "toolRequests": requests})]
+    for request, output in zip(requests, ("alice", "src")):
+        records += [("tool.execution_start", {**request, "toolName": "bash"}), copilot_cli.done(call_id, output)]
+    support.write_jsonl(tmp_path / copilot_cli.LOG, copilot_cli.events(*records))
+    found = support.Timeline(tmp_path)
+    assert found.pick("target", turn_type="tool_use") == [("id",), ("ls",)]
+    assert found.pick("text", turn_type="tool_result") == [("alice",), ("src",)]
