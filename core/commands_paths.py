@@ -32,6 +32,11 @@ def resolve(path: str, directory: str) -> str:
     return posixpath.normpath(path)
 
 
+def resolve_project(project: str) -> str:
+    """Empty if the project is not known."""
+    return resolve(project, "") if project else ""
+
+
 def fold_home(path: str) -> str:
     """The path in lower case, with `~` for any home directory, so that two spellings compare equal."""
     home = _HOME.match(path)

@@ -277,8 +277,9 @@ def _container(command: Command) -> List[Inner]:
     if start is None:
         return []
     args = command.args[start + 1 :]
-    words = args[args.index("--") + 1 :] if "--" in args else Options(args, _CONTAINER_VALUED, True).operands[1:]
-    volumes = map(_VOLUME.match, Options(args, _CONTAINER_VALUED, True).values("-v --volume")[:10])
+    options = Options(args, _CONTAINER_VALUED, True)
+    words = args[args.index("--") + 1 :] if "--" in args else options.operands[1:]
+    volumes = map(_VOLUME.match, options.values("-v --volume")[:10])
     return [Inner(words, place="container", mounts=[(found.group(1), found.group(2)) for found in volumes if found])]
 
 

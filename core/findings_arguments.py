@@ -40,17 +40,13 @@ def decoded(text: str) -> Dict[str, Any]:
     return parsed if isinstance(parsed, dict) else {}
 
 
-def strings(text: str) -> Iterator[Tuple[str, str]]:
-    """Each string in the arguments, with the name that it stands under. Raw input has none."""
-    return _strings(decoded(text) or text, "", _DEEPEST)
-
-
-def _strings(item: Any, key: str, depth: int) -> Iterator[Tuple[str, str]]:
+def strings(item: Any, key: str = "", depth: int = _DEEPEST) -> Iterator[Tuple[str, str]]:
+    """Each string in decoded arguments, with the name that it stands under. Raw input has none."""
     if isinstance(item, str):
         yield key, item
     elif isinstance(item, (dict, list)) and depth:
         for name, inner in item.items() if isinstance(item, dict) else ((key, inner) for inner in item):
-            yield from _strings(inner, name, depth - 1)
+            yield from strings(inner, name, depth - 1)
 
 
 def working_directory(text: str) -> str:
@@ -59,8 +55,9 @@ def working_directory(text: str) -> str:
 
 
 def search(text: str) -> Search:
-    found = Search([], [], [], str(decoded(text).get("output_mode", "")))
-    for key, given in strings(text):
+    arguments = decoded(text)
+    found = Search([], [], [], str(arguments.get("output_mode", "")))
+    for key, given in strings(arguments):
         for pattern, values in ((_PLACE_KEY, found.places), (_NAMES_KEY, found.names), (_WANTED_KEY, found.wanted)):
             if given and pattern.search(key) and "exclu" not in key.lower() and len(values) < 10:
                 values.append(given[:1000])
@@ -72,7 +69,7 @@ def written(text: str) -> Dict[str, Written]:
     """What a call wrote, by the name that its patch gives each file, or under the empty name."""
     old: List[str] = []
     new: List[str] = []
-    for key, given in strings(text):
+    for key, given in strings(decoded(text) or text):
         if given.lstrip().startswith(("*** Begin Patch", "--- ", "diff --git ")) and "content" not in key.lower():
             return _patched(given)
         blocks = _BLOCK_MARK.split(given) if " SEARCH" in given else []

@@ -52,7 +52,7 @@ class Calls:
             return self._search(target, project, text, tool)
         if action == "code":
             # The target may be only the start of the program, or the name of its language.
-            target = max([target, *(given for _, given in arguments.strings(text))], key=len)
+            target = max([target, *(given for _, given in arguments.strings(arguments.decoded(text) or text))], key=len)
             action = "shell" if _SHELL_CODE.search(text) else action
         key = (action, target, project, arguments.working_directory(text) if action == "shell" else "")
         verdict = self._verdicts.get(key) or self._fresh(*key)
@@ -69,8 +69,9 @@ class Calls:
             action, target = "read", target[7:]
         verdict = Verdict()
         if action in ("read", "delete"):
+            base = paths.resolve_project(project)
             for name in filter(None, target.split("\n")):
-                self._file(verdict, action, name, project)
+                self._file(verdict, action, paths.resolve(name, base), base)
         elif action in ("web", "sql"):
             verdict.hits = self.rules.hits(Fact(action, target))
             verdict.fetches = True
@@ -85,7 +86,7 @@ class Calls:
         tool, given = target.rpartition("/")[2], arguments.decoded(text)
         is_hosted = any(key in given for key in _HOSTED_KEYS)
         for action, names, keys in _MCP_TOOLS:
-            found = [value for key, value in arguments.strings(text) if key in keys] if names.search(tool) else []
+            found = [value for key, value in arguments.strings(given) if key in keys] if names.search(tool) else []
             if found and not (is_hosted and "path" in keys):
                 own = " ".join(map(shlex.quote, found)) if action == "shell" and len(found) > 1 else "\n".join(found)
                 verdict = copy.copy(self.judge(action, own, project, text, tool))
@@ -120,23 +121,22 @@ class Calls:
 
     def _write(self, target: str, project: str, text: str) -> Verdict:
         verdict, names = Verdict(), list(filter(None, target.split("\n")))
-        base = paths.resolve(project, "") if project else ""
+        base = paths.resolve_project(project)
         resolved = [paths.resolve(name, base) for name in names]
         # Most writes are of source files, which no rule asks about: their arguments need not be decoded.
         if "*** Delete" in text or any(map(self._is_watched, resolved)):
             files = arguments.written(text)
-            for name in names:
+            for name, path in zip(names, resolved):
                 content = arguments.written_to(files, name)
-                self._file(verdict, "delete" if content.is_deleted else "write", name, project, content.text)
+                self._file(verdict, "delete" if content.is_deleted else "write", path, base, content.text)
         for name, path in zip(names, resolved):
             is_script = len(text) <= LONGEST_SCRIPT and (_SCRIPT_NAME.search(path) or "#!/" in text)
             verdict.leaves[path] = {"arguments": text, "name": name} if is_script else {}
         verdict.hits = without_fallbacks(verdict.hits)
         return verdict
 
-    def _file(self, verdict: Verdict, action: str, name: str, project: str, content: str = "") -> None:
-        project = paths.resolve(project, "") if project else ""
-        path = paths.resolve(name, project)
+    def _file(self, verdict: Verdict, action: str, path: str, project: str, content: str = "") -> None:
+        """Both paths are resolved."""
         is_directory = action == "delete" and "." not in path.rpartition("/")[2][1:]
         for fact in file_facts("delete_tree" if is_directory else action, path, project, content):
             # A tool's deletion of a name with no extension may have taken a tree, or one file.
@@ -160,7 +160,7 @@ def _start_of(glob: str, place: str, project: str) -> Tuple[str, str]:
     anchored = _BEFORE_WILDCARD.match(glob.replace("\\", "/"))
     if anchored:
         place, glob = anchored.group(1) + "/", anchored.group(2)
-    return paths.resolve(place or ".", paths.resolve(project, "") if project else ""), glob
+    return paths.resolve(place or ".", paths.resolve_project(project)), glob
 
 
 def _quoted(words: List[str]) -> str:

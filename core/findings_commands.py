@@ -72,7 +72,7 @@ class Verdict:
 
 def judge_command(rules: Rules, line: str, project: str, is_code: bool = False, directory: str = "") -> Verdict:
     """`directory` is where the line starts, if that is not the project."""
-    judge = _Judge(rules, paths.resolve(project, "") if project else "")
+    judge = _Judge(rules, paths.resolve_project(project))
     parsed = commands_in(line, paths.resolve(directory, judge.project) if directory else project, is_code)
     judge.masked = _masked(parsed.commands)
     for command in parsed.commands:
