@@ -6,6 +6,7 @@ from typing import Any, Dict, Iterator, List, Optional, Set, Tuple, Union
 
 from ._content import describe_base64, dig, text_of
 from ._contract import IGNORE, Event, Events, Files, Group, Session, Source, Store, Tool
+from ._members import list_of
 from ._peek import peek_json
 from ._tools import path_of
 
@@ -51,8 +52,7 @@ def _on_index_entry(source: Source, entry: Dict[str, Any]) -> Events:
 
 def read_sessions(files: Files) -> Events:
     """All sessions are one unit: the index dates them, and a fork shows only beside its original."""
-    listed = peek_json(files[0].near("sessions.json"))
-    entries = listed if isinstance(listed, list) else []
+    entries = list_of(peek_json(files[0].near("sessions.json")))
     created = {text_of(dig(entry, "sessionId")): text_of(dig(entry, "dateCreated")) for entry in entries}
     oldest_first = Files(sorted(files, key=lambda source: created.get(source.stem) or "~"))
     return oldest_first.each(_read_session, created, {})

@@ -11,6 +11,7 @@ from ._content import dig, text_of
 from ._files import Row
 from ._hermes_messages import split_summary
 from ._json import maybe_json
+from ._members import list_of
 
 _BURST_SECONDS = 0.25
 _BURST_ROWS = 20_000
@@ -18,8 +19,7 @@ _BURST_ROWS = 20_000
 
 def _fingerprint(row: Row) -> int:
     """A copy may have its output or arguments shortened, so calls and results go by their ids."""
-    calls = maybe_json(row.get("tool_calls"))
-    ids = [text_of(dig(call, "id")) for call in calls] if isinstance(calls, list) else []
+    ids = [text_of(dig(call, "id")) for call in list_of(maybe_json(row.get("tool_calls")))]
     identity = text_of(row.get("tool_call_id")) or " ".join(ids).strip() or split_summary(row)[1].strip()
     return hash((text_of(row.get("role")), identity))
 

@@ -3,7 +3,7 @@
 from typing import Any, Dict, Set, Tuple
 
 from ._content import dig, text_of, to_json
-from ._contract import IGNORE, Events, Session, Source
+from ._contract import IGNORE, Event, Events, Session, Source
 from ._files import Row
 from ._platform import Chats, optional_json
 from ._repeats import fingerprint
@@ -22,11 +22,10 @@ class Journals:
 
     def noting(self, events: Events) -> Events:
         for event in events:
-            if event and event.turn_type in ("user", "assistant"):
-                self._told.add((event.session.id, event.turn_type, fingerprint(event.text.strip())))
-                self._spoken.update([event.session.id] if event.turn_type == "assistant" else ())
-            elif event and event.tool_use_id:
-                self._told.add((event.session.id, event.turn_type, event.tool_use_id))
+            if event and (event.tool_use_id or event.turn_type in ("user", "assistant")):
+                self._told.add(_identity(event.session.id, event))
+                if event.turn_type == "assistant":
+                    self._spoken.add(event.session.id)
             yield event
 
     def read(self) -> Events:
@@ -46,11 +45,7 @@ class Journals:
             if event.turn_type in ("assistant", "thinking"):
                 is_new = bool(event.session.parent) or thread not in self._spoken
             else:
-                is_new = (
-                    thread,
-                    event.turn_type,
-                    event.tool_use_id or fingerprint(event.text.strip()),
-                ) not in self._told
+                is_new = _identity(thread, event) not in self._told
             yield event if is_new else None
 
     def _on_event(self, row: Row) -> Events:
@@ -72,6 +67,10 @@ class Journals:
         steps = optional_json(self._source, row["timeline"]) or ()
         yield from self._new(thread, self._source.each(steps, _STEPS, session, ref="timeline"))
         yield session.system("other", row["error"], utc(row["stoppedAt"]) or borrowed(time), name="error")
+
+
+def _identity(thread: Any, event: Event) -> Tuple[Any, ...]:
+    return thread, event.turn_type, event.tool_use_id or fingerprint(event.text.strip())
 
 
 def _on_failure(session: Session, time: Any, body: Record) -> Events:

@@ -6,6 +6,7 @@ from typing import Any, Counter, Dict, List, Set, Tuple
 from ._content import dig, text_of
 from ._contract import Events, Session, Source
 from ._langchain import langchain_message, unwrapped
+from ._members import list_of
 from ._platform import mappings_in
 from ._repeats import fingerprint
 from ._source import Held
@@ -36,7 +37,7 @@ class Memory:
             self._told.update(_mark(text) for part in parts for text in part.values() if isinstance(text, str))
         for item in (item for item in returned if dig(item, "action") == "loadMemoryVariables"):
             window: Counter[str] = collections.Counter()
-            for message in item["chatHistory"] if isinstance(item.get("chatHistory"), list) else ():
+            for message in list_of(item.get("chatHistory")):
                 role, fields = unwrapped(message)
                 mark = _mark(fields.get("content"))
                 window[mark] += 1

@@ -4,6 +4,7 @@ from typing import Any, Set
 
 from ._content import dig, text_of
 from ._contract import Events, Source
+from ._members import list_of
 from ._openclaw_transcript import About, OpenClawTranscript
 from ._pi import Record
 from ._time import borrowed
@@ -64,7 +65,7 @@ class Trajectory:
         """Older releases have calls only in the copy of the whole conversation that ends each run."""
         transcript, ended, key = self._transcript, self._transcript.time, self._transcript.key
         is_new = False  # a result goes with the reply before it, since its own time changes from copy to copy
-        for index, message in enumerate(messages if isinstance(messages, list) else ()):
+        for index, message in enumerate(list_of(messages)):
             role, stamp, transcript.key = dig(message, "role"), dig(message, "timestamp"), (key, index)
             if role == "assistant":
                 is_new = text_of(stamp) not in self._in_snapshots

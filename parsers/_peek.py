@@ -5,7 +5,6 @@ from typing import Any, Callable, Container, Dict, Iterable, Iterator, Optional,
 
 from ._event import Event
 from ._files import Unreadable
-from ._patterns import matches
 from ._source import Files, Source
 
 
@@ -31,5 +30,4 @@ def peek_events(
     besides: Container[Source] = (),
 ) -> Iterator[Event]:
     """The events of other files under the same base, to compare with and not to yield."""
-    found = (source.near(f"/{name}") for name in source.unit.scope.files() if matches(patterns, name))
-    return filter(None, Files(other.peek() for other in found if other and other not in besides).each(read))
+    return filter(None, Files(other.peek() for other in source.find(patterns) if other not in besides).each(read))

@@ -5,6 +5,7 @@ from typing import Any, Dict, Iterable, Optional, Set
 
 from ._content import dig, text_of
 from ._contract import Event, Events, Session, Source
+from ._members import list_of
 from ._time import borrowed
 from ._tools import path_of
 from ._vscdb import is_backup, workspace_of
@@ -45,7 +46,7 @@ def read_chat(source: Source, chat: Dict[str, Any]) -> Events:
 def read_log(source: Source) -> Events:
     log = Log(source)
     reader, kept = _Chat(source, log.chat), log.chat.get("requests")
-    reader.undone = log.requests.keys() - set(map(name_of, kept if isinstance(kept, list) else ()))
+    reader.undone = log.requests.keys() - set(map(name_of, list_of(kept)))
     yield from source.each(log.requests.values(), reader.on_request)
     yield from reader.unsent(log.drafts)
 

@@ -50,7 +50,8 @@ def _not_in_chats(source: Source, texts: Set[str]) -> Set[str]:
     longest = max((len(spelling) for known in spellings.values() for spelling in known), default=0)
     tail = b""
     for chunk in _chats(source) if texts else ():
-        stored, tail = tail + chunk, (tail + chunk)[-longest - 8 :]
+        stored = tail + chunk
+        tail = stored[-longest - 8 :]
         spellings = {text: known for text, known in spellings.items() if not any(_holds(stored, one) for one in known)}
         if not spellings:
             break

@@ -4,6 +4,7 @@ from typing import Any, Dict, List, Optional
 
 from ._content import dig, text_of
 from ._contract import Source
+from ._members import list_of
 from ._source import Held
 
 _WHOLE, _SET, _PUSH, _REMOVE = range(4)
@@ -58,7 +59,7 @@ class Log:
         return holder
 
     def _note(self, requests: Any, keep_place: bool = False) -> None:
-        for request in requests if isinstance(requests, list) else ():
+        for request in list_of(requests):
             name = name_of(request)
             if request is not None and not (keep_place and name in self.requests):
                 self.requests[name] = Held(request, self._source, self._source.line, "", "")

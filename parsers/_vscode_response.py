@@ -9,6 +9,7 @@ from typing import Any, Dict, Iterator, List, Optional, Tuple
 
 from ._content import dig, text_of
 from ._contract import Events, Session
+from ._members import list_of
 from ._outline import outline
 from ._time import borrowed
 from ._tools import path_of
@@ -131,7 +132,7 @@ class Response:
 
 
 def _objects(items: Any) -> List[Part]:
-    return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
+    return [item for item in list_of(items) if isinstance(item, dict)]
 
 
 def _plain(value: Any) -> Any:
