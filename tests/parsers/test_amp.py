@@ -1,15 +1,10 @@
-import pytest
 from fixtures import amp
+from parsed import timeline_of
 from tool_runs import runs
 
 import support
 
-
-@pytest.fixture(scope="module")
-def timeline(tmp_path_factory):
-    root = tmp_path_factory.mktemp("amp")
-    amp.build(root)
-    return support.Timeline(root)
+timeline = timeline_of(amp.build)
 
 
 def test_calls_appear_once_though_a_fork_repeats_them(timeline):

@@ -1,15 +1,8 @@
-import pytest
 from fixtures import antigravity
+from parsed import timeline_of
 from tool_runs import runs
 
-import support
-
-
-@pytest.fixture(scope="module")
-def timeline(tmp_path_factory):
-    root = tmp_path_factory.mktemp("antigravity")
-    antigravity.build(root)
-    return support.Timeline(root)
+timeline = timeline_of(antigravity.build)
 
 
 def test_results_in_the_database(timeline):

@@ -1,14 +1,9 @@
-import pytest
 from fixtures import augment
+from parsed import timeline_of
 
 import support
 
-
-@pytest.fixture(scope="module")
-def found(tmp_path_factory):
-    root = tmp_path_factory.mktemp("augment")
-    augment.build(root)
-    return support.Timeline(root)
+found = timeline_of(augment.build)
 
 
 def test_each_prompt_appears_once_in_the_session_where_it_was_typed(found):

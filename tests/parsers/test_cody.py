@@ -1,14 +1,10 @@
 import pytest
 from fixtures import cody, editors
+from parsed import timeline_of
 
 import support
 
-
-@pytest.fixture(scope="module")
-def timeline(tmp_path_factory):
-    root = tmp_path_factory.mktemp("cody")
-    cody.build(root)
-    return support.Timeline(root)
+timeline = timeline_of(cody.build)
 
 
 def test_no_credential_is_copied(timeline):

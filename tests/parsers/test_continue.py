@@ -1,17 +1,13 @@
 import importlib
 
 import pytest
+from parsed import timeline_of
 
 import support
 
 fixture = importlib.import_module("fixtures.continue")
 
-
-@pytest.fixture(scope="module")
-def timeline(tmp_path_factory):
-    root = tmp_path_factory.mktemp("continue")
-    fixture.build(root)
-    return support.Timeline(root)
+timeline = timeline_of(fixture.build)
 
 
 def test_every_record_is_understood_and_no_key_is_copied(timeline):

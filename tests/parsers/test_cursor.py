@@ -3,17 +3,13 @@ import sqlite3
 
 import pytest
 from fixtures import cursor, editors
+from parsed import timeline_of
 
 import support
 
 GLOBAL = cursor.USER + "/globalStorage/state.vscdb"
 
-
-@pytest.fixture(scope="module")
-def timeline(tmp_path_factory):
-    root = tmp_path_factory.mktemp("cursor")
-    cursor.build(root)
-    return support.Timeline(root)
+timeline = timeline_of(cursor.build)
 
 
 def talk(timeline, session_id):

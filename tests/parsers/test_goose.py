@@ -1,15 +1,10 @@
-import pytest
 from fixtures import goose
+from parsed import timeline_of
 from tool_runs import runs
 
 import support
 
-
-@pytest.fixture(scope="module")
-def timeline(tmp_path_factory):
-    root = tmp_path_factory.mktemp("goose")
-    goose.build(root)
-    return support.Timeline(root)
+timeline = timeline_of(goose.build)
 
 
 def test_calls_appear_once_though_the_file_was_imported(timeline):

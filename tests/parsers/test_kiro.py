@@ -1,15 +1,10 @@
-import pytest
 from fixtures import kiro
+from parsed import timeline_of
 from tool_runs import runs
 
 import support
 
-
-@pytest.fixture(scope="module")
-def timeline(tmp_path_factory):
-    root = tmp_path_factory.mktemp("kiro")
-    kiro.build(root)
-    return support.Timeline(root)
+timeline = timeline_of(kiro.build)
 
 
 def test_the_cli_log(timeline):

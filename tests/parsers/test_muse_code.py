@@ -1,15 +1,10 @@
-import pytest
 from fixtures import muse_code
+from parsed import timeline_of
 from tool_runs import runs
 
 import support
 
-
-@pytest.fixture(scope="module")
-def timeline(tmp_path_factory):
-    root = tmp_path_factory.mktemp("muse_code")
-    muse_code.build(root)
-    return support.Timeline(root)
+timeline = timeline_of(muse_code.build)
 
 
 def test_a_models_approval_is_not_a_persons(timeline):

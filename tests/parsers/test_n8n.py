@@ -3,16 +3,12 @@ from doubleagent.parsers._flatted import Flatted
 from doubleagent.parsers._limits import Limits
 from fixtures import n8n
 from fixtures.langchain import serialised
+from parsed import timeline_of
 from tool_runs import runs
 
 import support
 
-
-@pytest.fixture(scope="module")
-def found(tmp_path_factory):
-    root = tmp_path_factory.mktemp("n8n")
-    n8n.build(root)
-    return support.Timeline(root)
+found = timeline_of(n8n.build)
 
 
 def test_an_agent_run_is_in_order_and_a_repeated_command_stays_two(found):

@@ -1,14 +1,7 @@
-import pytest
 from fixtures import twinny
+from parsed import timeline_of
 
-import support
-
-
-@pytest.fixture(scope="module")
-def timeline(tmp_path_factory):
-    root = tmp_path_factory.mktemp("twinny")
-    twinny.build(root)
-    return support.Timeline(root, "--timezone", "+02:00")
+timeline = timeline_of(twinny.build, "--timezone", "+02:00")
 
 
 def test_the_provider_is_named_without_its_key(timeline):

@@ -3,15 +3,11 @@ import json
 import pytest
 from doubleagent.parsers._text import CHUNK
 from fixtures import editors, vscode
+from parsed import timeline_of
 
 import support
 
-
-@pytest.fixture(scope="module")
-def timeline(tmp_path_factory):
-    root = tmp_path_factory.mktemp("vscode")
-    vscode.build(root)
-    return support.Timeline(root)
+timeline = timeline_of(vscode.build)
 
 
 def test_every_record_is_understood_and_no_credential_is_copied(timeline):

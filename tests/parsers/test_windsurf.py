@@ -1,14 +1,7 @@
-import pytest
 from fixtures import windsurf
+from parsed import timeline_of
 
-import support
-
-
-@pytest.fixture(scope="module")
-def timeline(tmp_path_factory):
-    root = tmp_path_factory.mktemp("windsurf")
-    windsurf.build(root)
-    return support.Timeline(root)
+timeline = timeline_of(windsurf.build)
 
 
 def test_settings_are_read_without_their_credentials(timeline):

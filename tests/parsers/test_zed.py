@@ -1,15 +1,10 @@
-import pytest
 from fixtures import zed
+from parsed import timeline_of
 from tool_runs import runs
 
 import support
 
-
-@pytest.fixture(scope="module")
-def timeline(tmp_path_factory):
-    root = tmp_path_factory.mktemp("zed")
-    zed.build(root)
-    return support.Timeline(root)
+timeline = timeline_of(zed.build)
 
 
 def test_outcomes_come_from_the_start_of_the_output(timeline):
