@@ -43,9 +43,14 @@ def to_local(text: str) -> str:
 
 def is_link(status: os.stat_result) -> bool:
     """Whether an `lstat` result is a symbolic link or a Windows junction."""
-    if getattr(status, "st_file_attributes", 0) & _REPARSE_POINT:
+    if attributes(status) & _REPARSE_POINT:
         return bool(getattr(status, "st_reparse_tag", _NAME_SURROGATE) & _NAME_SURROGATE)
     return stat.S_ISLNK(status.st_mode)
+
+
+def attributes(status: os.stat_result) -> int:
+    """Windows' attributes of a file. Other systems lack the field, and a result that was built by hand has None."""
+    return getattr(status, "st_file_attributes", None) or 0
 
 
 def is_within(local: str, directory: str) -> bool:

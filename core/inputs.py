@@ -40,7 +40,8 @@ def _read_directory(path: str, catalog: Catalog, options: ReadOptions) -> Eviden
     top = TreeRoot(os.path.realpath(path), given=path)
     try:
         names = top.listdir(top.top)
-        os.lstat(os.path.join(top.top, os.curdir))  # a directory may be listable and still closed
+        if os.name == "posix":  # there a directory may be listable and still closed
+            os.lstat(os.path.join(top.top, os.curdir))
         evidence = _read(path, top, catalog, options)
     except OSError as error:
         if isinstance(error.filename, str) and error.filename.startswith(top.top):
