@@ -53,6 +53,7 @@ def check_inventory(result):
 
 def in_namespace(shell_code, *argv, environment=None):
     """Run shell code in a mount namespace of its own. It exits with 99 if it may not mount."""
+    support.need_posix("a mount namespace")
     line = [support.need("unshare"), "-rm", "sh", "-c", shell_code, "sh", *map(str, argv)]
     done = subprocess.run(line, env=environment, stdout=subprocess.PIPE, stderr=subprocess.PIPE, timeout=300)
     if done.returncode == 99 or done.stderr.startswith(b"unshare:"):

@@ -1,6 +1,7 @@
 """What the tests share: building made-up evidence, and running the tool on it."""
 
 import contextlib
+import functools
 import io
 import json
 import os
@@ -21,15 +22,44 @@ ROOT = Path(__file__).resolve().parent.parent
 TOOL = str(ROOT / "doubleagent.py")
 EXAMPLE = ROOT / "tests" / "example"
 NOBODY = 65534
+WINDOWS = os.name == "nt"
 Result = namedtuple("Result", "code out err")
 
 
+# How to make a program succeed at nothing, where `--version` does not.
+_TRIAL_ARGUMENTS = {
+    **dict.fromkeys(["mkfs.ext4", "debugfs", "mactime"], ["-V"]),
+    "busybox": ["true"],
+    "dash": ["-c", ":"],
+    "mawk": ["BEGIN {}"],
+    "openssl": ["version"],
+    "pdftotext": ["-v"],
+}
+
+
 def need(program):
-    """The path of a program. Without it the test skips, except in CI, which must install it."""
+    """The path of a program that runs. Without it the test skips, except in CI, which must install it."""
     path = shutil.which(program)
     if not path:
         unavailable(f"{program} is not installed")
+    if not _runs(path, *_TRIAL_ARGUMENTS.get(program, ["--version"])):
+        unavailable(f"{path} does not run")
     return path
+
+
+@functools.lru_cache(maxsize=None)
+def _runs(*command):
+    """Being on PATH is not enough: a version manager leaves a stand-in there for each Python that is not active."""
+    try:
+        return not subprocess.run(command, input=b"", stdout=subprocess.PIPE, stderr=subprocess.STDOUT).returncode
+    except OSError:
+        return False
+
+
+def need_posix(reason):
+    """Skip on Windows, in CI too. This is `@pytest.mark.posix(reason)` for helpers and fixtures."""
+    if WINDOWS:
+        pytest.skip(f"needs POSIX: {reason}")
 
 
 def unavailable(why):
@@ -89,6 +119,7 @@ def spawn(*argv, python=(sys.executable,), tool=TOOL, **options):
 @contextlib.contextmanager
 def public_folder():
     """A folder that `run_unprivileged` can reach and write, which pytest's own are not."""
+    need_posix("permission bits and another user")
     folder = Path(tempfile.mkdtemp(dir="/tmp"))
     folder.chmod(0o777)
     try:
