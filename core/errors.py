@@ -3,6 +3,7 @@
 import os
 
 from ..parsers._files import reason
+from ..parsers._windows import plain
 
 
 class Fatal(Exception):
@@ -11,7 +12,7 @@ class Fatal(Exception):
     @classmethod
     def from_os(cls, error: OSError, path: str = "") -> "Fatal":
         """`<path>: <reason>`, naming the file that the operating system named, else `path`."""
-        named = os.fsdecode(error.filename) if isinstance(error.filename, (str, bytes)) else path
+        named = plain(os.fsdecode(error.filename)) if isinstance(error.filename, (str, bytes)) else path
         return cls(f"{named}: {reason(error)}" if named else reason(error))
 
 

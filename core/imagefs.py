@@ -12,15 +12,15 @@ import stat
 import sys
 from typing import Dict, List, NamedTuple, Optional, Tuple
 
+from ..parsers._files import is_link as is_link
 from ..parsers._files import open_evidence
+from ..parsers._windows import LONG, extended, plain
 
 _WINDOWS = os.name == "nt"
-_LONG = "\\\\?\\"  # lifts the 260-character limit on Windows
 _DRIVE = re.compile(r"(?:[\\/]{1,2}[?.]{1,2}[\\/])?([A-Za-z]):(?:[\\/]|$)")
 _MOST_LINKS = 40  # as the Linux kernel allows
 _MOST_TEXT = 16 << 20
 _LIST_FLAGS = os.O_RDONLY | getattr(os, "O_DIRECTORY", 0) | getattr(os, "O_NOFOLLOW", 0)
-_REPARSE_POINT, _NAME_SURROGATE = 0x400, 0x20000000
 _LINK_STAT = os.stat_result((stat.S_IFLNK | 0o777, 0, 0, 1, 0, 0, 0, 0, 0, 0))
 NAMES_ARE_TEXT = _WINDOWS or codecs.lookup(sys.getfilesystemencoding()).name == "utf-8"
 
@@ -39,18 +39,6 @@ def to_text(name: str) -> str:
 def to_local(text: str) -> str:
     """The reverse of `to_text`."""
     return text if NAMES_ARE_TEXT else os.fsdecode(text.encode("utf-8", "surrogateescape"))
-
-
-def is_link(status: os.stat_result) -> bool:
-    """Whether an `lstat` result is a symbolic link or a Windows junction."""
-    if attributes(status) & _REPARSE_POINT:
-        return bool(getattr(status, "st_reparse_tag", _NAME_SURROGATE) & _NAME_SURROGATE)
-    return stat.S_ISLNK(status.st_mode)
-
-
-def attributes(status: os.stat_result) -> int:
-    """Windows' attributes of a file. Other systems lack the field, and a result that was built by hand has None."""
-    return getattr(status, "st_file_attributes", None) or 0
 
 
 def is_within(local: str, directory: str) -> bool:
@@ -125,7 +113,7 @@ class Root:
 
     def host_path(self, local: str) -> str:
         if self._has_drives:
-            return _short(local).replace("\\", "/")
+            return plain(local).replace("\\", "/")
         return "/" + to_text(local[len(self.top) :].strip(os.sep)).replace(os.sep, "/")
 
     def resolve(self, host_path: str) -> Optional[str]:
@@ -200,13 +188,19 @@ class Root:
 
     def owner(self, local: str) -> str:
         """The name of a file's owner by the host's own `etc/passwd`, or empty."""
-        try:
-            owner = os.lstat(local).st_uid if self.owners is None else self.owners.get(local)
-        except OSError:
-            return ""
+        owner = self.owner_id(local)
         if isinstance(owner, str):
             return owner
         return next((account.name for account in self.users() if account.uid == owner), "")
+
+    def owner_id(self, local: str) -> "int | str | None":
+        """A file's user id, or the name that an archive has in its place. None if unknown."""
+        if self.owners is not None:
+            return self.owners.get(local)
+        try:
+            return None if _WINDOWS else os.lstat(local).st_uid  # Windows says 0, which is root, of every file
+        except OSError:
+            return None
 
     def _split(self, host_path: str) -> Tuple[str, List[str]]:
         """The local directory that a path starts from, and its names."""
@@ -219,7 +213,7 @@ class Root:
     def _drive(self, letter: str) -> str:
         """An image is one volume, so the letter is dropped, unless a collector kept it as a top-level folder."""
         if self._has_drives:
-            return f"{_LONG}{letter}:\\"
+            return f"{LONG}{letter}:\\"
         for name in (letter, letter.lower()):
             folder = self.child(self.top, name)
             if os.path.isdir(folder) and not is_link(os.lstat(folder)):
@@ -278,14 +272,5 @@ def _names(path: str) -> List[str]:
 
 
 def _absolute(local: str) -> str:
-    path = os.path.abspath(local)
-    if not _WINDOWS:
-        # The analyst's own link to the mount point is no part of the evidence.
-        return os.path.realpath(path) if os.path.islink(path) else path
-    if path.startswith(_LONG):
-        return path
-    return f"{_LONG}UNC{path[1:]}" if path.startswith("\\\\") else _LONG + path
-
-
-def _short(local: str) -> str:
-    return local[len(_LONG) :] if local.startswith(_LONG) else local
+    """The analyst's own link to the mount point is no part of the evidence."""
+    return extended(os.path.realpath(local) if os.path.islink(os.path.abspath(local)) else local)

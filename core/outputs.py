@@ -6,6 +6,7 @@ import stat
 import tempfile
 from typing import BinaryIO, Iterator, Optional
 
+from ..parsers._windows import extended as extended
 from .errors import Fatal
 
 
@@ -19,15 +20,17 @@ def create_private(path: str, buffering: int = -1) -> BinaryIO:
 def whole_file(path: str) -> Iterator[BinaryIO]:
     """Write a private file under a temporary name, and give it its real one only if the block succeeds."""
     try:
-        descriptor, partial = tempfile.mkstemp(prefix=".", suffix=".partial", dir=os.path.dirname(path) or ".")
+        descriptor, partial = tempfile.mkstemp(prefix=".", suffix=".partial", dir=os.path.dirname(extended(path)))
     except OSError as error:
         error.filename = path
         raise
     try:
         with open(descriptor, "wb") as file:
             yield file
-        os.replace(partial, path)
-    except BaseException:
+        os.replace(partial, extended(path))
+    except BaseException as error:
+        if isinstance(error, OSError) and error.filename == partial:
+            error.filename = path
         with contextlib.suppress(OSError):
             os.unlink(partial)
         raise
@@ -38,8 +41,8 @@ def work_directory(parent: Optional[str] = None, prefix: str = "doubleagent-") -
     """A private directory in `parent` (made if missing) or the system's temp folder, removed however the block ends."""
     try:
         if parent:
-            os.makedirs(parent, mode=0o700, exist_ok=True)
-        directory = tempfile.mkdtemp(prefix=prefix, dir=parent or None)
+            os.makedirs(extended(parent), mode=0o700, exist_ok=True)
+        directory = tempfile.mkdtemp(prefix=prefix, dir=extended(parent or tempfile.gettempdir()))
     except OSError as error:
         error.filename = parent or error.filename
         raise Fatal.from_os(error) from error
@@ -51,7 +54,7 @@ def work_directory(parent: Optional[str] = None, prefix: str = "doubleagent-") -
 
 def remove_tree(top: str) -> None:
     """Delete a tree that this tool made. Iterative, because `shutil.rmtree` overflows the stack on a deep one."""
-    directories, pending = [], [top]
+    directories, pending = [], [extended(top)]
     while pending:
         directory = pending.pop()
         directories.append(directory)

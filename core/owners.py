@@ -3,7 +3,6 @@
 from typing import Dict, List, Set
 
 from .imagefs import Root, is_within
-from .search import status_of
 from .sources import Site
 
 _FIRST_MACOS_UID = 501
@@ -37,8 +36,5 @@ class Owners:
         return users.pop() if len(users) == 1 else ""
 
     def _uid(self, local: str) -> int:
-        if self._root.owners is not None:
-            owner = self._root.owners.get(local)
-            return owner if isinstance(owner, int) else -1
-        status = status_of(self._root, local)
-        return status.st_uid if status else -1
+        owner = self._root.owner_id(local)
+        return owner if isinstance(owner, int) else -1

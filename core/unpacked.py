@@ -4,6 +4,7 @@ import os
 import re
 from typing import BinaryIO, Dict, List, Optional, Set, Tuple
 
+from ..parsers._windows import extended
 from .outputs import create_private
 
 _WINDOWS = os.name == "nt"
@@ -26,7 +27,7 @@ class Unpacked:
     """
 
     def __init__(self, directory: str) -> None:
-        self.top = os.path.join(("\\\\?\\" if _WINDOWS else "") + os.path.abspath(directory), "tree")
+        self.top = os.path.join(extended(directory), "tree")
         os.mkdir(self.top, 0o700)
         self.links: Dict[str, str] = {}
         self.owners: "Dict[str, int | str]" = {}

@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import urllib.parse
 from typing import Any, Dict, Iterator, List, Optional, Sequence, Set, Tuple, Union
 
 from . import _sqlite_pages
@@ -199,11 +200,8 @@ def _address(table: Table, page: _sqlite_pages.Page, pointer: int, read: _sqlite
 
 
 def _uri(path: str) -> str:
-    path = os.path.abspath(path).replace(os.sep, "/")
-    escaped = "".join(
-        chr(byte) if 32 < byte < 127 and byte not in b"%?#" else f"%{byte:02X}" for byte in os.fsencode(path)
-    )
-    return f"file://{'' if escaped.startswith('/') else '/'}{escaped}?mode=ro&immutable=1"
+    """With even the separators escaped, SQLite gets the path back unchanged, be it a share or an extended one."""
+    return f"file:{urllib.parse.quote(os.fsencode(path), safe='')}?mode=ro&immutable=1"
 
 
 def _longer(value: Any, limit: int) -> bool:
