@@ -46,7 +46,7 @@ def main(argv: Optional[Sequence[str]] = None) -> int:
     try:
         with _no_bytecode():
             code = _run(sys.argv[1:] if argv is None else [os.fspath(word) for word in argv])
-        sys.stdout.flush()
+        terminal.flush()
         return code
     except KeyboardInterrupt:
         terminal.warn("interrupted")
@@ -84,13 +84,14 @@ def console() -> None:
     """Run as the whole process: a kill cleans up as Ctrl-C does, and a closed pipe stays quiet to the end."""
     import signal
 
-    for name in ("SIGTERM", "SIGHUP"):
+    for name in ("SIGTERM", "SIGHUP", "SIGBREAK"):
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:  # nohup stays
             signal.signal(getattr(signal, name), signal.default_int_handler)
     bytes(24 << 20)  # once it has freed a large block, glibc stops returning smaller ones only to fault them in again
+    sys.stdout, sys.stderr = terminal.in_utf8(sys.stdout), terminal.in_utf8(sys.stderr)
     code = main()
     try:
-        sys.stdout.flush()
+        terminal.flush()
     except OSError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit would complain
     sys.exit(code)

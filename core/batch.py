@@ -122,7 +122,7 @@ def _inventories(checkpoint: str) -> Iterator[Dict[str, Any]]:
 @contextlib.contextmanager
 def resumable(output: str) -> Iterator[str]:
     """A private folder that outlives a run which stops early, if that run finished any input."""
-    folder = os.path.join(output, RESUME_FOLDER)
+    folder = os.path.join(outputs.extended(output), RESUME_FOLDER)
     os.makedirs(folder, mode=0o700, exist_ok=True)
     finished = False
     try:

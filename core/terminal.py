@@ -1,10 +1,14 @@
 """Printing that is safe for hostile text and works in any locale."""
 
+import contextlib
+import errno
+import io
+import os
 import re
 import sys
 import time
 import unicodedata
-from typing import Any, Iterable, List, Optional, Sequence, TextIO
+from typing import Any, Iterable, Iterator, List, Optional, Sequence, TextIO
 
 # Controls, which can carry terminal escapes; bidirectional overrides and tags, which hide text; lone surrogates.
 _UNSAFE = re.compile(
@@ -42,9 +46,24 @@ def write_bytes(data: bytes) -> None:
     if buffer is None:
         sys.stdout.write(data.decode("utf-8", "replace"))
         return
-    sys.stdout.flush()
-    buffer.write(data)
-    buffer.flush()
+    with _noticing_a_closed_pipe():
+        sys.stdout.flush()
+        buffer.write(data)
+        buffer.flush()
+
+
+def flush() -> None:
+    if sys.stdout is not None:  # as under pythonw
+        with _noticing_a_closed_pipe():
+            sys.stdout.flush()
+
+
+def in_utf8(stream: TextIO) -> TextIO:
+    """A file or a pipe gets UTF-8, since the locale's encoding may lack the letters of a name."""
+    if not isinstance(stream, io.TextIOWrapper) or stream.isatty() or "PYTHONIOENCODING" in os.environ:
+        return stream
+    by_line = stream is sys.stderr or getattr(stream, "write_through", False)
+    return open(stream.fileno(), "w", 1 if by_line else -1, encoding="utf-8", errors="backslashreplace", closefd=False)
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[Any]], right: Sequence[int] = ()) -> None:
@@ -105,4 +124,16 @@ def _width(text: str) -> int:
 def _write(stream: Optional[TextIO], text: str) -> None:
     if stream is not None:
         encoding = getattr(stream, "encoding", None) or "utf-8"
-        stream.write(text.encode(encoding, "backslashreplace").decode(encoding))
+        with _noticing_a_closed_pipe():
+            stream.write(text.encode(encoding, "backslashreplace").decode(encoding))
+
+
+@contextlib.contextmanager
+def _noticing_a_closed_pipe() -> Iterator[None]:
+    """Windows calls a write to one an invalid argument."""
+    try:
+        yield
+    except OSError as error:
+        if os.name == "nt" and error.errno == errno.EINVAL:
+            raise BrokenPipeError(errno.EPIPE, os.strerror(errno.EPIPE)) from error
+        raise

@@ -7,13 +7,15 @@ import re
 import shutil
 from typing import Any, Callable, Dict, Iterator, List, NamedTuple, Optional
 
-from . import batch, outputs, terminal
+from ..parsers._windows import plain
+from . import batch, output_folder, outputs, terminal
 from .errors import Fatal, is_full_disk
 from .pipeline import Pipeline
 from .rowformat import read_own
 from .summary import Summary
 
-_STAGING = ".doubleagent-partial-"
+_TIMELINE_FILES = ("timeline.jsonl", "sessions.jsonl", "inventory.json")
+_REPORT_FILES = ("findings.jsonl", "secrets.csv", "report.html")
 _DERIVED = re.compile(
     r"findings\.jsonl|secrets\.csv|report\.html|timesketch\.jsonl|timeline(?:-\d+)?\.(?:csv|sqlite|body)"
 )
@@ -28,20 +30,20 @@ def run(args: argparse.Namespace) -> int:
     pipeline = Pipeline(args)
     finish = _finisher(args, pipeline.jobs)
     with contextlib.ExitStack() as stack:
-        stack.enter_context(_output_folder(args.output))
+        folder = stack.enter_context(output_folder.claim(args.output))
+        folder.check(_expected(args))
         work_dir = stack.enter_context(outputs.work_directory(args.work_dir))
         resume_dir = stack.enter_context(_resuming(args.output)) if pipeline.is_resumable else None
-        staging = stack.enter_context(outputs.work_directory(args.output, _STAGING))
-        stack.enter_context(_naming_the_disks(args.output, os.path.dirname(work_dir)))
+        stack.enter_context(_naming_the_disks(args.output, plain(os.path.dirname(work_dir))))
         progress = stack.enter_context(terminal.Progress())
-        built = _build(pipeline, staging, work_dir, resume_dir, progress)
-        lines = finish(staging, work_dir, progress)
-        written = _publish(staging, args.output)
+        built = _build(pipeline, folder.staging, work_dir, resume_dir, progress)
+        lines = finish(folder.staging, work_dir, progress)
+        written = folder.publish()
     built.summary.show(pipeline.filters.window_line(), built.clean)
     for line in lines:
         terminal.say(line)
     terminal.say(f"wrote:      {os.path.join(args.output, '')} {', '.join(written)}")
-    stale = sorted(name for name in os.listdir(args.output) if _DERIVED.fullmatch(name) and name not in written)
+    stale = [name for name in folder.names() if _DERIVED.fullmatch(name) and name not in written]
     if stale:
         terminal.say(f"note: left from an earlier run, and not updated: {', '.join(stale)}")
     return 0 if built.summary.rows else 1
@@ -75,6 +77,17 @@ def _build(
         return _Built(summary, redaction.copy(clear, directory))
 
 
+def _expected(args: argparse.Namespace) -> Iterator[str]:
+    """The names of the files that the run will write."""
+    yield from _TIMELINE_FILES
+    if args.command == "report":
+        yield from _REPORT_FILES
+    if args.format:
+        from . import exports
+
+        yield from (exports.FORMATS[name] for names in args.format for name in names)
+
+
 def _finisher(args: argparse.Namespace, jobs: int) -> Callable[[str, str, terminal.Progress], List[str]]:
     """The steps that follow the timeline. Their options are checked now, before any work."""
     formats = [name for names in args.format for name in names]
@@ -102,27 +115,6 @@ def _finisher(args: argparse.Namespace, jobs: int) -> Callable[[str, str, termin
 
 
 @contextlib.contextmanager
-def _output_folder(path: str) -> Iterator[None]:
-    """Make the folder, and take it away again if the run leaves nothing in it."""
-    existed = os.path.isdir(path)
-    try:
-        os.makedirs(path, mode=0o700, exist_ok=True)
-        for name in os.listdir(path):
-            if name.startswith(_STAGING):  # left by a run that was killed
-                outputs.remove_tree(os.path.join(path, name))
-    except FileExistsError as error:
-        raise Fatal(f"{path}: not a directory") from error
-    except OSError as error:
-        raise Fatal.from_os(error, path) from error
-    try:
-        yield
-    finally:
-        if not existed:
-            with contextlib.suppress(OSError):
-                os.rmdir(path)
-
-
-@contextlib.contextmanager
 def _naming_the_disks(output: str, work_dir: str) -> Iterator[None]:
     """A failed write does not say which file it was for, so show what each of the two places has left."""
     try:
@@ -144,13 +136,3 @@ def _resuming(output: str) -> Iterator[str]:
         kept = os.path.join(output, batch.RESUME_FOLDER)
         if os.path.isdir(kept):
             terminal.warn(f"note: finished inputs are kept in {kept}; the same command resumes from them")
-
-
-def _publish(staging: str, output: str) -> List[str]:
-    names = sorted(os.listdir(staging))
-    for name in names:  # nothing is replaced unless all can be
-        if os.path.isdir(os.path.join(output, name)):
-            raise Fatal(f"{os.path.join(output, name)}: is a directory")
-    for name in names:
-        os.replace(os.path.join(staging, name), os.path.join(output, name))
-    return names
