@@ -44,6 +44,7 @@ def make_tree(top, files):
         if content is FOLDER:
             path.mkdir(exist_ok=True)
         elif isinstance(content, Link):
+            support.need_posix("a symbolic link on disk")
             path.symlink_to(content.target)
         else:
             support.write(path, content, MTIME)

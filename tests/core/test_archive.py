@@ -55,6 +55,7 @@ def test_every_compression(read, compression):
 
 
 @pytest.mark.parametrize("command", [["zstd", "-c"], ["xz", "--format=lzma", "-c"]])
+@pytest.mark.posix("the zstd and xz programs")
 def test_compressions_that_tarfile_cannot_write(read, command):
     packed = subprocess.check_output([support.need(command[0]), *command[1:]], input=tar_bytes(FILES))
     assert read(packed) == (FILES, {}, [])
@@ -96,6 +97,7 @@ def test_ustar_prefix(read):
 @pytest.mark.parametrize(
     "form", ["--format=gnu", "--sparse-version=0.0", "--sparse-version=0.1", "--sparse-version=1.0"]
 )
+@pytest.mark.posix("GNU tar")
 def test_sparse_members(read, tmp_path, form):
     with open(str(tmp_path / "holes"), "wb") as file:
         for n in range(40):
@@ -206,7 +208,8 @@ def test_a_zip_inside_a_cut_zip_is_not_taken_apart(read):
 
 
 def test_zips_from_windows(read):
-    data = zip_bytes({"a\\b\\cafXX": "1", "a\\Y": "2"}).replace(b"XX", "é".encode()).replace(b"a\\Y", b"a\\\x81")
+    data = zip_bytes({"a|b|cafXX": "1", "a|Y": "2"})  # on Windows, zipfile would turn a backslash into a slash
+    data = data.replace(b"a|b|cafXX", "a\\b\\café".encode()).replace(b"a|Y", b"a\\\x81")
     assert read(data)[0] == {"a/b/café": b"1", "a/ü": b"2"}
 
 

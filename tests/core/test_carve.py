@@ -95,6 +95,7 @@ def test_fuzz_finds_every_untouched_record_and_nothing_that_is_not_there(monkeyp
 
 
 @pytest.mark.parametrize("name", sorted(CARVERS))
+@pytest.mark.posix("the ext4 tools")
 def test_deleted_transcripts_come_back_from_a_real_ext4_image(tmp_path, name):
     mkfs, debugfs = support.need("mkfs.ext4"), support.need("debugfs")
     image, disk, agent = tmp_path / "image", tmp_path / "disk.raw", CARVERS[name].agent

@@ -2,6 +2,7 @@
 
 import fnmatch
 import random
+import re
 
 import pytest
 from doubleagent.core import catalog
@@ -53,7 +54,9 @@ def test_the_catalogs_patterns_agree_with_fnmatch(section, fold):
     rng, case = random.Random(3), str.lower if fold else str
     texts = [row[0] for row in catalog.load().rows(section)]
     paths = sorted(near(rng, text) for text in texts * 2)
-    expected = {case(path) for text in texts for path in fnmatch.filter(map(case, paths), case(text))}
+    # Not `fnmatch.filter`, which on Windows ignores case.
+    references = [re.compile(fnmatch.translate(case(text))) for text in texts]
+    expected = {path for reference in references for path in filter(reference.match, map(case, paths))}
     patterns = catalog.load().patterns(section, fold)
     assert {case(path) for path in paths if patterns.matches(path)} == expected
     assert 0 < len(expected) < len(set(paths))

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+import socket
 import stat
 import subprocess
 from pathlib import Path
@@ -32,11 +33,9 @@ def test_the_outputs_and_a_row(tmp_path):
     assert re.fullmatch(r"web_01_\d{8}T\d{6}Z_agent-artifacts\.tar\.gz", done.archive.name)
     beside = {str(path)[len(done.stem) :]: path for path in done.archive.parent.iterdir()}
     assert set(beside) == {".tar.gz", ".tar.gz.sha256", ".manifest.jsonl", ".collection.json", ".log"}
-    assert {stat.S_IMODE(path.stat().st_mode) for path in beside.values()} == {0o600}
     assert beside[".manifest.jsonl"].read_bytes() == done.members["manifest.jsonl"]
-    subprocess.run(
-        [support.need("sha256sum"), "-c", done.stem + ".tar.gz.sha256"], cwd=str(done.archive.parent), check=True
-    )
+    digest = hashlib.sha256(done.archive.read_bytes()).hexdigest()
+    assert beside[".tar.gz.sha256"].read_bytes() == f"{digest}  {done.archive.name}\n".encode()
     (row,) = done.rows.values()
     assert row.pop("btime") <= row["ctime"]
     assert row == {
@@ -50,9 +49,9 @@ def test_the_outputs_and_a_row(tmp_path):
         "mtime": 1700000000,
         "atime": 1600000000,
         "ctime": int(file.stat().st_ctime),
-        "uid": os.geteuid(),
-        "gid": os.getegid(),
-        "mode": "640",
+        "uid": file.stat().st_uid,
+        "gid": file.stat().st_gid,
+        "mode": "666" if support.WINDOWS else "640",
         "sha256": hashlib.sha256(b"hello").hexdigest(),
         "secret": False,
         "status": "collected",
@@ -67,9 +66,24 @@ def test_the_outputs_and_a_row(tmp_path):
     assert summary["timezone"]["name"] == "Asia/Kolkata"
 
 
+@pytest.mark.posix("sha256sum")
+def test_sha256sum_accepts_the_sidecar(tmp_path):
+    done = collect(home(tmp_path, {TRANSCRIPT: "hello"}))
+    subprocess.run(
+        [support.need("sha256sum"), "-c", done.stem + ".tar.gz.sha256"], cwd=str(done.archive.parent), check=True
+    )
+
+
+@pytest.mark.posix("permission bits")
+def test_the_outputs_and_the_kept_copy_are_private(tmp_path):
+    folder = collect(home(tmp_path, {TRANSCRIPT: "hello"}), "-k").archive.parent
+    modes = {(path.is_dir(), stat.S_IMODE(path.stat().st_mode)) for path in folder.rglob("*")}
+    assert modes == {(True, 0o700), (False, 0o600)}
+
+
 def test_an_image_without_a_name_says_whose_name_it_got(tmp_path):
     summary = collect(home(tmp_path, {TRANSCRIPT: ""})).summary
-    assert (summary["hostname"], summary["hostname_source"]) == (os.uname().nodename, "collector")
+    assert (summary["hostname"], summary["hostname_source"]) == (socket.gethostname(), "collector")
     assert "no host name of its own" in summary["notes"][0]
 
 
@@ -117,6 +131,7 @@ def test_a_secret_database_takes_its_sidecars_and_warns_of_its_chats(tmp_path):
     assert "opencode.db, and with it any conversations" in done.err
 
 
+@pytest.mark.posix("a symbolic link and a FIFO")
 def test_links_and_special_files_are_recorded_and_never_opened(tmp_path):
     root = home(tmp_path, {".claude/debug/latest": "-> /etc/passwd"}, passwd={"alice": "/home/alice"})
     os.mkfifo(str(root / "home/alice/.claude/pipe"))
@@ -174,10 +189,14 @@ def test_projects_and_their_git_metadata(tmp_path):
     assert collect(root, "--no-projects").summary["projects"] == []
 
 
-def test_a_given_project_belongs_to_the_home_around_it(tmp_path):
-    root = image(home(tmp_path, {"code/AGENTS.md": ""}), {"srv/app/AGENTS.md": "", "link": "-> /srv/app"})
-    (tmp_path / "mount").symlink_to(root)
-    done = collect(root, "--no-projects", "-p", root / "home/alice/code", "-p", tmp_path / "mount/link")
+@pytest.mark.parametrize(
+    "app", ["image/srv/app", pytest.param("mount/link", marks=pytest.mark.posix("symbolic links"))]
+)
+def test_a_given_project_belongs_to_the_home_around_it(tmp_path, app):
+    root = image(home(tmp_path, {"code/AGENTS.md": ""}), {"srv/app/AGENTS.md": ""})
+    if app == "mount/link":
+        (tmp_path / "mount").symlink_to(image(root, {"link": "-> /srv/app"}))
+    done = collect(root, "--no-projects", "-p", root / "home/alice/code", "-p", tmp_path / app)
     assert {path: row["user"] for path, row in done.rows.items()} == {
         ALICE + "code/AGENTS.md": "alice",
         "/srv/app/AGENTS.md": "",
@@ -249,25 +268,26 @@ def test_deep_finds_a_project_that_nothing_names(tmp_path):
     assert collect(root, "--deep").pick(ALICE + "code/.aider.chat.history.md", "user", "agent") == ("alice", "aider")
 
 
-def test_an_image_and_its_deep_collection_give_one_timeline(tmp_path):
+@pytest.mark.parametrize("bobs", [".claude", "dot"])
+def test_an_image_and_its_deep_collection_give_one_timeline(tmp_path, bobs):
     files = {"home/alice/.bashrc": "export CLAUDE_CONFIG_DIR=/data/claude\n", "etc/hostname": "web01\n"}
-    files["home/bob/.claude"] = "-> dot"
-    for folder in ("data/claude", "home/bob/dot"):
+    if bobs == "dot":
+        files["home/bob/.claude"] = "-> dot"
+    for folder in ("data/claude", "home/bob/" + bobs):
         prompt = {"type": "user", "uuid": "u1", "sessionId": "s1", "timestamp": "2026-10-01T09:30:15.250Z"}
         files[folder + "/projects/-srv/s1.jsonl"] = {**prompt, "message": {"role": "user", "content": folder}}
     root = image(tmp_path / "image", files)
     loose, packed = support.Timeline(root), support.Timeline(collect(root, "--deep").archive)
-    assert sorted(packed.pick("user", "text")) == [("alice", "data/claude"), ("bob", "home/bob/dot")]
+    assert sorted(packed.pick("user", "text")) == [("alice", "data/claude"), ("bob", "home/bob/" + bobs)]
     assert packed.rows == loose.rows
 
 
-def test_keep_leaves_a_private_copy(tmp_path):
+def test_keep_leaves_a_copy(tmp_path):
     root = home(tmp_path, {})
     support.write(root / "home/alice" / TRANSCRIPT, "hello", mtime=1700000000)
     done = collect(root, "-k")
     copy = Path(done.stem, "fs/home/alice", TRANSCRIPT)
     assert (copy.read_bytes(), copy.stat().st_mtime) == (b"hello", 1700000000)
-    assert not any(path.stat().st_mode & 0o077 for path in [Path(done.stem), *Path(done.stem).rglob("*")])
     assert support.run("verify", done.stem).code == 0
 
 

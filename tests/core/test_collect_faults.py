@@ -4,7 +4,6 @@ import errno
 import functools
 import io
 import os
-import resource
 import subprocess
 import sys
 import tarfile
@@ -40,6 +39,7 @@ def make_odd_names(root):
 
 
 @pytest.mark.parametrize("locale", ["C", "C.UTF-8"])
+@pytest.mark.posix("names that are not Unicode, and locales")
 def test_odd_names_survive_in_any_locale(root, locale):
     make_odd_names(root)
     environment = dict(os.environ, LC_ALL=locale, PYTHONUTF8="0", PYTHONCOERCECLOCALE="0")
@@ -51,6 +51,7 @@ def test_odd_names_survive_in_any_locale(root, locale):
     assert [run("verify", path).code for path in (done.archive, done.stem)] == [0, 0]
 
 
+@pytest.mark.posix("GNU tar, and names that are not Unicode")
 def test_the_system_tar_extracts_the_same_files(root, tmp_path):
     make_odd_names(root)
     command = [support.need("tar"), "-xzf", str(collect(root).archive), "-C", str(image(tmp_path / "x", {}))]
@@ -137,7 +138,7 @@ def test_what_precedes_a_bad_sector_is_kept(root, monkeypatch, good, status):
     file, opener = str(support.write(root / "home/alice" / TRANSCRIPT, b"x" * 6 * MIB)), collect_copy.open_evidence
     monkeypatch.setattr(BadDisk, "good", good)
     monkeypatch.setattr(
-        collect_copy, "open_evidence", lambda path, **k: BadDisk(path) if path == file else opener(path)
+        collect_copy, "open_evidence", lambda path, **k: BadDisk(path) if os.path.samefile(path, file) else opener(path)
     )
     done = collect(root)
     assert done.statuses == {ALICE + TRANSCRIPT: status}
@@ -169,13 +170,17 @@ def test_a_checkpoint_between_a_database_and_its_log(tmp_path, monkeypatch):
     assert [members["fs/" + name] for name in files] == [b"old+new", b""]
 
 
+@pytest.mark.posix("a symbolic link on disk")
 def test_a_folder_swapped_for_a_link_after_listing(root, tmp_path, monkeypatch):
     outside, folder = image(tmp_path / "outside", {"s1.jsonl": "CANARY"}), (root / "home/alice" / TRANSCRIPT).parent
     before_copying(monkeypatch, lambda name: (folder.rename(tmp_path / "moved"), folder.symlink_to(outside)))
     assert collect(root).statuses == {ALICE + TRANSCRIPT: "error_copy"}
 
 
+@pytest.mark.posix("a limit on file size")
 def test_a_full_disk_leaves_nothing(root, tmp_path):
+    import resource
+
     support.write(root / "home/alice/.claude/big", os.urandom(MIB))
     limit = functools.partial(resource.setrlimit, resource.RLIMIT_FSIZE, (100000, 100000))
     result = support.spawn("collect", "-q", "-r", root, "-o", tmp_path / "out", preexec_fn=limit)

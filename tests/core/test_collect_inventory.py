@@ -3,6 +3,7 @@ import json
 import os
 import re
 
+import pytest
 from doubleagent.core.version import VERSION
 
 import support
@@ -35,14 +36,14 @@ def test_the_exact_lines(tmp_path):
 def test_nothing_is_written_and_copy_options_change_nothing(tmp_path, temp_root):
     root = image(tmp_path / "image", {"home/a/.codex/auth.json": bytes(2 << 20)})
     lines, err = inventory(root, "-o", tmp_path / "out", "-k", "--no-secrets", "--max-file-size", 1)
-    assert f"NOTE: --inventory writes nothing; -o {tmp_path}/out ignored\n" in err
+    assert f"NOTE: --inventory writes nothing; -o {tmp_path / 'out'} ignored\n" in err
     assert picked(lines, "files", "bytes") == [(1, 2 << 20)]
     assert (os.listdir(str(tmp_path)), os.listdir(str(temp_root))) == (["image"], [])
     assert inventory(root, "-q", "-o", tmp_path / "out")[1] == ""
 
 
 def test_only_agents_with_files_of_their_own_get_a_line(tmp_path):
-    files = {".codex": None, ".qwen/link": "-> /x", ".claude/worktrees/a": "", ".gemini/antigravity-cli/a": ""}
+    files = {".codex": None, ".claude/worktrees/a": "", ".gemini/antigravity-cli/a": ""}
     files[".config/gh/hosts.yml"] = ""
     root = image(
         tmp_path, {**{"home/a/" + n: c for n, c in files.items()}, "var/lib/docker/volumes/hermes/_data": None}
@@ -61,14 +62,26 @@ def test_the_counts_are_what_a_collection_takes(tmp_path):
         "plugins/x",
     ]
     files = {f"home/a/.claude/{name}": name for name in (*names, "worktrees/w")}
-    root = image(tmp_path / "image", {**files, "home/a/.claude/a/b/link": "-> one"})
+    root = image(tmp_path / "image", files)
     counts = collect(root).summary["counts"]
     assert picked(inventory(root)[0], "files", "bytes") == [(5, counts["collected_bytes"])]
 
 
-def test_a_user_with_two_homes_has_one_line_and_any_name_is_escaped(tmp_path):
-    root = image(tmp_path, {f"{home}/{TRANSCRIPT}": "x" for home in ("root", "var/root", 'home/a"\\\t\r\n')})
-    assert picked(inventory(root)[0], "user", "files") == [('a"\\\t\r\n', 1), ("root", 2)]
+def test_links_are_not_counted(tmp_path):
+    files = {".qwen/link": "-> /x", ".claude/a/b/one": "1", ".claude/a/b/link": "-> one"}
+    root = image(tmp_path, {"home/a/" + name: content for name, content in files.items()})
+    assert picked(inventory(root)[0], "agent", "files", "bytes") == [("claude-code", 1, 1)]
+
+
+@pytest.mark.posix("quotes and control characters in a name")
+def test_any_name_is_escaped(tmp_path):
+    name = 'a"\\\t\r\n'
+    assert picked(inventory(image(tmp_path, {f"home/{name}/{TRANSCRIPT}": "x"}))[0], "user") == [(name,)]
+
+
+def test_a_user_with_two_homes_has_one_line(tmp_path):
+    root = image(tmp_path, {f"{home}/{TRANSCRIPT}": "x" for home in ("root", "var/root", "home/a")})
+    assert picked(inventory(root)[0], "user", "files") == [("a", 1), ("root", 2)]
     assert picked(inventory(root, "-u", "root")[0], "user") == [("root",)]
 
 

@@ -10,6 +10,8 @@ import live_host
 import support
 from collecting import Collection
 
+pytestmark = pytest.mark.posix("chroot")
+
 # Python's library is outside the chroot, so a run on the image loads all that the live run will need.
 IN_CHROOT = """
 import contextlib, io, os, subprocess, sys

@@ -237,6 +237,7 @@ def test_a_store_at_its_usual_place_in_a_project_is_left_to_that_project(image):
     assert image.files() == {}
 
 
+@pytest.mark.posix("symbolic links and a FIFO")
 def test_no_link_or_value_leads_out_of_the_image(image, tmp_path):
     outside = support.write(tmp_path / "outside/a", "CODEX_HOME=/srv/app").parent
     image.write("home/ann/.profile", f"CODEX_HOME={outside}\nQWEN_HOME=/../outside\nKIRO_HOME=/link")
@@ -268,6 +269,7 @@ def test_a_variable_set_for_everyone_names_no_user(image):
     assert {path: found[1] for path, found in image.files().items()} == {"/data/a": "", "/home/bob/q/a": "bob"}
 
 
+@pytest.mark.posix("a symbolic link on disk")
 def test_a_macos_temp_file_is_found_once_and_owned_by_way_of_a_home(image):
     image.write("private/tmp/chat_cache/a", owner=501), image.write("Users/cy/a")
     image.owners[str(image.top / "Users/cy")] = 501
@@ -309,7 +311,8 @@ def test_the_disk_is_searched_for_projects_that_nothing_names(image):
     skipped = ["proc/1/.crush/a", "srv/app/node_modules/m/.crush/a", "out/manifest.jsonl", "out/fs/a/.crush/a"]
     for path in marked + skipped:
         image.write(path)
-    (image.top / "loop").symlink_to(".")
+    if not support.WINDOWS:
+        (image.top / "loop").symlink_to(".")
     root = Root(str(image.top))
     found = [root.host_path(local) for local in project_search.marked(root, CATALOG)]
     assert found == ["/data/a", "/home/ann/.config/nvim", "/srv/app"]

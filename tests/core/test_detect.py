@@ -112,6 +112,7 @@ def test_hostile_names_cannot_reach_the_terminal(tmp_path):
     assert json.loads(document)["files"][0]["path"] == "/" + name
 
 
+@pytest.mark.posix("locales and tar")
 def test_the_result_does_not_depend_on_the_locale(tmp_path):
     files = {"home/zoë/.claude/history.jsonl": names_project("/srv/café"), "srv/café/CLAUDE.md": ""}
     packed = make_tar(tmp_path, files)
@@ -147,11 +148,13 @@ def test_a_missing_input(tmp_path, monkeypatch, command):
     assert support.run(*command, "gone") == (2, "", "error: gone: no such file or directory\n")
 
 
+@pytest.mark.posix("a FIFO")
 def test_a_fifo_as_the_input(tmp_path):
     os.mkfifo(str(tmp_path / "pipe"))
     assert support.run("detect", tmp_path / "pipe") == (2, "", f"error: {tmp_path}/pipe: not a regular file\n")
 
 
+@pytest.mark.posix("a symbolic link on disk")
 def test_a_link_that_the_analyst_gives_is_followed(tmp_path):
     for name, target in (("a", make_tree(tmp_path / "image", IMAGE)), ("b", make_tar(tmp_path, IMAGE))):
         (tmp_path / name).symlink_to(target)
@@ -177,6 +180,7 @@ def test_inputs_that_cannot_be_opened(folder):
     assert error(manifest.parent) == f"error: {manifest}: {DENIED}\n"
 
 
+@pytest.mark.posix("a limit on file size")
 def test_a_member_that_cannot_be_written(tmp_path, temp_root):
     import resource
     import signal

@@ -71,6 +71,7 @@ def test_a_later_format_is_refused_by_name(image, tmp_path):
     assert (done.code, "its format is 2" in done.err) == (2, True)
 
 
+@pytest.mark.posix("GNU parallel")
 def test_the_gnu_parallel_recipe_in_the_docs(image, tmp_path):
     support.need("parallel")
     (tmp_path / "archives").mkdir()

@@ -49,7 +49,7 @@ def test_the_columns_are_the_fields_of_a_row():
     assert sorted(exports_rows.COLUMNS) == sorted(rowformat.FIELDS)
 
 
-def test_every_format_is_private_and_the_same_on_each_run(folder):
+def test_every_format_is_the_same_on_each_run(folder):
     def export():
         exports.write(str(folder), exports.FORMATS)
         return {path.name: path.read_bytes() for path in folder.iterdir() if path.name in exports.FORMATS.values()}
@@ -58,7 +58,12 @@ def test_every_format_is_private_and_the_same_on_each_run(folder):
     assert sorted(first) == sorted(exports.FORMATS.values())
     assert export() == first
     assert len(list(folder.iterdir())) == 3 + len(first)
-    assert {(folder / name).stat().st_mode & 0o777 for name in first} == {0o600}
+
+
+@pytest.mark.posix("permission bits")
+def test_every_format_is_private(folder):
+    exports.write(str(folder), exports.FORMATS)
+    assert {(folder / name).stat().st_mode & 0o777 for name in exports.FORMATS.values()} == {0o600}
 
 
 def test_an_empty_timeline(tmp_path):
@@ -89,6 +94,7 @@ def test_csv_continues_in_more_files_past_a_worksheet(tmp_path, monkeypatch, cou
     assert [note.endswith(names[-1]) for note in notes] == [True] * (count > 3)
 
 
+@pytest.mark.posix("LibreOffice for Linux")
 def test_libreoffice_reads_every_row_and_no_formula(folder, rows, tmp_path):
     exports.write(str(folder), ["csv"])
     support.write(tmp_path / "unguarded.csv", "a\r\n=1+1\r\n")
@@ -133,6 +139,7 @@ def test_an_impossible_date_counts_as_none(tmp_path):
     assert support.read_jsonl(tmp_path / "timesketch.jsonl")[0]["datetime"].startswith("1970-01-01")
 
 
+@pytest.mark.posix("mactime")
 def test_mactime_reads_every_row_in_order(folder, rows):
     (note,) = exports.write(str(folder), ["bodyfile"])
     command = [support.need("mactime"), "-b", str(folder / "timeline.body"), "-d", "-y", "-z", "UTC"]

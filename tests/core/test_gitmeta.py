@@ -63,6 +63,7 @@ def test_head(text, expected):
     assert gitmeta.head(text) == expected
 
 
+@pytest.mark.posix("git for Linux")
 def test_fuzz_agrees_with_git_wherever_git_accepts(tmp_path):
     git, chance, compared = support.need("git"), random.Random(3), 0
     for _ in range(250):

@@ -72,6 +72,7 @@ def programs(tmp_path, monkeypatch):
     return lambda name, body: support.write(tmp_path / "bin" / name, f"#!/bin/sh\n{body}\n").chmod(0o755)
 
 
+@pytest.mark.posix("a shell script in place of getent")
 def test_getent_knows_more_than_passwd(tmp_path, programs):
     top = image(tmp_path / "image", {"net/ldap": None, "net/local": None}, {"local": "/net/local"})
     programs("getent", "echo ldap:x:9:9::/net/ldap:/bin/sh; echo local:x:8:8::/net/local:/bin/sh")
@@ -81,6 +82,7 @@ def test_getent_knows_more_than_passwd(tmp_path, programs):
     assert ([home.user for home in result.homes], result.problems) == (["local"], [("getent passwd", "exit status 3")])
 
 
+@pytest.mark.posix("a shell script in place of dscl")
 def test_macos_asks_directory_services(tmp_path, programs, monkeypatch):
     files = {"Users/ann": None, "Volumes/Big Disk/bo": None, "private/var/root": None, "private/var/empty": None}
     top = image(tmp_path / "image", {**files, "var": "-> private/var"})

@@ -6,20 +6,23 @@ from doubleagent.core import imagefs
 from collecting import image
 
 
-@pytest.fixture
-def root(tmp_path):
+@pytest.fixture(params=["links on disk", "links in a table"])
+def root(request, tmp_path):
     image(tmp_path, {"outside/file": "x"})
-    files = {
-        "srv/App/file": "x",
-        "absolute": "-> /srv/App",
-        "srv/relative": "-> App",
-        "climbs": "-> ../../../../srv",
-        "escapes": f"-> {tmp_path}/outside",
-        "climbs_out": "-> ../outside",
-        "junction": f"-> {tmp_path}/image/srv",
-        "loop": "-> loop",
+    top = image(tmp_path / "image", {"srv/App/file": "x"}, {"alice": "/home/alice"})
+    links = {
+        "absolute": "/srv/App",
+        "srv/relative": "App",
+        "climbs": "../../../../srv",
+        "escapes": str(tmp_path / "outside"),
+        "climbs_out": "../outside",
+        "junction": str(top / "srv"),
+        "loop": "loop",
     }
-    return imagefs.Root(str(image(tmp_path / "image", files, {"alice": "/home/alice"})))
+    if request.param == "links on disk":
+        return imagefs.Root(str(image(top, {name: "-> " + target for name, target in links.items()})))
+    local = imagefs.Root(str(top)).local
+    return imagefs.Root(str(top), links={local("/" + name): target for name, target in links.items()})
 
 
 @pytest.mark.parametrize(
@@ -45,7 +48,7 @@ def test_a_drive_kept_as_a_folder_is_used(tmp_path):
 
 def test_tables_stand_in_for_links_and_owners(root):
     link, app = root.local("/srv/link"), root.local("/srv/App")
-    unpacked = imagefs.Root(root.top, links={link: "App"}, owners={app: 1500})
+    unpacked = imagefs.Root(root.top, links={**root.links, link: "App"}, owners={app: 1500})
     assert unpacked.resolve("/srv/link/file") == os.path.join(app, "file")
     assert unpacked.listdir(root.local("/srv")) == ["App", "link", "relative"]
     assert (unpacked.owner(app), unpacked.owner(root.top)) == ("alice", "")

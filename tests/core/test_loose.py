@@ -147,6 +147,7 @@ def test_a_project_that_two_users_name(tmp_path, uid, user, warned):
     assert said(found["notes"], "WARNING alice and bob worked in /srv/app") == warned
 
 
+@pytest.mark.posix("files on disk that have a uid")
 def test_the_owner_of_an_unnamed_project_is_looked_up_in_the_image(tmp_path):
     files = {"etc/passwd": f"builder:x:{os.getuid()}:0::/nonexistent:/bin/sh\n", "srv/app/.git": FOLDER}
     assert files_of(detect(make_tree(tmp_path, {**files, f"srv/app/{AIDER}": ""})))[0][0] == "builder"
@@ -277,6 +278,7 @@ def test_a_git_file_gives_no_remotes_from_outside(build, tmp_path):
     assert (project["remotes"], project["head"]) == ([], "")
 
 
+@pytest.mark.posix("a FIFO")
 def test_a_fifo_does_not_hang(tmp_path):
     top = make_tree(tmp_path, {"home/alice/.claude/a": "", "etc": FOLDER})
     for name in (HISTORY, "etc/hostname", "etc/localtime"):

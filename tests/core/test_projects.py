@@ -198,6 +198,7 @@ def test_without_secrets_no_credential_file_is_opened(home, monkeypatch):
     assert discover(home, read_secrets=False) == []
 
 
+@pytest.mark.posix("symbolic links and a FIFO")
 def test_a_fifo_and_a_link_out_of_the_home_are_not_read(home, tmp_path_factory):
     outside = support.write(tmp_path_factory.mktemp("outside") / "projects.json", {"/outside": 1})
     support.write(home / "../bob/.claude.json", {"/bobs": 1})
@@ -208,6 +209,7 @@ def test_a_fifo_and_a_link_out_of_the_home_are_not_read(home, tmp_path_factory):
     assert discover(home, deep=True) == []
 
 
+@pytest.mark.posix("a symbolic link on disk")
 def test_a_dotfiles_link_is_read_as_its_target(home):
     support.write(home / "dotfiles/claude/history.jsonl", {"project": APP})
     (home / ".claude").symlink_to("/home/ann/dotfiles/claude")

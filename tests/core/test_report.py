@@ -68,11 +68,13 @@ def test_redaction_reaches_every_output(out, tmp_path):
 
 
 @pytest.mark.parametrize("command", re.findall(r"(?m)^(?:jq|mactime) .*", recipes("sh")))
+@pytest.mark.posix("sh, jq and mactime")
 def test_a_shell_recipe_gives_rows(out, command):
     support.need(command.split()[0])
     assert b"2026-10-01T" in subprocess.check_output(["sh", "-c", command], cwd=str(out.parent))
 
 
 @pytest.mark.parametrize("query", re.findall(r"(?ms)^SELECT .*?;", recipes("sql")))
+@pytest.mark.posix("the sqlite3 program")
 def test_a_sql_recipe_gives_rows(out, query):
     assert b"2026-10-01T" in subprocess.check_output([support.need("sqlite3"), str(out / "timeline.sqlite"), query])

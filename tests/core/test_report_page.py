@@ -8,7 +8,6 @@ from doubleagent.core import report_rows, report_summary
 
 import made_up
 import support
-from browser import Browser
 from made_up import HOSTILE, call, finding, row
 
 VIEWS = (
@@ -28,6 +27,9 @@ TOKEN = "ghp_" + "k7Qw2Zr9Xb4Nc8Lm1Vt6Hy3Jd5Fs0Pg2Ae9U"
 
 @pytest.fixture(scope="module")
 def chromium(tmp_path_factory):
+    support.need_posix("Chromium is driven through inherited file descriptors")
+    from browser import Browser
+
     started = Browser(support.need("chromium"), tmp_path_factory.mktemp("profile"))
     yield started
     started.close()

@@ -194,15 +194,22 @@ def test_a_mistake_is_one_line_and_leaves_nothing(image, tmp_path, temp_root, op
     assert not (tmp_path / "out").exists() and not os.listdir(str(temp_root))
 
 
-def test_outputs_are_private_and_nothing_else_is_left_or_changed(image, tmp_path, temp_root):
+def test_nothing_but_the_outputs_is_left_or_changed(image, tmp_path, temp_root):
     def state():
         return {path: (path.stat().st_mtime_ns, path.stat().st_size) for path in image.rglob("*")}
 
     before, out = state(), tmp_path / "out"
     assert support.run("timeline", image, "-o", out).code == 0
+    assert sorted(os.listdir(str(out))) == ["inventory.json", "sessions.jsonl", "timeline.jsonl"]
+    assert (state(), os.listdir(str(temp_root))) == (before, [])
+
+
+@pytest.mark.posix("permission bits")
+def test_outputs_are_private(image, tmp_path):
+    out = tmp_path / "out"
+    assert support.run("timeline", image, "-o", out).code == 0
     modes = {path.name: stat.S_IMODE(path.stat().st_mode) for path in (out, *out.iterdir())}
     assert modes == {"out": 0o700, "timeline.jsonl": 0o600, "sessions.jsonl": 0o600, "inventory.json": 0o600}
-    assert (state(), os.listdir(str(temp_root))) == (before, [])
 
 
 def test_an_unreadable_transcript_is_a_problem_and_not_a_deletion():

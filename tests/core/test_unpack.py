@@ -196,9 +196,14 @@ def test_owners_come_from_the_archive_and_its_own_passwd(tmp_path):
     assert projects_of(detect(make_tar(tmp_path, files))) == [("/srv/a", []), ("/srv/b", [])]
 
 
+def test_runs_of_zeros_are_kept(tmp_path):
+    content = (b"a" + bytes(8 << 20)) * 2
+    assert contents(make_tar(tmp_path, {HISTORY: content}))[0] == {"/" + HISTORY: content}
+
+
+@pytest.mark.posix("files with holes")
 def test_runs_of_zeros_take_no_disk(tmp_path):
     with opened(make_tar(tmp_path, {HISTORY: b"a" + bytes(8 << 20)})) as evidence:
-        assert Path(evidence.files[0].local).read_bytes() == b"a" + bytes(8 << 20)
         assert os.stat(evidence.files[0].local).st_blocks * 512 < 1 << 20
 
 

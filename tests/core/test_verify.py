@@ -18,7 +18,9 @@ ONE, TWO = (hashlib.sha256(data).hexdigest() for data in (b"one", b"two"))
 
 @pytest.fixture
 def done(tmp_path):
-    files = {"one": "one", "two": "two", "link": "-> one", "noise": os.urandom(300000)}
+    files = {"one": "one", "two": "two", "noise": os.urandom(300000)}
+    if not support.WINDOWS:
+        files["link"] = "-> one"
     return collect(image(tmp_path / "image", {FOLDER[1:] + name: content for name, content in files.items()}), "-k")
 
 
@@ -65,6 +67,7 @@ def test_each_changed_missing_or_extra_file_is_named(done, tmp_path):
     assert faults(done.stem) == faults(shutil.make_archive(str(tmp_path / "x"), "gztar", done.stem)) == wanted
 
 
+@pytest.mark.posix("a symbolic link on disk")
 def test_a_link_to_the_right_bytes_is_not_the_file(done, tmp_path):
     stored = Path(done.stem, "fs" + FOLDER, "one")
     stored.rename(tmp_path / "one")

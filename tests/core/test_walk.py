@@ -1,6 +1,7 @@
 import os
 import subprocess
 
+import pytest
 from doubleagent.core import catalog, imagefs, walk
 
 from collecting import image
@@ -58,6 +59,7 @@ def test_sidecars_follow_their_database(tmp_path):
     ]
 
 
+@pytest.mark.posix("a disk that minds case")
 def test_case_variants_on_a_disk_that_minds_case(tmp_path):
     found = walked(tmp_path, {".config/tool/a": "", ".config/Tool/a": "", ".config/TOOL/a": ""})
     assert found == [("file", "tool", ".config/Tool/a"), ("file", "tool", ".config/tool/a")]
@@ -71,6 +73,7 @@ def test_any_spelling_is_found_once_on_a_disk_that_ignores_case(tmp_path):
     ]
 
 
+@pytest.mark.posix("a disk that minds case")
 def test_a_disk_ignores_case_if_it_answers_to_a_name_that_it_does_not_list(tmp_path, monkeypatch):
     root = imagefs.Root(str(image(tmp_path, {".outer": None, ".OUTER": None})))
     assert not walk.ignores_case(root, root.top)
@@ -100,6 +103,7 @@ def test_other_links_are_never_followed(tmp_path):
     assert {kind for kind, _, _ in found} == {"symlink", "note"}
 
 
+@pytest.mark.posix("mkdir -p and rm -r")
 def test_a_tree_deeper_than_the_stack(tmp_path):
     deep = ".outer" + "/d" * 1500
     subprocess.run(["mkdir", "-p", str(tmp_path / "home" / deep)], check=True)

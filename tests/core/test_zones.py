@@ -3,10 +3,12 @@
 import base64
 import calendar
 import datetime
+import io
 import os
 import pickle
 import random
 import struct
+import sys
 import time
 from pathlib import Path
 
@@ -18,7 +20,7 @@ from input_kit import HISTORY, Link, collection, contents, make, make_tree, row,
 
 import support
 
-DATABASE = Path("/usr/share/zoneinfo")
+DATABASE = Path(sys.prefix if support.WINDOWS else "/usr", "share/zoneinfo")  # conda's Python brings one
 NAMES = [
     "Europe/Berlin",
     "Europe/Dublin",
@@ -41,9 +43,10 @@ def rules_of(name):
 
 @pytest.fixture
 def set_own_zone(monkeypatch):
-    yield lambda value: (monkeypatch.setenv("TZ", value), time.tzset())
+    apply = getattr(time, "tzset", lambda: None)  # Windows has none
+    yield lambda value: (monkeypatch.setenv("TZ", value), apply())
     monkeypatch.undo()
-    time.tzset()
+    apply()
 
 
 def days(first, last):
@@ -59,6 +62,7 @@ def moments(zone):
 
 
 @pytest.mark.parametrize("name", NAMES)
+@pytest.mark.posix("a C library that reads zone files")
 def test_offsets_match_the_c_library(name, set_own_zone):
     zone = tzif.parse(rules_of(name))
     set_own_zone(name)
@@ -69,7 +73,7 @@ def test_offsets_match_the_c_library(name, set_own_zone):
 @pytest.mark.parametrize("name", NAMES)
 def test_wall_clock_times_match_zoneinfo(name):
     zoneinfo = pytest.importorskip("zoneinfo")  # from Python 3.9
-    zone, reference = tzif.parse(rules_of(name)), zoneinfo.ZoneInfo(name)
+    zone, reference = tzif.parse(rules_of(name)), zoneinfo.ZoneInfo.from_file(io.BytesIO(rules_of(name)))
     start = datetime.datetime(1970, 1, 1, tzinfo=reference)
     for local in moments(zone):
         assert zone.to_utc(local) == (start + datetime.timedelta(seconds=local)).timestamp()
@@ -84,6 +88,7 @@ def test_wall_clock_times_match_zoneinfo(name):
         "AAA-10BBB,M10.5.6,M2.5.0/3",
     ],
 )
+@pytest.mark.posix("a C library that reads POSIX zone rules")
 def test_posix_rules_match_the_c_library(rule, set_own_zone):
     zone = tzif.parse(tzif.from_rule(rule))
     set_own_zone(rule)
