@@ -67,7 +67,7 @@ class Image:
             (top / directory).mkdir(parents=True)
 
     def write(self, path, content="x", owner=None):
-        self.owners[str(self.top / path)] = owner
+        self.owners[Root(str(self.top)).local("/" + path)] = owner
         return support.write(self.top / path, content)
 
     def files(self):
@@ -321,9 +321,11 @@ def test_the_disk_is_searched_for_projects_that_nothing_names(image):
 def test_a_repository_is_a_project_if_it_holds_agent_files(image):
     for path in ("a/.git/HEAD", "a/.mcp.json", "b/.git/HEAD", "b/.github/workflows/ci.yml", "c/AGENTS.md"):
         image.write("data/" + path)
-    assert list(project_search.marked(Root(str(image.top)), CATALOG)) == [str(image.top / "data/a")]
+    root = Root(str(image.top))
+    assert list(project_search.marked(root, CATALOG)) == [root.local("/data/a")]
 
 
+@pytest.mark.posix("/proc/mounts of a live host")
 def test_the_search_names_the_network_mounts_that_it_leaves_out(image):
     image.write("proc/mounts", "h:/x /mnt/a\\040b nfs4 rw 0 0\n/dev/a /data ext4 rw 0 0\n")
     image.write("mnt/a b/.crush/a"), image.write("data/.crush/a")

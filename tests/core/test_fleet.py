@@ -127,4 +127,4 @@ def test_the_output_file_is_not_read_back(tmp_path):
 def test_inputs_without_an_inventory(tmp_path):
     result = support.run("inventory", support.write(tmp_path / "a.txt", "timed out\n"))
     assert (result.code, result.out) == (1, "") and "a.txt: no inventory lines" in result.err
-    assert support.run("inventory", tmp_path / "x") == (2, "", f"error: {tmp_path}/x: no such file or directory\n")
+    assert support.run("inventory", tmp_path / "x") == (2, "", f"error: {tmp_path / 'x'}: no such file or directory\n")

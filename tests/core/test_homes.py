@@ -130,7 +130,9 @@ def test_windows_reads_the_profile_list(tmp_path, monkeypatch):
     top = image(tmp_path, {"C/Windows/System32/config/systemprofile": None, "D/Profiles/carol": None})
     monkeypatch.setitem(sys.modules, "winreg", Registry())
     monkeypatch.setattr(accounts, "sys", types.SimpleNamespace(platform="win32"))
-    result = homes.find(imagefs.Root(str(top), live=True))
+    root = imagefs.Root(str(top))
+    root.live = True  # only now, or on Windows its drives would be this machine's
+    result = homes.find(root)
     assert [(home.user, home.path) for home in result.homes] == [
         ("systemprofile", "/C/Windows/System32/config/systemprofile"),
         ("carol", "/D/Profiles/carol"),

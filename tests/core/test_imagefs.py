@@ -35,7 +35,9 @@ def test_paths_resolve_inside_the_root(root, path):
 
 
 @pytest.mark.parametrize(
-    "path", ["/escapes/file", "/climbs_out", "/../outside", "/loop", "srv/App", "", "/srv/app", "/a\0b", "/\ud800"]
+    "path",
+    ["/escapes/file", "/climbs_out", "/../outside", "/loop", "srv/App", "", "/a\0b", "/\ud800"]
+    + [pytest.param("/srv/app", marks=pytest.mark.posix("a disk that minds case"))],
 )
 def test_what_is_not_in_the_evidence_does_not_resolve(root, path):
     assert root.resolve(path) is None

@@ -242,8 +242,11 @@ def test_windows_names_in_another_case(build):
     ]
 
 
-def test_case_matters_on_linux(build):
-    assert detect(build({"home/alice/.CLAUDE/x": ""}))["files"] == []
+@pytest.mark.parametrize(
+    "kind", [pytest.param("directory", marks=pytest.mark.posix("a disk that minds case")), "tar", "zip"]
+)
+def test_case_matters_on_linux(tmp_path, kind):
+    assert detect(make(kind, tmp_path, {"home/alice/.CLAUDE/x": ""}))["files"] == []
 
 
 @pytest.mark.parametrize("target", ["dotfiles/claude", "/home/alice/dotfiles/claude"])
