@@ -33,7 +33,7 @@ def test_the_readme_s_first_command_tells_the_example_s_story(tmp_path, monkeypa
 
 def test_ci_runs_the_readme_s_test_command():
     (command,) = [line for line in text_of("README.md").splitlines() if line.endswith("/tox")]
-    assert command in text_of(".ci/run").splitlines()
+    assert command in map(str.strip, text_of(".ci/run").splitlines())
 
 
 def test_every_field_and_limit_is_described():

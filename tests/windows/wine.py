@@ -13,6 +13,7 @@ import fcntl
 import os
 import shlex
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -99,7 +100,7 @@ class Machine:
     def _install(self):
         packages, python = self.folder / "packages", self.drive / "python"
         create = ["micromamba", "create", "-qy", "--platform", "win-64", "-c", "conda-forge", "-p", str(packages)]
-        subprocess.run([*create, f"python={PYTHON}", "powershell"], check=True)
+        subprocess.run([*create, f"python={PYTHON}", "powershell", "zstd"], check=True)
         # On Linux, micromamba puts some packages in `lib`, which would hide Python's own `Lib`.
         for name in ("lib", "bin"):
             shutil.rmtree(packages / name, ignore_errors=True)
@@ -114,6 +115,7 @@ class Machine:
 @contextlib.contextmanager
 def running(folder):
     """The machine in `folder`, built if need be, switched on, with a fresh copy of the checkout."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # or the machine would outlive this process
     machine = Machine(folder)
     if ROOT in (machine.folder, *machine.folder.parents):
         sys.exit(f"{folder} is inside the checkout, which is copied into it: choose another folder")
