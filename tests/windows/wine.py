@@ -84,9 +84,7 @@ class Machine:
 
     def _cut_links(self):
         """Wine links a profile's folders to the home, and device names to the host's devices."""
-        for path in [*self.drive.glob("users/**/*"), *self.drive.parent.glob("dosdevices/*")]:
-            if path.is_symlink() and path.name != "c:":
-                path.unlink()
+        self._quietly("find", "users", "../dosdevices", "-type", "l", "!", "-name", "c:", "-delete")
 
     def build(self):
         for folder in (self.drive, self.folder / "home", self.folder / "tmp", self.folder / "prefix/dosdevices"):
