@@ -7,10 +7,11 @@ import re
 import sqlite3
 import sys
 import tracemalloc
+from pathlib import Path
 
 import pytest
 from doubleagent.core import outputs
-from doubleagent.parsers import _sqlite_copy
+from doubleagent.parsers import _sqlite_copy, _windows
 from fixtures import claude_code as made
 from fixtures import opencode
 from sqlite_kit import reading, writing
@@ -73,7 +74,8 @@ def test_a_database_read_in_place_may_have_any_name(tmp_path, monkeypatch):
     monkeypatch.setattr(_sqlite_copy, "_LARGEST_SPARED", 0)
     with writing(tmp_path / "plain", "CREATE TABLE a (n); INSERT INTO a VALUES (7)"):
         pass
-    path = support.write(tmp_path / "odd" / "a%41?mode=rw#b", (tmp_path / "plain").read_bytes())
+    name = "a%41#b" if support.WINDOWS else "a%41?mode=rw#b"  # Windows allows no `?` in a name
+    path = support.write(tmp_path / "odd" / name, (tmp_path / "plain").read_bytes())
     with reading(path) as db:
         assert ([row["n"] for row in db.rows("a")], db.report.problems) == ([7], [])
     assert [file for file in path.parent.iterdir() if file.is_file()] == [path]
@@ -88,9 +90,11 @@ def test_a_strict_table_is_read(tmp_path):
 
 
 def test_a_tree_deeper_than_the_stack_is_collected_unpacked_and_removed(tmp_path, temp_root):
-    root = folder = collecting.image(tmp_path / "image", {"home/al/.claude/a": ""})
+    root = collecting.image(tmp_path / "image", {"home/al/.claude/a": ""})
+    folder = Path(_windows.extended(str(root)))
+    depth = 150 if support.WINDOWS else 1500  # Wine takes minutes for more, and this passes Windows' 260 characters
     try:
-        for name in ["home", "al", ".claude", *"d" * 1500]:
+        for name in ["home", "al", ".claude", *"d" * depth]:
             folder /= name
             folder.mkdir(exist_ok=True)
         (folder / "leaf").write_bytes(b"deep")

@@ -1,8 +1,6 @@
 """The tool as a process: dropped-in parsers, workers, signals, a full disk, and every way to install it."""
 
 import os
-import pty
-import resource
 import shutil
 import signal
 import subprocess
@@ -15,6 +13,11 @@ from fixtures import claude_code as made
 
 import support
 
+if not support.WINDOWS:
+    import pty
+    import resource
+
+START_METHODS = [pytest.param("fork", marks=pytest.mark.posix("fork")), "spawn"]
 RUNTIME = ("doubleagent.py", "catalog.txt", "core", "parsers")
 OUTPUTS = ("timeline.jsonl", "sessions.jsonl")
 
@@ -41,7 +44,7 @@ def everything(tmp_path_factory):
     for module in sorted((support.ROOT / "parsers").glob("[a-z]*.py")):
         if (support.ROOT / "tests/parsers/fixtures" / module.name).exists():
             __import__(f"fixtures.{module.stem}", fromlist=["build"]).build(top / "images" / module.stem)
-    images = sorted((top / "images").iterdir())
+    images = sorted((top / "images").iterdir())[:: 6 if support.WINDOWS else 1]  # files are slow under Wine
     assert support.run("timeline", *images, "-o", top / "out", "--jobs", "1").code == 0
     return images, outputs(top / "out")
 
@@ -56,20 +59,21 @@ def assert_same_timeline(everything, tmp_path, command, *options, **environment)
     assert outputs(tmp_path / "out") == expected
 
 
+@pytest.mark.posix("finds other Pythons by their Linux names")
 @pytest.mark.parametrize("version", ["3.6", "3.14"])
 def test_the_oldest_and_newest_python_give_the_same_bytes(everything, tmp_path, version):
     command = [support.need(f"python{version}"), "-I", "-S", support.TOOL]
     assert_same_timeline(everything, tmp_path, command, LANG="C", LC_ALL="C", TZ="Pacific/Auckland")
 
 
-@pytest.mark.parametrize("method", ["fork", "spawn"])
+@pytest.mark.parametrize("method", START_METHODS)
 def test_any_number_of_workers_gives_the_same_bytes(everything, tmp_path, method):
     tool = copy_tool(tmp_path / "stick")
     assert_same_timeline(everything, tmp_path, [sys.executable, tool], "--jobs", "3", DOUBLEAGENT_START_METHOD=method)
     assert list(tool.parent.rglob("__pycache__")) == []
 
 
-@pytest.mark.parametrize("method", ["fork", "spawn"])
+@pytest.mark.parametrize("method", START_METHODS)
 def test_vendored_in_a_kit_with_its_own_core_and_parsers(everything, tmp_path, method):
     copy_tool(tmp_path / "kit/vendor")
     for name in ("kit/__init__.py", "kit/vendor/__init__.py"):
@@ -83,7 +87,7 @@ def test_vendored_in_a_kit_with_its_own_core_and_parsers(everything, tmp_path, m
 
 
 @pytest.mark.skipif(sys.version_info < (3, 9), reason="the build back end needs a newer Python than the tool")
-@pytest.mark.parametrize("how", ["wheel", "git"])
+@pytest.mark.parametrize("how", ["wheel", pytest.param("git", marks=pytest.mark.posix("runs Linux's git"))])
 def test_installed_outside_the_checkout(everything, tmp_path, how):
     source, site = tmp_path / "source", tmp_path / "site"
     copy_tool(source, (*RUNTIME, "collectors", "pyproject.toml", "README.md"))
@@ -101,7 +105,8 @@ def test_installed_outside_the_checkout(everything, tmp_path, how):
         package = f"git+{source.as_uri()}"
     subprocess.run([*pip, "install", *offline, "--target", str(site), package], check=True)
     shutil.rmtree(str(source))
-    for command in ([sys.executable, "-m", "doubleagent"], [sys.executable, site / "bin/doubleagent"]):
+    launcher = [site / "bin/doubleagent.exe"] if support.WINDOWS else [sys.executable, site / "bin/doubleagent"]
+    for command in ([sys.executable, "-m", "doubleagent"], launcher):
         assert_same_timeline(everything, tmp_path, command, PYTHONPATH=str(site), DOUBLEAGENT_START_METHOD="spawn")
 
 
@@ -111,7 +116,7 @@ def test_a_python_without_optional_modules_loses_only_what_needs_them(tmp_path):
     script = (
         "import sys\nsys.modules.update(sqlite3=None, lzma=None, bz2=None)\nimport doubleagent\ndoubleagent.console()"
     )
-    argv = ("timeline", tmp_path / "image", "-o", tmp_path / "out")
+    argv = ("timeline", tmp_path / "image", "-o", tmp_path / "out", "--jobs", "1")  # a spawned worker would have them
     done = support.spawn(*argv, python=(sys.executable, "-B", "-c"), tool=script, cwd=str(support.ROOT))
     assert (done.code, "claude-code" in done.out) == (0, True)
     assert any(line.startswith("problem:") and "sqlite3" in line for line in done.out.splitlines())
@@ -120,13 +125,13 @@ def test_a_python_without_optional_modules_loses_only_what_needs_them(tmp_path):
 # Dropped-in parsers
 
 MISBEHAVING = """
-import os, signal, time
+import os, time
 from ._contract import Parser, Session, Store
 
 def read(source):
     yield Session(source, source.stem).user(source.stem, 1790847000)
     if source.stem == "dies":
-        os.kill(os.getpid(), signal.SIGKILL)
+        os.kill(os.getpid(), 9)  # SIGKILL, or on Windows an exit code
     if source.stem == "stalls":
         open(os.environ["TMPDIR"] + ".stalling", "w").close()
         time.sleep(100)
@@ -179,7 +184,7 @@ def test_a_worker_that_dies_or_stalls_costs_one_file(tmp_path, tool):
     found, problems = texts(tmp_path, tool, "--jobs", "2", "--max-stall-seconds", "3")
     assert found == ["fine", "hello", "junk"]
     assert [problem.split(".odd/")[1][:41] for problem in problems] == [
-        "dies.log: the worker died (signal 9)",
+        f"dies.log: the worker died ({'exit code' if support.WINDOWS else 'signal'} 9)",
         "junk.log: parser fault: AttributeError: '",
         "stalls.log: no progress in 3 seconds; --m",
     ]
@@ -188,9 +193,10 @@ def test_a_worker_that_dies_or_stalls_costs_one_file(tmp_path, tool):
 # Ending early
 
 
+@pytest.mark.posix("signals a process group")
 @pytest.mark.parametrize("jobs", ["1", "2"])
-@pytest.mark.parametrize("signal_number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-def test_a_run_that_is_ended_leaves_the_earlier_outputs_intact(tmp_path, tool, temp_root, signal_number, jobs):
+@pytest.mark.parametrize("signal_name", ["SIGINT", "SIGTERM", "SIGKILL"])
+def test_a_run_that_is_ended_leaves_the_earlier_outputs_intact(tmp_path, tool, temp_root, signal_name, jobs):
     out, marker = tmp_path / "out", temp_root.with_suffix(".stalling")
     texts(tmp_path, tool)
     before = outputs(out)
@@ -201,10 +207,10 @@ def test_a_run_that_is_ended_leaves_the_earlier_outputs_intact(tmp_path, tool, t
     while not marker.exists() and process.poll() is None:
         time.sleep(0.02)
     marker.unlink()
-    os.killpg(process.pid, signal_number)
+    os.killpg(process.pid, getattr(signal, signal_name))
     err = process.communicate(timeout=60)[1]
     assert outputs(out) == before
-    if signal_number != signal.SIGKILL:
+    if signal_name != "SIGKILL":
         assert (process.returncode, err, os.listdir(str(temp_root))) == (130, b"interrupted\n", [])
     else:
         (tmp_path / "image/home/alice/.odd/stalls.log").unlink()
@@ -212,6 +218,7 @@ def test_a_run_that_is_ended_leaves_the_earlier_outputs_intact(tmp_path, tool, t
     assert sorted(os.listdir(str(out))) == ["inventory.json", "sessions.jsonl", "timeline.jsonl"]
 
 
+@pytest.mark.posix("setrlimit")
 @pytest.mark.parametrize("limit", [0, 300, 20_000, 70_000, 100_000])
 def test_a_failed_write_is_an_error_and_leaves_the_earlier_outputs_intact(tmp_path, temp_root, limit):
     out = tmp_path / "out"
@@ -228,6 +235,7 @@ def test_a_failed_write_is_an_error_and_leaves_the_earlier_outputs_intact(tmp_pa
     assert ({path.name: path.read_bytes() for path in out.iterdir()}, os.listdir(str(temp_root))) == (before, [])
 
 
+@pytest.mark.posix("setrlimit")
 def test_hostile_sizes_stay_under_a_memory_and_processor_cap(tmp_path):
     def cap():
         resource.setrlimit(resource.RLIMIT_AS, (400 << 20, 400 << 20))
@@ -259,6 +267,7 @@ def test_a_closed_pipe_is_quiet():
     os.close(writer)
 
 
+@pytest.mark.posix("a pseudo-terminal")
 def test_progress_shows_on_a_terminal_and_is_cleared(tmp_path):
     ours, theirs = pty.openpty()
     argv = [sys.executable, support.TOOL, "timeline", str(support.EXAMPLE), "-o", str(tmp_path)]

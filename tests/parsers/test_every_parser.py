@@ -16,7 +16,7 @@ from fuzz_kit import rounds
 
 import support
 
-ROUNDS = len(rounds(9))
+ROUNDS = len(rounds(3 if support.WINDOWS else 9))  # files are slow under Wine; three meet each kind of damage
 PLUGINS = Plugins(catalog.load().agents)
 PARSERS = {name: parser for name, parser in PLUGINS.all().items() if is_working(parser)}
 ODD_VALUES = (None, 7, -1.5, True, "", "text", [], {}, [None], {"type": None}, [[1]])

@@ -17,7 +17,7 @@ ROWS = [("c", "x", 2, "third"), ("a", "y", 1, "first"), ("b", "x", 1, "second"),
 
 @pytest.fixture
 def path(tmp_path):
-    return tmp_path / "a b%20?#.db"
+    return tmp_path / ("a b%20#.db" if support.WINDOWS else "a b%20?#.db")  # Windows allows no `?` in a name
 
 
 def ids(rows):
