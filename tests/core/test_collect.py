@@ -145,6 +145,7 @@ def test_links_and_special_files_are_recorded_and_never_opened(tmp_path):
     assert done.summary["counts"]["collected"] == 0
 
 
+@pytest.mark.posix("a symbolic link on disk")
 def test_dotfiles(tmp_path):
     files = {".claude": "-> dot/claude", "dot/claude/.credentials.json": "", ".codex": "-> /data/codex"}
     done = collect(image(home(tmp_path, files), {"data/codex/history.jsonl": ""}))
@@ -268,7 +269,7 @@ def test_deep_finds_a_project_that_nothing_names(tmp_path):
     assert collect(root, "--deep").pick(ALICE + "code/.aider.chat.history.md", "user", "agent") == ("alice", "aider")
 
 
-@pytest.mark.parametrize("bobs", [".claude", "dot"])
+@pytest.mark.parametrize("bobs", [".claude", pytest.param("dot", marks=pytest.mark.posix("a symbolic link on disk"))])
 def test_an_image_and_its_deep_collection_give_one_timeline(tmp_path, bobs):
     files = {"home/alice/.bashrc": "export CLAUDE_CONFIG_DIR=/data/claude\n", "etc/hostname": "web01\n"}
     if bobs == "dot":

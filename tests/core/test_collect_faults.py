@@ -67,6 +67,7 @@ def test_headers_as_tarfile_reads_them(name, size, mtime):
     assert (member.name, member.size, member.mtime) == (name, size, max(mtime, 0))
 
 
+@pytest.mark.posix("a symbolic link on disk")
 def test_nothing_outside_the_root_is_read(tmp_path):
     outside = image(tmp_path / "outside", {".claude/x": "CANARY", "CLAUDE.md": "CANARY", "v/hermes/_data/x": "CANARY"})
     files = {

@@ -67,6 +67,7 @@ def test_the_counts_are_what_a_collection_takes(tmp_path):
     assert picked(inventory(root)[0], "files", "bytes") == [(5, counts["collected_bytes"])]
 
 
+@pytest.mark.posix("a symbolic link on disk")
 def test_links_are_not_counted(tmp_path):
     files = {".qwen/link": "-> /x", ".claude/a/b/one": "1", ".claude/a/b/link": "-> one"}
     root = image(tmp_path, {"home/a/" + name: content for name, content in files.items()})

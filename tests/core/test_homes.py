@@ -54,6 +54,7 @@ def test_system_paths_and_shared_profiles_are_dropped(tmp_path):
     assert found(top) == [("public", "/home/public"), ("temperance", "/Users/temperance")]
 
 
+@pytest.mark.posix("a symbolic link on disk")
 def test_a_home_behind_a_link_is_one_home(tmp_path):
     top = image(tmp_path, {"home": "-> /var/home", "var/home/alice": None}, {"alice": "/home/alice"})
     assert found(top) == [("alice", "/var/home/alice")]

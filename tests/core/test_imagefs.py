@@ -6,7 +6,9 @@ from doubleagent.core import imagefs
 from collecting import image
 
 
-@pytest.fixture(params=["links on disk", "links in a table"])
+@pytest.fixture(
+    params=[pytest.param("links on disk", marks=pytest.mark.posix("symbolic links on disk")), "links in a table"]
+)
 def root(request, tmp_path):
     image(tmp_path, {"outside/file": "x"})
     top = image(tmp_path / "image", {"srv/App/file": "x"}, {"alice": "/home/alice"})

@@ -37,7 +37,7 @@ def discover(home, problems=None, **options):
     said = [] if problems is None else problems
     root = Root(str(home.parent.parent))
     found = projects.discover(
-        str(home), "/home/ann", root, catalog.load(), problem=lambda *p: said.append(p), **options
+        root.local("/home/ann"), "/home/ann", root, catalog.load(), problem=lambda *p: said.append(p), **options
     )
     found = list(found)
     assert problems is not None or said == []
@@ -143,7 +143,8 @@ def test_forms_of_a_reference(home, recorded, expected, escaped):
 
 def test_a_windows_home_ignores_case_on_any_disk(tmp_path):
     home = support.write(tmp_path / "users/Al/.Claude/history.jsonl", {"project": APP}).parent.parent
-    assert list(projects.discover(str(home), "/users/Al", Root(str(tmp_path)), catalog.load())) == [APP]
+    root = Root(str(tmp_path))
+    assert list(projects.discover(root.local("/home/ann"), "/users/Al", root, catalog.load())) == [APP]
 
 
 def test_a_tilde_is_the_home_when_deep(home):
@@ -227,6 +228,6 @@ def test_only_an_existing_directory_that_is_no_home_is_located(home, tmp_path):
     support.write(tmp_path / "srv/app/file")
     root = Root(str(tmp_path))
     for reference in (APP, "c:/SRV/app", "/../../srv/app/"):
-        assert projects.locate(root, reference, {str(home)}) == str(tmp_path / "srv/app")
+        assert projects.locate(root, reference, {root.local("/home/ann")}) == root.local(APP)
     for reference in ("/home/ann", "/srv/gone", "/srv/app/file", "srv/app", "/srv/\0", str(tmp_path / "srv/app")):
-        assert projects.locate(root, reference, {str(home)}) is None
+        assert projects.locate(root, reference, {root.local("/home/ann")}) is None

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from doubleagent.core import archive, sidecar, unpacked
+from doubleagent.parsers._windows import plain
 from input_kit import (
     FOLDER,
     HISTORY,
@@ -57,7 +58,7 @@ def test_unpacks_into_the_work_directory_and_leaves_nothing(tmp_path, temp_root)
     path = make_tar(tmp_path, {HISTORY: "{}"})
     for options, folder in (({}, temp_root), ({"work_dir": str(tmp_path / "work")}, tmp_path / "work")):
         with opened(path, **options) as evidence:
-            assert folder in Path(evidence.files[0].local).parents
+            assert folder in Path(plain(evidence.files[0].local)).parents
             assert evidence.files[0].mtime == MTIME
         assert list(folder.iterdir()) == []
 

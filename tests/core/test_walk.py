@@ -81,6 +81,7 @@ def test_a_disk_ignores_case_if_it_answers_to_a_name_that_it_does_not_list(tmp_p
     assert walk.ignores_case(root, root.top)
 
 
+@pytest.mark.posix("a symbolic link on disk")
 def test_links_to_dotfiles_in_the_home_are_read_as_the_directory(tmp_path):
     files = {".outer": "-> /home/dot/outer", ".config": "-> dot/config", "dot/outer/a": "", "dot/config/tool/b": ""}
     assert sorted(walked(tmp_path, files)) == [
@@ -90,11 +91,13 @@ def test_links_to_dotfiles_in_the_home_are_read_as_the_directory(tmp_path):
     ]
 
 
+@pytest.mark.posix("a symbolic link on disk")
 def test_a_directory_reached_twice_is_read_once(tmp_path):
     files = {".outer/a": "", ".outer-old": "-> .outer", ".outer-1": "-> dot", ".outer-2": "-> dot", "dot/b": ""}
     assert [path for kind, _, path in walked(tmp_path, files) if kind == "file"] == [".outer/a", ".outer-1/b"]
 
 
+@pytest.mark.posix("a symbolic link on disk")
 def test_other_links_are_never_followed(tmp_path):
     links = {".outer-away": "-> /data", ".outer-home": "-> .", ".outer-gone": "-> nowhere", ".outer/keys": "-> ../.ssh"}
     found = walked(tmp_path, {**links, ".ssh/id": "", "../data/a": "", "state.db": "-> .ssh/id"})
