@@ -21,6 +21,8 @@ _TYPES = {
     stat.S_IFCHR: "device",
     stat.S_IFBLK: "device",
 }
+# Windows makes up a mode, and gives 0 for every owner. An empty `mode` says that `uid` and `gid` are unknown too.
+_HAS_OWNERS = os.name != "nt"
 _UNKNOWN = os.stat_result((0,) * 10)
 # ASCII, so that a name which is not UTF-8 survives as escapes and no tool finds a line break inside a row.
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
@@ -62,7 +64,7 @@ class Manifest:
             "btime": birthtime.of(found.local, known) if found.stat else 0,
             "uid": known.st_uid,
             "gid": known.st_gid,
-            "mode": f"{stat.S_IMODE(known.st_mode):o}" if found.stat else "",
+            "mode": f"{stat.S_IMODE(known.st_mode):o}" if found.stat and _HAS_OWNERS else "",
             "sha256": sha256,
             "secret": secret,
             "status": status,

@@ -10,21 +10,22 @@ from typing import BinaryIO, Iterator, List
 
 from ..parsers._text import chunks_of
 from .imagefs import to_local
-from .outputs import create_private, remove_tree
+from .outputs import create_private, extended, remove_tree
+from .systems import identity
 
 ARCHIVE, SIDECAR = ".tar.gz", ".tar.gz.sha256"
 MANIFEST, SUMMARY, LOG = ".manifest.jsonl", ".collection.json", ".log"
 INSIDE = {"manifest.jsonl": MANIFEST, "collection.json": SUMMARY, "collector.log": LOG}  # also in the archive
 # The archive comes last: once it is there, so is the rest.
 _SUFFIXES = (MANIFEST, SUMMARY, LOG, SIDECAR, ARCHIVE)
-_ANY_COLLECTION = re.compile(r"[^\\/]*_[0-9]{8}T[0-9]{6}Z_agent-artifacts")
+_ANY_COLLECTION = re.compile(r"[\\/][^\\/]*_[0-9]{8}T[0-9]{6}Z_agent-artifacts")
 
 
 class Output:
     def __init__(self, directory: str, host: str) -> None:
-        os.makedirs(directory, mode=0o700, exist_ok=True)
+        os.makedirs(extended(directory), mode=0o700, exist_ok=True)
         self.directory = directory
-        self._real = os.path.join(os.path.realpath(directory), "")
+        self._identity = identity(os.path.join(extended(directory), ""), past_link=True)
         label = re.sub(r"[^A-Za-z0-9._-]", "_", host)[:64].lstrip(".-") or "host"
         while not self._claim(label):  # another run took this second's name
             time.sleep(0.1)
@@ -33,8 +34,8 @@ class Output:
         self.started = time.time()
         self.stem = f"{label}_{time.strftime('%Y%m%dT%H%M%SZ', time.gmtime(self.started))}_agent-artifacts"
         self._hidden_name = f".{self.stem}.partial"
-        self.staging = os.path.join(self.directory, self._hidden_name)
-        if any(os.path.lexists(self.path(suffix)) for suffix in ("", *_SUFFIXES)):
+        self.staging = os.path.join(extended(self.directory), self._hidden_name)
+        if any(os.path.lexists(self._final(suffix)) for suffix in ("", *_SUFFIXES)):
             return False
         try:
             os.mkdir(self.staging, 0o700)
@@ -47,6 +48,10 @@ class Output:
 
     def path(self, suffix: str) -> str:
         return os.path.join(self.directory, self.stem + suffix)
+
+    def _final(self, suffix: str) -> str:
+        """`path` is for people to read, and this for opening: Windows limits the length of the other."""
+        return extended(self.path(suffix))
 
     def draft(self, suffix: str) -> str:
         return os.path.join(self.staging, f"{_SUFFIXES.index(suffix)}.partial")
@@ -67,8 +72,8 @@ class Output:
         """Whether a file belongs to another collection in the output folder."""
         if "_agent-artifacts" not in local:
             return False
-        real = os.path.realpath(local).replace("\\\\?\\", "")
-        return real.startswith(self._real) and bool(_ANY_COLLECTION.match(real, len(self._real)))
+        folders = (local[: match.start() + 1] for match in _ANY_COLLECTION.finditer(local))
+        return any(identity(folder, past_link=True) == self._identity for folder in folders)
 
     def publish(self) -> str:
         """Write the sidecar, give every file its name, and return the archive's SHA-256."""
@@ -81,7 +86,7 @@ class Output:
         moved: List[str] = []
         try:
             for suffix in _SUFFIXES:
-                moved.append(self.path(suffix))
+                moved.append(self._final(suffix))
                 os.rename(self.draft(suffix), moved[-1])
         except BaseException:
             for path in reversed(moved):
@@ -95,7 +100,7 @@ class Output:
         import tarfile
 
         top = os.path.join(self.staging, "copy")
-        with tarfile.open(self.path(ARCHIVE), "r|gz", encoding="utf-8") as tar:
+        with tarfile.open(self._final(ARCHIVE), "r|gz", encoding="utf-8") as tar:
             for member in tar:
                 *folders, name = to_local(member.name).split("/")
                 path = os.path.join(_make_folders(top, folders), name)
@@ -104,7 +109,7 @@ class Output:
                 with create_private(path) as file:
                     shutil.copyfileobj(source, file)
                 os.utime(path, (member.mtime, member.mtime))
-        os.rename(top, self.path(""))
+        os.rename(top, self._final(""))
         return self.path("")
 
     def clean(self) -> None:
