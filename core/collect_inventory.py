@@ -69,6 +69,8 @@ def _count(scope: Scope, full: bool, log: Log) -> Dict[str, Tallies]:
 
         for found in walk.walk_place(scope.root, local, whole, scope.catalog, full=full, table=table, count=count):
             _note(found, path, tallies, log)
+            if found.kind == walk.UNREADABLE:
+                scope.warn_if_blocked(join(path, found.relative), found.detail)
 
     for home in (home for home in scope.homes if not home.error):
         log.say(f"home of {home.user}: {home.path}")

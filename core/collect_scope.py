@@ -3,15 +3,22 @@
 import argparse
 import os
 import sys
-from typing import Dict, Iterator, List, NamedTuple, Optional, Tuple
+from typing import Dict, Iterator, List, NamedTuple, Optional, Set, Tuple
 
-from . import catalog, homes, volumes
+from ..parsers._files import IN_THE_CLOUD, reason
+from . import catalog, homes, systems, volumes
 from .collect_budget import Budget
+from .collect_disk import Disk
 from .collect_log import Log
 from .errors import Fatal
 from .imagefs import Root, is_within
 
 _MOST_NOTES = 20
+# Reasons that being root or Administrator does not cure, so that nobody expects them.
+_ADVICE = {
+    "operation not permitted": "on macOS, give Full Disk Access to the program that starts the collector",
+    IN_THE_CLOUD: "nothing was downloaded",
+}
 
 
 class Project(NamedTuple):
@@ -40,6 +47,7 @@ class Scope:
         self.projects: List[Project] = []
         self.work_dir: Optional[str] = None  # for the private copies through which databases are read
         self._problems = 0
+        self._warned: Set[Tuple[str, str]] = set()
         self._tell()
 
     def covers(self, user: str) -> bool:
@@ -56,7 +64,7 @@ class Scope:
         given = [(self.enclosing_user(local), local) for local in self._given]
         marked = list(self._marked_projects(budget)) if deep and not self._args.no_projects else []
         for user, local in named + given + marked:
-            found.setdefault(homes.identity(local), Project(user, self.root.host_path(local), local))
+            found.setdefault(systems.identity(local), Project(user, self.root.host_path(local), local))
         self.projects = list(found.values())
         if budget.is_late():
             self._log.warn("--max-seconds ended the search for projects; some may be missing")
@@ -64,7 +72,7 @@ class Scope:
     def _named_projects(self, budget: Budget, read_secrets: bool, deep: bool) -> Iterator[Tuple[str, str]]:
         from . import projects
 
-        not_projects = {homes.identity(home.local) for home in self.all_homes}
+        not_projects = {systems.identity(home.local) for home in self.all_homes}
         for home in (home for home in self.homes if not home.error):
             for path in projects.discover(
                 home.local,
@@ -77,24 +85,35 @@ class Scope:
                 work_dir=self.work_dir,
                 is_late=budget.is_late,
             ):
-                local = self.root.directory(path)
-                if local and homes.identity(local) not in not_projects:
+                local = systems.directory(self.root, path)
+                if not local:
+                    self._tell_if_out_of_reach(path)
+                elif systems.identity(local) not in not_projects:
                     yield home.user, local
+
+    def _tell_if_out_of_reach(self, project: str) -> None:
+        """Most projects that cannot be found were deleted. One behind a closed folder may still be there."""
+        try:
+            self.root.locate(project)
+        except OSError as error:
+            if isinstance(error, PermissionError) or reason(error) in _ADVICE:
+                self.discovery_problem(project, f"{reason(error)}; a project there is not collected")
 
     def _marked_projects(self, budget: Budget) -> Iterator[Tuple[str, str]]:
         from . import project_search
 
-        not_projects = {homes.identity(home.local) for home in self.all_homes}
+        not_projects = {systems.identity(home.local) for home in self.all_homes}
         self._log.say("searching the disk for projects")
         for local in project_search.marked(
             self.root, self.catalog, problem=self.discovery_problem, is_late=budget.is_late
         ):
             user = self.enclosing_user(local) or self.root.owner(local)
-            if self.covers(user) and homes.identity(local) not in not_projects:
+            if self.covers(user) and systems.identity(local) not in not_projects:
                 yield user, local
 
     def discovery_problem(self, path: str, why: str) -> None:
         """A search of a whole disk without root meets thousands of these, so only the first few are notes."""
+        self.warn_if_blocked(path, why.partition(";")[0])
         self._problems += 1
         text = f"discovery: {path}: {why}"
         if self._problems <= _MOST_NOTES:
@@ -103,6 +122,16 @@ class Scope:
         self._log.record(text)
         if self._problems == _MOST_NOTES + 1:
             self._log.note("discovery: more places could not be read; a collection's log has them all")
+
+    def warn_if_blocked(self, path: str, why: str) -> None:
+        """Name the first path of each user that macOS withholds, or that lies in the cloud."""
+        if why not in _ADVICE:
+            return
+        user = self.enclosing_user(self.root.local(path))
+        if (user, why) not in self._warned:
+            self._warned.add((user, why))
+            whose = f"the home of {user}" if user else "the disk"
+            self._log.warn(f"{whose} was not read in full: {path}: {why}; {_ADVICE[why]}")
 
     def enclosing_user(self, local: str) -> str:
         around = [home for home in self.all_homes if is_within(local, home.local)]
@@ -144,6 +173,7 @@ class Scope:
     def _tell(self) -> None:
         for path, why in self.unreadable_sources:
             self._log.warn(f"homes may be missing: {path}: {why}")
+            self.warn_if_blocked(path, why)
         for user in self.users:
             if not homes.select(self.homes, [user]):
                 self._log.warn(f"-u {user}: no home was found for this user")
@@ -152,6 +182,7 @@ class Scope:
         for home in self.homes:
             if home.error:
                 self._log.warn(f"home of {home.user} is not readable: {home.path}")
+                self.warn_if_blocked(home.path, home.error)
         for path, why in self.docker.unreadable:
             self._log.note(f"docker: volumes in {path} were not examined: {why}")
         for path in self.docker.desktop:
@@ -160,10 +191,10 @@ class Scope:
 
 def _open_root(given: Optional[str]) -> Root:
     if given is None:
-        return Root(os.sep, live=True)
+        return Disk(systems.live_top(), live=True)
     if not given:  # an unset shell variable must not turn an image's collection into this machine's
         raise Fatal("-r: no directory is named")
-    root = Root(os.path.realpath(given))
+    root = Disk(os.path.realpath(given))
     try:
         root.listdir(root.top)
     except NotADirectoryError:

@@ -35,6 +35,7 @@ class Store:
         self, scope: Scope, tar: TarWriter, manifest: Manifest, policy: Policy, budget: Budget, log: Log
     ) -> None:
         self._root, self._catalog = scope.root, scope.catalog
+        self._warn_if_blocked = scope.warn_if_blocked
         self._homes = [home.path + "/" for home in scope.homes]
         self._tar, self._manifest, self._policy, self._budget, self._log = tar, manifest, policy, budget, log
 
@@ -66,6 +67,7 @@ class Store:
             self._manifest.add(item, _STATUS_OF_KIND[kind], self._is_secret(item), error=error)
             if kind == walk.UNREADABLE:
                 self._log.say(f"cannot read {item.path}: {error}")
+                self._warn_if_blocked(item.path, error)
 
     def _record_excluded(self, item: Item) -> None:
         if item.found.stat and stat.S_ISDIR(item.found.stat.st_mode):
@@ -134,6 +136,7 @@ class Store:
             item = item._replace(found=item.found._replace(stat=copy.stat))
         if not copy.sha256:
             self._log.say(f"cannot copy {item.path}: {copy.error}")
+            self._warn_if_blocked(item.path, copy.error)
             self._manifest.add(item, "error_copy", secret, error=copy.error)
             return
         if copy.error:

@@ -6,7 +6,7 @@ from typing import Any, Callable, Iterable, Iterator, List, NamedTuple, Optional
 from ..parsers._files import open_evidence
 from ..parsers._limits import MIB, Limits
 from . import catalog as sections
-from . import moved, worktrees
+from . import moved, systems, worktrees
 from . import projects as discovery
 from . import walk as walker
 from .catalog import Catalog, Entry, Table
@@ -110,6 +110,7 @@ class _Finder:
     def __init__(self, root: Root, catalog: Catalog, homes: List[Site], reading: Reading) -> None:
         self._root, self._catalog, self._homes, self._reading = root, catalog, homes, reading
         self._owners = Owners(root, homes)
+        self._is_windows = systems.is_windows(root)  # whose own folders may be `WINDOWS` and `TEMP`
 
     def all(self, projects: List[Site], volumes: Sequence[Any]) -> Iterator[Place]:
         named = [(home, place) for home in self._homes for place in self._named_by(home)]
@@ -124,7 +125,8 @@ class _Finder:
             yield from self._listed(home, "home")
             yield from self._exceptions(home)
         yield from self._in_temp([place.local for _, place in named if place.relative == moved.TEMP])
-        yield from self._listed(Site("", "/", self._root.top), "root")
+        for top in systems.tops(self._root):
+            yield from self._listed(Site("", "/", top), "root")
         for volume in volumes:
             site = Site(VOLUME_USER, volume.path, volume.local)
             yield from (place for place in self._listed(site, "volume") if place.agent == volume.entry.agent)
@@ -197,7 +199,8 @@ class _Finder:
 
     def _in_temp(self, named: List[str]) -> Iterator[Place]:
         table = Table(Entry("", glob, 0) for glob in _TEMP_ROOTS)
-        found = [hit.local for hit in search(self._root, self._root.top, table, fence=self._root.top)]
+        table = table.folded if self._is_windows else table
+        found = [hit.local for top in systems.tops(self._root) for hit in search(self._root, top, table, fence=top)]
         found += [hit.local for home in self._homes for hit in search_glob(self._root, home.local, _HOME_TEMP)]
         for local in dict.fromkeys(found + named):
             if local not in found:

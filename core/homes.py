@@ -6,21 +6,22 @@ import sys
 from typing import Dict, Iterator, List, NamedTuple, Optional, Sequence, Tuple
 
 from ..parsers._files import reason
-from . import accounts
+from . import accounts, systems
 from .imagefs import Root, join, to_text
+from .systems import DATA_VOLUME, identity
 
-PARENTS = ("/home", "/Users", "/usr/home", "/export/home")
-ROOT_HOMES = ("/root", "/var/root")
-# An image's registry is not read. The drive letter makes the names match in any case.
-_SYSTEM_PROFILE = "C:/Windows/System32/config/systemprofile"
-_DEEP_PARENTS = ("C:/Windows/ServiceProfiles", "C:/Windows.old/Users")
+PARENTS = ("/home", "/Users", "/usr/home", "/export/home", DATA_VOLUME + "/Users")
+ROOT_HOMES = ("/root", "/var/root", "/private/var/root", DATA_VOLUME + "/private/var/root")
+# An image's registry is not read.
+_SYSTEM_PROFILE = "/Windows/System32/config/systemprofile"
+_DEEP_PARENTS = ("/Windows/ServiceProfiles", "/Windows.old/Users")
 _SYSTEM_PATHS = frozenset(
     ("/", "/bin", "/sbin", "/usr", "/usr/bin", "/usr/sbin", "/dev", "/dev/null", "/proc", "/sys")
     + ("/nonexistent", "/var/empty", "/private/var/empty")
 )
 # `C:\Users\Default` is the template of new profiles, the others are shared folders or throwaway profiles.
 _NOT_PEOPLE = re.compile(
-    r"(?:[a-z]:)?(?:/windows\.old)?/users/(?:shared|public|default|default user|all users"
+    r"(?:[a-z]:)?(?:/windows\.old|/system/volumes/data)?/users/(?:shared|public|default|default user|all users"
     r"|defaultuser0|(?:umfd-[0-9]+|dwm-[0-9]+|temp)(?:\.[^/]*)?)",
     re.IGNORECASE,
 )
@@ -48,8 +49,9 @@ def find(root: Root, deep: bool = False) -> Homes:
     known = accounts.live(root, problems) if root.live else accounts.of_image(root, problems)
     candidates = [(account.name, account.home) for account in known] + list(_conventional(root, problems))
     if deep:
-        candidates.append(("systemprofile", _SYSTEM_PROFILE))
-        candidates += [home for parent in _DEEP_PARENTS for home in _homes_under(root, parent, problems)]
+        drive = systems.drive_of(root) or "C:"  # a drive letter makes the names match in any case
+        candidates.append(("systemprofile", drive + _SYSTEM_PROFILE))
+        candidates += [home for parent in _DEEP_PARENTS for home in _homes_under(root, drive + parent, problems)]
     found: Dict[object, Home] = {}
     for user, path in candidates:
         home = _examine(root, user, path)
@@ -58,15 +60,6 @@ def find(root: Root, deep: bool = False) -> Homes:
             first = found.setdefault(key, home)
             found[key] = first._replace(names=tuple(dict.fromkeys((*first.names, user))))
     return Homes(list(found.values()), problems)
-
-
-def identity(local: str) -> object:
-    """What tells a directory from others: two spellings or two mounts of it are one."""
-    try:
-        status = os.lstat(local)
-    except OSError:
-        return local
-    return (status.st_dev, status.st_ino) if status.st_ino else local
 
 
 def select(homes: Sequence[Home], users: Sequence[str]) -> List[Home]:
@@ -86,7 +79,7 @@ def is_dropped(path: str) -> bool:
 
 
 def _conventional(root: Root, problems: List[Tuple[str, str]]) -> Iterator[Tuple[str, str]]:
-    drive = os.environ.get("SYSTEMDRIVE", "C:") if root.live and sys.platform == "win32" else ""
+    drive = systems.drive_of(root)
     for place in (*PARENTS[:2], *ROOT_HOMES, *PARENTS[2:]):
         if place in ROOT_HOMES:
             yield "root", place
@@ -111,14 +104,23 @@ def _examine(root: Root, user: str, path: str) -> Optional[Home]:
         return None
     try:
         local = root.locate(path)
-    except PermissionError as error:
+    except OSError as error:
         local = root.local(path)
-        return Home(user, root.host_path(local), local, reason(error)) if _is_listed(root, local) else None
-    except OSError:
-        return None
+        why = _why_out_of_reach(root, path, error)
+        return Home(user, root.host_path(local), local, why) if why and _is_listed(root, local) else None
     if not os.path.isdir(local) or is_dropped(root.host_path(local)):
         return None
     return Home(user, root.host_path(local), local, _why_unreadable(root, local))
+
+
+def _why_out_of_reach(root: Root, path: str, error: OSError) -> str:
+    """Empty for a path that is nobody's home, such as a link on Unix that leads nowhere."""
+    link = root.link_text(root.local(path)) or ""
+    if systems.names_volume(link):
+        return "another volume is mounted on it"
+    if systems.drive_of(root) and path[1:2] == ":":  # a link there leads to a share, or a disk that is locked or gone
+        return f"a link to {link}, which cannot be followed" if link else reason(error)
+    return reason(error) if isinstance(error, PermissionError) else ""
 
 
 def _is_listed(root: Root, local: str) -> bool:
@@ -126,10 +128,12 @@ def _is_listed(root: Root, local: str) -> bool:
     parent, name = os.path.split(local)
     try:
         return name in root.listdir(root.locate(root.host_path(parent)))
-    except PermissionError:
-        return any(account.home == root.host_path(local) for account in root.users())
-    except OSError:
+    except (FileNotFoundError, NotADirectoryError):
         return False
+    except OSError as error:
+        is_an_accounts = any(account.home == root.host_path(local) for account in root.users())
+        # On a live Windows host only the registry, or Windows' own layout, names such a path.
+        return bool(systems.drive_of(root)) or (is_an_accounts and isinstance(error, PermissionError))
 
 
 def _why_unreadable(root: Root, local: str) -> str:

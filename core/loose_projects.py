@@ -3,7 +3,7 @@
 import itertools
 from typing import Any, Callable, Dict, Iterable, List
 
-from . import gitmeta, roles, walk
+from . import gitmeta, roles, systems, walk
 from .catalog import NOT_AGENTS, Catalog
 from .claims import Claims
 from .records import Base
@@ -30,7 +30,7 @@ class Projects:
 
     def add_reference(self, path: str, home: Home) -> None:
         """`home` may lie on another drive."""
-        local = self._root.directory(path)
+        local = systems.directory(self._root, path)
         if local and local not in (self._root.top, home.local):
             path = self._root.host_path(local)
             self.named[path] = local

@@ -1,15 +1,17 @@
 """Searching a disk for the projects that no agent's state names. Aider, for one, records them nowhere."""
 
 import re
-from typing import Callable, Iterator, Set
+from typing import Callable, Iterator, List, Set
 
 from ..parsers._files import reason
+from . import systems
 from .catalog import MARKS, SEARCH_SKIPS, Catalog
 from .imagefs import Root, to_text
 from .search import Problem, ignore, is_directory, search
 
 _REMOTE = re.compile(r"nfs\d?|cifs|smb\w*|afs|ceph|glusterfs|lustre|9p|drvfs|autofs|davfs|fuse\..*")
 _COLLECTION = frozenset(("manifest.jsonl", "fs"))
+_WINDOWS_FOLDERS = ("Windows", "Program")  # how the names of those among the skips begin
 
 
 def marked(
@@ -18,7 +20,8 @@ def marked(
     """The local path of each directory that holds a mark, and of each repository with agent files. Follows no link."""
     marks = {row[0] for row in catalog.rows(MARKS)}
     skips, remote = catalog.patterns(SEARCH_SKIPS), _remote_mounts(root)
-    pending = [(root.top, "")]
+    is_windows = systems.is_windows(root)
+    pending = [(top, "") for top in reversed(_starts(root, problem))]
     while pending:
         local, prefix = pending.pop()
         if is_late():
@@ -35,10 +38,25 @@ def marked(
             yield local
         for name in reversed(names):
             child, relative = root.child(local, name), prefix + to_text(name)
+            if is_windows and not prefix and not name.startswith(_WINDOWS_FOLDERS):
+                relative = "./" + relative  # `C:\dev` and `D:\lib` are people's folders, unlike `/dev` and `/lib`
             if child in remote:
                 problem(root.host_path(child), "a network or virtual file system; not searched for projects")
             elif is_directory(root, child) and not skips.matches(relative):
                 pending.append((child, relative + "/"))
+
+
+def _starts(root: Root, problem: Problem) -> List[str]:
+    """The root, or on a live Windows host each fixed drive, the system's first."""
+    if not systems.drive_of(root):
+        return systems.tops(root)
+    starts = [root.top]
+    for drive, kind in systems.drives().items():
+        if kind == "fixed":
+            starts.append(root.local(drive))
+        elif root.local(drive) != root.top:
+            problem(drive + "/", f"not a fixed drive ({kind}); not searched for projects")
+    return list(dict.fromkeys(starts))
 
 
 def _has_agent_files(root: Root, catalog: Catalog, local: str) -> bool:

@@ -3,7 +3,7 @@
 import re
 from typing import Collection, Dict, Iterator, List, NamedTuple, Optional, Set, Tuple
 
-from . import homes, layouts, volumes, walk
+from . import homes, layouts, systems, volumes, walk
 from .catalog import NOT_AGENTS, Catalog, Table
 from .search import Hit, search
 from .treeroot import TreeRoot
@@ -159,7 +159,7 @@ class Judge:
         has_agent = path in self._candidates and self.has_agent(local)
         if path.endswith("/root") and self.root.directory(path + "/home") and not has_agent:
             return False
-        if not system or self.root.directory(system + "/etc"):
+        if system in ("", systems.DATA_VOLUME) or self.root.directory(system + "/etc"):
             return has_agent or not homes.is_dropped(path[len(system) :])
         is_in_base = any(at in roles.projects or at in roles.homes for at in upward(path))
         return has_agent and not is_named and not (is_in_base and path.endswith("/root"))

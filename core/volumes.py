@@ -1,11 +1,10 @@
 """Finding Docker and Podman volumes, the system's and each user's rootless ones."""
 
-import os
 import stat
-import sys
 from typing import Iterable, Iterator, List, NamedTuple, Optional, Set, Tuple
 
 from ..parsers._files import reason
+from . import systems
 from .catalog import Catalog, Entry
 from .imagefs import Root, is_link, join, to_text
 
@@ -32,7 +31,7 @@ class Volumes(NamedTuple):
 def find(root: Root, home_paths: Iterable[str], catalog: Catalog) -> Volumes:
     """The volumes under the system's roots and under those of each home, given by its host path."""
     homes = list(home_paths)
-    drive = os.environ.get("SYSTEMDRIVE", "C:") if root.live and sys.platform == "win32" else ""
+    drive = systems.drive_of(root)
     places = [drive + path for path in SYSTEM_ROOTS] + [join(home, path) for home in homes for path in HOME_ROOTS]
     disks = [join(home, path) for home in homes for path in _DESKTOP_DISKS]
     found = Volumes([], [], [path for path in disks if root.directory(path)])
@@ -65,7 +64,7 @@ def _volumes(
         folder = root.child(parent, name)
         data = root.child(folder, "_data")
         try:
-            if _is_directory(folder) and _is_directory(data):
+            if _is_directory(root, folder) and _is_directory(root, data):
                 yield Volume(to_text(name), root.host_path(data), data, catalog.volume(to_text(name)))
             elif root.link_text(folder) or root.link_text(data):
                 unreadable.append((root.host_path(data), "a link, which is not followed"))
@@ -75,6 +74,6 @@ def _volumes(
             unreadable.append((root.host_path(data), reason(error)))
 
 
-def _is_directory(local: str) -> bool:
-    status = os.lstat(local)
+def _is_directory(root: Root, local: str) -> bool:
+    status = root.lstat(local)
     return stat.S_ISDIR(status.st_mode) and not is_link(status)
