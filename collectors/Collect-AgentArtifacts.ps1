@@ -77,7 +77,8 @@ param(
 if ($ExecutionContext.SessionState.LanguageMode -ne 'FullLanguage') {
     Write-Error -ErrorAction Continue -Message ('Constrained Language Mode blocks the .NET calls that this script ' +
         'needs, so nothing was collected. Sign it with a certificate that the AppLocker or App Control policy ' +
-        'trusts, run it from a path that the policy allows, or collect from an image of the disk.')
+        'trusts, or put it in a path that the policy allows, and start it with -Command, not -File; or collect ' +
+        'from an image of the disk.')
     exit 2
 }
 
@@ -435,6 +436,13 @@ function Test-Placeholder([int] $attributes) {
     [bool](($attributes -band 0x400000) -or (($attributes -band 0x400) -and ($attributes -band 0x41000)))
 }
 
+# Whether listing a folder, or asking for a name in it, would fetch its listing from the cloud.
+function Test-RemoteFolder([string] $local) {
+    if ($script:OnUnix) { return $false }
+    $attributes = [int][IO.DirectoryInfo]::new($local).Attributes
+    $attributes -gt 0 -and (Test-Placeholder $attributes)
+}
+
 # A disk mounted on a folder, as profile disks are. Like a mount on Unix, it is part of the live host's tree.
 function Test-VolumeMount([string] $linkText) { $linkText -cmatch '\A(\\[\\?]\?\\)?Volume\{[0-9a-fA-F-]{36}\}\\?\z' }
 
@@ -448,6 +456,7 @@ function Get-LinkText([string] $local) {
 
 # The sorted Names in a directory, hidden ones included, or the Error.
 function Get-Listing([string] $local) {
+    if (Test-RemoteFolder $local) { return @{ Names = [string[]]@(); Error = $script:NotRecalled } }
     $above = Join-Local $local ''
     try { $names = [IO.Directory]::GetFileSystemEntries($above) } catch {
         return @{ Names = [string[]]@(); Error = Get-Reason $_ }
@@ -510,6 +519,8 @@ function Initialize-System {
 
 $script:Drive = [regex]::new('\A(?:[\\/]{1,2}[?.]{1,2}[\\/])?([A-Za-z]):(?:[\\/]|\z)')
 $script:MostLinks = 40
+# macOS joins this volume to the root with firmlinks, which other systems, and copies, show as empty folders.
+$script:DataVolume = '/System/Volumes/Data'
 $script:Disk = $null
 
 function New-Disk([string] $top, [bool] $isLive) {
@@ -640,6 +651,7 @@ function Resolve-HostPath([string] $path, $disk = $script:Disk) {
         $local = Join-Local $current $name
         $status = Get-Status $local
         if ($status.Error) { return @{ Error = $status.Error } }
+        if ($status.IsRemote -and $index + 1 -lt $names.Count) { return @{ Error = $script:NotRecalled } }
         if ($status.Type -ne 'symlink') { $current = $local; continue }
         $text = Get-LinkText $local
         if (++$links -gt $script:MostLinks -or -not $text) { return @{ Error = $script:LinkLoop } }
@@ -713,8 +725,8 @@ $script:CommandSeconds = 10
 $script:SystemPath = [regex]::new(
     '\A(?:|/s?bin|/usr(?:/s?bin)?|/dev(?:/null)?|/proc|/sys|/nonexistent|(?:/private)?/var/empty)\z')
 # Default is the template of new profiles; the others are shared folders or throwaway profiles.
-$script:NotPeople = [regex]::new('\A(?:[a-z]:)?/users/(?:shared|public|default|default user|all users|defaultuser0' +
-    '|(?:umfd-[0-9]+|dwm-[0-9]+|temp)(?:\.[^/]*)?)\z', 'IgnoreCase, CultureInvariant')
+$script:NotPeople = [regex]::new('\A(?:[a-z]:|/system/volumes/data)?/users/(?:shared|public|default|default user' +
+    '|all users|defaultuser0|(?:umfd-[0-9]+|dwm-[0-9]+|temp)(?:\.[^/]*)?)\z', 'IgnoreCase, CultureInvariant')
 
 function ConvertFrom-Passwd([string] $text) {
     foreach ($line in $text.Split([char]10) -cnotmatch '\A[#+:-]') {
@@ -804,7 +816,9 @@ function Get-SystemDrive {
 }
 
 function Get-ConventionalAccount($problems) {
-    foreach ($place in '/home/', '/Users/', '/root', '/var/root', '/usr/home/', '/export/home/') {
+    $places = '/home/', '/Users/', '/root', '/var/root', '/private/var/root', "$script:DataVolume/private/var/root",
+        '/usr/home/', '/export/home/', "$script:DataVolume/Users/"
+    foreach ($place in $places) {
         if ($place[-1] -ne '/') { @{ User = 'root'; Path = $place; IsGuess = $true }; continue }
         $parent = (Get-SystemDrive) + $place.TrimEnd('/')
         $listing = Get-HostListing $parent
@@ -838,8 +852,12 @@ function Get-Home($account) {
     if ($found.Error) {
         # On Unix a link that leads nowhere is nobody's home. On Windows it leads to a share or to another disk.
         $isGone = (Test-Absent $found.Error) -or $found.Error -eq $script:LinkLoop
-        if ($isGone -and -not ($script:Disk.HasDrives -and $script:Drive.IsMatch($account.Path))) { return }
         $local, $why = (Get-LocalPath $account.Path), $found.Error
+        if ($isGone -and -not ($script:Disk.HasDrives -and $script:Drive.IsMatch($account.Path))) {
+            if ($script:Disk.IsLive -or (Get-Status $local).Type -ne 'symlink') { return }
+            if (-not (Test-VolumeMount (Get-LinkText $local))) { return }
+            $why = 'another volume is mounted on it'
+        }
         if (-not $account.IsGuess) { Write-Step "profile not accessible (skipped): $($account.Path): $why" }
         if (-not (Test-Listed $local $account)) { return }
     } else {
@@ -1196,10 +1214,22 @@ function Find-NamedProject($place, [bool] $readSecrets, [double] $deadline) {
             return Write-DiscoveryProblem $place.Path $why
         }
         if (Test-Past ($deadline + $script:Budget.Seconds / 10)) { return }
-        $found = Resolve-HostPath $path
-        if ($found.Error -eq $script:NotUtf8) { Write-DiscoveryProblem $path $found.Error }
-        if ($found.Status.Type -eq 'dir') { $found.Local }
+        Resolve-Project $path
     }
+}
+
+# An image of a Mac may have a path elsewhere: its Data volume lacks the links into /private, and may lie in a folder.
+function Resolve-Project([string] $path) {
+    $found = Resolve-HostPath $path
+    if ($found.Status.Type -eq 'dir') { return $found.Local }
+    if ($found.Error -in $script:NotUtf8, $script:Denied, $script:NotRecalled) {
+        return Write-DiscoveryProblem $path $found.Error
+    }
+    if ($path -cnotmatch '\A/.') { return }
+    $private = $path -creplace '\A(?=/(?:etc|tmp|var)(?:/|\z))', '/private'
+    $local = if (-not $private.Equals($path)) { Resolve-Directory $private }
+    if (-not $local) { $local = Resolve-Directory ($script:DataVolume + $private) }
+    if ($local) { $local }
 }
 
 function Get-EnclosingUser($scope, [string] $local) {
@@ -1608,14 +1638,15 @@ function Enter-Link($walk, $link) {
 # The bytes of all regular files in a directory, as far as it can be read; $null if time ran out.
 function Measure-Tree([string] $local) {
     $total, $pending = [long]0, [Collections.Stack]::new()
-    $pending.Push([IO.DirectoryInfo]::new($local))
+    if (-not (Test-RemoteFolder $local)) { $pending.Push([IO.DirectoryInfo]::new($local)) }
     while ($pending.Count) {
         if ($script:Clock.Elapsed.TotalSeconds -ge $script:Budget.Late) { return $null }
         try { $infos = $pending.Pop().GetFileSystemInfos() } catch { continue }
         foreach ($info in $infos) {
             $mayBeLink = [int]$info.Attributes -band 0x400
             if ($mayBeLink -and (Get-Status $info.FullName).Type -notin 'file', 'dir') { continue }
-            if ($info -is [IO.DirectoryInfo]) { $pending.Push($info) } else { $total += $info.Length }
+            if ($info -isnot [IO.DirectoryInfo]) { $total += $info.Length }
+            elseif (-not (Test-Placeholder $info.Attributes)) { $pending.Push($info) }
         }
     }
     $total
@@ -1763,7 +1794,7 @@ $script:WholeBytes = 8MB  # the most that is copied to memory
 $script:PackedPerSecond = 25MB  # a cautious speed of compression, for which a large copy must leave time
 $script:CopyBuffer = [byte[]]::new(1MB)
 $script:DatabaseAttempts = 3
-$script:NotRecalled = 'a cloud placeholder; its content is not on this disk, and was not downloaded'
+$script:NotRecalled = 'stored in the cloud, not on this disk'
 $script:DatabaseChanged = 'the database changed while it was copied; it and its sidecars may be from different moments'
 
 # The staging folder's own file, which goes when it is closed.

@@ -607,7 +607,8 @@ function is_listed(section, path, folded,    set, folder, key, i) {
 
 AWK_FILES='
 # What is on the disk, asked for in batches and remembered. STAT holds the fields of each local path that was examined:
-# mode in hexadecimal, size, mtime, atime, ctime, btime, uid, gid, device and inode. If it is empty, WHY has the cause.
+# mode in hexadecimal, size, mtime, atime, ctime, btime, uid, gid, device, inode and, on BSD, flags. If it is empty, WHY
+# has the cause.
 
 function choose_stat(    pairs, i) {
     i = split("8 file 4 dir a symlink A symlink 1 fifo 2 device 6 device c socket C socket", pairs, " ")
@@ -615,7 +616,7 @@ function choose_stat(    pairs, i) {
     if (output_of("stat -c %f / 2>/dev/null") ~ /^4...$/)
         set_stat("stat -c", "%f %s", " %Y %X %Z %W %u %g %d %i %n", "%N")
     else if (output_of("stat -f %Xp / 2>/dev/null") ~ /^4...$/)
-        set_stat("stat -f", "%Xp %z", " %m %a %c %B %u %g %d %i %N", "%N -> %Y")
+        set_stat("stat -f", "%Xp %z", " %m %a %c %B %u %g %d %i %f %N", "%N -> %Y")
     else fatal("stat takes neither -c nor -f as GNU, busybox or BSD do")
 }
 
@@ -634,6 +635,9 @@ function kind(local) { return local in STAT ? kind_of(STAT[local]) : "" }
 function field(fields, number,    parts) { split(fields, parts, " "); return parts[number] + 0 }
 function is_absent(why) { return why ~ /^(No such file|Not a directory)/ }
 function is_denied(why) { return why ~ /^(Permission denied|Operation not permitted)/ }
+
+# Whether macOS calls a file or folder dataless: reading or listing it would download it.
+function is_in_cloud(local) { return local in STAT && int(field(STAT[local], 11) / 1073741824) % 2 }
 
 # Two spellings or two mounts of a directory are one.
 function identity(local,    parts) {
@@ -680,8 +684,11 @@ function explain(missing,    lines, count, i) {
 
 # Fills CHILD and CHILDREN for each directory, or UNLISTED with the cause.
 function list_all(folders,    fresh, first, following, words, paths, fields, failed, i) {
-    for (i = 1; i <= folders[0]; i++)
-        if (!(folders[i] in CHILDREN)) { CHILDREN[folders[i]] = 0; push(fresh, folders[i]) }
+    for (i = 1; i <= folders[0]; i++) {
+        if (folders[i] in CHILDREN) continue
+        CHILDREN[folders[i]] = 0
+        if (is_in_cloud(folders[i])) UNLISTED[folders[i]] = IN_THE_CLOUD; else push(fresh, folders[i])
+    }
     for (first = 1; first <= fresh[0]; first = following) {
         words = words_from(fresh, first); following = NEXT_WORD
         read_records(in_root("find" words " -mindepth 1 -maxdepth 1 -exec " STAT_ALL " {} +"), paths, fields)
@@ -818,6 +825,7 @@ function trace(path,    rest, any_case, at, here, name, links) {
         if (name == "..") at = parent(at)
         if (name == "" || name == "." || name == "..") continue
         if (kind(at) != "dir") return miss("Not a directory")
+        if (is_in_cloud(at)) return miss(IN_THE_CLOUD)
         if (length(name) > 1024) return miss(NOT_FOUND)    # no disk holds it, and no command might
         if (!((here = at "/" name) in STAT)) { want(here); return miss("") }
         if (STAT[here] == "" && any_case) here = any_spelling(at, name)
@@ -842,7 +850,7 @@ function locate(path,    local) {
     return local
 }
 
-function locate_folder(path,    local) { return kind(local = locate(path)) == "dir" ? local : "" }
+function locate_folder(path,    local) { MISSED = ""; return kind(local = locate(path)) == "dir" ? local : "" }
 
 # Makes locate free of commands for each of these paths.
 function prepare(paths,    open, i, count) {
@@ -962,7 +970,16 @@ function blind_spot(user, path, why,    base) {
 
 function homes_missed(source, why) {
     warn("homes may be missing: " source ": " why)
-    if (starts(source, "/")) blind_spot("", source, why)
+    if (starts(source, "/")) { blind_spot("", source, why); warn_if_blocked(source, why) }
+}
+
+# Names the first path of each user that macOS withholds, or that lies in the cloud. Being root cures neither.
+function warn_if_blocked(path, why,    advice, user) {
+    if (why == IN_THE_CLOUD) advice = "nothing was downloaded"
+    else if (why !~ /^Operation not permitted/) return
+    else advice = "on macOS, give Full Disk Access to the program that starts the collector"
+    if (WARNED[user = enclosing_user(by_text(path)), advice]++) return
+    warn((user == "" ? "the disk" : "the home of " user) " was not read in full: " path ": " why "; " advice)
 }
 
 # A directory server that is down must not use up the time of a console. bash 3.2 would announce each kill.
@@ -1014,8 +1031,8 @@ function is_nobodys(path) {
     path = replace(path, "\\", "/") "/"
     gsub(/\/+/, "/", path)
     return path ~ "^/((usr/)?s?bin/|usr/|dev/(null/)?|proc/|sys/|nonexistent/|(private/)?var/empty/)?$" ||
-        tolower(path) ~ "^([a-z]:)?/users/(shared|public|default|default user|all users|defaultuser0|" \
-            "(umfd-[0-9]+|dwm-[0-9]+|temp)([.][^/]*)?)/$"
+        tolower(path) ~ "^([a-z]:|/system/volumes/data)?/users/(shared|public|default|default user|all users|" \
+            "defaultuser0|(umfd-[0-9]+|dwm-[0-9]+|temp)([.][^/]*)?)/$"
 }
 
 # A path that cannot be reached counts, as unreadable, if an account or a listing vouches for it.
@@ -1057,15 +1074,16 @@ function check_homes(    locals, i, home, local) {
         if (BASE_ERROR[home] == "") BASE_ERROR[home] = local in UNLISTED ? UNLISTED[local] : WHY[local "/."] ""
         if (BASE_ERROR[home] == "") push(READABLE_HOMES, home)
         else warn("home of " BASE_USER[home] " is not readable: " BASE_PATH[home])
+        warn_if_blocked(BASE_PATH[home], BASE_ERROR[home])
     }
 }
 
-function find_homes(    guess, i) {
+function find_homes(    guess, places, count, i) {
     add_accounts()
     add_homes_under("/home"); add_homes_under("/Users")
-    candidate("root", "/root"); guess[CANDIDATES[0]] = 1
-    candidate("root", "/var/root"); guess[CANDIDATES[0]] = 1
-    add_homes_under("/usr/home"); add_homes_under("/export/home")
+    count = split("/root /var/root /private/var/root " DATA_VOLUME "/private/var/root", places, " ")
+    for (i = 1; i <= count; i++) { candidate("root", places[i]); guess[CANDIDATES[0]] = 1 }
+    add_homes_under("/usr/home"); add_homes_under("/export/home"); add_homes_under(DATA_VOLUME "/Users")
     prepare(CANDIDATES)
     for (i = 1; i <= CANDIDATES[0]; i++) add_home(CANDIDATE_USER[i], CANDIDATES[i], !(i in guess))
     if (!ALL_HOMES[0] && !IS_LIVE)
@@ -1291,6 +1309,7 @@ AWK_PROJECTS='
 # Projects: the directories that the sources in each home name, then those given with -p.
 
 function discovery_problem(path, why,    text) {
+    warn_if_blocked(path, why)
     text = "discovery: " path ": " why "; places that it names may be missed"
     if (++DISCOVERY_PROBLEMS <= 20) note(text); else record(text)
 }
@@ -1357,6 +1376,7 @@ function search_folder(at,    home, folder, i, name, state, local) {
 function read_sources(at,    home, relative, entries, i) {
     home = SEARCH_HOME[at]; relative = substr(SEARCH_RELATIVE[at], 2)
     if (TASK == "inventory" && is_listed("secret", relative, FOLDS_SOURCES[home])) return
+    if (is_in_cloud(SEARCH[at])) return discovery_problem(host_path(SEARCH[at]), IN_THE_CLOUD)
     for (i = endings(SEARCH_STATE[at], entries); i > 0; i--) read_source(home, entries[i], SEARCH[at], relative)
 }
 
@@ -1388,6 +1408,16 @@ function add_project(user, local) {
     push(PROJECTS, new_base(user, local))
 }
 
+# Where an image of a Mac may have a path: its Data volume lacks the links into /private, and may lie in a folder.
+function in_private(path) { return path ~ "^/(etc|tmp|var)(/|$)" ? "/private" path : path }
+function locate_project(path,    local) {
+    if ((local = locate_folder(path)) != "") return local
+    if (is_denied(MISSED) || MISSED == IN_THE_CLOUD) { discovery_problem(path, MISSED); return "" }
+    if (path !~ /^\/./) return ""
+    if ((local = locate_folder(in_private(path))) != "") return local
+    return locate_folder(DATA_VOLUME in_private(path))
+}
+
 function add_named_projects(    path, ranks, by_rank, paths, local, i) {
     DISCOVERY_STARTED = now()
     if (!search_homes()) warn("--max-seconds ended the search for projects; some may be missing")
@@ -1396,7 +1426,7 @@ function add_named_projects(    path, ranks, by_rank, paths, local, i) {
     for (i = 1; i <= ranks[0]; i++) push(paths, by_rank[ranks[i]])
     prepare(paths)
     for (i = 1; i <= paths[0]; i++)
-        if ((local = locate_folder(paths[i])) != "" && !(identity(local) in HOME_OF))
+        if ((local = locate_project(paths[i])) != "" && !(identity(local) in HOME_OF))
             add_project(BASE_USER[NAMED_BY[paths[i]]], local)
 }
 
@@ -1452,6 +1482,7 @@ function hand_over(item) { if (TASK == "inventory") tally(item); else survey(ite
 
 function found_trouble(what, base, entry, relative, local, why,    item) {
     ITEM_ERROR[item = new_item(what, base, entry, relative, local)] = why
+    warn_if_blocked(item_path(item), why)
     hand_over(item)
 }
 
@@ -1743,7 +1774,15 @@ function take_files(item,    i, is_group, text) {
         else say("skipped: " text)
         record_group(item, "skipped_size")
     } else if (is_late()) record_group(item, "skipped_time")
-    else add_to_batch(item)
+    else if (!left_in_cloud(item)) add_to_batch(item)
+}
+
+# A database and its sidecars are taken together or not at all.
+function left_in_cloud(item,    i, is_remote) {
+    for (i = item; i <= ITEM_LAST[item]; i++) if (is_in_cloud(ITEM_LOCAL[i])) is_remote = 1
+    if (!is_remote) return 0
+    for (i = item; i <= ITEM_LAST[item]; i++) { ITEM_ERROR[i] = IN_THE_CLOUD; record_copy(i, IS_SECRET[item]) }
+    return 1
 }
 
 # One find measures many directories. It is given the root after each, which it prints and does not enter.
@@ -1966,7 +2005,7 @@ function record_copy(item, is_secret,    why) {
     why = ITEM_ERROR[item]
     if (item in DIGEST) add_row(item, "collected", is_secret, COPY_SIZE[item], DIGEST[item], why)
     else add_row(item, "error_copy", is_secret, "", "", why)
-    if (!(item in DIGEST)) say("cannot copy " item_path(item) ": " why)
+    if (!(item in DIGEST)) { say("cannot copy " item_path(item) ": " why); warn_if_blocked(item_path(item), why) }
     else if (why != "") warn(item_path(item) ": " why)
 }
 '
@@ -2128,6 +2167,8 @@ function set_up_constants() {
     BATCH_BYTES = 32 * 1048576
     CONSOLE = "cat >&2 || cat >/dev/null"    # a console that went away must not cost the collection
     NOT_FOUND = "No such file or directory"
+    IN_THE_CLOUD = "stored in the cloud, not on this disk"
+    DATA_VOLUME = "/System/Volumes/Data"
     CLASS = "[[]!?[^]!][^]]*]"; HEX = "[0-9a-fA-F]"
     SINGLE_QUOTED = replace("^Q([^Q]|QQ)*Q", "Q", APOSTROPHE)
     BASE64 = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
