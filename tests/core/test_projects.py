@@ -142,9 +142,9 @@ def test_forms_of_a_reference(home, recorded, expected, escaped):
 
 
 def test_a_windows_home_ignores_case_on_any_disk(tmp_path):
-    home = support.write(tmp_path / "users/Al/.Claude/history.jsonl", {"project": APP}).parent.parent
+    support.write(tmp_path / "users/Al/.Claude/history.jsonl", {"project": APP})
     root = Root(str(tmp_path))
-    assert list(projects.discover(root.local("/home/ann"), "/users/Al", root, catalog.load())) == [APP]
+    assert list(projects.discover(root.local("/users/Al"), "/users/Al", root, catalog.load())) == [APP]
 
 
 def test_a_tilde_is_the_home_when_deep(home):

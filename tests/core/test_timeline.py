@@ -286,5 +286,5 @@ def test_a_full_disk_names_both_places_that_could_be_full(tmp_path, monkeypatch)
 
     monkeypatch.setattr(merge, "write", fail)
     done = support.run("timeline", support.EXAMPLE, "-o", tmp_path / "out", "--work-dir", tmp_path / "work")
-    wanted = r"error: no space left on device; -o \S+/out has .+ free, --work-dir \S+/work has .+ free\n"
+    wanted = r"error: no space left on device; -o \S+out has .+ free, --work-dir \S+work has .+ free\n"
     assert (done.code, bool(re.fullmatch(wanted, done.err))) == (2, True)

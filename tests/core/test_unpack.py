@@ -163,7 +163,9 @@ def test_a_link_cannot_hide_a_file(tmp_path):
     assert said(evidence.problems, "link of this name")
 
 
-AWKWARD = ["n" * 400 + ".jsonl", "é" * 200 + "/x", "d/" * 2600 + "deep", "caf\udce9", "~stored-1", "a:b", "nul", "x."]
+# Past the longest path of each system. Wine takes minutes over thousands of levels.
+DEEP = ("d" * 130 + "/") * 260 if support.WINDOWS else "d/" * 2600
+AWKWARD = ["n" * 400 + ".jsonl", "é" * 200 + "/x", DEEP + "deep", "caf\udce9", "~stored-1", "a:b", "nul", "x."]
 
 
 def test_names_that_a_disk_cannot_hold(tmp_path, temp_root):
