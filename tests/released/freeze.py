@@ -15,6 +15,7 @@ sys.dont_write_bytecode = True
 HERE = Path(__file__).resolve().parent
 sys.path[:0] = [str(HERE.parent), str(HERE.parent.parent)]
 
+import toolkit  # noqa: E402
 from doubleagent.parsers import _contract  # noqa: E402
 
 import doubleagent  # noqa: E402
@@ -56,6 +57,8 @@ def main(image):
             support.write(folder / name, Path(name).read_bytes())
         os.chdir(str(HERE))
     support.write(folder / "offered.json", json.dumps({"options": options(), "signatures": signatures()}) + "\n")
+    helpers = {name: toolkit.describe(name) for name in toolkit.documented_names()}
+    support.write(folder / "toolkit.json", json.dumps(helpers) + "\n")
 
 
 if __name__ == "__main__":

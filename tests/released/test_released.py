@@ -5,6 +5,7 @@ import json
 
 import freeze
 import pytest
+import toolkit
 
 import support
 
@@ -71,3 +72,13 @@ def test_its_parameters_keep_their_names_and_order(release):
     now = freeze.signatures()
     for name, parameters in read_json(release / "offered.json")["signatures"].items():
         assert now[name][: len(parameters)] == parameters, name
+
+
+def test_its_helpers_for_parsers_take_the_same_calls(release):
+    for name, then in read_json(release / "toolkit.json").items():
+        now = toolkit.describe(name)
+        for member, parameters in then.items():
+            by_place = [one for one in parameters if one[0] != "*"]
+            assert now[member][: len(by_place)] == by_place, (name, member)
+            assert set(parameters) <= set(now[member]), (name, member)
+            assert [one for one in now[member] if one not in parameters and "=" not in one] == [], (name, member)
