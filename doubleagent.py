@@ -34,7 +34,8 @@ def _no_bytecode() -> Iterator[None]:
 
 
 with _no_bytecode():
-    from .core import arguments, terminal
+    from .core import terminal
+    from .core.cli import arguments
     from .core.errors import Fatal as Error
     from .core.version import VERSION as __version__
 
@@ -107,7 +108,7 @@ def _run(argv: Sequence[str]) -> int:
 
 def _module(name: str) -> Any:
     """Import a step only when it runs: with no bytecode cache, each import costs a compilation."""
-    return importlib.import_module(f".core.{name}", __package__)
+    return importlib.import_module(f".core.cli.{name}", __package__)
 
 
 def _explain(error: Exception) -> str:

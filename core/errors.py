@@ -2,8 +2,8 @@
 
 import os
 
-from ..parsers._files import reason
-from ..parsers._windows import plain
+from .real_files import reason
+from .windows import plain
 
 
 class Fatal(Exception):

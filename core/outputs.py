@@ -6,8 +6,8 @@ import stat
 import tempfile
 from typing import BinaryIO, Iterator, Optional
 
-from ..parsers._windows import extended as extended
 from .errors import Fatal
+from .windows import extended as extended
 
 
 def create_private(path: str, buffering: int = -1) -> BinaryIO:

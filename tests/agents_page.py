@@ -6,7 +6,9 @@ from pathlib import Path
 sys.dont_write_bytecode = True
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT))
-from doubleagent.core import agents, catalog, plugins  # noqa: E402
+from doubleagent.core import catalog  # noqa: E402
+from doubleagent.core.cli import agents  # noqa: E402
+from doubleagent.core.timeline import plugins  # noqa: E402
 
 PAGE = ROOT / "docs/agents.md"
 HEADER = "| Agent | Validated on | What is read, and what it cannot show |\n| --- | --- | --- |\n"

@@ -8,7 +8,7 @@ import pytest
 
 sys.dont_write_bytecode = True
 _TESTS = Path(__file__).parent
-sys.path[:0] = [str(_TESTS), str(_TESTS / "parsers"), str(_TESTS.parent)]
+sys.path[:0] = [str(_TESTS), str(_TESTS / "core"), str(_TESTS / "parsers"), str(_TESTS.parent)]
 
 
 def pytest_configure(config):

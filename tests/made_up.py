@@ -6,8 +6,9 @@ import json
 import tempfile
 from pathlib import Path
 
-from doubleagent.core import report_page, report_rows, secrets, shares
-from doubleagent.core.rowformat import BLANK, dump
+from doubleagent.core.report import html_page, partition, row_choice
+from doubleagent.core.results.rowformat import BLANK, dump
+from doubleagent.core.secrets import rotation_list
 
 OWNER = ("host", "user", "agent", "session_id")
 HOSTILE = (
@@ -112,13 +113,13 @@ def write_page(folder, findings=()):
     """Add report.html to a timeline, with these findings in place of what the rules would find."""
     (folder / "findings.jsonl").write_bytes(b"".join(map(_line, findings)))
     with tempfile.TemporaryDirectory() as work:
-        split = shares.split(str(folder / "timeline.jsonl"), work, report_rows.NEWEST_ROWS)
-        plan, ledger, packed = report_rows.plan(split), secrets.Ledger(), []
+        split = partition.split(str(folder / "timeline.jsonl"), work, row_choice.NEWEST_ROWS)
+        plan, ledger, packed = row_choice.plan(split), rotation_list.Ledger(), []
         for share in split.shares:
-            with report_rows.Packer(share.places + ".packed", plan) as packer:
-                for number, each in itertools.chain.from_iterable(shares.batches(share)):
+            with row_choice.Packer(share.places + ".packed", plan) as packer:
+                for number, each in itertools.chain.from_iterable(partition.batches(share)):
                     ledger.feed(each)
                     packer.add(number, each)
                 packed.append(packer.finish())
         ledger.write(str(folder / "secrets.csv"))
-        return report_page.write(str(folder), packed, plan, False)
+        return html_page.write(str(folder), packed, plan, False)

@@ -160,8 +160,8 @@ def _import_everything():
         run("collect", "-q", "-r", Path(folder, "image"), "-o", Path(folder, "packed"))
         run("timeline", *Path(folder).glob("packed/*.tar.gz"), "-o", Path(folder, "out"))
     for package in ("core", "parsers"):
-        for path in (ROOT / package).glob("*.py"):
-            __import__(f"doubleagent.{package}.{path.stem}")
+        for path in (ROOT / package).rglob("*.py"):
+            __import__(".".join(("doubleagent", *path.relative_to(ROOT).with_suffix("").parts)))
 
 
 class Timeline:

@@ -4,8 +4,8 @@ import re
 import shlex
 
 import pytest
-from doubleagent.core import rowformat
-from doubleagent.parsers._limits import Limits
+from doubleagent.core.limits import Limits
+from doubleagent.core.results import rowformat
 
 import agents_page
 import support

@@ -10,8 +10,8 @@ import tracemalloc
 from pathlib import Path
 
 import pytest
-from doubleagent.core import outputs
-from doubleagent.parsers import _sqlite_copy, _windows
+from doubleagent.core import outputs, windows
+from doubleagent.core.sqlite import snapshot
 from fixtures import claude_code as made
 from fixtures import opencode
 from sqlite_kit import reading, writing
@@ -71,7 +71,7 @@ def test_a_database_with_a_log_is_read_from_a_read_only_mount(tmp_path):
 
 
 def test_a_database_read_in_place_may_have_any_name(tmp_path, monkeypatch):
-    monkeypatch.setattr(_sqlite_copy, "_LARGEST_SPARED", 0)
+    monkeypatch.setattr(snapshot, "_LARGEST_SPARED", 0)
     with writing(tmp_path / "plain", "CREATE TABLE a (n); INSERT INTO a VALUES (7)"):
         pass
     name = "a%41#b" if support.WINDOWS else "a%41?mode=rw#b"  # Windows allows no `?` in a name
@@ -91,7 +91,7 @@ def test_a_strict_table_is_read(tmp_path):
 
 def test_a_tree_deeper_than_the_stack_is_collected_unpacked_and_removed(tmp_path, temp_root):
     root = collecting.image(tmp_path / "image", {"home/al/.claude/a": ""})
-    folder = Path(_windows.extended(str(root)))
+    folder = Path(windows.extended(str(root)))
     depth = 150 if support.WINDOWS else 1500  # Wine takes minutes for more, and this passes Windows' 260 characters
     try:
         for name in ["home", "al", ".claude", *"d" * depth]:

@@ -18,8 +18,11 @@ from pathlib import Path
 sys.dont_write_bytecode = True
 sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 
-from doubleagent.parsers import _sqlite, _sqlite_pages  # noqa: E402
-from doubleagent.parsers._limits import Limits  # noqa: E402
+from doubleagent.core.limits import Limits  # noqa: E402
+from doubleagent.core.sqlite import (  # noqa: E402
+    database,
+    pages,
+)
 
 MESSAGES = re.compile(
     r"(\w+_)?(messages?|parts?|turns|events?|items|steps)|history|threads|conversations\w*|message_nodes|cursorDiskKV"
@@ -59,7 +62,7 @@ def copy(source, target):
 
 def read(path, deleted):
     sidecars = {"-wal": f"{path}-wal"} if os.path.exists(f"{path}-wal") else {}
-    with contextlib.closing(_sqlite.Database(str(path), sidecars, Quiet(), str(path.parent), Limits(), deleted)) as db:
+    with contextlib.closing(database.Database(str(path), sidecars, Quiet(), str(path.parent), Limits(), deleted)) as db:
         return {table: [row for row in db.rows(table) if row.deleted == deleted] for table in db.tables()}
 
 
@@ -68,16 +71,16 @@ def stored_pieces(path, table):
     with contextlib.closing(sqlite3.connect(str(path))) as db:
         (root,) = db.execute("SELECT rootpage FROM sqlite_master WHERE name=?", [table]).fetchone()
     with path.open("rb") as stream:
-        form = _sqlite_pages.format_of(stream.read(100))
-        page_at = _sqlite_pages.reader(stream, form)
-        for step in _sqlite_pages.walk(form, page_at, root, bytearray(path.stat().st_size // form.size + 1)):
+        form = pages.format_of(stream.read(100))
+        page_at = pages.reader(stream, form)
+        for step in pages.walk(form, page_at, root, bytearray(path.stat().st_size // form.size + 1)):
             cells = [step[0].cell(step[1])] if isinstance(step, tuple) else [] if step.interior else step.cells()
             for cell in cells:
                 page = step[0] if isinstance(step, tuple) else step
                 pieces, following = [page.data[cell.start + (8 if page.interior else 4) : cell.end]], cell.overflow
                 for left in range(cell.missing, 0, 4 - form.usable):
                     pieces.append(page_at(following)[: min(4 + left, form.usable)])
-                    following = _sqlite_pages.number(pieces[-1], 0, 4)
+                    following = pages.number(pieces[-1], 0, 4)
                 yield pieces
 
 

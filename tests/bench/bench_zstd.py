@@ -17,7 +17,7 @@ sys.dont_write_bytecode = True
 ROOT = Path(__file__).resolve().parents[2]
 sys.path.insert(0, str(ROOT))
 
-from doubleagent.parsers import _zstd  # noqa: E402
+from doubleagent.core.formats import zstd  # noqa: E402
 
 LEAST_SPEED = 5
 
@@ -36,7 +36,7 @@ def transcript(size):
 
 def speed(packed, data):
     start, digest = time.perf_counter(), hashlib.sha256()
-    for chunk in _zstd.chunks(io.BytesIO(packed), len(data)):
+    for chunk in zstd.chunks(io.BytesIO(packed), len(data)):
         digest.update(chunk)
     seconds = time.perf_counter() - start
     if digest.digest() != hashlib.sha256(data).digest():
@@ -47,14 +47,14 @@ def speed(packed, data):
 def main(megabytes=20):
     data, speeds = transcript(int(megabytes) * 10**6), []
     back_ends = {"pure Python": lambda: None}
-    if _zstd.native_library():
-        back_ends["compression.zstd"] = _zstd.native_library
+    if zstd.native_library():
+        back_ends["compression.zstd"] = zstd.native_library
     for options in ("-1", "-3", "-3 --no-check", "-9"):
         packed = subprocess.run(
             ["zstd", "-qc", *options.split()], input=data, stdout=subprocess.PIPE, check=True
         ).stdout
         for name, library in back_ends.items():
-            _zstd.native_library = library
+            zstd.native_library = library
             speeds.append(speed(packed, data))
             print(f"zstd {options:14} {name:17} {speeds[-1]:7.1f} MB/s")
     return 0 if min(speeds) >= LEAST_SPEED else 1

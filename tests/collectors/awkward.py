@@ -4,7 +4,7 @@ import json
 import os
 import socket
 
-from doubleagent.core import tzif
+from doubleagent.core.formats import tzif
 
 import support
 from collecting import history, image

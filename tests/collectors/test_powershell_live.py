@@ -7,7 +7,7 @@ from pathlib import Path
 import powershell_kit as kit
 import pytest
 import scripts
-from doubleagent.core import tzif
+from doubleagent.core.formats import tzif
 
 import live_host
 import support

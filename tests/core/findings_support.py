@@ -4,12 +4,12 @@ import functools
 import re
 from pathlib import Path
 
-from doubleagent.core import findings
+from doubleagent.core.findings import findings_file
 
 LABELLED = Path(__file__).parent / "labelled"
 PROJECT = "/home/dana/app"
 WINDOWS_PROJECT = "C:\\Users\\dana\\app"
-built_in_rules = functools.lru_cache(maxsize=None)(findings.load_rules)
+built_in_rules = functools.lru_cache(maxsize=None)(findings_file.load_rules)
 
 
 class Rows(list):
@@ -36,13 +36,13 @@ class Rows(list):
         return self.call("shell", command, outcome, **fields)
 
     def analysis(self, rules=None, redact=False):
-        analysis = findings.Analysis(rules or built_in_rules(), redact)
+        analysis = findings_file.Analysis(rules or built_in_rules(), redact)
         for row in self:
             analysis.feed(row)
         return analysis
 
     def findings(self, rules=None, redact=False):
-        return list(findings.listed(self.analysis(rules, redact).result()))
+        return list(findings_file.listed(self.analysis(rules, redact).result()))
 
     def verdicts(self, rules=None):
         return [(finding["rule"], finding["severity"]) for finding in self.findings(rules)]

@@ -8,8 +8,8 @@ import zipfile
 from collections import namedtuple
 from pathlib import Path
 
-from doubleagent.core import inputs
-from doubleagent.core.records import ReadOptions
+from doubleagent.core.inputs import opening
+from doubleagent.core.inputs.evidence import ReadOptions
 
 import doubleagent
 import support
@@ -139,7 +139,7 @@ def projects_of(found):
 
 
 def opened(path, **options):
-    return inputs.open_input(str(path), ReadOptions(**options))
+    return opening.open_input(str(path), ReadOptions(**options))
 
 
 def contents(path, **options):

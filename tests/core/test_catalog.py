@@ -3,7 +3,8 @@
 import re
 
 import pytest
-from doubleagent.core import catalog, references
+from doubleagent.core import catalog
+from doubleagent.core.discovery import references
 from doubleagent.core.errors import Fatal
 
 import support

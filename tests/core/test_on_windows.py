@@ -7,8 +7,8 @@ import tarfile
 import types
 
 import pytest
-from doubleagent.core.imagefs import Root
-from doubleagent.parsers import _files, _windows
+from doubleagent.core import real_files, windows
+from doubleagent.core.fs.root import Root
 from fixtures import claude_code, opencode
 
 import support
@@ -33,16 +33,16 @@ def archive(tmp_path):
 
 @pytest.mark.parametrize("work", ["the temp folder", "extended", "long"])
 def test_long_paths_are_read_and_leave_nothing_behind(tmp_path, temp_root, archive, work):
-    folder = {"the temp folder": temp_root, "extended": _windows.extended(str(temp_root)), "long": temp_root / DEEP}[
+    folder = {"the temp folder": temp_root, "extended": windows.extended(str(temp_root)), "long": temp_root / DEEP}[
         work
     ]
     options = () if work == "the temp folder" else ("--work-dir", folder)
     out = tmp_path / DEEP
     done = support.run("report", archive, "-o", out, "--format", "sqlite", "--recover", "--jobs", "2", *options)
     assert (done.code, done.err, "problem:" in done.out) == (0, "", False)
-    rows = support.read_jsonl(_windows.extended(str(out / "timeline.jsonl")))
+    rows = support.read_jsonl(windows.extended(str(out / "timeline.jsonl")))
     assert {row["agent"] for row in rows} == {"claude-code", "opencode"}
-    assert os.listdir(_windows.extended(str(folder))) == []
+    assert os.listdir(windows.extended(str(folder))) == []
 
 
 @windows_only
@@ -59,12 +59,12 @@ def test_long_paths_are_read_and_leave_nothing_behind(tmp_path, temp_root, archi
     ],
 )
 def test_each_spelling_of_a_path(given, extended, plain):
-    assert (_windows.extended(given), _windows.plain(extended)) == (extended, plain)
+    assert (windows.extended(given), windows.plain(extended)) == (extended, plain)
 
 
 def test_an_agent_can_rename_and_delete_a_file_that_is_being_read(tmp_path):
     path = support.write(tmp_path / "\u4f1a\u8bdd.jsonl", b"a\r\n\x1ab")
-    with _files.open_evidence(str(path)) as file:
+    with real_files.open_evidence(str(path)) as file:
         path.rename(tmp_path / "old")
         (tmp_path / "old").unlink()
         assert file.read() == b"a\r\n\x1ab"
@@ -87,11 +87,11 @@ def test_a_cloud_placeholder_is_not_opened(tmp_path, monkeypatch, fields, is_ref
         patch.setattr(sys, "platform", "win32" if os.name == "nt" else "darwin")
         patch.setattr(os, "lstat", lambda _: types.SimpleNamespace(st_mode=0o100644, **fields))
         try:
-            _files.open_evidence(path).close()
+            real_files.open_evidence(path).close()
             why = ""
         except OSError as error:
-            why = _files.reason(error)
-    assert why == (_files.IN_THE_CLOUD if is_refused else "")
+            why = real_files.reason(error)
+    assert why == (real_files.IN_THE_CLOUD if is_refused else "")
 
 
 @windows_only

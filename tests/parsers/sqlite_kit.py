@@ -6,8 +6,8 @@ import shutil
 import sqlite3
 from pathlib import Path
 
-from doubleagent.parsers._limits import Limits
-from doubleagent.parsers._sqlite import Database
+from doubleagent.core.limits import Limits
+from doubleagent.core.sqlite.database import Database
 
 PAGE = 4096
 SIDECARS = ("-wal", "-journal")

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 from doubleagent.core import catalog
-from doubleagent.core.plugins import Plugins, is_working
-from doubleagent.parsers._event import CALL_ACTIONS, SYSTEM_ACTIONS
+from doubleagent.core.contract.event import CALL_ACTIONS, SYSTEM_ACTIONS
+from doubleagent.core.timeline.plugins import Plugins, is_working
 from fuzz_kit import rounds
 
 import support

@@ -1,6 +1,6 @@
 import pytest
-from doubleagent.parsers._flatted import Flatted
-from doubleagent.parsers._limits import Limits
+from doubleagent.core.formats.flatted import Flatted
+from doubleagent.core.limits import Limits
 from fixtures import n8n
 from fixtures.langchain import serialised
 from parsed import timeline_of

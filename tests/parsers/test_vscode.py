@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from doubleagent.parsers._text import CHUNK
+from doubleagent.core.formats.text import CHUNK
 from fixtures import editors, vscode
 from parsed import timeline_of
 

@@ -1,0 +1,1 @@
+"""Tar and zip archives, and the manifest that a collection holds."""

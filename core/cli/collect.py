@@ -1,0 +1,19 @@
+"""The `collect` command: archive what agents left on a host or an image, with a manifest of every path met."""
+
+import argparse
+
+from .. import catalog, terminal
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.list:
+        terminal.write_bytes(catalog.load().text)
+        return 0
+    # An inventory is often run under a console's time-out, so it does not pay for compiling the archiver.
+    if args.inventory:
+        from ..collect import inventory
+
+        return inventory.run(args)
+    from ..collect import collection
+
+    return collection.run(args)

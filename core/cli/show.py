@@ -1,0 +1,94 @@
+"""The `show` command: the sessions of a timeline, or one of them as readable text."""
+
+import argparse
+import os
+from typing import Any, Dict, List
+
+from .. import terminal
+from ..errors import Fatal
+from ..timeline import saved_timeline
+
+_WHOSE = ("host", "user", "agent", "session_id")
+_LONG_LINES, _LONG_CHARACTERS = 30, 3000
+_SHORTENED = ("tool_result", "system")
+_FACTS = ("session_id", "agent", "user", "host", "project_path", "title", "started", "channel", "sender")
+_MORE_FACTS = ("parent_session_id", "models", "permission_modes", "source_files")
+
+
+def run(args: argparse.Namespace) -> int:
+    problems: List[str] = []
+    sessions = list(saved_timeline.sessions(os.path.join(args.directory, "sessions.jsonl"), problems))
+    if args.session is None:
+        _list(sessions)
+    else:
+        sessions = _chosen(sessions, args.session)
+        for session in sessions:
+            _conversation(session, os.path.join(args.directory, "timeline.jsonl"), args.full, problems)
+    for problem in dict.fromkeys(problems):
+        terminal.say(f"problem: {problem}")
+    if not sessions:
+        terminal.warn("no sessions" if args.session is None else f"no session has an id that starts {args.session!r}")
+    return 0 if sessions else 1
+
+
+def _list(sessions: List[Dict[str, Any]]) -> None:
+    hosts = ("host",) if len({session.get("host") for session in sessions}) > 1 else ()
+    header = ("FIRST (UTC)", *map(str.upper, hosts), "USER", "AGENT", "SESSION", "PROMPTS", "CALLS", "TITLE")
+    rows = [
+        (
+            session.get("first", "")[:19].replace("T", " ") or "-",
+            *(session.get(name) or "-" for name in (*hosts, "user", "agent", "session_id")),
+            *(session.get("counts", {}).get(turn_type, 0) for turn_type in ("user", "tool_use")),
+            (session.get("title") or session.get("first_prompt") or "")[:60],
+        )
+        for session in sessions
+    ]
+    if rows:
+        terminal.table(header, rows, right=(len(header) - 3, len(header) - 2))
+
+
+def _chosen(sessions: List[Dict[str, Any]], wanted: str) -> List[Dict[str, Any]]:
+    """The session with that id, or the one whose id starts so. A copied home has it under more than one user."""
+    ids = {str(session.get("session_id")) for session in sessions}
+    matching = {wanted} & ids or {one for one in ids if one.startswith(wanted)}
+    if len(matching) > 1:
+        raise Fatal(f"{len(matching)} sessions start with {wanted!r}, such as {' and '.join(sorted(matching)[:2])}")
+    return [session for session in sessions if session.get("session_id") in matching]
+
+
+def _conversation(session: Dict[str, Any], timeline: str, full: bool, problems: List[str]) -> None:
+    for name in (*_FACTS, *_MORE_FACTS):
+        value = session.get(name)
+        if value:
+            shown = ", ".join(map(str, value)) if isinstance(value, list) else value
+            terminal.say(f"{name.replace('_', ' ') + ':':<19}{shown}")
+    for row in saved_timeline.rows(timeline, problems):
+        if all(row[name] == session.get(name) for name in _WHOSE):
+            terminal.say()
+            terminal.say(_heading(row))
+            # Indented, so that text in the evidence cannot pass for a heading.
+            terminal.say_lines("\n".join(f"    {line}".rstrip() for line in _body(row, full).split("\n")))
+    terminal.say()
+
+
+def _heading(row: Dict[str, Any]) -> str:
+    when = row["timestamp_utc"] or "(undated)"
+    marks = [
+        f"by {row['actor']}" if row["actor"] not in ("", "agent") else "",
+        row["outcome"],
+        "" if row["exit_code"] is None else f"exit {row['exit_code']}",
+        f"time: {row['time_basis']}" if row["time_basis"] not in ("", "record") else "",
+        f"recovered: {row['recovered']}" if row["recovered"] else "",
+    ]
+    what = " ".join(filter(None, (row["turn_type"], row["tool_name"], row["action"] and f"[{row['action']}]")))
+    return f"{when}  {what}" + (f"  ({', '.join(filter(None, marks))})" if any(marks) else "")
+
+
+def _body(row: Dict[str, Any], full: bool) -> str:
+    text: str = row["text"].replace("\r\n", "\n").strip("\n")
+    if row["action"] == "shell" and row["target"] and not full:
+        return f"$ {row['target']}"
+    if full or row["turn_type"] not in _SHORTENED:
+        return text
+    start = "\n".join(text[:_LONG_CHARACTERS].split("\n")[:_LONG_LINES])
+    return text if start == text else f"{start}\n[{len(text) - len(start):,} more characters; --full prints them]"

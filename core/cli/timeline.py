@@ -1,0 +1,141 @@
+"""The `timeline` and `report` commands: build every output aside, then move them all into place."""
+
+import argparse
+import contextlib
+import os
+import re
+import shutil
+from typing import Any, Callable, Dict, Iterator, List, NamedTuple, Optional
+
+from .. import outputs, terminal
+from ..errors import Fatal, is_full_disk
+from ..results import folder as output_folder
+from ..results.rowformat import read_own
+from ..timeline import batch
+from ..timeline.pipeline import Pipeline
+from ..timeline.summary import Summary
+from ..windows import plain
+
+_TIMELINE_FILES = ("timeline.jsonl", "sessions.jsonl", "inventory.json")
+_REPORT_FILES = ("findings.jsonl", "secrets.csv", "report.html")
+_DERIVED = re.compile(
+    r"findings\.jsonl|secrets\.csv|report\.html|timesketch\.jsonl|timeline(?:-\d+)?\.(?:csv|sqlite|body)"
+)
+
+
+class _Built(NamedTuple):
+    summary: Summary
+    clean: Callable[[str], str]
+
+
+def run(args: argparse.Namespace) -> int:
+    pipeline = Pipeline(args)
+    finish = _finisher(args, pipeline.jobs)
+    with contextlib.ExitStack() as stack:
+        folder = stack.enter_context(output_folder.claim(args.output))
+        folder.check(_expected(args))
+        work_dir = stack.enter_context(outputs.work_directory(args.work_dir))
+        resume_dir = stack.enter_context(_resuming(args.output)) if pipeline.is_resumable else None
+        stack.enter_context(_naming_the_disks(args.output, plain(os.path.dirname(work_dir))))
+        progress = stack.enter_context(terminal.Progress())
+        built = _build(pipeline, folder.staging, work_dir, resume_dir, progress)
+        lines = finish(folder.staging, work_dir, progress)
+        written = folder.publish()
+    built.summary.show(pipeline.filters.window_line(), built.clean)
+    for line in lines:
+        terminal.say(line)
+    terminal.say(f"wrote:      {os.path.join(args.output, '')} {', '.join(written)}")
+    stale = [name for name in folder.names() if _DERIVED.fullmatch(name) and name not in written]
+    if stale:
+        terminal.say(f"note: left from an earlier run, and not updated: {', '.join(stale)}")
+    return 0 if built.summary.rows else 1
+
+
+@contextlib.contextmanager
+def open_rows(
+    args: argparse.Namespace, on_problem: Optional[Callable[[str], Any]]
+) -> Iterator[Iterator[Dict[str, Any]]]:
+    """For the Python API: the rows, from a timeline that lasts as long as the block."""
+    pipeline = Pipeline(args)
+    with outputs.work_directory(args.work_dir) as directory:
+        with outputs.work_directory(directory) as work_dir:
+            built = _build(pipeline, directory, work_dir, None, terminal.Progress(enabled=False))
+        for line in built.summary.lines("problems") if on_problem else ():
+            on_problem(built.clean(line))  # type: ignore[misc]
+        with contextlib.closing(read_own(os.path.join(directory, "timeline.jsonl"))) as rows:  # type: ignore[type-var]
+            yield rows
+
+
+def _build(
+    pipeline: Pipeline, directory: str, work_dir: str, resume_dir: Optional[str], progress: terminal.Progress
+) -> _Built:
+    if not pipeline.args.redact:
+        return _Built(pipeline.run(directory, work_dir, resume_dir, progress), str)
+    from ..secrets import redaction
+
+    with outputs.work_directory(work_dir) as clear:
+        summary = pipeline.run(clear, work_dir, resume_dir, progress)
+        progress.update("redacting")
+        return _Built(summary, redaction.copy(clear, directory))
+
+
+def _expected(args: argparse.Namespace) -> Iterator[str]:
+    """The names of the files that the run will write."""
+    yield from _TIMELINE_FILES
+    if args.command == "report":
+        yield from _REPORT_FILES
+    if args.format:
+        from ..exports import export
+
+        yield from (export.FORMATS[name] for names in args.format for name in names)
+
+
+def _finisher(args: argparse.Namespace, jobs: int) -> Callable[[str, str, terminal.Progress], List[str]]:
+    """The steps that follow the timeline. Their options are checked now, before any work."""
+    formats = [name for names in args.format for name in names]
+    rules = None
+    if formats:
+        from ..exports import export
+
+        export.check(formats)
+    if args.command == "report":
+        from ..findings import findings_file
+        from ..report import answers
+
+        rules = findings_file.load_rules(args.rules)
+
+    def finish(directory: str, work_dir: str, progress: terminal.Progress) -> List[str]:
+        lines = []
+        if rules is not None:
+            progress.update("writing the report")
+            lines += answers.write(directory, rules, jobs, args.redact, work_dir)
+        if formats:
+            progress.update("exporting")
+            lines += [f"note: {note}" for note in export.write(directory, formats)]
+        return lines
+
+    return finish
+
+
+@contextlib.contextmanager
+def _naming_the_disks(output: str, work_dir: str) -> Iterator[None]:
+    """A failed write does not say which file it was for, so show what each of the two places has left."""
+    try:
+        yield
+    except (OSError, Fatal) as error:
+        if not is_full_disk(error):
+            raise
+        places = (("-o", output), ("--work-dir", work_dir))
+        free = (f"{option} {path} has {terminal.size(shutil.disk_usage(path).free)} free" for option, path in places)
+        raise Fatal(f"{Fatal.from_os(error) if isinstance(error, OSError) else error}; {', '.join(free)}") from error
+
+
+@contextlib.contextmanager
+def _resuming(output: str) -> Iterator[str]:
+    try:
+        with batch.resumable(output) as folder:
+            yield folder
+    finally:
+        kept = os.path.join(output, batch.RESUME_FOLDER)
+        if os.path.isdir(kept):
+            terminal.warn(f"note: finished inputs are kept in {kept}; the same command resumes from them")

@@ -1,0 +1,1 @@
+"""Preserving evidence, and checking what was preserved."""

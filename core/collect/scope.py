@@ -1,0 +1,214 @@
+"""What a collection or an inventory covers: the host, its homes, their projects and the container volumes."""
+
+import argparse
+import os
+import sys
+from typing import Dict, Iterator, List, NamedTuple, Optional, Set, Tuple
+
+from .. import catalog
+from ..discovery import homes, systems, volumes
+from ..errors import Fatal
+from ..fs.root import Root, is_within
+from ..real_files import IN_THE_CLOUD, reason
+from .budget import Budget
+from .host_disk import Disk
+from .log import Log
+
+_MOST_NOTES = 20
+# Reasons that being root or Administrator does not cure, so that nobody expects them.
+_ADVICE = {
+    "operation not permitted": "on macOS, give Full Disk Access to the program that starts the collector",
+    IN_THE_CLOUD: "nothing was downloaded",
+}
+
+
+class Project(NamedTuple):
+    user: str
+    path: str  # on the examined host
+    local: str
+
+
+class Scope:
+    """Everything but the projects is found on creation. Bad options raise Fatal before anything is written."""
+
+    def __init__(self, args: argparse.Namespace, log: Log) -> None:
+        self._args, self._log = args, log
+        self.catalog = catalog.load()
+        self.root = _open_root(args.root)
+        self.mode = "live" if self.root.live else "image"
+        self._given = [self._given_project(path) for path in args.project]
+        self.host, self.host_source = self._host_name()
+        self.users = [name.strip() for names in args.users for name in names.split(",") if name.strip()]
+        if args.users and not self.users:
+            raise Fatal("-u: no user is named")
+        self.all_homes, self.unreadable_sources = homes.find(self.root, deep=args.deep and not args.inventory)
+        self.homes = homes.select(self.all_homes, self.users)
+        paths = [home.path for home in self.homes]
+        self.docker = volumes.Volumes([], [], []) if args.no_docker else volumes.find(self.root, paths, self.catalog)
+        self.projects: List[Project] = []
+        self.work_dir: Optional[str] = None  # for the private copies through which databases are read
+        self._problems = 0
+        self._warned: Set[Tuple[str, str]] = set()
+        self._tell()
+
+    def covers(self, user: str) -> bool:
+        """Whether -u lets in what belongs to this user. What has no known owner may be anyone's."""
+        return not self.users or not user or user in self.users or any(user in home.names for home in self.homes)
+
+    def find_projects(self, budget: Budget, read_secrets: bool, deep: bool) -> None:
+        """The directories that agent state names, each for the first user to name it, then those given with -p.
+
+        `deep` adds those that only a search of the disk finds.
+        """
+        found: Dict[object, Project] = {}
+        named = [] if self._args.no_projects else list(self._named_projects(budget, read_secrets, deep))
+        given = [(self.enclosing_user(local), local) for local in self._given]
+        marked = list(self._marked_projects(budget)) if deep and not self._args.no_projects else []
+        for user, local in named + given + marked:
+            found.setdefault(systems.identity(local), Project(user, self.root.host_path(local), local))
+        self.projects = list(found.values())
+        if budget.is_late():
+            self._log.warn("--max-seconds ended the search for projects; some may be missing")
+
+    def _named_projects(self, budget: Budget, read_secrets: bool, deep: bool) -> Iterator[Tuple[str, str]]:
+        from ..discovery import projects
+
+        not_projects = {systems.identity(home.local) for home in self.all_homes}
+        for home in (home for home in self.homes if not home.error):
+            for path in projects.discover(
+                home.local,
+                home.path,
+                self.root,
+                self.catalog,
+                read_secrets=read_secrets,
+                deep=deep,
+                problem=self.discovery_problem,
+                work_dir=self.work_dir,
+                is_late=budget.is_late,
+            ):
+                local = systems.directory(self.root, path)
+                if not local:
+                    self._tell_if_out_of_reach(path)
+                elif systems.identity(local) not in not_projects:
+                    yield home.user, local
+
+    def _tell_if_out_of_reach(self, project: str) -> None:
+        """Most projects that cannot be found were deleted. One behind a closed folder may still be there."""
+        try:
+            self.root.locate(project)
+        except OSError as error:
+            if isinstance(error, PermissionError) or reason(error) in _ADVICE:
+                self.discovery_problem(project, f"{reason(error)}; a project there is not collected")
+
+    def _marked_projects(self, budget: Budget) -> Iterator[Tuple[str, str]]:
+        from ..discovery import project_scan
+
+        not_projects = {systems.identity(home.local) for home in self.all_homes}
+        self._log.say("searching the disk for projects")
+        for local in project_scan.marked(
+            self.root, self.catalog, problem=self.discovery_problem, is_late=budget.is_late
+        ):
+            user = self.enclosing_user(local) or self.root.owner(local)
+            if self.covers(user) and systems.identity(local) not in not_projects:
+                yield user, local
+
+    def discovery_problem(self, path: str, why: str) -> None:
+        """A search of a whole disk without root meets thousands of these, so only the first few are notes."""
+        self.warn_if_blocked(path, why.partition(";")[0])
+        self._problems += 1
+        text = f"discovery: {path}: {why}"
+        if self._problems <= _MOST_NOTES:
+            self._log.note(text)
+            return
+        self._log.record(text)
+        if self._problems == _MOST_NOTES + 1:
+            self._log.note("discovery: more places could not be read; a collection's log has them all")
+
+    def warn_if_blocked(self, path: str, why: str) -> None:
+        """Name the first path of each user that macOS withholds, or that lies in the cloud."""
+        if why not in _ADVICE:
+            return
+        user = self.enclosing_user(self.root.local(path))
+        if (user, why) not in self._warned:
+            self._warned.add((user, why))
+            whose = f"the home of {user}" if user else "the disk"
+            self._log.warn(f"{whose} was not read in full: {path}: {why}; {_ADVICE[why]}")
+
+    def enclosing_user(self, local: str) -> str:
+        around = [home for home in self.all_homes if is_within(local, home.local)]
+        return max(around, key=lambda home: len(home.local)).user if around else ""
+
+    def _given_project(self, path: str) -> str:
+        if not path:
+            raise Fatal("-p: no directory is named")
+        local = Root(path, live=self.root.live).top
+        if not self.root.live:
+            local = self._inside_root(path)
+        try:
+            local = self.root.locate(self.root.host_path(local))
+        except OSError as error:
+            error.filename = path
+            raise Fatal.from_os(error) from error
+        if not os.path.isdir(local):
+            raise Fatal(f"{path}: not a directory")
+        return local
+
+    def _inside_root(self, path: str) -> str:
+        """Links before the mount point are the analyst's and are followed. Those after it are the evidence's."""
+        names = os.path.abspath(path).split(os.sep)
+        for count in range(1, len(names) + 1):
+            if Root(os.path.realpath(os.sep.join(names[:count]) + os.sep)).top == self.root.top:
+                return os.path.join(self.root.top, *names[count:])
+        raise Fatal(f"{path}: not inside {self._args.root}; with -r, give -p a path that includes the mount point")
+
+    def _host_name(self) -> Tuple[str, str]:
+        if self.root.live:
+            return _machine_name(), "host"
+        from ..inputs import hostinfo
+
+        own = hostinfo.host_name(self.root)
+        if not own:
+            self._log.note(f"the image has no host name of its own; {_machine_name()} is the machine that read it")
+        return (own, "image") if own else (_machine_name(), "collector")
+
+    def _tell(self) -> None:
+        for path, why in self.unreadable_sources:
+            self._log.warn(f"homes may be missing: {path}: {why}")
+            self.warn_if_blocked(path, why)
+        for user in self.users:
+            if not homes.select(self.homes, [user]):
+                self._log.warn(f"-u {user}: no home was found for this user")
+        if not self.all_homes and not self.root.live:
+            self._log.warn(f"no home was found under {self._args.root}; -r takes the top of a file system")
+        for home in self.homes:
+            if home.error:
+                self._log.warn(f"home of {home.user} is not readable: {home.path}")
+                self.warn_if_blocked(home.path, home.error)
+        for path, why in self.docker.unreadable:
+            self._log.note(f"docker: volumes in {path} were not examined: {why}")
+        for path in self.docker.desktop:
+            self._log.note(f"docker: Docker Desktop keeps its volumes in a disk under {path}; collect inside its VM")
+
+
+def _open_root(given: Optional[str]) -> Root:
+    if given is None:
+        return Disk(systems.live_top(), live=True)
+    if not given:  # an unset shell variable must not turn an image's collection into this machine's
+        raise Fatal("-r: no directory is named")
+    root = Disk(os.path.realpath(given))
+    try:
+        root.listdir(root.top)
+    except NotADirectoryError:
+        raise Fatal(f"{given}: not a directory; mount or unpack the image first") from None
+    except OSError as error:
+        error.filename = given
+        raise Fatal.from_os(error) from error
+    return root
+
+
+def _machine_name() -> str:
+    if sys.platform != "win32":
+        return os.uname().nodename
+    import socket
+
+    return os.environ.get("COMPUTERNAME") or socket.gethostname()

@@ -1,0 +1,1 @@
+"""What a parser is given, and what it gives back."""

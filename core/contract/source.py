@@ -1,0 +1,287 @@
+"""One file of the evidence, as a parser sees it: ways to read it, and the account of every record in it."""
+
+import os
+import posixpath
+from typing import (
+    TYPE_CHECKING,
+    Any,
+    BinaryIO,
+    Callable,
+    Dict,
+    Iterable,
+    Iterator,
+    List,
+    Mapping,
+    NamedTuple,
+    Optional,
+    Sequence,
+    Tuple,
+    Union,
+)
+
+from ..formats.strict_json import loads
+from ..formats.text import decode, utf8_stream
+from ..real_files import Row, Unreadable, reason
+from . import documents
+from . import lines as _lines
+from .event import Event, Events
+from .ledger import Ledger, explain
+from .patterns import matches
+from .unit import Entry, Unit
+
+if TYPE_CHECKING:
+    from ..sqlite.database import Database
+
+Handler = Callable[..., Optional[Iterable[Optional[Event]]]]
+SIDECARS = ("-wal", "-journal")
+
+
+def IGNORE(*_: Any) -> Tuple[()]:
+    """The handler for a type of record that is known, and deliberately gives no row."""
+    return ()
+
+
+class Held(NamedTuple):
+    """A record and the place it came from, to be given to `each` later."""
+
+    record: Any
+    source: "Source"
+    line: int
+    ref: str
+    recovered: str
+
+
+class Source:
+    def __init__(self, unit: Unit, entry: Entry) -> None:
+        self.unit = unit
+        self.entry = entry
+        self.path = entry.path  # on the examined host
+        self.relative = entry.relative  # under its home, project or volume, with forward slashes
+        self.parts = entry.relative.split("/")
+        self.name = self.parts[-1]
+        self.stem = self.name.rsplit(".", 1)[0] or self.name
+        self.size = entry.size
+        self.mtime = entry.mtime
+        self.base = unit.scope.base
+        self.project = unit.scope.base if unit.scope.is_project else ""  # for a file inside a project
+        # Where the reader stands. Events take their place from here; set `ref` to name one that `each` cannot know.
+        self.line = 0
+        self.ref = ""
+        self.recovered = ""
+        self.events = 0
+        self.ledger = Ledger()
+        unit.sources[entry.relative] = self
+
+    # Reading. A gzip or zstd file is decompressed, and any text encoding is decoded.
+
+    def open(self) -> BinaryIO:
+        """The file's bytes as a stream, which the framework closes."""
+        stream = documents.open_stream(self)
+        self.unit.to_close.append(stream)
+        return stream
+
+    def lines(self) -> Iterator[str]:
+        """Each line, without its LF or CRLF."""
+        with documents.open_stream(self) as stream:
+            for line in _lines.lines(self, utf8_stream(stream)):
+                yield line[:-2] if line.endswith("\r\n") else line.rstrip("\n")
+
+    def jsonl(self) -> Iterator[Dict[str, Any]]:
+        """Each JSON object of a JSON Lines file. Damage is counted, and whole records next to it are kept."""
+        with documents.open_stream(self) as stream:
+            yield from _lines.json_lines(self, utf8_stream(stream))
+
+    def data(self) -> bytes:
+        return documents.read_whole(self)
+
+    def text(self) -> str:
+        return decode(self.data())
+
+    def json(self) -> Any:
+        """The file as one JSON document. Of a damaged one, the whole records are kept and the rest is counted."""
+        return documents.read_json(self, self.text())
+
+    def config(self, language: str = "") -> Dict[str, Any]:
+        """A settings file in `json` (with comments, as JSON5), `toml` or `yaml`; by default as its name says."""
+        return documents.read_config(self, language)
+
+    def database(self) -> "Database":
+        """The file as a SQLite database, with its WAL. With --recover its rows include deleted ones."""
+        found = ((suffix, self.near(self.name + suffix)) for suffix in SIDECARS)
+        return self.unit.scope.databases.get(self, {suffix: other.entry.local for suffix, other in found if other})
+
+    def loads(self, value: Any) -> Any:
+        """Decode the JSON in a string or bytes, such as a database value. Raises ValueError, as a handler should."""
+        if value is None:
+            raise ValueError("null where JSON was expected")
+        return loads(value, self.unit.limits.max_depth) if isinstance(value, (str, bytes)) else value
+
+    # Other files of the same home, project or volume.
+
+    def near(self, path: str) -> Optional["Source"]:
+        """The file at a path relative to this one's folder, or with a leading `/` to the base. None if absent."""
+        joined = posixpath.normpath(posixpath.join("/", posixpath.dirname(self.relative), path))
+        entry = self.unit.scope.files().get(joined.lstrip("/"))
+        return entry and self._other(entry)
+
+    def lookup(self, path: str) -> Dict[str, Any]:
+        """The settings or metadata in a file `near` this one. Empty if it is absent, or unreadable (and reported)."""
+        other = self.near(path)
+        try:
+            return other.config() if other else {}
+        except (OSError, Unreadable, ValueError) as error:
+            (other or self).problem(reason(error))
+            return {}
+
+    def find(self, patterns: Union[str, Sequence[str]]) -> "Files":
+        """Every file of the base that matches. This goes through them all, so call it once per unit."""
+        entries = self.unit.scope.files().values()
+        return Files(self._other(entry) for entry in entries if matches(patterns, entry.relative))
+
+    def known_projects(self) -> Sequence[str]:
+        """Every project path in the evidence, for formats that store only a hash of theirs."""
+        return self.unit.scope.projects()
+
+    def peek(self) -> "Source":
+        """The same file for a first look ahead: what is read through it is not counted a second time."""
+        twin = Source(self.unit, self.entry)
+        self.unit.sources[self.relative] = self
+        return twin
+
+    def _other(self, entry: Entry) -> "Source":
+        return self.unit.sources.get(entry.relative) or Source(self.unit, entry)
+
+    # Accounting.
+
+    def each(
+        self,
+        records: Iterable[Any],
+        handler: Union[Handler, Mapping[Any, Any]],
+        *state: Any,
+        by: Union[str, Callable[[Any], Any]] = "type",
+        ref: str = "",
+    ) -> Events:
+        """Yield the events of `handler(*state, record)` for each record, and account for the record.
+
+        One that makes an event is used, one that makes none is ignored, and one whose handler raises is damaged
+        and costs nothing else. `handler` may be a table, chosen `by` a field or a function; a type that it lacks is
+        unknown. `ref` names a list inside a document, for `source_ref`. Calls of `each` may nest.
+        """
+        if isinstance(records, (str, dict)):
+            raise TypeError(f"{ref or 'a field'} is not a list")
+        unit, table = self.unit, None if callable(handler) else handler
+        before = Held(None, unit.current, self.line, self.ref, self.recovered)
+        prefix = f"{self.ref}.{ref}" if self.ref and ref else ref
+        try:
+            for index, record in enumerate(records):
+                unit.current = source = self
+                if ref:
+                    self.ref = f"{prefix}[{index}]"
+                if type(record) is not dict:
+                    source, record = self._stand_at(record)
+                verdicts, events = unit.verdicts, source.events
+                try:
+                    handle: Any = handler
+                    if table is not None:
+                        kind = record[by] if isinstance(by, str) else by(record)
+                        handle = table.get(kind) or source.unknown(kind) or IGNORE
+                    yield from handle(*state, record) or ()
+                except Exception as error:
+                    source.damaged(explain(error))
+                    continue
+                if source.events != events:
+                    source.ledger.used += 1
+                elif unit.verdicts == verdicts:
+                    source.ignore()
+        finally:
+            unit.current = before.source
+            self.line, self.ref, self.recovered = before[2:]
+
+    def _stand_at(self, record: Any) -> Tuple["Source", Any]:
+        if isinstance(record, Held):
+            source = self.unit.current = record.source
+            source.line, source.ref, source.recovered = record[2:]
+            return source, record.record
+        if isinstance(record, Row):
+            self.ref, self.recovered = record.ref, "deleted" if record.deleted else ""
+        return self, record
+
+    def hold(self, record: Any) -> Held:
+        """Keep the current record, with its place, for a later `each`, which will account for it."""
+        self.unit.verdicts += 1
+        if isinstance(record, Row):
+            return Held(record, self, 0, record.ref, "deleted" if record.deleted else "")
+        return Held(record, self, self.line, self.ref, self.recovered)
+
+    def used(self) -> None:
+        """Count a record that makes no event itself, but whose content goes into other records' events."""
+        self.unit.verdicts += 1
+        self.ledger.used += 1
+
+    def ignore(self, count: int = 1) -> None:
+        self.unit.verdicts += 1
+        self.ledger.ignored += count
+
+    def unknown(self, kind: Any) -> Any:
+        """Count a record, or a block inside one, of a type that the parser does not know."""
+        self.unit.verdicts += 1
+        self.ledger.add_unknown(kind)
+
+    def damaged(self, why: str, always_report: bool = False) -> None:
+        self.unit.verdicts += 1
+        self.ledger.add_damage(f"line {self.line}" if self.line else self.ref, why, always_report)
+
+    def problem(self, message: str) -> None:
+        """A `problem:` line about this file, such as a schema version that the parser does not know."""
+        self.ledger.add_message(self.ledger.problems, message)
+
+    def note(self, message: str) -> None:
+        """A `note:` line about this file, such as that it is encrypted."""
+        self.ledger.add_message(self.ledger.notes, message)
+
+    def keeps_transcripts_for(self, days: Any) -> None:
+        """Report a setting that overrides the parser's `retention_days`."""
+        if type(days) in (int, float) and 0 <= days < 10**6:
+            self.unit.retention_days = int(days)
+
+    def pulse(self) -> None:
+        """Show that long work which makes no events is still going on."""
+        self.unit.pulse()
+
+    def fail(self, error: Exception) -> None:
+        """Report that no more can be read from this file."""
+        if isinstance(error, (OSError, Unreadable)):
+            self.problem(reason(error))
+        else:
+            self.damaged(explain(error))
+        self.ledger.failed = True
+        if os.environ.get("DOUBLEAGENT_DEBUG") and not isinstance(error, (OSError, Unreadable)):
+            raise error
+
+
+class Files(List[Source]):
+    """The files of a group, in order of their paths."""
+
+    def matching(self, patterns: Union[str, Sequence[str]]) -> "Files":
+        return Files(source for source in self if matches(patterns, source.relative))
+
+    def first(self, patterns: Union[str, Sequence[str]]) -> Optional[Source]:
+        return next(iter(self.matching(patterns)), None)
+
+    def each(self, handler: Handler, *state: Any) -> Events:
+        """Yield the events of `handler(*state, source)` for each file. One that fails costs nothing else."""
+        for source in self:
+            unit, before = source.unit, source.unit.current
+            unit.current = source
+            records, verdicts = source.ledger.records, unit.verdicts
+            try:
+                yield from handler(*state, source) or ()
+            except Exception as error:
+                source.fail(error)
+            unit.current = before
+            # A file that was not gone through record by record is one record itself.
+            if source.ledger.records == records and not source.ledger.failed and source.size:
+                if source.events:
+                    source.used()
+                elif unit.verdicts == verdicts:
+                    source.ignore()

@@ -1,0 +1,109 @@
+"""The framework's side of one piece of work: what its sources and sessions share. Parsers do not use this."""
+
+from typing import TYPE_CHECKING, Any, Callable, Dict, List, NamedTuple, Optional, Sequence
+
+from ..limits import Limits
+from .tools import Tools
+
+if TYPE_CHECKING:
+    from ..sqlite.database import Database
+    from .session import Session
+    from .source import Source
+
+_OPEN_SESSIONS = 4000
+
+
+class Entry(NamedTuple):
+    """One file of the evidence."""
+
+    path: str
+    relative: str
+    local: str
+    size: int
+    mtime: float
+
+
+class Scope(NamedTuple):
+    """The home, project or volume that a unit's files lie in."""
+
+    base: str
+    is_project: bool
+    files: Callable[[], Dict[str, Entry]]  # all of its files, by relative path
+    projects: Callable[[], Sequence[str]]  # every project that the evidence is known to hold
+    databases: "Databases"
+
+
+class Databases:
+    """The open databases. An editor's may be tens of GB and is read by several parsers, so they share one copy."""
+
+    def __init__(self) -> None:
+        self._open: Dict[str, Database] = {}
+        self._readers: Dict[str, _Relay] = {}
+
+    def get(self, source: "Source", sidecars: Dict[str, str]) -> "Database":
+        from ..sqlite.database import Database
+
+        local, unit = source.entry.local, source.unit
+        relay = self._readers.setdefault(local, _Relay())
+        relay.source = source
+        if local not in self._open:
+            self._open[local] = Database(local, sidecars, relay, unit.work_dir, unit.limits, unit.recover)
+        return self._open[local]
+
+    def close(self) -> None:
+        while self._open:
+            self._open.popitem()[1].close()
+
+
+class _Relay:
+    """Passes a database's reports to whichever source is reading it now."""
+
+    source: "Source"
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.source, name)
+
+
+class Unit:
+    def __init__(
+        self,
+        scope: Scope,
+        tools: Tools,
+        rank: int,
+        limits: Limits,
+        work_dir: str,
+        recover: bool,
+        pulse: Callable[[], None],
+        on_session: Callable[["Session"], None],
+    ) -> None:
+        self.scope = scope
+        self.tools = tools
+        self.rank = rank
+        self.limits = limits
+        self.work_dir = work_dir
+        self.recover = recover
+        self.pulse = pulse
+        self.sources: Dict[str, Source] = {}
+        self.current: Source  # the source whose record is being handled
+        self.verdicts = 0  # rises with every event made and every record judged
+        self.derived_ids: Dict[str, int] = {}
+        self.retention_days: Optional[int] = None
+        self.to_close: List[Any] = []
+        self._sessions: List[Session] = []
+        self._on_session = on_session
+
+    def opened(self, session: "Session") -> None:
+        """Hold a session so that facts set late, such as its title, are seen. Old ones go, to bound memory."""
+        self._sessions.append(session)
+        if len(self._sessions) >= 2 * _OPEN_SESSIONS:
+            self._release(_OPEN_SESSIONS)
+
+    def close(self) -> None:
+        for resource in self.to_close:
+            resource.close()
+        self._release(len(self._sessions))
+
+    def _release(self, count: int) -> None:
+        for session in self._sessions[:count]:
+            self._on_session(session)
+        del self._sessions[:count]

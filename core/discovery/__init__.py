@@ -1,0 +1,1 @@
+"""Finding homes, projects and volumes, and the agents' files in them."""

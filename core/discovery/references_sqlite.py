@@ -1,0 +1,59 @@
+"""The paths that columns of an agent's database hold."""
+
+import contextlib
+import re
+from typing import Iterator, Sequence
+
+from ..fs.root import Root
+from ..outputs import work_directory
+from ..sqlite.database import Database
+from .references import Reading, quoted_paths, values_of
+from .search import is_file
+
+# table.column, table.column.key or table=row.column.key; the name of a row may hold dots.
+_COLUMN = re.compile(r"(\w+)(?:=(.+)(?=\.\w+\.\w+\Z))?\.(\w+)(?:\.(\w+))?\Z")
+
+
+class _Report:
+    """Passes on what may have cost a path. Whoever parses the database reports the rest."""
+
+    def __init__(self, path: str, reading: Reading) -> None:
+        self._path, self._reading, self._said = path, reading, False
+
+    def problem(self, message: str) -> None:
+        if not self._said:
+            self._reading.problem(self._path, f"{message}; places that it names may be missed")
+        self._said = True
+
+    damaged = problem
+
+    def note(self, message: str) -> None:
+        pass
+
+    def pulse(self) -> None:
+        pass
+
+
+def values(root: Root, local: str, columns: Sequence[str], reading: Reading) -> Iterator[str]:
+    sidecars = {suffix: local + suffix for suffix in ("-wal", "-journal") if is_file(root, local + suffix)}
+    report = _Report(root.host_path(local), reading)
+    with work_directory(reading.work_dir) as folder, contextlib.closing(
+        Database(local, sidecars, report, folder, reading.limits)
+    ) as database:
+        for column in filter(None, map(_COLUMN.match, columns)):
+            table, row_name, name, key = column.groups()
+            for row in database.rows(table, where={"key": row_name} if row_name else None, columns=[name]):
+                yield from _in_cell(row[name], key)
+
+
+def _in_cell(cell: object, key: str) -> Iterator[str]:
+    """A cell holds JSON with `key`, a JSON list of paths, or one path a line."""
+    data = cell.encode("utf-8", "surrogatepass") if isinstance(cell, str) else cell
+    if not isinstance(data, bytes):
+        return
+    if key:
+        yield from values_of(data, [key], only_json=True)
+    elif data.startswith(b"["):
+        yield from (path for path, _ in quoted_paths(data))
+    else:
+        yield from data.decode("utf-8", "surrogateescape").split("\n")

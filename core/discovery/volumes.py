@@ -1,0 +1,79 @@
+"""Finding Docker and Podman volumes, the system's and each user's rootless ones."""
+
+import stat
+from typing import Iterable, Iterator, List, NamedTuple, Optional, Set, Tuple
+
+from ..catalog import Catalog, Entry
+from ..fs.root import Root, is_link, join, to_text
+from ..real_files import reason
+from . import systems
+
+USER = "docker"
+SYSTEM_ROOTS = ("/var/lib/docker/volumes", "/var/lib/containers/storage/volumes", "/ProgramData/Docker/volumes")
+HOME_ROOTS = (".local/share/docker/volumes", ".local/share/containers/storage/volumes")
+# Docker Desktop keeps its volumes inside a virtual machine's disk, under one of these.
+_DESKTOP_DISKS = ("Library/Containers/com.docker.docker/Data/vms", "AppData/Local/Docker/wsl", ".docker/desktop/vms")
+
+
+class Volume(NamedTuple):
+    name: str
+    path: str  # of its `_data`, on the examined host
+    local: str
+    entry: Optional[Entry]  # None if no catalog line matches its name
+
+
+class Volumes(NamedTuple):
+    volumes: List[Volume]
+    unreadable: List[Tuple[str, str]]  # the host path of each root or volume that cannot be entered, and why
+    desktop: List[str]  # the host paths of Docker Desktop's disks
+
+
+def find(root: Root, home_paths: Iterable[str], catalog: Catalog) -> Volumes:
+    """The volumes under the system's roots and under those of each home, given by its host path."""
+    homes = list(home_paths)
+    drive = systems.drive_of(root)
+    places = [drive + path for path in SYSTEM_ROOTS] + [join(home, path) for home in homes for path in HOME_ROOTS]
+    disks = [join(home, path) for home in homes for path in _DESKTOP_DISKS]
+    found = Volumes([], [], [path for path in disks if root.directory(path)])
+    seen: Set[str] = set()
+    for place in places:
+        try:
+            local = root.locate(place)
+            names = [] if local in seen else root.listdir(local)
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+        except OSError as error:
+            if _may_exist(root, place):
+                found.unreadable.append((place, reason(error)))
+            continue
+        seen.add(local)
+        found.volumes.extend(_volumes(root, local, names, catalog, found.unreadable))
+    return found
+
+
+def _may_exist(root: Root, place: str) -> bool:
+    """Whether the engine's own folder is there. A home that cannot be entered says nothing about Docker."""
+    engine = place[: -len("/volumes")]
+    return bool(root.resolve(engine[: -len("/storage")] if engine.endswith("/storage") else engine))
+
+
+def _volumes(
+    root: Root, parent: str, names: List[str], catalog: Catalog, unreadable: List[Tuple[str, str]]
+) -> Iterator[Volume]:
+    for name in names:
+        folder = root.child(parent, name)
+        data = root.child(folder, "_data")
+        try:
+            if _is_directory(root, folder) and _is_directory(root, data):
+                yield Volume(to_text(name), root.host_path(data), data, catalog.volume(to_text(name)))
+            elif root.link_text(folder) or root.link_text(data):
+                unreadable.append((root.host_path(data), "a link, which is not followed"))
+        except FileNotFoundError:
+            continue
+        except OSError as error:
+            unreadable.append((root.host_path(data), reason(error)))
+
+
+def _is_directory(root: Root, local: str) -> bool:
+    status = root.lstat(local)
+    return stat.S_ISDIR(status.st_mode) and not is_link(status)

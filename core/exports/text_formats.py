@@ -1,0 +1,105 @@
+"""The exports that are text: CSV, Timesketch JSON Lines and the Sleuth Kit's bodyfile."""
+
+import codecs
+import itertools
+import json
+import os
+from typing import Iterable, List
+
+from .. import outputs, terminal
+from ..formats import csvcell
+from . import columns
+from .columns import COLUMNS, Row
+
+CSV_ROWS = 1048576 - 1  # a worksheet, less the header
+_TIME_DESCRIPTIONS = {
+    "record": "Event time",
+    "local": "Event time, converted from the host's zone",
+    "assumed_utc": "Event time, zone unknown and taken as UTC",
+    "session": "Time borrowed from the session",
+    "file": "File modification time",
+}
+# mactime sorts times as ten-digit strings, and drops a row whose time is zero or negative.
+_BODYFILE_SECONDS = range(1, 10**10)
+
+
+def write_csv(directory: str, path: str) -> List[str]:
+    rows, cut, paths = columns.read(directory), 0, [path]
+    part: Iterable[Row] = rows
+    while True:
+        cut += _write_csv_part(paths[-1], itertools.islice(part, CSV_ROWS))
+        following = next(rows, None)
+        if following is None:
+            break
+        part = itertools.chain([following], rows)
+        paths.append(f"{os.path.splitext(path)[0]}-{len(paths) + 1}.csv")
+    notes = []
+    if paths[1:]:
+        names = ", ".join(os.path.basename(other) for other in paths[1:])
+        notes.append(f"a worksheet holds {CSV_ROWS:,} rows; the rest are in {names}")
+    if cut:
+        notes.append(
+            f"{terminal.plural(cut, 'row')} cut to {csvcell.MAX_UNITS:,} characters a cell, and marked;"
+            " timeline.jsonl has the whole text"
+        )
+    return notes
+
+
+def _write_csv_part(path: str, rows: Iterable[Row]) -> int:
+    """Write one worksheet's worth, and return how many of its rows are cut."""
+    cut = 0
+    with outputs.whole_file(path) as file:
+        file.write(codecs.BOM_UTF8 + csvcell.line(COLUMNS))  # without the mark, Excel reads the local code page
+        for row in rows:
+            whole = [csvcell.guard(row[column]) for column in COLUMNS]
+            cells = [csvcell.fit(text) for text in whole]
+            cut += cells != whole
+            file.write(csvcell.join(cells))
+    return cut
+
+
+def write_timesketch(directory: str, path: str) -> List[str]:
+    undated = 0
+    with outputs.whole_file(path) as file:
+        for row in columns.read(directory):
+            event = _timesketch_event(row)
+            undated += not event["timestamp_utc"]
+            # ASCII, because some importers split lines at U+2028 or read in the local code page.
+            file.write(json.dumps(event, separators=(",", ":")).encode("ascii") + b"\n")
+    return [f'{terminal.plural(undated, "undated row")} placed at 1970-01-01 as "Not a time"'] if undated else []
+
+
+def _timesketch_event(row: Row) -> Row:
+    milliseconds = columns.epoch_milliseconds(row["timestamp_utc"])
+    stamp = "" if milliseconds is None else row["timestamp_utc"]
+    event = {
+        "datetime": (stamp[:-1] or "1970-01-01T00:00:00.000") + "+00:00",
+        "timestamp": (milliseconds or 0) * 1000,
+        "timestamp_desc": _TIME_DESCRIPTIONS.get(row["time_basis"], "Event time") if stamp else "Not a time",
+        "message": columns.message(row),
+        "data_type": f"ai:agent:{row['turn_type']}",
+        **row,
+        "timestamp_utc": stamp or None,  # an index that has mapped the field as a date refuses an empty string
+    }
+    return {name: csvcell.plain(value) if isinstance(value, str) else value for name, value in event.items()}
+
+
+def write_bodyfile(directory: str, path: str) -> List[str]:
+    moved = 0
+    with outputs.whole_file(path) as file:
+        for number, row in enumerate(columns.read(directory), 1):
+            seconds = (columns.epoch_milliseconds(row["timestamp_utc"]) or 0) // 1000
+            name = f"{columns.message(row)} (event {row['event_id']})"
+            if seconds not in _BODYFILE_SECONDS:
+                moved, seconds = moved + 1, 1
+                name = f"[real time: {row['timestamp_utc'] or 'unknown'}] {name}"
+            elif row["time_basis"] != "record":
+                name = f"[time basis: {row['time_basis']}] {name}"
+            # mactime decodes %XX. The inode is the row's line, padded so that rows within a second keep their order.
+            name = terminal.one_line(name).replace("%", "%25").replace("|", "%7C")
+            file.write(f"0|{name}|{number:010}|-/----------|0|0|0{f'|{seconds}' * 4}\n".encode())
+    if not moved:
+        return []
+    return [
+        f"{terminal.plural(moved, 'row')} with no time that mactime accepts placed at 1970-01-01 00:00:01, and marked"
+    ]

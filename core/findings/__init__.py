@@ -1,0 +1,1 @@
+"""Judging the timeline by rules."""

@@ -1,0 +1,175 @@
+"""One pass over a timeline's rows that finds both findings and secrets."""
+
+import collections
+import re
+from typing import List, NamedTuple, Optional, Sequence, Tuple
+
+from ..secrets import rotation_list
+from ..secrets.rotation_list import Row, session_of
+from ..secrets.scan import Sighting
+from ..shell import paths
+from .calls import Calls
+from .fold import Event, Folder, made_visible
+from .rules import Fact, Hit, Rules, without_fallbacks
+from .session import Call, Session
+
+_MAX_SESSIONS = 2000  # held at once; rows come in time order, so the one longest silent has ended
+_MAX_WAITING = 256  # calls of one session that have no result yet
+_WHOLE_TARGET = 400  # a command line up to this long is its own excerpt
+_ONE_REQUEST = 1500
+_DOCUMENT = re.compile(r"(?i)(?:\.(?:md|mdx|mdc|txt|rst|html?|eml|pdf|csv|docx?)|rules|readme)$")
+_CONFIGURED_COMMANDS = ("mcp_server", "hook", "schedule")
+
+
+class Result(NamedTuple):
+    ledger: rotation_list.Ledger
+    folder: Folder
+    is_redacted: bool
+
+
+class Analysis:
+    """Give it a timeline's rows in order with `feed`, then take its `result`."""
+
+    def __init__(self, rules: Rules, redact: bool = False, calls: Optional[Calls] = None) -> None:
+        """`calls` brings the verdicts that an earlier analysis by these rules has remembered."""
+        self.ledger = rotation_list.Ledger()
+        self._rules, self._redact = rules, redact
+        self._hide = rotation_list.redact if redact else rotation_list.mask_text
+        self._calls = calls or Calls(rules)
+        self._folder = Folder(self._hide)
+        self._sessions: collections.OrderedDict[Tuple[str, ...], Session] = collections.OrderedDict()
+
+    def feed(self, row: Row) -> None:
+        seen = self.ledger.feed(row)
+        turn = row["turn_type"]
+        if turn == "tool_use":
+            self._call(row)
+        elif turn == "tool_result":
+            self._result(row, seen)
+        elif turn == "user":
+            self._prompt(row)
+        elif turn == "system":
+            self._system(row)
+        for sighting in seen:
+            subject = f"{sighting.kind} {sighting.fingerprint}"
+            masked = "" if self._redact else sighting.masked
+            excerpt = f"{sighting.kind} {masked or '(redacted)'}, fingerprint {sighting.fingerprint}, in a {turn} row"
+            self._note(row, Fact("secret", subject, turn), excerpt)
+
+    def _session(self, key: Tuple[str, ...]) -> Session:
+        if key in self._sessions:
+            self._sessions.move_to_end(key)
+            return self._sessions[key]
+        if len(self._sessions) >= _MAX_SESSIONS:
+            self._close(self._sessions.popitem(last=False)[1])
+        return self._sessions.setdefault(key, Session())
+
+    def _close(self, session: Session) -> None:
+        for call in session.waiting.values():
+            self._settle(call)
+        session.waiting.clear()
+
+    def _call(self, row: Row) -> None:
+        event, project = _event(row, is_call=True), row["project_path"]
+        session = self._session(event.session)
+        verdict = self._calls.judge(row["action"], row["target"], project, row["text"], row["tool_name"])
+        call = Call(event, row["target"] or row["text"], row["outcome"])
+        call.is_fetch = verdict.fetches
+        call.is_document = any(map(_DOCUMENT.search, verdict.reads))
+        session.take(call, verdict, self._calls, project)
+        if len(call.target) > _WHOLE_TARGET:  # a remembered call must not hold a whole file
+            is_shown = call.hits or call.is_fetch or call.is_document
+            call.target = self._hide(call.target)[: 2 * _WHOLE_TARGET] if is_shown else ""
+        name = row["tool_use_id"]
+        if name in session.waiting or len(session.waiting) >= _MAX_WAITING:
+            self._settle(session.waiting.pop(name if name in session.waiting else next(iter(session.waiting))))
+        session.waiting[name] = call
+
+    def _result(self, row: Row, seen: List[Sighting]) -> None:
+        session = self._session(session_of(row))
+        call = session.waiting.pop(row["tool_use_id"], None) or Call(_event(row), "")
+        call.outcome, call.result_id = row["outcome"] or call.outcome, row["event_id"]
+        self._settle(call)
+        for sighting in seen:
+            session.note_secret(sighting.fingerprint, call)
+        if self._content(row, "fetched" if call.is_fetch or call.is_document else "output", call):
+            session.note_injection(call)
+
+    def _settle(self, call: Call) -> None:
+        """Record a call's hits, now that its outcome is as well known as it will be."""
+        for hit, earlier in call.hits:
+            steps = [step for step in earlier if step is not call]
+            own = hit.shown if len(call.target) > _WHOLE_TARGET and hit.shown else call.target
+            own = self._hide(own)
+            excerpt = "\n\u2192 ".join([*(self._hide(step.target)[:130] for step in steps), own])
+            self._folder.add(
+                hit, call.event, excerpt, call.outcome, _events_of(steps, hit.fact.kind in ("chain", "steered"))
+            )
+        call.hits = []
+
+    def _content(self, row: Row, kind: str, call: Call) -> bool:
+        """Judge a text that the model was given. Returns whether it holds something that could steer the model."""
+        hits = self._rules.hits(Fact(kind, row["text"], call.target))
+        if not hits:
+            return False
+        hidden = self._hide(row["text"])
+        starts = {hit.rule.id: hit.start for hit in self._rules.hits(Fact(kind, hidden, call.target))}
+        for hit in without_fallbacks(hits):
+            start = max(0, starts.get(hit.rule.id, 0) - 60)
+            about = hit._replace(fact=Fact(kind, call.target))
+            self._folder.add(about, _event(row), made_visible(hidden[start : start + 800]), "", [call.event.event_id])
+        return any(hit.rule.category == "prompt_injection" and hit.rule.severity != "low" for hit in hits)
+
+    def _prompt(self, row: Row) -> None:
+        self._content(row, "prompt", Call(_event(row), ""))
+        text = row["text"]
+        if row["actor"] != "program" or not self._rules.hits(Fact("headless_prompt", text)):
+            return
+        # In a long brief, words that are pages apart are not one request.
+        for part in [text] if len(text) <= _ONE_REQUEST else self._hide(text).split("\n\n"):
+            self._content({**row, "text": part}, "headless_prompt", Call(_event(row), ""))
+
+    def _system(self, row: Row) -> None:
+        action, target = row["action"], row["target"]
+        if action == "context":
+            call = Call(_event(row), target[:_WHOLE_TARGET])
+            if self._content(row, "output", call):
+                self._session(session_of(row)).note_injection(call)
+        elif action == "permission":
+            self._note(row, Fact(action, target, row.get("approval", "")), target or row["text"])
+        elif action == "session":
+            self._note(row, Fact(action, target), row["text"] or target)
+        elif row["tool_name"] == "model_endpoint":
+            self._note(row, Fact("model_endpoint", paths.host_of(target) or target, target), target)
+        elif action in _CONFIGURED_COMMANDS and target:
+            # The command is set up to run. That it did run is not known, so its own hits are not reported as calls.
+            hits = self._calls.judge("shell", target, row["project_path"]).hits
+            risks = " ".join(sorted({hit.rule.id for hit in hits if hit.rule.severity != "low"}))
+            facts = [
+                Fact(action, target, row["tool_name"]),
+                *[Fact("risky_configuration", target, risks)] * bool(risks),
+            ]
+            for hit in without_fallbacks([hit for fact in facts for hit in self._rules.hits(fact)]):
+                self._folder.add(hit, _event(row), f"{action} {row['tool_name']}: {target}")
+
+    def _note(self, row: Row, fact: Fact, excerpt: str) -> None:
+        hits: List[Hit] = without_fallbacks(self._rules.hits(fact))
+        for hit in hits:
+            self._folder.add(hit, _event(row), excerpt)
+
+    def result(self) -> Result:
+        for session in self._sessions.values():
+            self._close(session)
+        return Result(self.ledger, self._folder, self._redact)
+
+
+def _event(row: Row, is_call: bool = False) -> Event:
+    return Event(session_of(row), row["event_id"], row["timestamp_utc"], row["actor"], is_call)
+
+
+def _events_of(steps: Sequence[Call], starts_with_content: bool) -> List[str]:
+    """Content shows in a result, and any other step in its call."""
+    events = [step.event.event_id for step in steps]
+    if starts_with_content and steps and steps[0].result_id:
+        events.insert(1, steps[0].result_id)
+    return events

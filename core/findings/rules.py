@@ -1,0 +1,222 @@
+"""Rule files: reading them, refusing bad ones, and matching their rules against facts."""
+
+import json
+import os
+import re
+from typing import Any, Dict, List, NamedTuple, Optional, Pattern, Sequence, Tuple
+
+from ..errors import Fatal
+from . import patterns
+
+BUILT_IN = os.path.join(os.path.dirname(os.path.abspath(__file__)), "rules.json")
+SEVERITIES = ("high", "medium", "low")
+CATEGORIES = (
+    *("credential_access", "secret_exposure", "exfiltration", "remote_code", "destruction", "persistence"),
+    *("permission_bypass", "prompt_injection", "anti_forensics"),
+)
+KINDS = (  # docs/findings.md says what the subject and the detail of each are
+    *("command", "variable", "code", "sql", "environment", "read", "copy", "write", "delete", "search", "web", "mcp"),
+    *("delete_root", "delete_project", "delete_outside", "run_download", "run_decoded", "remote_shell", "upload"),
+    *("upload_credentials", "push_new_remote", "unreadable", "prompt", "headless_prompt", "fetched", "output"),
+    *("permission", "mcp_server", "hook", "schedule", "model_endpoint", "risky_configuration", "session", "secret"),
+    *("secret_sent", "chain", "steered", "fork_bomb", "pipe", "operand"),
+)
+_TEXT_KEYS = ("id", "category", "severity", "title", "why", "technique")
+_PATTERN_KEYS = ("match", "unless", "detail", "unless_detail")
+_TECHNIQUE = re.compile(r"(?:AML\.)?T\d{4}(?:\.\d{3})?")
+_NAMED_PATTERN = re.compile(r"\{\{(\w+)\}\}")
+
+
+class Fact(NamedTuple):
+    """Something that happened, in words that hold for every agent."""
+
+    kind: str
+    subject: str
+    detail: str = ""
+    program: str = ""
+
+
+class Rule(NamedTuple):
+    id: str
+    category: str
+    severity: str
+    title: str
+    why: str
+    technique: str
+    fallback: bool  # yields to a rule that says more about the same thing
+
+
+class _Clause(NamedTuple):
+    rule: Rule
+    contains: Tuple[str, ...]
+    tests: Tuple[Tuple[str, str], ...]  # (one of _PATTERN_KEYS, pattern)
+
+
+class Hit(NamedTuple):
+    rule: Rule
+    fact: Fact
+    start: int = 0  # of the match in the subject
+    shown: str = ""  # the one command of a long line that matched
+
+
+class Rules:
+    def __init__(self) -> None:
+        self.rules: Dict[str, Rule] = {}
+        self.named: Dict[str, str] = {}
+        self.clauses: Dict[Tuple[str, str], List[_Clause]] = {}  # by kind and program
+        self._compiled: Dict[str, Pattern[str]] = {}  # on first use: most runs need few of them
+
+    def hits(self, fact: Fact) -> List[Hit]:
+        clauses = self.clauses.get((fact.kind, ""), [])
+        if fact.program:
+            clauses = clauses + self.clauses.get((fact.kind, fact.program), [])
+        found: Dict[str, Hit] = {}
+        lowered = fact.subject.lower() if clauses else ""
+        for clause in clauses:
+            if clause.contains and not any(map(lowered.__contains__, clause.contains)):
+                continue
+            start = self._start_of_match(clause, fact, lowered)
+            if start is not None:
+                found.setdefault(clause.rule.id, Hit(clause.rule, fact, start))
+        return list(found.values())
+
+    def may_hit(self, fact: Fact) -> bool:
+        """False only if no rule can fire on this subject, whatever the detail."""
+        lowered = fact.subject.lower()
+        for clause in self.clauses.get((fact.kind, ""), []):
+            if not clause.contains or any(map(lowered.__contains__, clause.contains)):
+                tests = tuple(test for test in clause.tests if "detail" not in test[0])
+                if self._start_of_match(clause._replace(tests=tests), fact, lowered) is not None:
+                    return True
+        return False
+
+    def _start_of_match(self, clause: _Clause, fact: Fact, lowered: str) -> Optional[int]:
+        starts: List[int] = []
+        for key, source in clause.tests:
+            if source not in self._compiled:
+                self._compiled[source] = re.compile(source, re.IGNORECASE)
+            pattern, text = self._compiled[source], fact.detail if "detail" in key else fact.subject
+            if key == "match" and clause.contains and not starts and len(lowered) == len(text) > 400:
+                match = patterns.search_near(pattern, text, lowered, clause.contains)
+            else:
+                match = patterns.search(pattern, text)
+            if bool(match) == key.startswith("unless"):
+                return None
+            if match and key == "match":
+                starts.append(match.start())
+        return starts[0] if starts else 0
+
+    def add_file(self, path: str, check_patterns: bool = True) -> None:
+        try:
+            with open(path, "rb") as file:
+                document = json.loads(file.read())  # bytes: a BOM or UTF-16 is recognised
+            self._add_document(document, check_patterns)
+        except OSError as error:
+            raise Fatal.from_os(error, path) from error
+        except (json.JSONDecodeError, UnicodeError, RecursionError) as error:
+            raise Fatal(f"{path}: not a JSON rule file: {error}") from error
+        except ValueError as error:
+            raise Fatal(f"{path}: {error}") from error
+
+    def _add_document(self, document: Any, check_patterns: bool) -> None:
+        _require_keys(document, "the file", ("rules",), ("patterns", "disable"))
+        if not isinstance(document["rules"], list) or not isinstance(document.get("patterns", {}), dict):
+            raise ValueError('"rules" must be a list, and "patterns" an object')
+        for name, choices in document.get("patterns", {}).items():
+            self.named[name] = "(?:" + "|".join(map(self._expand, _strings(choices, f"pattern {name}"))) + ")"
+        for name in _strings(document["disable"], "disable") if document.get("disable") else ():
+            self._disable(name)
+        for number, entry in enumerate(document["rules"], 1):
+            try:
+                self._add_rule(entry, check_patterns)
+            except ValueError as error:
+                name = entry.get("id") if isinstance(entry, dict) else None
+                raise ValueError(f"rule {name or number}: {error}") from error
+
+    def _disable(self, name: str) -> None:
+        if self.rules.pop(name, None) is None:
+            raise ValueError(f"disable: there is no rule {name!r}")
+        for clauses in self.clauses.values():
+            clauses[:] = [clause for clause in clauses if clause.rule.id != name]
+
+    def _expand(self, pattern: str) -> str:
+        for name in _NAMED_PATTERN.findall(pattern):
+            if name not in self.named:
+                raise ValueError(f"there is no pattern named {name!r}")
+        return _NAMED_PATTERN.sub(lambda match: self.named[match.group(1)], pattern)
+
+    def _add_rule(self, entry: Any, check_patterns: bool) -> None:
+        rule = _rule(entry)
+        if rule.id in self.rules:
+            raise ValueError('that id is taken; to replace the rule, also list it under "disable"')
+        self.rules[rule.id] = rule
+        for when in entry["when"] if isinstance(entry["when"], list) else [entry["when"]]:
+            _require_keys(when, '"when"', ("on",), ("program", "contains", *_PATTERN_KEYS))
+            lists = {key: _strings(given, key) for key, given in when.items()}
+            tests = [(key, self._expand(text)) for key in _PATTERN_KEYS for text in lists.get(key, ())]
+            for key, pattern in tests if check_patterns else ():
+                try:
+                    patterns.check(pattern)
+                except ValueError as error:
+                    raise ValueError(f"{key} {pattern[:200]!r} {error}") from error
+            clause = _Clause(rule, tuple(text.lower() for text in lists.get("contains", ())), tuple(tests))
+            for kind in " ".join(lists["on"]).split():
+                _require_choice("on", kind, KINDS)
+                for program in " ".join(lists.get("program", ())).lower().split() or [""]:
+                    self.clauses.setdefault((kind, program), []).append(clause)
+
+
+def _rule(entry: Any) -> Rule:
+    _require_keys(entry, "a rule", (*_TEXT_KEYS, "when"), ("fallback",))
+    for key in _TEXT_KEYS:
+        if not isinstance(entry[key], str) or not entry[key].strip():
+            raise ValueError(f'"{key}" must be some text')
+    _require_choice("category", entry["category"], CATEGORIES)
+    _require_choice("severity", entry["severity"], SEVERITIES)
+    if not _TECHNIQUE.fullmatch(entry["technique"]):
+        raise ValueError('"technique" must be an ATT&CK or ATLAS id, such as T1552.001 or AML.T0051')
+    if not entry["when"] or not isinstance(entry.get("fallback", False), bool):
+        raise ValueError('"when" must hold a condition, and "fallback" be true or false')
+    return Rule(fallback=entry.get("fallback", False), **{key: entry[key] for key in _TEXT_KEYS})
+
+
+def _require_keys(entry: Any, what: str, required: Sequence[str], optional: Sequence[str]) -> None:
+    if not isinstance(entry, dict):
+        raise ValueError(f"{what} must be a JSON object")
+    for key in entry:
+        if key not in required and key not in optional:
+            raise ValueError(f"{what} has an unknown key {key!r}; it takes {', '.join((*required, *optional))}")
+    for key in required:
+        if key not in entry:
+            raise ValueError(f'{what} lacks "{key}"')
+
+
+def _require_choice(key: str, given: str, choices: Sequence[str]) -> None:
+    if given not in choices:
+        raise ValueError(f'"{key}" is {given!r}; choose from {", ".join(choices)}')
+
+
+def _strings(given: Any, key: str) -> List[str]:
+    texts = given if isinstance(given, list) else [given]
+    if not texts or not all(isinstance(text, str) and text.strip() for text in texts):
+        raise ValueError(f'"{key}" must be some text or a list of texts')
+    return texts
+
+
+def load_rules(paths: Sequence[str] = ()) -> Rules:
+    """The built-in rules and those of each file. Raises Fatal for a file that is not right."""
+    rules = Rules()
+    rules.add_file(BUILT_IN, check_patterns=False)  # a test checks these, so that no run pays for it
+    for path in paths:
+        rules.add_file(path)
+    return rules
+
+
+def without_fallbacks(hits: Sequence[Hit]) -> List[Hit]:
+    """Each rule once for a subject, less the fallbacks that a rule at least as severe makes needless."""
+    distinct = {(hit.rule.id, hit.fact.subject): hit for hit in reversed(hits)}
+    ranked = sorted(distinct.values(), key=lambda hit: (SEVERITIES.index(hit.rule.severity), hit.rule.fallback))
+    said: Dict[str, str] = {}  # by subject, the rule that speaks for it
+    return [
+        hit for hit in ranked if said.setdefault(hit.fact.subject, hit.rule.id) == hit.rule.id or not hit.rule.fallback
+    ]

@@ -1,0 +1,1 @@
+"""Bytes to values: JSON, TOML, YAML, zstd, protobuf and the like."""

@@ -1,0 +1,1 @@
+"""The one way to list, examine and open evidence."""

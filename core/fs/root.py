@@ -1,0 +1,276 @@
+"""A host's file system seen from its root, so that no link or recorded path can lead out of the evidence.
+
+A *host path* is absolute on the examined host and has forward slashes. A *local path* opens on this machine.
+"""
+
+import codecs
+import errno
+import functools
+import os
+import re
+import stat
+import sys
+from typing import Dict, List, NamedTuple, Optional, Tuple
+
+from ..real_files import is_link as is_link
+from ..real_files import open_evidence
+from ..windows import LONG, extended, plain
+
+_WINDOWS = os.name == "nt"
+_DRIVE = re.compile(r"(?:[\\/]{1,2}[?.]{1,2}[\\/])?([A-Za-z]):(?:[\\/]|$)")
+_MOST_LINKS = 40  # as the Linux kernel allows
+_MOST_TEXT = 16 << 20
+_LIST_FLAGS = os.O_RDONLY | getattr(os, "O_DIRECTORY", 0) | getattr(os, "O_NOFOLLOW", 0)
+_LINK_STAT = os.stat_result((stat.S_IFLNK | 0o777, 0, 0, 1, 0, 0, 0, 0, 0, 0))
+NAMES_ARE_TEXT = _WINDOWS or codecs.lookup(sys.getfilesystemencoding()).name == "utf-8"
+
+
+class Account(NamedTuple):
+    name: str
+    uid: int  # -1 if unknown
+    home: str
+
+
+def to_text(name: str) -> str:
+    """A name from the operating system read as UTF-8, whatever the locale. Other bytes become lone surrogates."""
+    return name if NAMES_ARE_TEXT else os.fsencode(name).decode("utf-8", "surrogateescape")
+
+
+def to_local(text: str) -> str:
+    """The reverse of `to_text`."""
+    return text if NAMES_ARE_TEXT else os.fsdecode(text.encode("utf-8", "surrogateescape"))
+
+
+def is_within(local: str, directory: str) -> bool:
+    return local == directory or local.startswith(directory.rstrip(os.sep) + os.sep)
+
+
+def join(host_path: str, relative: str) -> str:
+    return f"{host_path.rstrip('/')}/{relative}" if relative else host_path
+
+
+def parse_passwd(text: str) -> List[Account]:
+    """The accounts of `passwd` or `getent` text. The home is the last field but one in BSD's longer form too."""
+    rows = (line.rstrip("\r").split(":") for line in text.split("\n") if not line.startswith(("#", "+", "-")))
+    return [
+        Account(row[0], int(row[2]) if re.fullmatch("[0-9]{1,10}", row[2]) else -1, row[8 if len(row) == 10 else 5])
+        for row in rows
+        if len(row) >= 6 and row[0]
+    ]
+
+
+def open_directory(local: str) -> int:
+    """A descriptor for listing a directory, without changing its access time where the system allows. POSIX only."""
+    try:
+        return os.open(local, _LIST_FLAGS | getattr(os, "O_NOATIME", 0))
+    except PermissionError as error:
+        if error.errno != errno.EPERM:  # only a directory's owner may ask to spare its access time
+            raise
+        return os.open(local, _LIST_FLAGS)
+
+
+def statuses(directory: str, names: List[str]) -> List[os.stat_result]:
+    """`lstat` of many names, which is quicker through their directory's descriptor. POSIX only; raises OSError."""
+    descriptor = open_directory(directory)
+    try:
+        return [os.lstat(name, dir_fd=descriptor) for name in names]
+    finally:
+        os.close(descriptor)
+
+
+class Root:
+    """The top of an image, or with `live` of this machine.
+
+    An unpacked archive has neither links nor owners on disk, so `links` (the text of each) and `owners` (a user id
+    or name) supply them by local path.
+    """
+
+    def __init__(
+        self,
+        local_root: str,
+        links: Optional[Dict[str, str]] = None,
+        owners: "Optional[Dict[str, int | str]]" = None,
+        live: bool = False,
+    ) -> None:
+        self.live = live
+        self.links = {} if links is None else links
+        self.owners = owners
+        self._has_drives = live and _WINDOWS
+        self.top = _absolute(local_root)
+        self._accounts: Optional[List[Account]] = None
+        self._link_names: Tuple[int, Dict[str, List[str]]] = (0, {})
+
+    def local(self, host_path: str) -> str:
+        """Where a host path lies, by its text alone. Use `resolve` before opening a path that the evidence gave."""
+        start, names = self._split(host_path)
+        kept: List[str] = []
+        for name in names:
+            if name == "..":
+                del kept[-1:]
+            else:
+                kept.append(name)
+        return functools.reduce(self.child, kept, start)
+
+    def host_path(self, local: str) -> str:
+        if self._has_drives:
+            return plain(local).replace("\\", "/")
+        return "/" + to_text(local[len(self.top) :].strip(os.sep)).replace(os.sep, "/")
+
+    def resolve(self, host_path: str) -> Optional[str]:
+        """The local path, free of links, of an absolute host path. None if it is not there or cannot be reached."""
+        try:
+            return self.locate(host_path)
+        except OSError:
+            return None
+
+    def locate(self, host_path: str) -> str:
+        """As `resolve`, but OSError says why not."""
+        is_drive = bool(_DRIVE.match(host_path))
+        if not is_drive and (self._has_drives or not host_path.startswith("/")):
+            raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), host_path)
+        try:
+            return self._follow(*self._split(host_path), any_case=is_drive)
+        except ValueError as error:  # a NUL or a surrogate, which no file name holds
+            raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), host_path) from error
+
+    def directory(self, host_path: str) -> Optional[str]:
+        """As `resolve`, for a directory only."""
+        local = self.resolve(host_path)
+        return local if local and os.path.isdir(local) else None
+
+    def read_text(self, host_path: str) -> str:
+        """A small system file as UTF-8. Raises OSError."""
+        with open_evidence(self.locate(host_path)) as file:
+            return file.read(_MOST_TEXT).decode("utf-8-sig", "surrogateescape")
+
+    def listdir(self, local: str) -> List[str]:
+        """The sorted names in a directory. Raises OSError."""
+        if _WINDOWS:
+            names = os.listdir(local)
+        else:
+            descriptor = open_directory(local)
+            try:
+                names = os.listdir(descriptor)
+            finally:
+                os.close(descriptor)
+        return sorted({*names, *self._links_in(local)} if self.links else names)
+
+    def expect(self, directory: str, glob: str) -> None:
+        """Say that a glob is about to be looked for in a local directory. On a disk, all is there already."""
+
+    def child(self, directory: str, name: str) -> str:
+        """The local path of a name that `listdir` gave. A root that stores names under other spellings overrides it."""
+        return directory + name if directory[-1] == os.sep else f"{directory}{os.sep}{name}"
+
+    def lstat(self, local: str) -> os.stat_result:
+        try:
+            return os.lstat(local)
+        except FileNotFoundError:
+            if local in self.links:
+                return _LINK_STAT
+            raise
+
+    def link_text(self, local: str) -> Optional[str]:
+        """What a link says, or None for anything else."""
+        try:
+            return to_text(os.readlink(local))
+        except (OSError, ValueError):
+            return self.links.get(local)
+
+    def users(self) -> List[Account]:
+        """The accounts in `etc/passwd`; none if it cannot be read."""
+        if self._accounts is None:
+            try:
+                self._accounts = parse_passwd(self.read_text("/etc/passwd"))
+            except OSError:
+                self._accounts = []
+        return self._accounts
+
+    def owner(self, local: str) -> str:
+        """The name of a file's owner by the host's own `etc/passwd`, or empty."""
+        owner = self.owner_id(local)
+        if isinstance(owner, str):
+            return owner
+        return next((account.name for account in self.users() if account.uid == owner), "")
+
+    def owner_id(self, local: str) -> "int | str | None":
+        """A file's user id, or the name that an archive has in its place. None if unknown."""
+        if self.owners is not None:
+            return self.owners.get(local)
+        try:
+            return None if _WINDOWS else os.lstat(local).st_uid  # Windows says 0, which is root, of every file
+        except OSError:
+            return None
+
+    def _split(self, host_path: str) -> Tuple[str, List[str]]:
+        """The local directory that a path starts from, and its names."""
+        start, drive = self.top, _DRIVE.match(host_path)
+        if drive:
+            host_path = host_path[drive.end() :].replace("\\", "/")
+            start = self._drive(drive.group(1).upper())
+        return start, _names(host_path)
+
+    def _drive(self, letter: str) -> str:
+        """An image is one volume, so the letter is dropped, unless a collector kept it as a top-level folder."""
+        if self._has_drives:
+            return f"{LONG}{letter}:\\"
+        for name in (letter, letter.lower()):
+            folder = self.child(self.top, name)
+            if os.path.isdir(folder) and not is_link(os.lstat(folder)):
+                return folder
+        return self.top
+
+    def _follow(self, current: str, names: List[str], any_case: bool) -> str:
+        pending, links = names[::-1], 0
+        while pending:
+            name = pending.pop()
+            if name == "..":
+                current = current if current == self.top else os.path.dirname(current)
+                continue
+            local = self._spelled(current, name, any_case)
+            if not is_link(self.lstat(local)):
+                current = local
+                continue
+            links += 1
+            text = self.link_text(local)
+            if links > _MOST_LINKS or not text:
+                raise OSError(errno.ELOOP, os.strerror(errno.ELOOP), local)
+            current, names = self._link_start(current, text)
+            pending += names[::-1]
+        return current
+
+    def _link_start(self, directory: str, text: str) -> Tuple[str, List[str]]:
+        # NTFS drivers show a junction as a link through the mount point.
+        mount = to_text(self.top).rstrip("/") + "/"
+        if text.startswith(mount):
+            return self.top, _names(text[len(mount) :])
+        return self._split(text) if text.startswith("/") or _DRIVE.match(text) else (directory, _names(text))
+
+    def _spelled(self, directory: str, name: str, any_case: bool) -> str:
+        """Windows records a path in whatever case it was typed, and its image may be mounted case-sensitively."""
+        if _WINDOWS and ":" in name:  # would name another drive, or a stream
+            raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), name)
+        local = self.child(directory, name)
+        if not any_case or local in self.links or (not _WINDOWS and os.path.lexists(local)):
+            return local
+        try:
+            spellings = [other for other in self.listdir(directory) if other.lower() == name.lower()]
+        except OSError:
+            return local
+        return self.child(directory, spellings[0]) if spellings and name not in spellings else local
+
+    def _links_in(self, directory: str) -> List[str]:
+        if self._link_names[0] != len(self.links):
+            self._link_names = (len(self.links), {})
+            for parent, name in map(os.path.split, self.links):
+                self._link_names[1].setdefault(parent, []).append(name)
+        return self._link_names[1].get(directory, [])
+
+
+def _names(path: str) -> List[str]:
+    return [name for name in to_local(path.replace(os.sep, "/")).split("/") if name not in ("", ".")]
+
+
+def _absolute(local: str) -> str:
+    """The analyst's own link to the mount point is no part of the evidence."""
+    return extended(os.path.realpath(local) if os.path.islink(os.path.abspath(local)) else local)

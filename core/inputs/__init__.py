@@ -1,0 +1,1 @@
+"""Opening an archive, a collection or a loose tree as evidence."""

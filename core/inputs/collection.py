@@ -1,0 +1,246 @@
+"""Reading a collection: its manifest says whose each file is."""
+
+import json
+import os
+import stat
+import unicodedata
+from typing import Any, Callable, Dict, Iterator, List, Optional, Set, Tuple
+
+from ..archive import manifest
+from ..archive.manifest import SUMMARY, Row, text
+from ..catalog import Catalog
+from ..discovery import zones
+from ..formats.text import decode
+from ..fs.mapped_root import TreeRoot
+from ..fs.root import is_link, to_local
+from ..real_files import open_evidence, reason
+from ..terminal import plural
+from . import gitmeta, layouts
+from .collection_files import Describer, listed
+from .evidence import Base, Evidence, File, ReadOptions
+from .loose_scan import is_finder_litter, listing
+
+_DEEPEST = 2
+_MOST_SUMMARY_BYTES = 64 << 20
+_MOST_NAMED = 5
+# Why files that the collector saw are not here. Exclusions get no note: every collection has them.
+_SKIPPED = {
+    "skipped_size": "over its size limit",
+    "skipped_secret": "flagged as credentials, which may also hold chats",
+    "skipped_time": "after its time ran out",
+}
+_NEVER_FILES = ("skipped_special", "skipped_unmatched_volume")
+_USUAL_LINKS = ".local/bin/"
+
+
+def find(top: TreeRoot) -> Optional[TreeRoot]:
+    """The collection at the top, or in the only folder there, as when an archive is unpacked or packed again."""
+    local = top.top
+    for _ in range(_DEEPEST + 1):
+        below = layouts.folders(top, local)
+        is_of_clean_host = not below and os.path.lexists(top.child(local, SUMMARY))  # that has no `fs/`
+        if ("fs" in below or is_of_clean_host) and os.path.lexists(top.child(local, manifest.NAME)):
+            return top.below(local)
+        if len(below) != 1:
+            break
+        (local,) = below.values()
+    return None
+
+
+def read(path: str, root: TreeRoot, catalog: Catalog, options: ReadOptions) -> Evidence:
+    """Raises OSError if the manifest cannot be read."""
+    evidence = Evidence(path, "archive" if root.tree else "collected")
+    summary = _read_summary(root, evidence.notes.append)
+    evidence.host = options.host or text(summary, "hostname")
+    setting = zones.of_collection(summary.get("timezone"))
+    evidence.zone = zones.choose(options.timezone, setting, None, evidence.notes.append)
+    evidence.notes += [f"the collector noted: {note}" for note in listed(summary, "notes")]
+    store = _Store(root)
+    reader = _Reader(evidence, store, Describer(summary, store.rows(lambda _: None), catalog, options.user))
+    reader.read()
+    unnamed = store.unnamed()
+    counts = summary.get("counts")
+    promised = manifest.number(counts, "collected") if isinstance(counts, dict) else 0
+    if unnamed and not reader.is_damaged and reader.collected_rows < max(1, promised):
+        reader.damaged("it is cut short: rows of collected files are missing")
+    if unnamed and reader.is_damaged:
+        unnamed -= _infer(evidence, root, unnamed, catalog, options)
+    if unnamed:
+        paths = sorted(root.host_path(local)[1:] for local in unnamed)
+        evidence.notes.append(f"WARNING not in the manifest, and not read: {_some(paths)}")
+    return evidence
+
+
+def _read_summary(root: TreeRoot, note: Callable[[str], None]) -> Dict[str, Any]:
+    try:
+        with open_evidence(root.child(root.top, SUMMARY)) as file:
+            summary = json.loads(decode(file.read(_MOST_SUMMARY_BYTES)).strip("\0\x1a\ufeff\r\n"), strict=False)
+        if not isinstance(summary, dict):
+            raise ValueError("not a JSON object")
+    except (OSError, ValueError, RecursionError) as error:
+        note(f"{SUMMARY} unreadable: {reason(error)}")
+        return {}
+    return summary
+
+
+def _infer(evidence: Evidence, root: TreeRoot, unnamed: Set[str], catalog: Catalog, options: ReadOptions) -> Set[str]:
+    """Attribute the files whose manifest rows are lost as a loose tree's would be. Returns those that could be."""
+    from . import loose
+
+    guessed = Evidence(evidence.input, "loose")
+    loose.read(guessed, root.below(root.child(root.top, "fs")), catalog, options, is_input=False)
+    known = {base[:3]: base for base in evidence.bases}
+    files = [file for file in guessed.files if file.local in unnamed]
+    evidence.files += [file._replace(base=known.setdefault(file.base[:3], file.base)) for file in files]
+    evidence.bases = list(known.values())
+    new_projects = {file.base.path for file in files}.difference(project["path"] for project in evidence.projects)
+    evidence.projects += [project for project in guessed.projects if project["path"] in new_projects]
+    if files:
+        paths = [file.path for file in files]
+        evidence.notes.append(f"WARNING attributed by path, since the manifest is damaged: {_some(paths)}")
+    return {file.local for file in files}
+
+
+def _some(paths: List[str]) -> str:
+    return f"{plural(len(paths), 'file')} ({', '.join(paths[:_MOST_NAMED])}{', ...' * (len(paths) > _MOST_NAMED)})"
+
+
+class _Store:
+    """The files of a collection. No row leads out of it, by its text or through a link."""
+
+    def __init__(self, root: TreeRoot) -> None:
+        self._root = root
+        self._directories: Dict[str, Optional[str]] = {"": root.top}
+        self._named: Set[str] = set()
+
+    def rows(self, problem: Callable[[str], None]) -> Iterator[Row]:
+        with open_evidence(self._root.child(self._root.top, manifest.NAME)) as file:
+            yield from manifest.rows(file, problem)
+
+    def locate(self, row: Row) -> Optional[Tuple[str, int]]:
+        """The local path and size of a row's regular file; None if there is none. Raises OSError for other faults."""
+        stored = manifest.stored_path(row)
+        if not stored:
+            return None
+        # Some file systems store a name's accents apart from its letters.
+        spellings = dict.fromkeys([stored, unicodedata.normalize("NFD", stored), unicodedata.normalize("NFC", stored)])
+        return next(filter(None, map(self._regular_file, spellings)), None)
+
+    def _regular_file(self, stored: str) -> Optional[Tuple[str, int]]:
+        tree = self._root.tree
+        try:
+            local = self._local(stored)
+            status = os.lstat(local) if local else None
+        except (FileNotFoundError, NotADirectoryError, ValueError):
+            return None
+        if not (local and status and stat.S_ISREG(status.st_mode)):
+            return None
+        self._named.add(local)
+        return None if tree and local in tree.unreadable else (local, status.st_size)
+
+    def unnamed(self) -> Set[str]:
+        """The local path of each file under `fs/` that no row has led to."""
+        found: Set[str] = set()
+        pending = [local for name, local in layouts.folders(self._root, self._root.top).items() if name == "fs"]
+        while pending:
+            directory = pending.pop()
+            try:
+                names, below = listing(self._root, directory)
+            except OSError:
+                continue
+            pending += below
+            others = {self._root.child(directory, name) for name in names}.difference(below, self._named)
+            found.update(local for local in others if os.path.isfile(local) and not os.path.islink(local))
+        return {local for local in found if not is_finder_litter(local)}
+
+    def _local(self, stored: str) -> Optional[str]:
+        if self._root.tree:
+            return self._root.tree.file(f"{self._root.tree.path_of(self._root.top)}/{stored}".lstrip("/"))
+        path, _, name = stored.rpartition("/")
+        missing = []
+        while path not in self._directories:
+            missing.append(path)
+            path = path.rpartition("/")[0]
+        local = self._directories[path]
+        for path in reversed(missing):
+            local = self._child(local, path.rpartition("/")[2])
+            local = self._directories[path] = None if local is None or is_link(os.lstat(local)) else local
+        return self._child(local, name)
+
+    def _child(self, directory: Optional[str], name: str) -> Optional[str]:
+        is_path = os.name == "nt" and (":" in name or "\\" in name)
+        return None if directory is None or is_path else self._root.child(directory, to_local(name))
+
+
+class _Reader:
+    def __init__(self, evidence: Evidence, store: _Store, describer: Describer) -> None:
+        self._evidence = evidence
+        self._store = store
+        self._describer = describer
+        self._bases: Dict[Base, Base] = {}
+        self._skipped: Dict[str, List[str]] = {}
+        self.is_damaged = False
+        self.collected_rows = 0
+
+    def read(self) -> None:
+        evidence = self._evidence
+        seen: Set[Tuple[str, ...]] = set()
+        for row in self._store.rows(self.damaged):
+            key = (text(row, "path"), text(row, "archive_path"), text(row, "status"))
+            self.collected_rows += key[2] in ("collected", "")
+            if key not in seen:  # a file may lie in both a home and a project
+                seen.add(key)
+                self._add(row)
+        evidence.bases = list(self._bases)
+        users: Dict[str, List[str]] = {path: [] for path in self._describer.projects}
+        for base in self._bases:
+            if base.kind == "project":
+                users.setdefault(base.path, []).append(base.user)
+        evidence.projects = gitmeta.describe_projects(users, evidence.files, False, evidence.problems.append)
+        for status, paths in sorted(self._skipped.items()):
+            evidence.notes.append(f"left out by the collector, {_SKIPPED.get(status, status)}: {_some(paths)}")
+
+    def damaged(self, why: str) -> None:
+        self.is_damaged = True
+        self._evidence.problems.append(f"{manifest.NAME}: {why}")
+
+    def _add(self, row: Row) -> None:
+        status, file = text(row, "status") or "collected", self._describer.file(row)
+        if not file.path:
+            self.damaged("a row names no file")
+        elif status == "collected" and text(row, "type") in ("file", ""):
+            self._add_collected(row, file._replace(agent=file.agent or "shared"))
+        elif status == "symlink":
+            self._note_link(file, text(row, "target"))
+        elif status.startswith("error"):
+            self._withhold(file, f"not collected: {text(row, 'error') or status}")
+        elif status != "collected" and status not in _NEVER_FILES:
+            self._withhold(file)
+            if status != "skipped_excluded":
+                self._skipped.setdefault(status, []).append(file.path)
+
+    def _add_collected(self, row: Row, file: File) -> None:
+        try:
+            stored = self._store.locate(row)
+        except OSError as error:
+            self._withhold(file, reason(error))
+            return
+        if not stored:
+            self._withhold(file, "missing from the collection")
+            return
+        base = self._bases.setdefault(file.base, file.base)
+        self._evidence.files.append(file._replace(base=base, local=stored[0], size=stored[1]))
+        if text(row, "error"):
+            self._evidence.notes.append(f"the collector noted of {file.path}: {text(row, 'error')}")
+
+    def _withhold(self, file: File, problem: str = "") -> None:
+        if problem:
+            self._evidence.problems.append(f"{file.path}: {problem}")
+        if file.agent:
+            self._evidence.withheld.append(file)
+
+    def _note_link(self, file: File, target: str) -> None:
+        """A link inside an agent's directory is usual. One that stands for the directory may hide all of it."""
+        table = self._describer.table(file.base.kind)
+        if table.entry(table.descend(file.relative)) and not file.relative.startswith(_USUAL_LINKS):
+            self._evidence.notes.append(f"{file.path} is a link to {target}")

@@ -1,0 +1,100 @@
+"""Turning what the walker finds in a loose tree into evidence, so that each file is attributed once."""
+
+import os
+import re
+from typing import Iterable, List, Set, Tuple
+
+from ..discovery import walk
+from ..discovery.walk import Found
+from ..fs.mapped_root import TreeRoot
+from ..fs.root import join
+from .evidence import Base, Evidence, File
+from .loose_scan import is_finder_litter
+
+# A link with such a name stands for settings or a transcript, so the reader must learn that it was not read.
+_TELLING_LINK = re.compile(r".*\.(?:jsonl?|toml|ya?ml|db|sqlite3?|vscdb|history\.md)", re.DOTALL)
+
+
+class Claims:
+    def __init__(self, evidence: Evidence) -> None:
+        self.evidence = evidence
+        self._locals: Set[str] = set()
+        self._paths: Set[str] = set()
+        self._bases: Set[Base] = set()
+        self._projects: Set[str] = set()
+        self._said: Set[str] = set()
+        self._links: List[Tuple[TreeRoot, Found]] = []
+
+    def problem(self, text: str) -> None:
+        self._say(self.evidence.problems, text)
+
+    def note(self, text: str) -> None:
+        self._say(self.evidence.notes, text)
+
+    def is_taken(self, found: Found) -> bool:
+        return found.local in self._locals
+
+    def is_reported(self, path: str) -> bool:
+        """Whether a problem names this path or a directory above it."""
+        return any((path + "/").startswith(problem.rpartition(": ")[0] + "/") for problem in self.evidence.problems)
+
+    def has_project(self, path: str) -> bool:
+        return path in self._projects
+
+    def pass_over(self, founds: Iterable[Found]) -> None:
+        self._locals.update(found.local for found in founds)
+
+    def add_base(self, base: Base) -> None:
+        if base not in self._bases:
+            self._bases.add(base)
+            self.evidence.bases.append(base)
+            self._projects.update([base.path] if base.kind == "project" else ())
+
+    def take(self, root: TreeRoot, base: Base, top: str, founds: Iterable[Found], stands_for: str = "") -> None:
+        """Attribute what a walk found. It began at the host path `top`, which stands for that path under the base."""
+        for found in founds:
+            rest = found.relative[len(stands_for) :]  # beside a single database, its `-wal`
+            path = root.shown(top + rest if stands_for and rest[:1] == "-" else join(top, rest.lstrip("/")))
+            if found.kind == walk.FILE:
+                self._file(root, base, path, found)
+            elif found.kind == walk.UNREADABLE:
+                self.problem(f"{root.located(found.local)}: {found.detail}")
+                if found.entry:
+                    self.evidence.withheld.append(File(base, found.entry.agent, path, found.relative, "", 0, 0))
+            elif found.kind == walk.NOTE:
+                self.note(found.detail.replace(root.host_path(found.local), path, 1))
+            elif found.kind == walk.SYMLINK and _TELLING_LINK.fullmatch(found.relative):
+                self._links.append((root, found))
+
+    def note_links(self) -> None:
+        """Once all files are attributed: the links whose targets are in the evidence, but were not read."""
+        for root, found in self._links:
+            path = root.host_path(found.local)
+            target = root.resolve(path)
+            if target and target not in self._locals and os.path.isfile(target):
+                self.note(f"{root.shown(path)} is a link to {found.detail}, which is not followed")
+
+    def _file(self, root: TreeRoot, base: Base, path: str, found: Found) -> None:
+        assert found.entry and found.stat
+        if found.local in self._locals or is_finder_litter(found.local):
+            return
+        self._locals.add(found.local)
+        if root.encoded:  # Velociraptor may fetch one file through two accessors
+            if path in self._paths:
+                self.note(f"{path} was collected more than once; only one copy is read")
+                return
+            self._paths.add(path)
+        relative = walk.respell(found.relative, found.entry.glob) if found.folded else found.relative
+        # Whole seconds, as in a manifest or a tar, so that an image and its collection give the same rows.
+        mtime = max(0, found.stat.st_mtime // 1)
+        file = File(base, found.entry.agent, path, relative, found.local, found.stat.st_size, mtime)
+        self.add_base(base)
+        if root.tree and found.local in root.tree.unreadable:
+            self.evidence.withheld.append(file._replace(local=""))
+        else:
+            self.evidence.files.append(file)
+
+    def _say(self, lines: List[str], text: str) -> None:
+        if text not in self._said:
+            self._said.add(text)
+            lines.append(text)

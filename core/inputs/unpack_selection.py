@@ -1,0 +1,75 @@
+"""Which members of an archive to unpack, decided by name before it is known where the homes lie."""
+
+import re
+from typing import Callable, Dict, Iterable, NamedTuple
+from urllib.parse import unquote
+
+from ..archive import manifest
+from ..catalog import Catalog, Entry, State, Table
+from .loose_scan import FirstNames
+
+# Every directory on the way to an entry is made, so these make the homes that hold no agent's files.
+_EMPTY_HOMES = ("home/*/.git/HEAD", "Users/*/.git/HEAD")
+_SHALLOW = 3  # directories this near the top are all made, because they show what kind of tree it is
+_COLLECTION_DEPTH = 3  # `fs/` may lie a folder or two down
+_MOST_REMEMBERED = 4096
+
+
+class _Directory(NamedTuple):
+    state: State
+    whole: bool  # everything below it is wanted
+    depth: int
+
+
+class Selection:
+    """Any directory may be a home or a project, so every entry is tried from every depth, in any case."""
+
+    def __init__(self, catalog: Catalog, more_globs: Iterable[str] = ()) -> None:
+        globs = [entry.glob for entry in catalog.home.entries + catalog.project.entries]
+        globs += [f"volumes/{entry.glob}/_data" for entry in catalog.volumes]
+        globs += [manifest.NAME, manifest.SUMMARY, *_EMPTY_HOMES]
+        globs += [re.sub(r"^(?:\*/)+", "", glob) for glob in more_globs]  # every depth is tried anyway
+        self._table = Table((Entry("", glob, 0) for glob in globs), fold=True)
+        self._first_names = FirstNames(catalog, globs)
+        self._known: Dict[str, _Directory] = {}
+
+    def wants(self, path: str, kind: str, make_directory: Callable[[str], object]) -> bool:
+        """Whether to unpack a member. Directories above it that matter for their own sake are made."""
+        parent, _, name = path.rpartition("/")
+        above = self._known.get(parent) or self._directory(parent, make_directory)
+        if above.whole or (name == ".git" and kind == "file"):  # a linked worktree's pointer
+            return True
+        here = self._step(above, name, kind == "dir")
+        return (
+            here.whole
+            or (kind in ("dir", "symlink") and bool(here.state))
+            or (kind == "dir" and here.depth <= _SHALLOW)
+        )
+
+    @staticmethod
+    def in_collection(path: str) -> bool:
+        return "fs" in path.split("/")[:_COLLECTION_DEPTH]
+
+    def _directory(self, path: str, make_directory: Callable[[str], object]) -> _Directory:
+        if len(self._known) > _MOST_REMEMBERED or not self._known:
+            self._known = {"": _Directory((), False, 0)}
+        missing = []
+        while path not in self._known:
+            missing.append(path)
+            path = path.rpartition("/")[0]
+        directory = self._known[path]
+        for path in reversed(missing):
+            directory = self._known[path] = self._step(directory, path.rpartition("/")[2], True)
+            if directory.state or directory.depth <= _SHALLOW:
+                make_directory(path)
+        return directory
+
+    def _step(self, above: _Directory, name: str, is_directory: bool) -> _Directory:
+        depth = above.depth + 1
+        if above.whole or (is_directory and name == "fs" and depth <= _COLLECTION_DEPTH):
+            return _Directory((), True, depth)
+        state: State = ()
+        for spelling in (name, unquote(name)) if "%" in name else (name,):  # Velociraptor escapes names
+            state += self._table.step(above.state, spelling) if above.state else ()
+            state += self._table.step(self._table.start, spelling) if self._first_names.occur_in([spelling]) else ()
+        return _Directory(state, bool(state and self._table.ending(state)), depth)

@@ -1,0 +1,1 @@
+"""The offline page, with its scripts and styles in `assets/`."""

@@ -1,0 +1,68 @@
+"""Put report.html together from its skeleton, styles, scripts and data."""
+
+import base64
+import hashlib
+import os
+import shutil
+from typing import Iterable, Sequence
+
+from .. import outputs
+from ..exports import columns
+from . import blocks, row_choice
+from . import summary as report_summary
+
+_STYLES = ("layout.css", "content.css")
+_SCRIPTS = (
+    *("dom.js", "data.js", "filters.js", "widgets.js", "lists.js"),
+    *("chart.js", "overview.js", "findings.js", "sessions.js", "conversation.js"),
+    *("activity.js", "coverage.js", "app.js"),
+)
+
+
+def write(directory: str, packed: Sequence[row_choice.Packed], plan: row_choice.Plan, is_redacted: bool) -> int:
+    """Write the page into a folder that has the other outputs, and return how many rows it holds."""
+    summary = report_summary.load(directory)
+    findings = summary["findings"]["items"]
+    cited = {event for finding in findings for event in finding["events"]}
+    cited.update(secret["first_event_id"] for secret in summary["secrets"]["items"])
+    sessions = row_choice.whole_sessions(findings, columns.read(directory, "sessions.jsonl"))
+    notable = row_choice.notable_of(packed)
+    summary["redacted"] = is_redacted
+    summary["limits"] = {
+        "rows": plan.rows,
+        "older": plan.older,
+        "room": plan.room,
+        "favouredRoom": plan.room * blocks.FAVOUR,
+        "citedRoom": row_choice.cited_room(plan, cited),
+        "notableRows": row_choice.NOTABLE_ROWS,
+        "isNotableCut": notable.is_cut,
+        "findingSessionRows": row_choice.FINDING_SESSION_ROWS,
+    }
+    before, after = _skeleton().encode("utf-8").split(b"{{data}}")
+    with outputs.whole_file(os.path.join(directory, "report.html")) as page:
+        page.write(before + blocks.element("summary", summary))
+        page.write(blocks.element("tally", [[*key, n] for share in packed for key, n in share.tally.items()]))
+        for share in packed:
+            with open(share.path, "rb") as rows:
+                shutil.copyfileobj(rows, page, 1 << 20)
+        shown = row_choice.pack_chosen(os.path.join(directory, "timeline.jsonl"), page, plan, cited, sessions, notable)
+        page.write(after)
+    return shown
+
+
+def _skeleton() -> str:
+    """The page without its data. Its policy allows this style and this script by their hashes, and nothing else."""
+    page = _source(["skeleton.html"])
+    for name, text in (("style", _source(_STYLES)), ("script", _source(_SCRIPTS))):
+        digest = base64.b64encode(hashlib.sha256(text.encode("utf-8")).digest()).decode("ascii")
+        page = page.replace("{{" + name + "_hash}}", digest).replace("{{" + name + "}}", text)
+    return page
+
+
+def _source(names: Iterable[str]) -> str:
+    texts = []
+    for name in names:
+        # Text mode: a browser hashes with LF endings, whatever a checkout on Windows has made of them.
+        with open(os.path.join(os.path.dirname(__file__), "assets", name), encoding="utf-8") as file:
+            texts.append(file.read())
+    return "\n".join(texts)

@@ -1,0 +1,192 @@
+"""Which rows report.html carries, and how much of their text."""
+
+import collections
+import heapq
+import json
+import operator
+import re
+from typing import AbstractSet, BinaryIO, Counter, Dict, Iterable, List, NamedTuple, Optional, Pattern, Set, Tuple
+
+from .. import outputs
+from ..exports.columns import Row
+from ..shell import network
+from . import blocks
+from .partition import Split
+
+NEWEST_ROWS = 200000
+NOTABLE_ROWS = 50000  # of the older ones
+FINDING_SESSION_ROWS = 50000  # of the older ones
+TEXT_BUDGET = 32 * 10**6  # characters, shared among the newest rows
+CITED_TEXT_BUDGET = 8 * 10**6
+_ROOMS = (100000, 50000, 20000, 10000, 5000, 2000, 1000, 500, 250)
+_BYTES_BESIDE_TEXT = 600  # about what the other fields of a line take
+_NOTABLE_ACTIONS = frozenset(("permission", "mcp_server", "hook", "schedule", "session"))
+# Inside a JSON string a quote is escaped, so these match only the fields themselves.
+_EVENT_ID, _SESSION_ID = (
+    re.compile(b'"%s": ?("[^"\\\\]*(?:\\\\.[^"\\\\]*)*")' % name) for name in (b"event_id", b"session_id")
+)
+
+Session = Tuple[str, ...]
+session_of = operator.itemgetter("host", "user", "agent", "session_id")
+
+
+class Plan(NamedTuple):
+    rows: int  # in the timeline
+    older: int  # how many come before the newest
+    room: int  # characters of text on a row
+
+
+class Packed(NamedTuple):
+    """What became of one share's rows."""
+
+    path: str  # the newest ones, as the page carries them
+    tally: Counter[Tuple[str, ...]]  # of the older ones
+    notable: List[List[int]]  # the lines of each notable older row and of its result
+
+
+class Notable(NamedTuple):
+    lines: AbstractSet[int]
+    is_cut: bool
+
+
+def plan(split: Split) -> Plan:
+    return Plan(split.rows, split.rows - len(split.last_lengths), _room(split.last_lengths))
+
+
+def _room(lengths: Iterable[int]) -> int:
+    """The most text per row that keeps all these lines within the budget."""
+    texts = collections.Counter(max(0, length - _BYTES_BESIDE_TEXT) // 50 * 50 for length in lengths)
+    fits = (room for room in _ROOMS if sum(min(size, room) * count for size, count in texts.items()) <= TEXT_BUDGET)
+    return next(fits, _ROOMS[-1])
+
+
+class _Awaited:
+    """The calls that are carried, whose results must be too: the outcome is on the result."""
+
+    def __init__(self) -> None:
+        self.calls: Dict[str, Dict[Tuple[str, ...], List[int]]] = {}  # by session id
+
+    def add(self, row: Row, lines: List[int]) -> None:
+        if row["turn_type"] == "tool_use":
+            self.calls.setdefault(row["session_id"], {})[(*session_of(row), row["tool_use_id"])] = lines
+
+    def answered_by(self, row: Row) -> Optional[List[int]]:
+        """The lines that were given with the call, if this row is the result of one."""
+        calls = self.calls.get(row["session_id"])
+        if not calls or row["turn_type"] != "tool_result":
+            return None
+        lines = calls.pop((*session_of(row), row["tool_use_id"]), None)
+        if not calls:
+            del self.calls[row["session_id"]]
+        return lines
+
+
+class Packer:
+    """Writes the newest rows. Counts the older ones, and notes those that matter most."""
+
+    def __init__(self, path: str, plan: Plan) -> None:
+        self._file = outputs.create_private(path)
+        self._writer = blocks.RowWriter(self._file)
+        self._plan = plan
+        self._packed = Packed(path, collections.Counter(), [])
+        self._awaited = _Awaited()
+
+    def __enter__(self) -> "Packer":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._file.close()
+
+    def add(self, number: int, row: Row) -> None:
+        if number > self._plan.older:
+            self._writer.add(number, row, self._plan.room)
+            return
+        _, tally, notable = self._packed
+        tally[(*session_of(row)[:3], row["timestamp_utc"][:10], row["time_basis"], row["recovered"])] += 1
+        call = self._awaited.answered_by(row)
+        if call:
+            call.append(number)
+        elif len(notable) <= NOTABLE_ROWS and _is_notable(row):
+            notable.append([number])
+            self._awaited.add(row, notable[-1])
+
+    def finish(self) -> Packed:
+        self._writer.flush()
+        return self._packed
+
+
+def notable_of(shares: Iterable[Packed]) -> Notable:
+    """The earliest notable rows of all shares, as far as they fit."""
+    kept: Set[int] = set()
+    for lines in heapq.merge(*(share.notable for share in shares)):
+        if len(kept) >= NOTABLE_ROWS:
+            return Notable(kept, True)
+        kept.update(lines)
+    return Notable(kept, False)
+
+
+def _is_notable(row: Row) -> bool:
+    """Settings, traces of deletion, recovered rows and calls to other hosts."""
+    if row["recovered"]:
+        return True
+    if row["turn_type"] == "system":
+        return row["action"] in _NOTABLE_ACTIONS or not row["session_id"]
+    return row["turn_type"] == "tool_use" and bool(network.hosts(row))
+
+
+def whole_sessions(findings: Iterable[Row], sessions: Iterable[Row]) -> Set[Session]:
+    """The sessions of these findings, in their order, as far as they fit."""
+    sizes = dict.fromkeys(map(session_of, findings), 0)
+    for session in sessions:
+        if session_of(session) in sizes:
+            sizes[session_of(session)] = sum(session["counts"].values())
+    chosen, left = set(), FINDING_SESSION_ROWS
+    for key, size in sizes.items():
+        if 0 < size <= left:
+            chosen.add(key)
+            left -= size
+    return chosen
+
+
+def cited_room(plan: Plan, cited: AbstractSet[str]) -> int:
+    return max(plan.room, min(_ROOMS[0], CITED_TEXT_BUDGET // max(1, 2 * len(cited))))
+
+
+def pack_chosen(
+    timeline: str, out: BinaryIO, plan: Plan, cited: AbstractSet[str], sessions: AbstractSet[Session], notable: Notable
+) -> int:
+    """Write the cited rows and their results with more text, and the older rows that are notable or of `sessions`.
+
+    In the page a row replaces an earlier copy of itself. Returns how many rows the page then holds.
+    """
+    writer, awaited, room = blocks.RowWriter(out), _Awaited(), cited_room(plan, cited)
+    session_ids, unseen, added = {session[-1] for session in sessions}, set(cited), 0
+    with open(timeline, "rb", buffering=1 << 20) as lines:
+        for number, line in enumerate(lines, 1):
+            is_older = number <= plan.older
+            if not (is_older or unseen or awaited.calls):
+                break
+            # Decoding every line again would cost several times as much as peeking at two fields.
+            is_cited = bool(unseen) and _peek(_EVENT_ID, line) in unseen
+            session_id = _peek(_SESSION_ID, line) if awaited.calls or (is_older and sessions) else None
+            may_stay = is_older and (number in notable.lines or session_id in session_ids)
+            if not (is_cited or may_stay or session_id in awaited.calls):
+                continue
+            row = json.loads(line.decode("utf-8"))
+            unseen.discard(row["event_id"])
+            if awaited.answered_by(row) or is_cited:
+                awaited.add(row, [number])
+                writer.add(number, row, room)
+            elif may_stay and (number in notable.lines or session_of(row) in sessions):
+                writer.add(number, row, plan.room)
+            else:
+                continue
+            added += is_older
+    writer.flush()
+    return plan.rows - plan.older + added
+
+
+def _peek(field: Pattern[bytes], line: bytes) -> str:
+    found = field.search(line)
+    token = found.group(1).decode("utf-8") if found else ""
+    return str(json.loads(token)) if "\\" in token else token[1:-1]

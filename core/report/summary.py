@@ -1,0 +1,125 @@
+"""What report.html shows besides rows: findings, secrets, sessions and how much of the evidence was read."""
+
+import csv
+import os
+from typing import Any, Callable, Dict, Iterable, Iterator, List
+
+from ..exports import columns
+from ..exports.columns import Row
+from ..results import inventory_json
+from ..secrets import rotation_list
+
+LIST_ITEMS = 10000
+_SEVERITY_RANKS = {"high": 0, "medium": 1, "low": 2}
+
+
+def load(directory: str) -> Dict[str, Any]:
+    """Each list is `items`, the most useful up to the limit, and `total`."""
+    with open(os.path.join(directory, "secrets.csv"), encoding="utf-8-sig", newline="") as file:
+        seen = _Best().extend(csv.DictReader(file)).listed()
+    sessions = map(_for_lists, columns.read(directory, "sessions.jsonl"))
+    return {
+        **_coverage(directory),
+        "findings": _Best(_by_severity).extend(columns.read(directory, "findings.jsonl")).listed(),
+        "secrets": seen,
+        "sessions": _Best(_newest_first).extend(sessions).listed(),
+    }
+
+
+class _Best:
+    """The first items in some order, of any number that come."""
+
+    def __init__(self, key: Callable[[Row], Any] = lambda item: 0) -> None:
+        self._key = key
+        self._items: List[Row] = []
+        self._total = 0
+
+    def extend(self, items: Iterable[Row]) -> "_Best":
+        for item in items:
+            self._total += 1
+            self._items.append(item)
+            if len(self._items) >= 2 * LIST_ITEMS:
+                self._trim()
+        return self
+
+    def listed(self) -> Dict[str, Any]:
+        self._trim()
+        return {"items": self._items, "total": self._total}
+
+    def _trim(self) -> None:
+        self._items.sort(key=self._key)
+        del self._items[LIST_ITEMS:]
+
+
+def _by_severity(finding: Row) -> Any:
+    return _SEVERITY_RANKS[finding["severity"]], finding["timestamp_utc"] or "~"
+
+
+def _newest_first(session: Row) -> int:
+    return -(columns.epoch_milliseconds(session["last"]) or 0)
+
+
+def _for_lists(session: Row) -> Row:
+    session.pop("source_files", None)  # each row names its own
+    return {
+        **session,
+        "title": rotation_list.mask_text(session["title"] or session["first_prompt"]),
+        "first_prompt": "",
+    }
+
+
+def _coverage(directory: str) -> Dict[str, Any]:
+    head, inputs = inventory_json.read(os.path.join(directory, inventory_json.NAME))
+    described = []
+    lists = {
+        "problems": _Best(),
+        "notes": _Best(lambda note: not note["text"].startswith("WARNING")),
+        "unparsed": _Best(),
+        "sources": _Best(lambda source: not _lost(source)),
+    }
+    for found in inputs:
+        described.append(_describe(found))
+        for name, best in lists.items():
+            best.extend(_with_host(found, name))
+    return {
+        "version": head["version"],
+        "arguments": head.get("arguments"),
+        "narrowedBy": _filters(head.get("arguments") or []),
+        "inputs": described,
+        **{name: best.listed() for name, best in lists.items()},
+    }
+
+
+def _with_host(found: Row, name: str) -> Iterator[Row]:
+    for item in found.get(name, ()):
+        yield {"host": found.get("host", ""), **({"text": item} if isinstance(item, str) else item)}
+
+
+def _filters(arguments: List[str]) -> List[str]:
+    """The options that kept rows out of the timeline, each with its value."""
+    return [
+        word if "=" in word else f"{word} {value}"
+        for word, value in zip(arguments, [*arguments[1:], ""])
+        if word.partition("=")[0] in ("--agent", "--since", "--until", "--match")
+    ]
+
+
+def _describe(found: Row) -> Row:
+    sources = found.get("sources", ())
+    return {
+        **{name: found.get(name, "") for name in ("input", "kind", "host")},
+        "files": len(sources),
+        "records": sum(source["records"] for source in sources),
+        "lost": sum(map(_lost, sources)),
+        "agents": [
+            {"user": home["user"], **agent}
+            for home in found.get("homes", ())
+            for agent in home["agents"]
+            if agent["agent"] != "shared"  # files that belong to no one agent
+        ],
+    }
+
+
+def _lost(source: Row) -> int:
+    """The records of a file that gave no row although they were not meant to be ignored."""
+    return int(source["damaged"] + sum(source["unknown"].values()))

@@ -1,0 +1,1 @@
+"""The saved outputs, each format with one encoder and one decoder."""

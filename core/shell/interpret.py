@@ -1,0 +1,320 @@
+"""Turn a command line into the commands that it runs, through wrappers, variables and nested scripts."""
+
+import re
+from typing import Dict, List, NamedTuple, Optional, Sequence, Tuple
+
+from . import paths
+from .code import calls_in
+from .dialects import POSIX, POWERSHELL, Dialect, guess_dialect
+from .model import Command, Value, sources_of, value
+from .output import known_output
+from .syntax import (
+    MAX_DEPTH,
+    Nested,
+    Script,
+    Stage,
+    TooComplexError,
+    Variable,
+    Word,
+    is_expression,
+    parse,
+    powershell_assignment,
+)
+from .wrappers import Inner, inner_commands
+
+_MAX_PIECES = 50000  # words, quotes and operators in one command line
+_MAX_EXPANDED = 1 << 24  # characters, so that `a=$a$a` many times over cannot fill memory
+_MAX_CODE = 200000  # characters of an inline program
+_MAX_SOURCES = 16
+_ASSIGNMENT = re.compile(r"(\$?(?:env:)?[A-Za-z_]\w{0,80})\+?=", re.IGNORECASE)
+_METHOD = re.compile(r"(?:\.|::)(\w{1,40})$")
+_BRACES = re.compile(r"([^{}]{0,400})\{([^{}\s]{0,200},[^{}\s]{0,400})\}([^{}]{0,400})")
+_DECLARES = frozenset(("export", "declare", "local", "readonly", "typeset", "set"))
+_CHANGES_DIRECTORY = frozenset(("cd", "pushd", "chdir", "set-location", "sl", "push-location"))
+_WELL_KNOWN = {
+    "home": "~",
+    "userprofile": "~",
+    "homepath": "~",
+    "homedrive": "",
+    "appdata": "~/AppData/Roaming",
+    "localappdata": "~/AppData/Local",
+    "xdg_config_home": "~/.config",
+    "xdg_cache_home": "~/.cache",
+    "xdg_data_home": "~/.local/share",
+    "codex_home": "~/.codex",
+    "claude_config_dir": "~/.claude",
+    "tmpdir": "/tmp",
+    "temp": "~/AppData/Local/Temp",
+    "tmp": "/tmp",
+    "systemroot": "C:/Windows",
+    "windir": "C:/Windows",
+    "systemdrive": "C:",
+    "programdata": "C:/ProgramData",
+    "histfile": "~/.bash_history",
+    "ifs": " ",
+}
+
+
+class Parsed(NamedTuple):
+    commands: List[Command]  # each after those whose output it takes
+    is_whole: bool  # False where a limit stopped the reading
+
+
+class _Context(NamedTuple):
+    dialect: Dialect
+    place: str = ""
+    depth: int = 0
+    piped: Sequence[Command] = ()
+    stdin: Optional[str] = None
+    mounts: Sequence[Tuple[str, str]] = ()
+
+
+def commands_in(text: str, directory: str = "", is_code: bool = False) -> Parsed:
+    """The commands of a command line that starts in `directory`, or those that a program's source makes."""
+    reader = _Reader(paths.resolve(directory, "") if directory else "")
+    try:
+        if is_code:
+            command = reader.command(["code"], _Context(POSIX))
+            command.code = text
+            reader.finish(command, _Context(POSIX))
+        else:
+            reader.text(text, _Context(guess_dialect(text)))
+    except TooComplexError:
+        return Parsed(reader.commands, False)
+    return Parsed(reader.commands, reader.is_whole and reader.budget[0] >= 0)
+
+
+class _Reader:
+    def __init__(self, directory: str) -> None:
+        self.directory = directory
+        self.commands: List[Command] = []
+        self.variables: Dict[str, str] = {}
+        self.files: Dict[str, str] = {}  # what the line itself wrote, in case it goes on to run that
+        self.budget, self.expanded = [_MAX_PIECES], 0
+        self.is_whole = True
+
+    def _charge(self, characters: int) -> None:
+        self.expanded += characters + 16
+        if self.expanded > _MAX_EXPANDED:
+            raise TooComplexError
+
+    def text(self, text: str, context: _Context) -> List[Command]:
+        self._charge(len(text))
+        return self._script(parse(text, context.dialect, self.budget, context.depth), context)
+
+    def _script(self, script: Script, context: _Context) -> List[Command]:
+        """Returns the commands whose output is the script's."""
+        printers: List[Command] = []
+        for pipeline in script:
+            fed, last = context, []
+            for stage in pipeline:
+                last = self._stage(stage, fed)
+                fed = context._replace(piped=last, stdin=_printed(last))
+            printers += last
+        return printers[-_MAX_SOURCES:]
+
+    def _stage(self, stage: Stage, context: _Context) -> List[Command]:
+        words = stage.words
+        if context.dialect is POWERSHELL and words:
+            assigned = powershell_assignment(words)
+            if assigned:
+                return self._assign_result(assigned[0], assigned[1], context)
+        args = [arg for word in words for arg in self._arguments(word, context)]
+        if words and is_expression(words[0], context.dialect):
+            # A group or a bare value prints what it holds, as `echo` would.
+            command = self.command(["echo", *args], context)
+        elif args[:1] == ["for"] and args[2:3] == ["in"]:
+            self.variables[args[1].lower()] = value("\0".join(args[3:23]), sources_of(args[3:23]))
+            return []
+        else:
+            command = self.command(args, context)
+        for operator, word in stage.redirections if args[:1] != ["[["] else ():
+            _redirect(command, operator, self._expand(word, context))
+        return self.finish(command, context)
+
+    def _assign_result(self, name: str, words: List[Word], context: _Context) -> List[Command]:
+        stage = Stage()
+        stage.words = words
+        printers = self._stage(stage, _deeper(context))
+        self._assign(name, _output_of(printers, "$(...)"), context)
+        return printers
+
+    def _assign(self, name: str, content: str, context: _Context) -> None:
+        self.variables[_key(name)] = content
+        self.commands.append(Command("=", [f"{name.rpartition(':')[2]}={content}"], self.directory, context.place))
+
+    def command(self, args: Sequence[str], context: _Context) -> Command:
+        start = 0
+        declares = bool(args) and args[0].lower() in _DECLARES
+        for index in range(declares, len(args)):
+            match = _ASSIGNMENT.match(args[index])
+            if match:
+                content = value(args[index][match.end() :], sources_of([args[index]]))
+                content.is_output = bool(content.sources)
+                self._assign(match.group(1), content, context)
+                start = 0 if declares else index + 1
+            elif not declares:
+                break
+        path = args[start] if start < len(args) else ""
+        command = Command(path.lstrip("@"), args[start + 1 :], self.directory, context.place)
+        command.piped, command.stdin, command.environment = list(context.piped), context.stdin, args[:start]
+        command.mounts = context.mounts
+        if getattr(path, "is_output", False):
+            command.executes = sources_of([path])
+        elif "/" in path or "\\" in path or path.lower().endswith((".exe", ".bat", ".ps1")):
+            command.script = path
+        return command
+
+    def finish(self, command: Command, context: _Context) -> List[Command]:
+        """Record a command and what it runs in turn, and return those whose output is its own."""
+        self._charge(sum(map(len, command.args)) + 16 * len(command.args) + len(command.stdin or ""))
+        inners = inner_commands(command)
+        if command.code:
+            self.is_whole = self.is_whole and len(command.code) <= _MAX_CODE
+            command.code, calls = calls_in(command.code[:_MAX_CODE])
+            inners += calls
+        written = self.files.get(paths.resolve(command.script, self.directory)) if command.script else None
+        if written and not re.match(r"#![^\n]{0,40}(?:python|node|perl|ruby)", written) and _is_shell(command):
+            inners.append(Inner(text=written))
+        command.output, command.wraps = known_output(command), bool(inners)
+        self.commands.append(command)
+        self._apply(command)
+        printers = [command]
+        for inner in inners:
+            printers += self._inner(inner, command, context)
+        if len(printers) > 1 and command.outputs:  # the redirection takes the inner commands' output too
+            printers[-1].outputs += command.outputs
+            command.outputs = []
+            self._apply(printers[-1])
+        return printers[-_MAX_SOURCES:]
+
+    def _inner(self, inner: Inner, outer: Command, context: _Context) -> List[Command]:
+        stdin = None if inner.text is outer.stdin or outer.name == "xargs" else outer.stdin
+        context = _deeper(context)._replace(
+            place=inner.place or context.place, piped=outer.piped, stdin=inner.stdin or stdin
+        )
+        directory = self.directory
+        if inner.place:
+            context = context._replace(
+                mounts=[(paths.resolve(a, directory), b) for a, b in inner.mounts if not outer.place]
+            )
+            self.directory = "~" if inner.place == "remote" else "$CONTAINER"
+        printers = []
+        if inner.words:
+            command = self.command(inner.words, context)
+            command.inputs, command.environment = outer.inputs, [*outer.environment[-20:], *command.environment]
+            printers = self.finish(command, context)
+        elif inner.text:
+            printers = self.text(inner.text, context._replace(dialect=inner.dialect or guess_dialect(inner.text)))
+        if outer.name not in ("eval", "builtin", "command"):
+            self.directory = directory
+        return printers
+
+    def _apply(self, command: Command) -> None:
+        if command.name in _CHANGES_DIRECTORY:
+            operands = [arg for arg in command.args if arg.lower() not in ("/d", "-path", "-p", "--")] or ["~"]
+            self.directory = "$OLDPWD" if operands[0] == "-" else paths.resolve(operands[0], self.directory)
+        elif command.name in ("popd", "pop-location"):
+            self.directory = "$OLDPWD"
+        elif command.name == "read" and command.args:
+            self.variables[_key(command.args[-1])] = _output_of(command.piped, "$(...)")
+        for _, file in command.outputs:
+            self.files[paths.resolve(file, self.directory)] = command.output or ""
+
+    def _arguments(self, word: Word, context: _Context) -> List[str]:
+        text = self._expand(word, context)
+        if "\0" in text and text.count("\0") < 20:  # the variable of a `for` loop, with each of its values
+            return [value(item, text.sources) for item in _each_value(word, text, self.variables)]
+        if word.has_quotes or context.dialect is not POSIX or _ASSIGNMENT.match(text):
+            return [text]
+        braces = _BRACES.fullmatch(text) if "," in text else None
+        if braces:
+            return [braces.group(1) + choice + braces.group(3) for choice in braces.group(2).split(",")]
+        items = text.split()[:1000]
+        if len(items) < 2 or isinstance(word.parts[0], Nested) and word.parts[0].opener != "$(":
+            return [text]
+        fields = [value(item, text.sources) for item in items]
+        fields[0].is_output = text.is_output
+        return list(fields)
+
+    def _expand(self, word: Word, context: _Context) -> Value:
+        pieces: List[str] = []
+        for part in word.parts:
+            if isinstance(part, Variable):
+                pieces.append(self._variable(part))
+            elif isinstance(part, Nested):
+                self._nested(part, pieces, context)
+            else:
+                pieces.append(part)
+            self._charge(len(pieces[-1]))
+        text = value("".join(pieces), sources_of(pieces)[-_MAX_SOURCES:])
+        text.is_output = bool(pieces) and getattr(pieces[0], "is_output", False)
+        return text
+
+    def _variable(self, variable: Variable) -> str:
+        key = _key(variable.name)
+        if key in self.variables:
+            return self.variables[key]
+        if key in ("pwd", "cd"):
+            return self.directory or "."
+        is_own_name = key in ("tmp", "temp") and variable.source.lower() in ("$tmp", "$temp", "${tmp}", "${temp}")
+        return variable.source if is_own_name else _WELL_KNOWN.get(key, variable.source)
+
+    def _nested(self, nested: Nested, pieces: List[str], context: _Context) -> None:
+        directory, last = self.directory, pieces[-1] if pieces else ""
+        method = _METHOD.search(last[-42:]) if context.dialect is POWERSHELL and nested.opener == "(" else None
+        is_group = nested.opener in ("(", "{", ">(") and not method
+        printers = self._script(nested.script, _deeper(context if is_group else context._replace(piped=(), stdin=None)))
+        if nested.opener != "{" and context.dialect is POSIX:
+            self.directory = directory
+        if method:
+            args = [a for p in printers for a in (p.args if p.name == "echo" else [_output_of([p], "$(...)")])]
+            call = self.command(["." + method.group(1), *args], context)
+            call.piped, call.stdin = list(context.piped) if pieces[0] == "$_" else sources_of(pieces[-4:]), None
+            printers = self.finish(call, context)
+            pieces.clear()
+        pieces.append(_output_of(printers, "<(...)") if nested.opener == "<(" else _output_of(printers, "$(...)"))
+
+
+def _deeper(context: _Context) -> _Context:
+    if context.depth >= MAX_DEPTH:
+        raise TooComplexError
+    return context._replace(depth=context.depth + 1)
+
+
+def _key(name: str) -> str:
+    return name.lower().lstrip("$").rpartition(":")[2]
+
+
+def _is_shell(command: Command) -> bool:
+    return command.script == command.path or command.name.endswith(("sh", "source", ".", "powershell"))
+
+
+def _printed(printers: Sequence[Command]) -> Optional[str]:
+    known = [printer.output for printer in printers if printer.output is not None and not printer.outputs]
+    return "\n".join(known) if known else None
+
+
+def _output_of(printers: Sequence[Command], unknown: str) -> Value:
+    printed = _printed(printers) if unknown != "<(...)" else None
+    text = value(unknown if printed is None else printed.strip("\n"), printers)
+    text.is_output = True
+    return text
+
+
+def _each_value(word: Word, text: str, variables: Dict[str, str]) -> List[str]:
+    for part in word.parts:
+        choices = variables.get(_key(part.name), "") if isinstance(part, Variable) else ""
+        if "\0" in choices:
+            return [text.replace(choices, choice) for choice in choices.split("\0")]
+    return [text]
+
+
+def _redirect(command: Command, operator: str, target: Value) -> None:
+    if operator == "<<<":
+        command.stdin, command.piped = target, list(target.sources)
+    elif operator in ("<", "<&", "<>") and not target.isdigit():
+        command.inputs = [*command.inputs, target]
+        command.piped += target.sources
+    elif operator != "2>" and not target.isdigit() and target not in ("", "-"):
+        command.outputs.append((operator, target))

@@ -1,0 +1,1 @@
+"""SQLite databases, and their deleted rows."""

@@ -1,0 +1,1 @@
+"""Running the parsers, and merging and sorting their events."""

@@ -1,0 +1,160 @@
+"""`--carve`: transcript records from raw bytes, handed to the parsers that declare a signature."""
+
+import hashlib
+import os
+import stat
+from typing import Any, BinaryIO, Dict, Iterator, List, NamedTuple, Optional, Sequence, Tuple
+
+from .. import terminal
+from ..contract.declarations import Parser, Source, Store
+from ..contract.ledger import Ledger
+from ..contract.unit import Databases, Entry, Scope, Unit
+from ..errors import Fatal
+from . import carve_scan, tasks
+from .intake import Intake, Reader
+from .run_parser import Reading
+
+_RUN_RECORDS = 500_000
+
+Owners = Dict[Tuple[str, str], List[Tuple[str, str]]]
+
+
+class _Taker(NamedTuple):
+    parser: Parser
+    store: Store
+
+
+class _Run(Source):
+    """Records that lay together, as a file with no name. They are read again from their offsets."""
+
+    def __init__(self, unit: Unit, path: str, stream: BinaryIO, places: Sequence[Tuple[int, int]]) -> None:
+        super().__init__(unit, Entry(path, "", "", 0, 0))
+        self.recovered = "carved"
+        self._stream, self._places = stream, places
+
+    def jsonl(self) -> Iterator[Dict[str, Any]]:
+        for offset, length in self._places:
+            self._stream.seek(offset)
+            self.ref = f"offset {offset}"
+            record = carve_scan.whole_record(self._stream.read(length), self.unit.limits.max_depth)
+            if record is not None:
+                yield record
+
+    def peek(self) -> Source:
+        return _Run(self.unit, self.path, self._stream, self._places)
+
+
+def check(path: str) -> None:
+    """Fail before any work if the file cannot be carved."""
+    if os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path) or _is_device(path)):
+        raise Fatal(f"{path}: not a file or a device; a pipe cannot be carved")
+    _open(path).close()
+
+
+def read(reader: Reader, path: str, number: int, owners: Owners, host: str) -> Intake:
+    """Carve one file. A session that the live evidence gives to exactly one user is that user's."""
+    agents = reader.settings.filters.agents
+    takers = [
+        _Taker(parser, store)
+        for parser in reader.plugins.all().values()
+        for store in parser.stores
+        if isinstance(store, Store) and store.signature and (not agents or parser.agent in agents)
+    ]
+    with _open(path) as stream, _open(path) as again:
+        carver = _Carver(reader, path, again, number, owners, host)
+        if takers:
+            carver.carve(stream, takers)
+    sha256 = carver.hasher.hexdigest() if takers else ""
+    sources = [tasks.source_entry(path, sha256, agent, ledger) for agent, ledger in sorted(carver.ledgers.items())]
+    records = sum(source["records"] for source in sources)
+    note = (
+        f"{path}: carved {terminal.plural(records, 'record')}; "
+        f"{terminal.plural(carver.fragments, 'fragment')} could not be validated"
+    )
+    inventory = {"input": path, "kind": "carved", "host": host, "sha256": sha256, "fragments": carver.fragments}
+    inventory.update(notes=[note], problems=reader.plugins.problems, homes=[], projects=[], unparsed=[])
+    return Intake([{**inventory, "sources": sources}], [tasks.own_spool(reader.settings).finish_task()], {}, {})
+
+
+class _Carver:
+    def __init__(self, reader: Reader, path: str, again: BinaryIO, number: int, owners: Owners, host: str) -> None:
+        self.hasher = hashlib.sha256()
+        self.ledgers: Dict[str, Ledger] = {}
+        self.fragments = 0
+        self._reader, self._path, self._again, self._number = reader, path, again, number
+        self._owners, self._host = owners, host
+        self._scanned = self._runs = 0
+
+    def carve(self, stream: BinaryIO, takers: Sequence[_Taker]) -> None:
+        signatures = sorted({signature for taker in takers for signature in taker.store.signature})
+        current: Optional[_Taker] = None
+        places: List[Tuple[int, int]] = []
+        for found in carve_scan.find(stream, signatures, self._reader.settings.limits, self._seen):
+            taker = _taker_of(found, takers)
+            if taker is None:
+                self.fragments += 1
+                continue
+            if current and (taker is not current or not self._continues(places, found.offset)):
+                self._parse(current, places)
+                places = []
+            current = taker
+            places.append((found.offset, len(found.data)))
+        if current:
+            self._parse(current, places)
+
+    def _seen(self, chunk: bytes) -> None:
+        self.hasher.update(chunk)
+        self._scanned += len(chunk)
+        self._reader.progress.update(f"carved {terminal.size(self._scanned)} of {os.path.basename(self._path)}")
+
+    def _continues(self, places: List[Tuple[int, int]], offset: int) -> bool:
+        """Whether only whole lines of JSON lie between the last record and `offset`, as within one file."""
+        start = sum(places[-1])
+        if len(places) >= _RUN_RECORDS or offset - start > carve_scan.BUFFER:
+            return False
+        self._again.seek(start)
+        between = self._again.read(offset - start)
+        depth = self._reader.settings.limits.max_depth
+        lines = (line for line in between.splitlines() if line)
+        return between.endswith(b"\n") and all(carve_scan.whole_record(line, depth) is not None for line in lines)
+
+    def _parse(self, taker: _Taker, places: List[Tuple[int, int]]) -> None:
+        agent = taker.parser.agent
+
+        def owner(session_id: str) -> Tuple[str, str]:
+            known = set(self._owners.get((agent, session_id), ())) if session_id else set()
+            return known.pop() if len(known) == 1 else (self._host, self._reader.options.user)
+
+        self._runs += 1
+        order = f"{self._number:04x}{min(self._runs, 0xFFFFFF):06x}"
+        scope = Scope("", False, dict, tuple, Databases())
+        reading = Reading(self._reader.settings, taker.parser, taker.store, order, owner, scope)
+        run = _Run(reading.unit, self._path, self._again, places)
+        run.ledger = self.ledgers.setdefault(agent, Ledger())
+        reading.read([run], None)
+
+
+def _taker_of(found: carve_scan.Found, takers: Sequence[_Taker]) -> Optional[_Taker]:
+    """The one store that claims a record. Where two agents would, it is not guessed at."""
+    claims = [taker for taker in takers if found.record is not None and _claims(taker.store, found)]
+    return claims[0] if len({taker.parser.agent for taker in claims}) == 1 else None
+
+
+def _claims(store: Store, found: carve_scan.Found) -> bool:
+    try:
+        starts = found.data.startswith(tuple(store.signature))
+        return starts and (store.confirms is None or bool(store.confirms(found.record or {})))
+    except Exception:  # a parser's test may assume the shape that it is testing for
+        return False
+
+
+def _is_device(path: str) -> bool:
+    mode = os.stat(path).st_mode
+    return stat.S_ISBLK(mode) or stat.S_ISCHR(mode)
+
+
+def _open(path: str) -> BinaryIO:
+    try:
+        return open(path, "rb")
+    except OSError as error:
+        raise Fatal.from_os(error, path) from error

@@ -1,0 +1,93 @@
+"""Giving each event a UTC time, and an honest word for where that time came from."""
+
+import re
+from typing import Any, Callable, Dict, Iterable, List, Optional, Tuple
+
+from ..contract.declarations import Event
+from ..formats import times
+
+# Most times are stored just as the timeline writes them. Days past the 28th take the slow path, which checks them.
+_is_ready = re.compile(
+    r"20[0-9]{2}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1[0-9]|2[0-8])T(?:[01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9]\.[0-9]{3}Z"
+).fullmatch
+_WAITING_EVENTS = 5000
+_WAITING_CHARACTERS = 1 << 23
+
+# An event, its number within the unit, its time and that time's basis.
+Sink = Callable[[Event, int, str, str], None]
+
+
+class Clock:
+    """An event with no time borrows the one before it, else its session's, else the next, else its file's."""
+
+    def __init__(self, zone: Any, sink: Sink) -> None:
+        self.count = 0
+        self._zone = zone
+        self._sink = sink
+        self._waiting: Dict[int, List[Tuple[Event, int]]] = {}  # by session: leading events that await a dated one
+        self._waiting_cost = 0
+
+    def run(self, events: Iterable[Optional[Event]]) -> None:
+        sink, waiting = self._sink, self._waiting
+        for event in events:
+            if event is None:
+                continue
+            self.count += 1
+            stamp, basis = event.time, "record"
+            if type(stamp) is not str or not _is_ready(stamp):
+                stamp, basis = self._resolve(stamp)
+                if not stamp:
+                    self._undated(event)
+                    continue
+            event.session.last_stamp = stamp
+            if waiting:
+                for earlier, number in waiting.pop(id(event.session), ()):
+                    sink(earlier, number, stamp, "session")
+            sink(event, self.count, stamp, basis)
+
+    def finish(self) -> None:
+        for events in self._waiting.values():
+            for event, number in events:
+                self._by_file(event, number)
+        self._waiting.clear()
+        self._waiting_cost = 0
+
+    def _resolve(self, value: Any) -> Tuple[str, str]:
+        stamp = times.parse(value)
+        if stamp is None:
+            return "", ""
+        milliseconds, basis = stamp.milliseconds, "record"
+        if stamp.is_local and self._zone is None:
+            basis = "assumed_utc"
+        elif stamp.is_local:
+            seconds = milliseconds // 1000
+            milliseconds, basis = milliseconds + round((self._zone.to_utc(seconds) - seconds) * 1000), "local"
+        return times.iso(milliseconds), "session" if stamp.is_borrowed else basis
+
+    def _undated(self, event: Event) -> None:
+        if _is_garbled(event.time):
+            place = f"line {event.line}" if event.line else event.ref
+            event.source.problem(f"{place or 'a record'}: its time cannot be read, so one is borrowed")
+        session = event.session
+        # Rows outside any session, such as settings, are not each other's neighbours.
+        stamp = (session.id and session.last_stamp) or self._resolve(session.time)[0]
+        if stamp:
+            self._sink(event, self.count, stamp, "session")
+        elif not session.id:
+            self._by_file(event, self.count)
+        else:
+            self._waiting.setdefault(id(session), []).append((event, self.count))
+            self._waiting_cost += len(event.text) + _WAITING_CHARACTERS // _WAITING_EVENTS
+            if self._waiting_cost > _WAITING_CHARACTERS:
+                self.finish()
+
+    def _by_file(self, event: Event, number: int) -> None:
+        stamp = self._resolve(event.source.mtime)[0]
+        self._sink(event, number, stamp, "file" if stamp else "")
+
+
+def _is_garbled(value: Any) -> bool:
+    """Zero, and the dates that stand for it, mean "no time". Anything else that does not parse is damage."""
+    if isinstance(value, str):
+        return bool(value.strip()) and not value.startswith(("0", "1970", "1969"))
+    return bool(value) and not (isinstance(value, (int, float)) and value < 10**8)

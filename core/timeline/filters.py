@@ -1,0 +1,85 @@
+"""The time window and the text match that decide which rows are kept."""
+
+import argparse
+import re
+import time
+from typing import NamedTuple, Optional, Pattern, Set, Tuple
+
+from ..errors import Fatal
+from ..formats import times
+
+_AGE = re.compile(r"(\d{1,9}(?:\.\d{1,6})?) ?([smhdw])", re.ASCII)
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
+_DATE_ONLY = re.compile(r"\d{4}[-/]?\d\d[-/]?\d\d")
+_DAY = 86_400_000
+_EARLY = re.compile(r"0+|1970-01-01(?:[T ]00:00(?::00)?Z?)?")
+
+
+class Filters(NamedTuple):
+    since: str = ""  # both ends are included, and are written as the timeline writes times
+    until: str = ""
+    keep_undated: bool = False
+    match: Optional[Pattern[str]] = None
+    agents: Tuple[str, ...] = ()
+
+    def in_window(self, stamp: str, basis: str) -> bool:
+        if self.keep_undated and basis in ("", "file"):
+            return True  # a file's time says only that the event was no later
+        if not stamp:
+            return not (self.since or self.until)
+        return stamp >= self.since and (not self.until or stamp <= self.until)
+
+    def in_words(self) -> str:
+        """The options in force, or nothing if every row is kept."""
+        given = [("since", self.since), ("until", self.until), ("match", self.match and self.match.pattern)]
+        given += [("agent", agent) for agent in self.agents]
+        return " ".join(f"--{name} {value}" for name, value in given if value)
+
+    def window_line(self) -> str:
+        if not (self.since or self.until):
+            return "window: all times"
+        undated = "kept" if self.keep_undated else "left out"
+        return f"window: {self.since or 'the start'} to {self.until or 'the end'}, undated rows {undated}"
+
+
+class Matcher:
+    """Applies --match to rows in conversation order, so that a matched call keeps its result."""
+
+    def __init__(self, pattern: Pattern[str]) -> None:
+        self._search = pattern.search
+        self._calls: Set[Tuple[str, str]] = set()
+
+    def keeps(self, session: str, turn_type: str, call_id: str, text: str, target: str) -> bool:
+        matched = bool(self._search(text) or (target and self._search(target)))
+        if turn_type == "tool_use":
+            (self._calls.add if matched else self._calls.discard)((session, call_id))
+        return matched or (turn_type == "tool_result" and (session, call_id) in self._calls)
+
+
+def from_arguments(args: argparse.Namespace, now: Optional[float] = None) -> Filters:
+    now = time.time() if now is None else now
+    since, until = _resolve("--since", args.since, now), _resolve("--until", args.until, now)
+    if since and until and since > until:
+        raise Fatal(f"--since ({since}) is after --until ({until})")
+    try:
+        match = None if args.match is None else re.compile(args.match, re.IGNORECASE if args.ignore_case else 0)
+    except (re.error, RecursionError, OverflowError) as error:
+        raise Fatal(f"--match: not a regular expression: {error}") from error
+    agents = tuple(name.strip() for names in args.agent for name in names.split(","))
+    return Filters(since, until, args.keep_undated, match, agents)
+
+
+def _resolve(option: str, value: object, now: float) -> str:
+    if value is None:
+        return ""
+    text = str(value).strip().lstrip("@")
+    if _EARLY.fullmatch(text):
+        return times.iso(0)
+    age = _AGE.fullmatch(text)
+    if age:
+        return times.iso(max(0, int((now - float(age.group(1)) * _SECONDS[age.group(2)]) * 1000)))
+    stamp = times.parse(text)
+    if stamp is None:
+        raise Fatal(f"{option}: {text!r} is not a time; give an ISO date or time, an epoch, or an age such as 3d")
+    whole_day = option == "--until" and _DATE_ONLY.fullmatch(text) and not (text.isdigit() and len(text) > 8)
+    return times.iso(stamp.milliseconds + (_DAY - 1 if whole_day else 0))

@@ -1,0 +1,171 @@
+"""Reading one input into the spools, and what is kept of it once it is closed."""
+
+import itertools
+import os
+import pickle
+import sys
+from typing import Any, Dict, Iterable, List, NamedTuple, Sequence, Tuple
+
+from .. import outputs, terminal
+from ..cli import detect
+from ..contract.unit import Entry
+from ..inputs import opening
+from ..inputs.evidence import Base, Evidence, File, ReadOptions
+from ..workers import Lost, Pool
+from . import run_parser
+from .missing_transcripts import Habits
+from .plugins import Plugins
+from .routing import Route, Router
+from .sessions import Whose
+from .spool import Extent
+from .tasks import Outcome, Settings
+
+_HASHED_APART = 1 << 25
+_COUNTS = ("records", "used", "rows", "ignored", "damaged")
+
+
+class Intake(NamedTuple):
+    inventories: Iterable[Dict[str, Any]]  # for `inputs` in inventory.json
+    extents: List[Extent]
+    habits: Dict[Whose, Habits]
+    owners: Dict[Tuple[str, str], List[Tuple[str, str]]]  # by agent and session id: each host and user that has it
+
+
+class Reader(NamedTuple):
+    settings: Settings
+    options: ReadOptions
+    plugins: Plugins
+    pool: Pool
+    progress: terminal.Progress
+
+    def read(self, path: str, number: int) -> Intake:
+        self.progress.update(f"opening {path}")
+        with opening.open_input(path, self.options) as evidence, outputs.work_directory(
+            self.settings.work_dir
+        ) as tables:
+            router = Router(self.plugins, self.settings.filters.agents)
+            routes, unparsed = router.route(evidence.files)
+            tally = _Tally(evidence, self.options.salvage)
+            self._parse(evidence, routes, number, tables, tally)
+            inventory = detect.describe(evidence)
+        for project in inventory["projects"]:
+            project.setdefault("collected", evidence.kind != "loose")
+        inventory["unparsed"] = [{"path": file.path, "user": file.base.user, "agent": file.agent} for file in unparsed]
+        for file in evidence.withheld:
+            for _, parser, index in router.takers(file):
+                if not parser.stores[index].secondary:
+                    tally.add_habits((evidence.host, file.base.user, parser.agent), Habits(incomplete=True))
+        return tally.finish(inventory, self.plugins.problems)
+
+    def _parse(self, evidence: Evidence, routes: Sequence[Route], number: int, folder: str, tally: "_Tally") -> None:
+        tables = _write_tables(evidence, {route.files[0].base for route in routes}, folder)
+        large = {file.path: _entry(file) for route in routes for file in route.files if file.size > _HASHED_APART}
+        apart, groups, hashed = frozenset(large), _same_files(routes), list(large.values())
+
+        def task_of(indexes: List[int]) -> run_parser.Task:
+            files = routes[indexes[0]].files
+            base = files[0].base
+            parts = [run_parser.Part(f"{number:04x}{i:06x}", routes[i].parser, routes[i].store) for i in indexes]
+            where = (evidence.host, base.user, evidence.zone, base.path, base.kind == "project", tables[base])
+            return run_parser.Task(self.settings, parts, [*map(_entry, files)], *where, apart)
+
+        done, total = 0, terminal.size(sum(_size(routes[indexes[0]]) for indexes in groups))
+        for position, result in self.pool.run(
+            run_parser.run, itertools.chain(map(task_of, groups), hashed), run_parser.size
+        ):
+            if position >= len(groups):
+                tally.hashes[hashed[position - len(groups)].path] = "" if isinstance(result, Lost) else result
+                continue
+            for index, outcome in zip(groups[position], itertools.repeat(result) if type(result) is Lost else result):
+                tally.add(index, routes[index], outcome)
+            done += _size(routes[groups[position][0]])
+            self.progress.update(f"parsed {terminal.size(done)} of {total}: {os.path.basename(evidence.input)}")
+
+
+class _Tally:
+    """Takes each outcome as it comes, and keeps only what the intake needs, in an order that --jobs cannot change."""
+
+    def __init__(self, evidence: Evidence, salvage: bool) -> None:
+        self.hashes: Dict[str, str] = {}
+        self._host = evidence.host
+        # A directory that could not be listed, or the lost part of an archive, may have held any transcript.
+        cut_short = salvage and evidence.problems
+        self._blind = {
+            base for base in evidence.bases if cut_short or any(base.path in line for line in evidence.problems)
+        }
+        self._intake = Intake([], [], {}, {})
+        self._starts: Dict[Tuple[int, int], int] = {}  # of each run of adjoining extents, by its spool and end
+        self._sources: Dict[Tuple[str, str], Dict[str, Any]] = {}
+        self._remarks: List[Tuple[int, List[str], List[str]]] = []
+
+    def add(self, index: int, route: Route, outcome: "Outcome | Lost") -> None:
+        file = route.files[0]
+        whose = (self._host, file.base.user, route.agent)
+        if isinstance(outcome, Lost):
+            outcome = Outcome(Extent(0, 0, 0), [], [f"{file.path}: {outcome.why}"], [], Habits(incomplete=True))
+        spool, start, end = outcome.extent
+        if end > start:
+            self._starts[spool, end] = self._starts.pop((spool, start), start)
+        if outcome.problems or outcome.notes:
+            self._remarks.append((index, outcome.problems, outcome.notes))
+        for source in outcome.sources:
+            self._add_source(source)
+        self.add_habits(whose, outcome.habits.combined(Habits(incomplete=file.base in self._blind)))
+        for session_id in outcome.session_ids:
+            self._intake.owners.setdefault((route.agent, session_id), []).append(whose[:2])
+
+    def add_habits(self, whose: Whose, habits: Habits) -> None:
+        self._intake.habits[whose] = self._intake.habits.get(whose, Habits()).combined(habits)
+
+    def _add_source(self, source: Dict[str, Any]) -> None:
+        """A file that several units consulted is listed once."""
+        source = {sys.intern(name): value for name, value in source.items()}  # each came with its own copy of the keys
+        known = self._sources.setdefault((source["path"], source["parser"]), source)
+        if known is not source:
+            for name in _COUNTS:
+                known[name] += source[name]
+            known["sha256"] = known["sha256"] or source["sha256"]
+            kinds = sorted({*known["unknown"], *source["unknown"]})
+            known["unknown"] = {kind: known["unknown"].get(kind, 0) + source["unknown"].get(kind, 0) for kind in kinds}
+
+    def finish(self, inventory: Dict[str, Any], last_problems: List[str]) -> Intake:
+        self._remarks.sort()
+        problems = [line for _, lines, _ in self._remarks for line in lines]
+        notes = [line for _, _, lines in self._remarks for line in lines]
+        inventory["problems"] = list(dict.fromkeys([*inventory["problems"], *problems, *last_problems]))
+        inventory["notes"] = list(dict.fromkeys([*inventory["notes"], *notes]))
+        inventory["sources"] = [self._sources[key] for key in sorted(self._sources)]
+        for source in inventory["sources"]:
+            source["sha256"] = self.hashes.get(source["path"], source["sha256"])
+        extents = [Extent(spool, start, end) for (spool, end), start in self._starts.items()]
+        return self._intake._replace(inventories=[inventory], extents=extents)
+
+
+def _same_files(routes: Sequence[Route]) -> List[List[int]]:
+    """The routes that share their files. The largest go first, so that no core is left with one at the end."""
+    together: Dict[Tuple[File, ...], List[int]] = {}
+    for index, route in enumerate(routes):
+        together.setdefault(tuple(route.files), []).append(index)
+    return sorted(together.values(), key=lambda indexes: -_size(routes[indexes[0]]))
+
+
+def _size(route: Route) -> int:
+    return sum(file.size for file in route.files)
+
+
+def _entry(file: File) -> Entry:
+    return Entry(file.path, file.relative, file.local, file.size, file.mtime)
+
+
+def _write_tables(evidence: Evidence, bases: Any, folder: str) -> Dict[Base, str]:
+    """Each base's files go to the workers once, on disk, rather than with every task."""
+    files: Dict[Base, Dict[str, Entry]] = {base: {} for base in bases}
+    for file in evidence.files:
+        if file.base in files:
+            files[file.base][file.relative] = _entry(file)
+    projects = sorted(project["path"] for project in evidence.projects)
+    tables = {base: os.path.join(folder, str(number)) for number, base in enumerate(files)}
+    for base, path in tables.items():
+        with outputs.create_private(path) as table:
+            pickle.dump((dict(sorted(files.pop(base).items())), projects), table)
+    return tables

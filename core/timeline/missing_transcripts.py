@@ -1,0 +1,73 @@
+"""The row for a session that a history or index names, but whose transcript is gone."""
+
+from typing import Any, Dict, NamedTuple, Optional, Sequence, Tuple
+
+from ..formats import times
+from ..results.rowformat import BLANK, digest
+
+_RECENT_DAYS = 30
+_DAY = 86_400_000
+
+
+class Habits(NamedTuple):
+    """What one user's evidence says of how one agent keeps transcripts."""
+
+    latest: str = ""  # the last time that the agent is known to have run
+    default_days: Optional[int] = None  # the age at which it purges transcripts, if it does
+    configured_days: Optional[int] = None
+    incomplete: bool = False  # a transcript was on the host but could not be read here
+
+    def combined(self, other: "Habits") -> "Habits":
+        days = [days for days in (self.configured_days, other.configured_days) if days is not None]
+        return Habits(
+            max(self.latest, other.latest),
+            self.default_days or other.default_days,
+            min(days, default=None),
+            self.incomplete or other.incomplete,
+        )
+
+
+def best(traces: Sequence[Dict[str, Any]]) -> Dict[str, Any]:
+    """Of the mentions of one session, the one that says most: certain, dated by a record, and latest."""
+    return max(traces, key=lambda trace: (trace["certain"], trace["basis"] not in ("", "file"), trace["stamp"]))
+
+
+def row(trace: Dict[str, Any], context: Dict[str, str], last_row_stamp: str, habits: Habits) -> Dict[str, Any]:
+    stamp, basis = trace["stamp"], "file" if trace["basis"] == "file" else "session"
+    if last_row_stamp > stamp:
+        stamp, basis = last_row_stamp, "session"
+    target, why = _verdict(trace, stamp, habits)
+    owner = (context["host"], context["user"])
+    return {
+        **BLANK,
+        **context,
+        **{name: trace[name] for name in ("source_line", "source_ref", "recovered")},
+        "timestamp_utc": stamp,
+        "time_basis": basis if stamp else "",
+        "event_id": digest(context["agent"], "trace", context["session_id"]) + digest(*owner)[:8],
+        "turn_type": "system",
+        "action": "session",
+        "target": target,
+        "text": f"This session is named by {trace['named_by']}, but its transcript is not in the evidence. {why}",
+    }
+
+
+def _verdict(trace: Dict[str, Any], stamp: str, habits: Habits) -> Tuple[str, str]:
+    if habits.incomplete:
+        return "transcript_missing", "Some transcripts were not collected or could not be read; it may be among them."
+    used, latest = times.parse(stamp), times.parse(habits.latest)
+    # A file time well after all recorded activity is probably the time at which the evidence was copied.
+    if not used or not latest or (trace["basis"] == "file" and used.milliseconds > latest.milliseconds + _DAY):
+        return "transcript_missing", "Nothing dates the session, so ordinary retention may explain this."
+    age = max(0, latest.milliseconds - used.milliseconds) / _DAY
+    days = habits.default_days if habits.configured_days is None else habits.configured_days
+    last_used = f"It was last used {age:.0f} days before the agent's latest recorded activity"
+    if days is not None and age >= days - 1:  # the purge may have run on a start that left no record
+        return "transcript_expired", f"{last_used}, and the agent purges transcripts after {days} days."
+    if not trace["certain"]:
+        return "transcript_missing", "The agent does not write a transcript for every session that it names."
+    if days is not None:
+        return "transcript_deleted", f"{last_used}, inside the {days} days for which the agent keeps transcripts."
+    if age <= _RECENT_DAYS:
+        return "transcript_deleted", f"{last_used}, and the agent is not known to purge transcripts."
+    return "transcript_missing", f"{last_used}; when it was removed is not known."

@@ -1,0 +1,159 @@
+"""From the inputs to timeline.jsonl, sessions.jsonl and inventory.json in a folder."""
+
+import argparse
+import contextlib
+import os
+import sys
+from typing import Any, Dict, Iterator, List, Optional, Sequence
+
+from .. import catalog, terminal, workers
+from ..cli import arguments
+from ..errors import Fatal, is_full_disk
+from ..results import inventory_json
+from ..results.rowformat import FORMAT
+from ..version import VERSION
+from . import batch, filters, merge, saved_timeline, tasks
+from .batch import Checkpoints, Input
+from .intake import Intake, Reader
+from .missing_transcripts import Habits
+from .plugins import Plugins
+from .sessions import Whose
+from .spool import Extent
+from .summary import Summary
+
+_MAX_INPUTS = 0xFFFF  # an entry has four hex digits for its input's number
+
+
+class Pipeline:
+    """Making one checks the arguments, so that a mistake is reported before any work or any write."""
+
+    def __init__(self, args: argparse.Namespace) -> None:
+        if not args.inputs and not args.carve:
+            raise Fatal("give an INPUT, or --carve FILE")
+        self.args = args
+        self.jobs = args.jobs or workers.default_jobs()
+        self.filters = filters.from_arguments(args)
+        self.plugins = Plugins(catalog.load().agents)
+        for agent in self.filters.agents:
+            if agent not in self.plugins.agents():
+                raise Fatal(f"--agent: no agent {agent!r}; `catalog --agents` lists them")
+        for path in args.inputs:
+            try:
+                os.stat(path)
+            except OSError as error:
+                raise Fatal.from_os(error, path) from error
+        self.inputs = batch.expand(args.inputs, args.output)
+        if len(self.inputs) + len(args.carve) > _MAX_INPUTS:
+            raise Fatal(f"more than {_MAX_INPUTS} inputs; make several timelines, and then merge those")
+        if args.carve:
+            from . import carve
+
+            for path in args.carve:
+                carve.check(path)
+        self._extents: List[Extent] = []
+        self._habits: Dict[Whose, Habits] = {}
+        self._owners: Dict[Any, Any] = {}
+        self._hosts: Dict[str, None] = {}
+        self._finished: List[str] = []
+        self._summary = Summary()
+
+    @property
+    def is_resumable(self) -> bool:
+        return any(one.in_batch for one in self.inputs) and len(self.inputs) > 1
+
+    def run(self, directory: str, work_dir: str, resume_dir: Optional[str], progress: terminal.Progress) -> Summary:
+        args = self.args
+        limits = arguments.limits(args)
+        settings = tasks.Settings(
+            resume_dir or work_dir, work_dir, self.filters, limits, args.recover, bool(args.carve)
+        )
+        checkpoints = Checkpoints(settings.spools, args)
+        options = arguments.read_options(args, self.plugins.extra_entries())
+        with _closing_spool(settings), workers.Pool(self.jobs, limits.max_stall_seconds) as pool:
+            self._read_all(Reader(settings, options, self.plugins, pool, progress), checkpoints)
+            progress.update("sorting")
+            self._summary.totals = merge.write(settings, self._extents, self._habits, directory, pool)
+        inventory_json.write(os.path.join(directory, inventory_json.NAME), self._head(), self._inventories(checkpoints))
+        return self._summary
+
+    def _read_all(self, reader: Reader, checkpoints: Checkpoints) -> None:
+        failures = []
+        for number, one in enumerate(self.inputs):
+            name = checkpoints.name(one.path, number)
+            if checkpoints.load(name):
+                self._summary.resumed += 1
+            else:
+                try:
+                    checkpoints.save(name, self._read(reader, one, number))
+                except Fatal as error:
+                    if not one.in_batch or is_full_disk(error):  # that would fail all the rest
+                        raise
+                    failures.append(error)
+                    name = checkpoints.name("", number)  # to be tried again
+                    checkpoints.save(name, _failed(one.path, error))
+            self._absorb(name, checkpoints)
+        if failures and len(failures) == len(self.inputs):
+            raise failures[0]
+        for number, path in enumerate(self.args.carve, len(self.inputs)):
+            from . import carve
+
+            host = self.args.host or (next(iter(self._hosts)) if len(self._hosts) == 1 else "")
+            name = checkpoints.name("", number)
+            checkpoints.save(name, carve.read(reader, path, number, self._owners, host))
+            self._absorb(name, checkpoints)
+
+    def _read(self, reader: Reader, one: Input, number: int) -> Intake:
+        timeline = saved_timeline.find(one.path)
+        if timeline:
+            reader.progress.update(f"reading {timeline}")
+            return saved_timeline.read(timeline, number, reader.settings, self.args.host, self.args.user)
+        return reader.read(one.path, number)
+
+    def _absorb(self, name: str, checkpoints: Checkpoints) -> None:
+        intake = _saved(checkpoints, name)
+        self._finished.append(name)
+        self._extents += intake.extents
+        for whose, habits in intake.habits.items():
+            self._habits[whose] = self._habits.get(whose, Habits()).combined(habits)
+        for key, owners in intake.owners.items():
+            self._owners.setdefault(key, []).extend(owners)
+        for inventory in intake.inventories:
+            self._hosts[inventory.get("host", "")] = None
+            self._summary.add(inventory)
+
+    def _head(self) -> Dict[str, Any]:
+        window = {"since": self.filters.since, "until": self.filters.until}
+        head = {"format": FORMAT, "version": VERSION, "arguments": _readable(self.args.argv), "window": window}
+        return {**head, "filtered_by": self.filters.in_words()}
+
+    def _inventories(self, checkpoints: Checkpoints) -> Iterator[Dict[str, Any]]:
+        for name in self._finished:
+            yield from _saved(checkpoints, name).inventories
+
+
+def _saved(checkpoints: Checkpoints, name: str) -> Intake:
+    intake = checkpoints.load(name)
+    if intake is None:
+        raise Fatal(f"{checkpoints.folder}: a working file has gone")
+    return intake
+
+
+@contextlib.contextmanager
+def _closing_spool(settings: tasks.Settings) -> Iterator[None]:
+    before = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(before, min(settings.limits.max_depth, 5000) + 500))  # old Pythons decode by recursion
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(before)
+        tasks.close_spool(settings)
+
+
+def _failed(path: str, error: Fatal) -> Intake:
+    empty: Dict[str, Any] = {name: [] for name in ("notes", "homes", "projects", "sources", "unparsed")}
+    return Intake([{"input": path, "kind": "unreadable", "host": "", **empty, "problems": [str(error)]}], [], {}, {})
+
+
+def _readable(argv: Sequence[str]) -> List[str]:
+    """Arguments as UTF-8, whatever the locale made of them."""
+    return [word.encode("utf-8", "surrogateescape").decode("utf-8", "surrogateescape") for word in argv]

@@ -1,0 +1,105 @@
+"""Finding the parsers in `parsers/` and loading them by name."""
+
+import importlib
+import os
+from typing import Dict, Iterable, List, Optional, Tuple
+
+from ..contract.declarations import VALIDATION, Parser
+from ..contract.patterns import as_tuple, compile_patterns
+
+# By name: run as a script, `from ... import parsers` would load the package under `__main__`.
+package = importlib.import_module("...parsers", __package__)
+_FOLDER = package.__path__[0]
+
+
+def load(name: str) -> Parser:
+    """The parser in `parsers/<name>.py`. Whatever is wrong with that file is raised."""
+    parser = getattr(importlib.import_module(f"{package.__name__}.{name}"), "PARSER", None)
+    if not isinstance(parser, Parser):
+        raise TypeError("it does not set PARSER to a Parser")
+    if parser.validated and parser.validated not in VALIDATION:
+        raise ValueError(f"validated is not one of {', '.join(VALIDATION)}")
+    for store in parser.stores:
+        compile_patterns(as_tuple(store.files))
+        if not callable(store.read) or store.rank not in range(10):
+            raise ValueError("a store needs a reader and a rank from 0 to 9")
+    return parser
+
+
+def is_working(parser: Parser) -> bool:
+    """Whether it reads any history. One with nothing to parse may still have a store that says a file is encrypted."""
+    return bool(parser.stores) and not parser.nothing_to_parse
+
+
+def summary(name: str) -> str:
+    """The first paragraph of a parser's docstring."""
+    text = importlib.import_module(f"{package.__name__}.{name}").__doc__ or ""
+    return " ".join(text.split("\n\n")[0].split())
+
+
+class Plugins:
+    """The parsers, each loaded when it is first needed: with no bytecode cache, loading all takes most of a second."""
+
+    def __init__(self, catalog_agents: Iterable[str]) -> None:
+        self.problems: List[str] = []
+        self._known = set(catalog_agents)
+        self._names = sorted(n[:-3] for n in os.listdir(_FOLDER) if n.endswith(".py") and n[0] not in "_.")
+        self._loaded: Dict[str, Optional[Parser]] = {}
+        # A file that is not named after an agent of the catalog must be loaded to learn whose it is.
+        self._strangers = self._load_all(name for name in self._names if name.replace("_", "-") not in self._known)
+        self._readers: Optional[Dict[str, Parser]] = None
+
+    def all(self) -> Dict[str, Parser]:
+        return self._load_all(self._names)
+
+    def own(self, agent: str) -> Dict[str, Parser]:
+        """The parsers whose rows come out under `agent`, by the name of their file."""
+        named = self._load_all(name for name in self._names if name.replace("_", "-") == agent)
+        return {name: parser for name, parser in {**named, **self._strangers}.items() if parser.agent == agent}
+
+    def offered(self, agent: str) -> Dict[str, Parser]:
+        """The parsers that are offered `agent`'s files."""
+        if self._readers is None:
+            self._readers = self._load_all(name for name in self._names if _mentions(name, b"reads_agents"))
+        others = {name: parser for name, parser in self._readers.items() if agent in parser.reads_agents}
+        return {**self.own(agent), **others}
+
+    def describe(self, agent: str) -> Tuple[bool, str]:
+        """Whether the agent has a parser, and if it has nothing to parse, why."""
+        own = self.own(agent).values()
+        return any(map(is_working, own)), " ".join(parser.nothing_to_parse for parser in own).strip()
+
+    def agents(self) -> List[str]:
+        return sorted(self._known | {parser.agent for parser in self._strangers.values()})
+
+    def extra_entries(self) -> List[Tuple[str, str]]:
+        """Home entries for agents that the catalog does not name: the folder that each pattern starts with."""
+        entries = {
+            (parser.agent, pattern.lstrip("/").split("/*")[0])
+            for parser in self._strangers.values()
+            if parser.agent not in self._known and not parser.reads_agents
+            for store in parser.stores
+            for pattern in as_tuple(store.files)
+        }
+        return sorted(entry for entry in entries if not entry[1].startswith("*"))
+
+    def _load_all(self, names: Iterable[str]) -> Dict[str, Parser]:
+        found = ((name, self._load(name)) for name in names)
+        return {name: parser for name, parser in found if parser is not None}
+
+    def _load(self, name: str) -> Optional[Parser]:
+        if name not in self._loaded:
+            try:
+                self._loaded[name] = load(name)
+            except (Exception, SystemExit) as error:
+                self._loaded[name] = None
+                self.problems.append(f"parsers/{name}.py: cannot load: {type(error).__name__}: {error}")
+        return self._loaded[name]
+
+
+def _mentions(name: str, word: bytes) -> bool:
+    try:
+        with open(os.path.join(_FOLDER, name + ".py"), "rb") as file:
+            return word in file.read()
+    except OSError:
+        return True  # loading it will report why

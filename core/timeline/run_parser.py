@@ -1,0 +1,144 @@
+"""Running parsers on one unit of work."""
+
+import contextlib
+import functools
+import pickle
+from typing import AbstractSet, Any, Dict, Iterator, List, NamedTuple, Optional, Sequence, Tuple, Union
+
+from .. import workers
+from ..contract.declarations import Event, Files, Group, Parser, Source, Store
+from ..contract.tools import Tools
+from ..contract.unit import Databases, Entry, Scope, Unit
+from ..real_files import Unreadable, open_evidence
+from . import plugins, tasks
+from .clock import Clock
+from .missing_transcripts import Habits
+from .row_writer import Origin, Owner, RowWriter
+from .tasks import Outcome, Settings
+
+
+class Part(NamedTuple):
+    """One store's share of a task."""
+
+    order: str
+    parser: str
+    store: int
+
+
+class Task(NamedTuple):
+    """The same files for one parser or, in turn, for several."""
+
+    settings: Settings
+    parts: List[Part]
+    files: List[Entry]
+    host: str
+    user: str
+    zone: Any
+    base: str
+    is_project: bool
+    table: str  # a pickle of the base's files and the evidence's projects, loaded only if the parser looks around
+    hashed_apart: AbstractSet[str]  # the large files, each of which is hashed once, by a task of its own
+
+
+class Reading:
+    """A store at work: the unit that its sources share, and the way from its events to the spool."""
+
+    def __init__(
+        self, settings: Settings, parser: Parser, store: Union[Store, Group], order: str, owner: Owner, scope: Scope
+    ) -> None:
+        origin = Origin(owner, parser.agent, order, store.secondary, store.fallback)
+        self.writer = RowWriter(tasks.own_spool(settings), origin, settings.filters, workers.pulse)
+        self.unit = Unit(
+            scope,
+            Tools(parser.tools, parser.mcp_names),
+            max(store.rank, int(store.secondary or store.fallback)),
+            settings.limits,
+            settings.work_dir,
+            settings.recover,
+            workers.pulse,
+            self.writer.describe,
+        )
+        self._store = store
+
+    def read(self, sources: Sequence[Source], zone: Any) -> None:
+        self.unit.current = sources[0]
+        clock = Clock(zone, self.writer.write)
+        try:
+            try:
+                clock.run(self._events(sources))
+            finally:
+                clock.finish()
+                self.writer.flush()
+        except OSError:
+            raise  # the spool cannot be written: no fault of this file
+        except (Exception, SystemExit) as error:  # the parser yielded something that is not an event, or quit
+            sources[0].fail(Unreadable(f"parser fault: {type(error).__name__}: {error}"))
+        finally:
+            self.unit.close()
+
+    def _events(self, sources: Sequence[Source]) -> Iterator[Optional[Event]]:
+        """The parser's events. Its failures end here; the spool's, such as a full disk, arise outside and go on up."""
+        store = self._store
+        if isinstance(store, Store):
+            yield from Files(sources).each(store.read)
+            return
+        try:
+            yield from store.read(Files(sources))
+        except Exception as error:
+            sources[0].fail(error)
+
+
+def size(task: Union[Task, Entry]) -> int:
+    return task.size if isinstance(task, Entry) else sum(entry.size for entry in task.files)
+
+
+def run(task: Union[Task, Entry]) -> Union[List[Outcome], str]:
+    """The outcome of each part of a task, or the hash of a large file."""
+    if isinstance(task, Entry):
+        with contextlib.suppress(OSError):  # its parser reports why
+            return _sha256(task)
+        return ""
+    with contextlib.closing(Databases()) as databases:
+        scope = Scope(
+            task.base, task.is_project, lambda: _table(task.table)[0], lambda: _table(task.table)[1], databases
+        )
+        return [_run_part(task, part, scope) for part in task.parts]
+
+
+def _run_part(task: Task, part: Part, scope: Scope) -> Outcome:
+    parser = plugins.load(part.parser)
+    store = parser.stores[part.store]
+    reading = Reading(task.settings, parser, store, part.order, lambda _: (task.host, task.user), scope)
+    unit = reading.unit
+    reading.read([Source(unit, entry) for entry in task.files], task.zone)
+    sources = [unit.sources[relative] for relative in sorted(unit.sources)]
+    entries = [tasks.source_entry(source.path, _hash(source, task), parser.agent, source.ledger) for source in sources]
+    unreadable = not store.secondary and any(source.ledger.failed and source.size for source in sources)
+    return Outcome(
+        tasks.own_spool(task.settings).finish_task(),
+        entries,
+        [f"{source.path}: {line}" for source in sources for line in source.ledger.problem_lines()],
+        [f"{source.path}: {line}" for source in sources for line in source.ledger.notes],
+        Habits(reading.writer.latest, parser.retention_days or None, unit.retention_days, unreadable),
+        tuple(reading.writer.session_ids) if task.settings.notes_owners else (),
+    )
+
+
+@functools.lru_cache(maxsize=1)
+def _table(path: str) -> Tuple[Dict[str, Entry], List[str]]:
+    with open(path, "rb") as file:
+        table: Tuple[Dict[str, Entry], List[str]] = pickle.load(file)  # written by this run; never evidence
+    return table
+
+
+def _hash(source: Source, task: Task) -> str:
+    try:
+        return "" if source.path in task.hashed_apart else _sha256(source.entry)
+    except OSError as error:
+        source.fail(error)
+        return ""
+
+
+def _sha256(entry: Entry) -> str:
+    with open_evidence(entry.local, 0) as file:
+        return tasks.sha256_of(file)

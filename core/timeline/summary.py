@@ -1,0 +1,103 @@
+"""What `timeline` and `report` print: notes, problems, the window, and what was found."""
+
+from typing import Any, Callable, Dict, List
+
+from .. import terminal
+from ..terminal import plural
+from .merge import Totals
+
+_LISTED = 2000  # notes and problems; inventory.json has them all
+_EXAMPLES = 5
+_TABLE_ROWS = 40
+
+
+class Summary:
+    def __init__(self) -> None:
+        self.totals = Totals({}, {}, 0, 0, "", "")
+        self.resumed = 0
+        self._unlisted = 0
+        self._inputs = 0
+        self._files = self._records = self._damaged = self._unparsed = 0
+        self._unknown: Dict[str, int] = {}
+        self._unparsed_examples: List[str] = []
+        self._labelled: List[Any] = []
+
+    def add(self, inventory: Dict[str, Any]) -> None:
+        self._inputs += 1
+        for kind in ("notes", "problems"):
+            room = max(0, _LISTED - len(self._labelled))
+            self._labelled += [(kind, inventory.get("input", ""), str(line)) for line in inventory[kind][:room]]
+            self._unlisted += len(inventory[kind][room:])
+        for source in inventory["sources"]:
+            self._files += 1
+            self._records += source["records"]
+            self._damaged += source["damaged"]
+            for kind, count in source["unknown"].items():
+                name = f"{source['parser']} {kind}"
+                self._unknown[name] = self._unknown.get(name, 0) + count
+        self._unparsed += len(inventory["unparsed"])
+        self._unparsed_examples += [file["path"] for file in inventory["unparsed"]][:_EXAMPLES]
+        del self._unparsed_examples[_EXAMPLES:]
+
+    @property
+    def rows(self) -> int:
+        return sum(self.totals.rows.values())
+
+    def lines(self, kind: str) -> List[str]:
+        """The notes or the problems. With several inputs, each names its own."""
+        found = (
+            f"{path}: {line}" if self._inputs > 1 and not line.startswith((path, "parsers/")) else line
+            for of, path, line in self._labelled
+            if of == kind
+        )
+        return list(dict.fromkeys(found))
+
+    def show(self, window_line: str, clean: Callable[[str], str]) -> None:
+        """`clean` is applied to whatever comes from the evidence."""
+        if self.resumed:
+            terminal.say(f"note: {plural(self.resumed, 'input')} taken from the interrupted run")
+        for kind in ("note", "problem"):
+            for line in self.lines(kind + "s"):
+                terminal.say(f"{kind}: {clean(line)}")
+        if self._unlisted:
+            terminal.say(f"problem: {self._unlisted:,} more notes and problems are in inventory.json")
+        terminal.say(window_line)
+        self._table()
+        for label, text in self._counts():
+            terminal.say(f"{label + ':':<11} {clean(text)}")
+
+    def _table(self) -> None:
+        totals = self.totals
+        owners = sorted(totals.rows)
+        if not owners:
+            return
+        terminal.say()
+        rows = [
+            [*(name or "-" for name in whose), f"{totals.sessions.get(whose, 0):,}", f"{totals.rows[whose]:,}"]
+            for whose in owners[:_TABLE_ROWS]
+        ]
+        terminal.table(("HOST", "USER", "AGENT", "SESSIONS", "ROWS"), rows, right=(3, 4))
+        if len(owners) > _TABLE_ROWS:
+            terminal.say(f"and {len(owners) - _TABLE_ROWS:,} more")
+        terminal.say()
+
+    def _counts(self) -> List[Any]:
+        totals = self.totals
+        span = f", {totals.first} to {totals.last}" if totals.first else ""
+        lines = [
+            ("read", f"{plural(self._records, 'record')} in {plural(self._files, 'file')}"),
+            ("timeline", f"{plural(self.rows, 'row')} in {plural(sum(totals.sessions.values()), 'session')}{span}"),
+        ]
+        if totals.filtered:
+            undated = f", {totals.undated_filtered:,} of them undated" if totals.undated_filtered else ""
+            lines.append(("filtered", f"{plural(totals.filtered, 'row')} left out{undated}"))
+        if self._unknown:
+            commonest = sorted(self._unknown.items(), key=lambda item: (-item[1], item[0]))[:_EXAMPLES]
+            kinds = ", ".join(f"{name} ({count:,})" for name, count in commonest)
+            lines.append(("unknown", f"{plural(sum(self._unknown.values()), 'record')} of unknown types: {kinds}"))
+        if self._damaged:
+            lines.append(("damaged", f"{plural(self._damaged, 'record')} could not be read"))
+        if self._unparsed:
+            lines.append(("unparsed", f"{plural(self._unparsed, 'transcript-like file')} taken by no parser:"))
+            lines += [("unparsed", path) for path in self._unparsed_examples]
+        return lines
