@@ -6,8 +6,7 @@ Both are brought to one shape, the step, so that they can be matched.
 import re
 from typing import Any, Dict, Iterator, Optional, Tuple
 
-from ._content import dig, text_of
-from ._json import maybe_json
+from ._content import dig, maybe_json, text_of
 
 Record = Dict[str, Any]
 

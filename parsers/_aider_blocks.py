@@ -5,7 +5,7 @@ anything. What Aider writes itself ends in two spaces, and recent releases close
 import re
 from typing import Iterator, List, NamedTuple, Optional
 
-from ._source import Source
+from ._contract import Source
 
 HEADER = re.compile(r"# aider chat started at (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d)\s*$")
 _VERSION = re.compile(r"Aider v(\d{1,3})\.(\d{1,4})")

@@ -5,10 +5,8 @@ from typing import Any, Callable, List, Match, Optional, Pattern, Tuple
 
 from ._aider_blocks import HEADER, Block, blocks
 from ._aider_inputs import ASKING, Clock, open_session, typed
-from ._event import Events
-from ._session import Session
+from ._contract import IGNORE, Events, Session, Source
 from ._settings import scrub
-from ._source import IGNORE, Source
 
 _THOUGHT = re.compile(r"\A<(thinking-content-\w+|think)>(.*?)(?:</\1>|\Z)", re.DOTALL)
 _QUESTION = r"\?(?: \(Y\)es/\(N\)o.{0,60}?)?(?: \[(?:Yes|No|y)\]:)? ?(\w*)"

@@ -8,11 +8,8 @@ import re
 from typing import Any, Deque, Dict, List, Optional
 
 from ._aider_blocks import HEADER
-from ._event import Event, Events
-from ._files import Unreadable
-from ._input_history import Entry, written
-from ._session import Session
-from ._source import Source
+from ._contract import Event, Events, Session, Source, Unreadable
+from ._history import Entry, written
 from ._time import parse
 
 CHAT, INPUTS = ".aider.chat.history.md", ".aider.input.history"

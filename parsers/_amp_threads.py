@@ -4,12 +4,12 @@ import itertools
 from typing import Any, Dict, List, Optional
 
 from . import _time
-from ._blocks import blocks_of
+from ._chat import blocks_of
 from ._content import describe_base64, dig, required_text, text_of
 from ._contract import IGNORE, Event, Events, Session, Source
-from ._members import list_of
-from ._peek import peek_json
+from ._settings import list_of
 from ._tools import path_of
+from ._transcripts import peek_json
 
 Record = Dict[str, Any]
 SHELLS = ("Bash", "shell_command", "run_terminal_command")

@@ -52,7 +52,7 @@ class Conversation(Session):
         elif step.kind in _SYSTEM_ACTIONS:
             yield self.system(_SYSTEM_ACTIONS[step.kind], step.text, step.time)
         elif step.kind != "noise":
-            self.unit.current.unknown(step.kind)
+            self.current_source.unknown(step.kind)
 
     def _call(self, call: Call, derived_id: str, time: Any, actor: str = "agent") -> Event:
         arguments = arguments_of(call.arguments)

@@ -7,10 +7,8 @@ from typing import Any, Dict, Iterator, List, Optional, Tuple
 
 from . import _time
 from ._antigravity_steps import Step, from_line
-from ._content import dig, text_of
-from ._contract import Source
-from ._files import Unreadable
-from ._json import maybe_json
+from ._content import dig, maybe_json, text_of
+from ._contract import Source, Unreadable
 
 _TOOL = "invoke_subagent"
 _CREATED = "Created the following subagent"

@@ -9,15 +9,12 @@ from . import _time
 from ._antigravity_events import Conversation
 from ._antigravity_family import Family
 from ._antigravity_steps import Step, from_line, from_protobuf
-from ._content import dig, text_of
-from ._contract import Events, Files, Source
-from ._files import Row, Unreadable
-from ._json import maybe_json
-from ._peek import peek_json
+from ._content import dig, maybe_json, text_of
+from ._contract import Events, Files, Held, Row, Source, Unreadable
 from ._platform import expect_column
 from ._protobuf import Message
-from ._source import Held
 from ._tools import path_of
+from ._transcripts import peek_json
 
 DATABASE = "conversations/*.db"
 _LOGS = "brain/*/.system_generated/logs/"
@@ -157,7 +154,7 @@ class _Reader:
 
     def _on_step(self, models: Dict[int, str], row: Row) -> Events:
         if row["step_format"]:
-            self.chat.unit.current.problem(f"unknown step format {text_of(row['step_format'])[:40]}")
+            self.chat.current_source.problem(f"unknown step format {text_of(row['step_format'])[:40]}")
         number, step = int(row["idx"]), from_protobuf(Message(row["step_payload"]), row["step_type"], row["status"])
         versions = self.lines.get(number, {})
         for name, held in list(versions.items()):

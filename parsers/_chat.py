@@ -1,10 +1,86 @@
 """Messages in the two shapes that many agents store as their model's API defines them."""
 
-from typing import Any, Callable, Dict, Optional, Tuple
+from typing import Any, Callable, Dict, List, Optional, Tuple
 
-from ._content import text_of
-from ._event import Event, Events
-from ._session import Session
+from ._content import dig, required_text, text_of, to_json
+from ._contract import Event, Events, Session
+
+# A message's content as a list of typed blocks, however sparsely it was written.
+
+
+def blocks_of(content: Any) -> List[Any]:
+    """Bare text becomes a `text` block, and one with no text is left out. Raises if there is no content at all."""
+    if content is None:
+        raise ValueError("a message without its content")
+    blocks = map(_typed, content if isinstance(content, list) else [content])
+    return [block for block in blocks if not _is_blank(block)]
+
+
+def _typed(block: Any) -> Any:
+    if isinstance(block, str):
+        return {"type": "text", "text": block}
+    is_bare = isinstance(block, dict) and not block.get("type") and isinstance(block.get("text"), str)
+    return {**block, "type": "text"} if is_bare else block
+
+
+def _is_blank(block: Any) -> bool:
+    """One whose words lie under another name is not blank."""
+    if not isinstance(block, dict) or block.get("type") != "text":
+        return False
+    return not any(value for name, value in block.items() if name != "type")
+
+
+# Messages as LangChain for JavaScript serialises them, which is how n8n and Flowise keep a model's memory.
+
+_ROLES = {"HumanMessage": "human", "AIMessage": "ai", "ToolMessage": "tool", "SystemMessage": "system"}
+
+
+def unwrapped(message: Dict[str, Any]) -> Tuple[str, Dict[str, Any]]:
+    """The role and the fields, from `{id: [..., class], kwargs}` or from `{type, data}`."""
+    if "kwargs" in message:
+        name = required_text(message["id"][-1]).replace("Chunk", "")
+        return _ROLES.get(name, name), message["kwargs"]
+    return required_text(message["type"]), message.get("data") or message
+
+
+def langchain_message(session: Session, time: Any, message: Dict[str, Any]) -> Events:
+    role, fields = unwrapped(message)
+    content = fields.get("content")
+    if role == "human" and not fields.get("name"):
+        yield session.user(content, time)
+    elif role in ("human", "system"):  # a named one is what an agent told the next
+        yield session.system("context", content, time, name=fields.get("name"))
+    elif role == "ai":
+        blocks = content if isinstance(content, list) else [content]
+        yield session.thinking([dig(block, "thinking") for block in blocks], time)
+        yield session.assistant([block for block in blocks if dig(block, "type") in (None, "text")], time)
+        for call in fields.get("tool_calls") or ():
+            yield session.call(call["name"], call.get("id"), call.get("args"), time)
+    elif role == "tool":
+        outcome = "error" if fields.get("status") == "error" else ""
+        yield session.result(
+            fields.get("tool_call_id"), text_of(content), time, name=fields.get("name"), outcome=outcome
+        )
+    else:
+        session.current_source.unknown(f"message:{role}")
+
+
+# Structured tool results as text to read and search: strings stay as they were printed, without JSON's escapes.
+
+_EMPTY: Any = (None, "", [], {})
+
+
+def outline(value: Any) -> str:
+    """One `name: value` after another. Content blocks give their text, and binary payloads their description."""
+    if isinstance(value, list):
+        return "\n".join(filter(None, map(outline, value)))
+    if not isinstance(value, dict):
+        return text_of(value)
+    block = text_of(value)
+    if not block.startswith("{") or block != to_json(value):
+        return block
+    return "\n".join(f"{name}: {outline(member)}" for name, member in value.items() if member not in _EMPTY)
+
 
 # From a tool's name and its result's text to the outcome and exit code. An agent's own markers say these.
 Judge = Callable[[str, str], Tuple[str, Optional[int]]]
@@ -46,7 +122,7 @@ def openai_message(
     elif role in ("system", "developer"):
         yield session.system("context", content, time, key=key)
     else:
-        session.unit.current.unknown(f"role:{role}")
+        session.current_source.unknown(f"role:{role}")
 
 
 def anthropic_message(
@@ -61,7 +137,7 @@ def anthropic_message(
     """One Messages API message, whose `content` is a string or blocks. `prompt` is called once per block of text."""
     role, content = message["role"], message["content"]
     if role not in ("user", "assistant"):
-        session.unit.current.unknown(f"role:{role}")
+        session.current_source.unknown(f"role:{role}")
         return
     for index, block in enumerate([{"type": "text", "text": content}] if isinstance(content, str) else content):
         kind, part = block["type"], _nth(key, index)
@@ -77,7 +153,7 @@ def anthropic_message(
             failed = block.get("is_error") is True
             yield _result(session, block["tool_use_id"], block.get("content"), time, part, judge, "", failed)
         else:
-            session.unit.current.unknown(f"block:{kind}")
+            session.current_source.unknown(f"block:{kind}")
 
 
 def _nth(key: Any, index: int) -> Any:

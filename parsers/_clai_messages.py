@@ -4,9 +4,8 @@ import itertools
 import re
 from typing import TYPE_CHECKING, Any, Dict, NamedTuple, Optional, Tuple
 
-from ._content import describe_bytes, dig, text_of
+from ._content import describe_bytes, dig, from_utf8, text_of
 from ._contract import IGNORE, Event, Events, Session
-from ._text import from_utf8
 from ._time import borrowed
 
 if TYPE_CHECKING:
@@ -50,7 +49,7 @@ def on_message(chat: Chat, message: Record) -> Events:
     session.model = message.get("model_name") or session.model
     if dig(message, "workspace_ref", "provider") == "local":
         session.project = message["workspace_ref"].get("id") or session.project
-    return session.unit.current.each(enumerate(message["parts"]), _on_part, chat, message, ref="parts")
+    return session.current_source.each(enumerate(message["parts"]), _on_part, chat, message, ref="parts")
 
 
 def _on_part(chat: Chat, message: Record, numbered: Tuple[int, Record]) -> Events:
@@ -59,7 +58,7 @@ def _on_part(chat: Chat, message: Record, numbered: Tuple[int, Record]) -> Event
     kind, time = part["part_kind"], part.get("timestamp") or message.get("timestamp")
     # Times are to the microsecond, and stay the same in snapshots and forks.
     key = time and (time, part.get("tool_call_id"), 0 if part.get("timestamp") else index)
-    handler = _HANDLERS.get(kind) or chat.session.unit.current.unknown(f"part:{kind}") or IGNORE
+    handler = _HANDLERS.get(kind) or chat.session.current_source.unknown(f"part:{kind}") or IGNORE
     if chat.imported_from and not message.get("run_id") and handler is not IGNORE:
         handler = _on_imported
     yield from handler(_Part(chat, chat.session, message, part, time, key))

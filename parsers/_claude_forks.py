@@ -8,8 +8,7 @@ import itertools
 from typing import Any, Dict, Optional
 
 from ._content import text_of
-from ._files import Unreadable
-from ._source import Source
+from ._contract import Source, Unreadable
 
 Record = Dict[str, Any]
 _LONGEST_HEAD = 1000

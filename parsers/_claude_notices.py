@@ -4,8 +4,7 @@ from typing import Any, Dict
 
 from . import _claude_speech as speech
 from ._content import dig, text_of, to_json
-from ._event import Events
-from ._session import Session
+from ._contract import Events, Session
 
 # The program's own boilerplate. Any other attachment is kept, since it can carry outside content that steers the model.
 _BOILERPLATE = frozenset(
@@ -65,4 +64,4 @@ def system(session: Session, record: Dict[str, Any], time: Any) -> Events:
     elif content:
         yield session.system("other", content, time, key=key, name=subtype)
     else:
-        session.unit.current.unknown(f"system:{subtype}")
+        session.current_source.unknown(f"system:{subtype}")

@@ -4,8 +4,7 @@ import re
 from typing import Any, Dict, List, Optional, Tuple
 
 from ._content import between, dig, text_of
-from ._event import Event, Events
-from ._session import Session
+from ._contract import Event, Events, Session
 
 _STARTED = (
     ("sdk", "headless"),

@@ -5,13 +5,11 @@ from typing import Any, Dict, List, Optional, Tuple
 
 from . import _claude_notices as notices
 from . import _claude_speech as speech
-from ._chain import Chain
 from ._claude_forks import Inheritance
 from ._claude_tools import approval_of, judge
 from ._content import required_text, text_of
-from ._contract import IGNORE, Event, Events, Session, Source
-from ._saved_output import saved_output
-from ._source import Held
+from ._contract import IGNORE, Event, Events, Held, Session, Source
+from ._transcripts import Chain, saved_output
 
 Record = Dict[str, Any]
 SIGNATURE = (b'{"parentUuid":', b'{"type":"permission-mode"')
@@ -73,7 +71,7 @@ class Transcript:
         session = self.session_of(record)
         self._chain.add(session, record)
         session.branch = record.get("gitBranch") or session.branch
-        session.rank = self.source.unit.rank + self._is_copy(session, record)
+        session.rank = self.source.rank + self._is_copy(session, record)
         if not session.started and not record.get("isSidechain") and "entrypoint" in record:
             session.started = speech.started(record["entrypoint"])
         directory = record.get("cwd")
@@ -111,7 +109,7 @@ class Transcript:
         time, key, content = record.get("timestamp"), record.get("uuid"), record["message"]["content"]
         if moved:
             yield moved
-        if "permissionMode" in record and session.rank == self.source.unit.rank:
+        if "permissionMode" in record and session.rank == self.source.rank:
             yield session.permission(record["permissionMode"], approval_of(record["permissionMode"]), time, key=key)
         if isinstance(content, str):
             yield from self._noting_delivery(speech.said(session, record, content, time, key))

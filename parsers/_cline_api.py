@@ -5,9 +5,8 @@ from typing import Any, Dict, Iterator, List, Optional, Tuple
 
 from ._cline_step import Step
 from ._cline_tools import SPOKEN, SUMMARIES, TOOLS
-from ._content import between, dig, text_of
+from ._content import between, dig, maybe_json, text_of
 from ._contract import Source
-from ._json import maybe_json
 
 _NOT_XML = ("edit", "editor", "bash", "skill", "skills")  # native only, and too likely in prose
 _OTHER_XML = ("update_todo_list", "fetch_instructions", "load_mcp_documentation", "report_bug", "generate_explanation")

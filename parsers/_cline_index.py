@@ -6,8 +6,8 @@ from typing import Any, Dict, Sequence
 from ._cline_settings import state_rows
 from ._content import dig, text_of
 from ._contract import Events, Files, Session, Source
-from ._peek import peek_json
 from ._time import borrowed, parse
+from ._transcripts import peek_json
 from ._vscdb import item_rows
 
 INDEX_FILES = ("state/taskHistory.json", "tasks/_index.json", "tasks/*/history_item.json")

@@ -5,7 +5,7 @@ from typing import Dict, Iterator, List, NamedTuple, Optional, Tuple
 
 from ._cline_step import Step
 from ._content import text_of
-from ._tools import Tools
+from ._contract import Session
 
 _REWRITTEN = re.compile(r"</?think(?:ing)?>|\(see below for [a-z ]{1,40}\)|&(?:amp|lt|gt|quot);|[\W_]")
 _PAIRED = ("prompt", "reply", "thought", "compaction", "context")
@@ -23,12 +23,12 @@ class _Mark(NamedTuple):
     words: str
 
 
-def merge(api: List[Step], ui: List[Step], tools: Tools) -> List[Step]:
+def merge(api: List[Step], ui: List[Step], session: Session) -> List[Step]:
     """The model's steps with the interface's times, and between them the steps that only the interface has."""
     if not api or not ui:
         return api or ui
     own_steps, shown_steps = ([step for step in steps if _can_pair(step)] for steps in (api, ui))
-    partners = _partners(own_steps, shown_steps, tools)
+    partners = _partners(own_steps, shown_steps, session)
     repeats = {_take_over(own, shown) for own, shown in partners.items()} | set(partners.values())
     places = {step: index for index, step in enumerate(ui)}
     merged: List[Step] = []
@@ -36,7 +36,7 @@ def merge(api: List[Step], ui: List[Step], tools: Tools) -> List[Step]:
     for step in [*api, None]:
         upto = len(ui) if step is None else places[partners[step]] if step in partners else done
         for shown in ui[done:upto]:
-            if _is_part_of(shown, last_call, tools):
+            if _is_part_of(shown, last_call, session):
                 repeats.add(shown.result)
             elif shown not in repeats:
                 merged.append(shown)
@@ -64,21 +64,21 @@ def _take_over(own: Step, shown: Step) -> Optional[Step]:
     return shown.result
 
 
-def _is_part_of(shown: Step, call: Optional[Step], tools: Tools) -> bool:
+def _is_part_of(shown: Step, call: Optional[Step], session: Session) -> bool:
     """The interface shows a call that touches several files once for each."""
     if shown.kind != "call" or call is None:
         return False
-    action, targets = tools.classify(call.name, call.text)
-    own = _mark(shown, tools)
+    action, targets = session.classify(call.name, call.text)
+    own = _mark(shown, session)
     names = [_squeeze(_file_name(path)) for path in targets.split("\n")]
     return action in ("read", "write") and own.action == action and own.words in names[1:]
 
 
-def _partners(api: List[Step], ui: List[Step], tools: Tools) -> Dict[Step, Step]:
+def _partners(api: List[Step], ui: List[Step], session: Session) -> Dict[Step, Step]:
     """Runs of equal steps are the anchors. Between them, steps that are merely alike pair off in order."""
     from difflib import SequenceMatcher
 
-    left, right = ([_mark(step, tools) for step in steps] for steps in (api, ui))
+    left, right = ([_mark(step, session) for step in steps] for steps in (api, ui))
     pairs: List[Tuple[int, int]] = []
     # From the end, since it is the start that the model's copy loses to compaction.
     for tag, i, i_end, j, j_end in SequenceMatcher(None, left[::-1], right[::-1]).get_opcodes():
@@ -130,10 +130,10 @@ def _alike(own: _Mark, shown: _Mark) -> bool:
     return own.kind != "call" and len(shorter) >= _ENOUGH_WORDS and shorter[:40] in longer
 
 
-def _mark(step: Step, tools: Tools) -> _Mark:
+def _mark(step: Step, session: Session) -> _Mark:
     if step.kind != "call":
         return _Mark(step.kind, "", _squeeze(text_of(step.text)))
-    action, target = tools.classify(step.name, step.text)
+    action, target = session.classify(step.name, step.text)
     if action in ("read", "write", "delete"):
         return _Mark("call", action.replace("delete", "write"), _squeeze(_file_name(target.partition("\n")[0])))
     return _Mark("call", action, _squeeze(target))

@@ -3,12 +3,10 @@
 import re
 from typing import Any, Dict, List, Optional, Tuple
 
-from ._content import dig, text_of
+from ._content import dig, maybe_json, text_of
 from ._contract import Event, Events, Session, Source
-from ._json import maybe_json
-from ._peek import peek_json
 from ._time import borrowed, parse
-from ._versions import check_version
+from ._transcripts import check_version, peek_json
 
 _WRAPPED = re.compile(r'\s*<(user_input|user_command)\b(?: slash="([^"]*)")?[^>]*>(.*)</\1>(.*)', re.DOTALL)
 _NOTICE = re.compile(r"\s*<mode_notice>([^<]*)</mode_notice>\s*")

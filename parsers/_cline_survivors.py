@@ -6,8 +6,8 @@ from typing import Any, Dict, Optional
 from ._cline_sessions import Messages, describe, result, unwrap
 from ._content import dig, text_of
 from ._contract import Events, Session, Source
+from ._history import typed_input
 from ._time import borrowed
-from ._typed import typed_input
 
 _OLD_TASK = re.compile(r"\[Task (\d{13})\] Task lock acquired")
 _OLD_COMMAND = re.compile(r"\[([\dT:.-]{19,23})\] \S+ INFO Executing command in \w+ terminal: (.*)")

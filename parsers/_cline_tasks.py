@@ -12,8 +12,8 @@ from ._cline_tools import is_blocked, judge
 from ._cline_ui import UiMessages
 from ._content import dig, text_of
 from ._contract import Event, Events, Files, Group, Source, Store
-from ._peek import peek_json
 from ._time import borrowed
+from ._transcripts import peek_json
 
 _MESSAGE_FILES = ("ui_messages.json", "api_conversation_history.json", "claude_messages.json")
 _MCP_FILES = "settings/*mcp_settings.json"
@@ -68,10 +68,11 @@ class _Task:
         yield from Files(sorted(self.files, key=lambda file: file.name == "claude_messages.json")).each(self.load)
         session.model = session.model or dig(first.lookup("task_metadata.json"), "model_usage", 0, "model_id")
         if first.lookup("settings.json").get("yoloModeToggled") is True:
-            session.unit.current = first.near("settings.json") or first
+            (first.near("settings.json") or first).focus()
             yield session.permission("yolo", "off", borrowed(session.time), key=(session.id, "yolo"))
-        for step in merge(self.api, self.ui, session.unit.tools):
-            source = session.unit.current = step.place.source
+        for step in merge(self.api, self.ui, session):
+            source = step.place.source
+            source.focus()
             source.ref, session.model = step.place.ref, step.model or session.model
             try:
                 yield from self.events(step)

@@ -3,9 +3,8 @@
 import re
 from typing import Any, Callable, List, Optional, Tuple
 
-from ._content import dig, text_of
+from ._content import dig, maybe_json, text_of
 from ._contract import Tool
-from ._json import maybe_json
 from ._tools import command_line, patch_paths
 
 _NESTED_PATH = re.compile(r"<path>([^<]{1,2000})</path>")

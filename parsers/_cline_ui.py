@@ -6,9 +6,8 @@ from typing import Any, Dict, Iterator, List, Optional, Tuple
 from ._cline_api import RESULT_HEADER
 from ._cline_step import Step
 from ._cline_tools import SPOKEN
-from ._content import describe_base64, dig, text_of
+from ._content import describe_base64, dig, maybe_json, text_of
 from ._contract import Source
-from ._json import maybe_json
 from ._time import borrowed
 
 # The interface's names for tools, and the model's.

@@ -5,9 +5,7 @@ from typing import Any, Dict, Tuple
 
 from . import _settings
 from ._content import dig, text_of
-from ._event import Events
-from ._session import Session
-from ._source import Source
+from ._contract import Events, Session, Source
 
 _APPROVALS = {"never": "partial", "danger-full-access": "partial"}
 _ENDPOINTS = ("openai_base_url", "chatgpt_base_url")

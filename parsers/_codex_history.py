@@ -7,12 +7,9 @@ from typing import Any, Dict, Iterable
 from . import _codex_items as items
 from . import _codex_speech as speech
 from ._codex_speech import Thread
-from ._content import dig, text_of, to_json
-from ._event import Events
-from ._json import maybe_json
-from ._session import Session
+from ._content import dig, maybe_json, text_of, to_json
+from ._contract import Events, Files, Session, Source
 from ._settings import scrub
-from ._source import Files, Source
 from ._time import borrowed
 
 Record = Dict[str, Any]

@@ -5,7 +5,7 @@ from typing import Any, Callable, Dict, NamedTuple, Optional
 from ._codex_speech import Thread, typed_command
 from ._codex_tools import Verdict, web_target
 from ._content import describe_base64, dig, text_of
-from ._event import Events
+from ._contract import Events
 from ._tools import command_line, path_of, unwrap
 
 Item = Dict[str, Any]

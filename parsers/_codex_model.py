@@ -8,7 +8,7 @@ from ._codex_items import events_of, image_generation, web_search
 from ._codex_state import Rollout
 from ._codex_tools import Verdict, full_name, read_output, reclassify
 from ._content import between, dig, text_of, to_json
-from ._event import Events
+from ._contract import Events
 from ._source import IGNORE, Handler
 from ._tools import arguments_of
 

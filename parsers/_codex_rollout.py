@@ -7,7 +7,7 @@ from ._codex_screen import EVENT_MESSAGES
 from ._codex_speech import UUID, Thread
 from ._codex_state import Rollout
 from ._content import dig, to_json
-from ._event import Events
+from ._contract import Events
 from ._settings import scrub
 from ._source import IGNORE, Handler, Source
 from ._time import local

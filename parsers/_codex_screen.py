@@ -6,7 +6,7 @@ from . import _codex_items as items
 from . import _codex_speech as speech
 from ._codex_state import Rollout
 from ._content import dig, text_of
-from ._event import Events
+from ._contract import Events
 from ._source import IGNORE, Handler
 
 Payload = Dict[str, Any]
@@ -31,7 +31,7 @@ def _reasoning(rollout: Rollout, payload: Payload) -> None:
 def _use(rollout: Rollout, payload: Payload, use: items.Use) -> Events:
     thread, time, key = rollout.thread, rollout.time, rollout.key(payload)
     call_id = text_of(payload.get("call_id") or payload.get("id"))
-    began = thread.rank == rollout.source.unit.rank and dig(rollout.record, "payload", "started_at_ms") or time
+    began = thread.rank == rollout.source.rank and dig(rollout.record, "payload", "started_at_ms") or time
     events = items.events_of(thread, use, call_id, began, time, key)
     if use.is_typed:
         yield from events if rollout.is_first_copy(use.target or "", "shown") else ()

@@ -4,8 +4,7 @@ import re
 from typing import Any, List, Optional, Sequence
 
 from ._content import between, dig, text_of
-from ._event import Event, Events
-from ._session import Session
+from ._contract import Event, Events, Session
 
 UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _IDE_OPENINGS = ("# Context from my IDE setup", "# Files mentioned by the user", "# In app browser", "# Diff comments")

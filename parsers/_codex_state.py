@@ -8,8 +8,7 @@ from typing import Any, Dict, Iterable, List, Optional, Tuple
 
 from ._codex_speech import Thread
 from ._codex_tools import Verdict
-from ._event import Event, Events
-from ._source import Source
+from ._contract import Event, Events, Source
 from ._time import borrowed, parse
 
 Waiting = List[Optional[Event]]

@@ -3,8 +3,7 @@
 import re
 from typing import Any, Dict, NamedTuple, Optional, Tuple
 
-from ._content import dig, text_of
-from ._json import maybe_json
+from ._content import dig, maybe_json, text_of
 from ._tools import Tool, patch_paths
 
 # Early releases name an MCP tool `server__tool`, later ones `mcp__server__tool`.

@@ -6,9 +6,9 @@ from typing import Any, Dict, Iterator, List, Optional, Set, Tuple, Union
 
 from ._content import describe_base64, dig, text_of
 from ._contract import IGNORE, Event, Events, Files, Group, Session, Source, Store, Tool
-from ._members import list_of
-from ._peek import peek_json
+from ._settings import list_of
 from ._tools import path_of
+from ._transcripts import peek_json
 
 _PATH = ("filepath", "file_path", "filePath")
 _WRITERS = ("create_new_file", "edit_existing_file", "edit_file", "single_find_and_replace", "multi_edit")

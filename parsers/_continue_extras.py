@@ -7,8 +7,8 @@ from . import _settings
 from ._content import dig, text_of
 from ._continue import REFUSALS, judge
 from ._contract import Events, Session, Source, Store
-from ._scripts import script_store
-from ._typed import typed_input
+from ._history import typed_input
+from ._settings import script_store
 
 SKIPS = ("index/**", "dev_data/**")
 _LOG_LINE = re.compile(r"(\d{4}-\d\d-\d\d \S+) \[\w+\] \[\w+\]: (Tool call denied|Tool execution failed) (\{.*)")

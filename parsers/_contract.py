@@ -14,18 +14,30 @@ from ..core.contract.declarations import (
     Store,
     Tool,
 )
+from ..core.contract.patterns import matches
+from ..core.contract.source import Held
+from ..core.contract.tally import Tally
+from ..core.limits import MIB
+from ..core.real_files import Row, Unreadable, reason
 
 __all__ = [
+    "IGNORE",
+    "MIB",
+    "VALIDATION",
     "Event",
     "Events",
     "Files",
     "Group",
-    "IGNORE",
+    "Held",
     "Parser",
     "Patterns",
+    "Row",
     "Session",
     "Source",
     "Store",
+    "Tally",
     "Tool",
-    "VALIDATION",
+    "Unreadable",
+    "matches",
+    "reason",
 ]

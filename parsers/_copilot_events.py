@@ -7,9 +7,8 @@ import re
 from typing import Any, Dict, List, NamedTuple, Optional, Set, Tuple
 
 from ._content import between, dig, required_text, text_of, to_json
-from ._contract import IGNORE, Event, Events, Session, Source
-from ._source import Held
-from ._versions import check_version
+from ._contract import IGNORE, Event, Events, Held, Session, Source
+from ._transcripts import check_version
 
 Record = Dict[str, Any]
 

@@ -4,10 +4,9 @@ import contextlib
 from typing import Any, Dict, Optional, Tuple
 
 from ._content import dig, text_of
-from ._contract import Events, Session, Source
-from ._files import Row, Unreadable
+from ._contract import Events, Row, Session, Source, Unreadable
 from ._time import borrowed
-from ._versions import check_version
+from ._transcripts import check_version
 
 _NEWEST_SCHEMA = 8
 _COMPARED = 200

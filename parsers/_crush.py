@@ -3,9 +3,8 @@
 import re
 from typing import Any, Dict, Optional, Set, Tuple
 
-from ._content import describe_base64, dig, text_of
+from ._content import describe_base64, dig, maybe_json, text_of
 from ._contract import Events, Session, Source
-from ._json import maybe_json
 
 _EXIT_CODE = re.compile(r"(?:\A|\n)Exit code (-?\d{1,10})\s*(?:<cwd>[^\n]*</cwd>\s*)?\Z")
 _ABORTED = re.compile(r"Command was aborted before completion\s*(?:<cwd>[^\n]*</cwd>\s*)?\Z")

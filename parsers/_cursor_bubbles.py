@@ -2,12 +2,11 @@
 
 from typing import Any, Callable, Dict, List, Optional, Tuple
 
-from ._content import dig, text_of
+from ._chat import outline
+from ._content import dig, maybe_json, text_of
 from ._contract import Events, Session
 from ._cursor_speech import prompt, twinned
 from ._cursor_tools import mcp_target
-from ._json import maybe_json
-from ._outline import outline
 from ._time import borrowed
 
 Bubble = Dict[str, Any]
@@ -32,7 +31,7 @@ class Bubbles:
         tool = maybe_json(bubble.get("toolFormerData") or self.tool_data.get(bubble_id))
         is_user = _IS_USER.get(bubble.get("type") or bubble.get("role"), False if tool else None)
         if is_user is None:
-            session.unit.current.unknown(f"bubble:{bubble.get('type')}")
+            session.current_source.unknown(f"bubble:{bubble.get('type')}")
         elif is_user:
             yield from self._user(bubble, time, key)
         else:
@@ -48,7 +47,7 @@ class Bubbles:
         yield session.system("compaction", summary, time, key=(session.id, "summary"))
 
     def read_all(self, bubbles: Any, ref: str) -> Events:
-        source = self.session.unit.current
+        source = self.session.current_source
 
         def on_bubble(bubble: Bubble) -> Events:
             return self.read(text_of(bubble.get("bubbleId") or bubble.get("id")) or source.ref, bubble)

@@ -6,11 +6,10 @@ from typing import Any, Dict, Iterator, List, Set, Tuple
 
 from . import _cursor_graph as graph
 from ._content import dig, text_of
-from ._contract import Events, Session, Source
+from ._contract import Events, Row, Session, Source
 from ._cursor_messages import Messages, as_message, marks_of
 from ._cursor_settings import APPROVAL_MODES
 from ._cursor_speech import twin_of
-from ._files import Row
 from ._platform import expect_column
 from ._protobuf import Message
 

@@ -6,14 +6,11 @@ import itertools
 import re
 from typing import Any, Dict, Iterator, List, Set
 
-from ._content import dig, text_of
-from ._contract import Events, Source
+from ._content import dig, maybe_json, text_of
+from ._contract import Events, Row, Source, Tally
 from ._cursor_bubbles import Bubble, Bubbles, time_of
 from ._cursor_index import Index, project_of
-from ._files import Row
-from ._json import maybe_json
 from ._protobuf import Message
-from ._tally import Tally
 from ._time import borrowed
 from ._tools import path_of
 from ._vscdb import is_backup

@@ -5,15 +5,13 @@ from typing import Any, Dict, Optional, Set
 from . import _cursor_leftovers as leftovers
 from . import _cursor_transcripts as transcripts
 from ._content import text_of
-from ._contract import Event, Events, Files, Session, Source
+from ._contract import Event, Events, Files, Row, Session, Source
 from ._cursor_bubbles import Bubbles
 from ._cursor_composers import TABLE, Composers
 from ._cursor_index import Index
 from ._cursor_messages import Messages, as_message, marks_of
 from ._cursor_settings import STATE_ITEMS, remote_control
-from ._files import Row
-from ._peek import peek_events
-from ._tally import Tally
+from ._transcripts import peek_events
 from ._vscdb import is_backup, read_items, workspace_of
 
 _DATABASES = ("state.vscdb", "state.vscdb.backup")
@@ -27,7 +25,7 @@ def read(files: Files) -> Events:
 
 class _Editor:
     def __init__(self, files: Files) -> None:
-        self._met = Tally(files[0])
+        self._met = files[0].tally()
         self._leftovers = files.matching(leftovers.FILES)
         files = Files(sorted(files.matching(_DATABASES), key=is_backup))
         self._workspaces = files.matching("workspaceStorage/*/*")

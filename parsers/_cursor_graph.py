@@ -62,7 +62,7 @@ def conversation(session: Session, turn: Message, fetch: Fetch) -> Events:
         yield session.system("context", user.text(1), user.integer(25))
     else:
         yield prompt(session, user.text(1), user.integer(25))
-    yield from session.unit.current.each(turn.blobs(1, 2), lambda step_id: _step(session, fetch(step_id)))
+    yield from session.current_source.each(turn.blobs(1, 2), lambda step_id: _step(session, fetch(step_id)))
 
 
 def _step(session: Session, step: Message) -> Events:

@@ -3,10 +3,8 @@
 from typing import Any, Dict, NamedTuple, Set
 
 from ._content import dig, text_of
-from ._contract import Events, Session, Source
+from ._contract import Events, Held, Row, Session, Source
 from ._cursor_bubbles import Bubbles
-from ._files import Row
-from ._source import Held
 from ._tools import path_of
 from ._vscdb import read_items, workspace_of
 

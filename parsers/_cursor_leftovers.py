@@ -6,11 +6,10 @@ from typing import Any, Dict, Tuple
 from . import _cursor_cli as cli
 from . import _cursor_transcripts as transcripts
 from ._content import text_of
-from ._contract import Event, Events, Files, Session, Source
-from ._peek import peek_events
-from ._tally import Tally
+from ._contract import Event, Events, Files, Session, Source, Tally
+from ._history import typed_input
 from ._time import borrowed
-from ._typed import typed_input
+from ._transcripts import peek_events
 
 TERMINALS = "projects/*/terminals/*.txt"
 HISTORY = (".cursor/prompt_history.json", "cursor/prompt_history.json", "chats/*/prompt_history.json")

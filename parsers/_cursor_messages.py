@@ -3,11 +3,10 @@
 import re
 from typing import Any, Callable, Dict, Iterator, List, Optional, Tuple
 
-from ._blocks import blocks_of
+from ._chat import blocks_of, outline
 from ._content import dig, text_of
 from ._contract import Event, Events, Session, Source
 from ._cursor_speech import twinned, typed_text, user_message
-from ._outline import outline
 
 # From a kind (`text`, `call` or `result`) and a text or call id to its time, where another record has it.
 TimeOf = Callable[[str, str], Any]
@@ -72,7 +71,7 @@ class Messages:
             session.model = next(filter(None, models), session.model)
             yield from (self._block(block, dig(options, "highLevelToolCallResult")) for block in _blocks(message))
         elif role != "system":
-            session.unit.current.unknown(f"role:{role}")
+            session.current_source.unknown(f"role:{role}")
 
     def _block(self, block: Dict[str, Any], verdict: Any) -> Optional[Event]:
         session, kind, call_id = self._session, block["type"], text_of(block.get("toolCallId"))
@@ -85,7 +84,7 @@ class Messages:
         if kind == "tool-result":
             return self._result(block, call_id, verdict)
         if kind != "redacted-reasoning":
-            session.unit.current.unknown(f"block:{kind}")
+            session.current_source.unknown(f"block:{kind}")
         return None
 
     def _result(self, block: Dict[str, Any], call_id: str, verdict: Any) -> Event:
@@ -95,7 +94,7 @@ class Messages:
         text = outline(block.get("result") or block.get("output") or block.get("experimental_content") or output)
         outcome = next((outcome for outcome, cases in _OUTCOMES if output.keys() & cases), "")
         exit_code = dig(output, "success", "exitCode") or dig(output, "failure", "exitCode")
-        stated = session.unit.tools.classify(name, {})[0] == "shell" and _EXIT_CODE.match(text)
+        stated = session.classify(name, {})[0] == "shell" and _EXIT_CODE.match(text)
         exit_code = int(stated.group(1)) if stated else exit_code
         if outcome != "denied" and (exit_code or dig(verdict, "isError") or block.get("isError")):
             outcome = "error"

@@ -5,7 +5,7 @@ from typing import Any
 from . import _settings
 from ._content import text_of
 from ._contract import Events, Session, Source
-from ._setting_tables import endpoint, grants, hooks, mode, servers, setting_rows, settings_store
+from ._settings import endpoint_setting, grants, hooks_setting, mode, servers_setting, setting_rows, settings_store
 from ._vscdb import is_current
 
 APPROVAL_MODES = {"unrestricted": "off", "allowlist": "partial", "auto-review": "partial"}
@@ -14,8 +14,8 @@ _FILES = ("mcp.json", "hooks.json", "cli-config.json", "cli.json", "permissions.
 STORE = settings_store(
     [f"{folder}/{name}" for folder in (".cursor", "cursor", "plugins/local/*") for name in _FILES],
     {
-        "mcpServers": servers,
-        "hooks": hooks,
+        "mcpServers": servers_setting,
+        "hooks": hooks_setting,
         "approvalMode": mode(APPROVAL_MODES),
         "permissions.allow": grants("partial"),
         "terminalAllowlist": grants("partial"),
@@ -39,7 +39,7 @@ _STATE = {
     "composerState.yoloEnableRunEverything": grants("off"),
     "composerState.yoloCommandAllowlist": grants("partial"),
     "composerState.mcpAllowedTools": grants("partial"),
-    "openAIBaseUrl": endpoint,
+    "openAIBaseUrl": endpoint_setting,
 }
 
 

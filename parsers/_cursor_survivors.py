@@ -3,8 +3,7 @@
 from typing import Set, Tuple
 
 from ._content import text_of
-from ._contract import Events, Session, Source
-from ._files import Row
+from ._contract import Events, Row, Session, Source
 
 _TRACKED = {"ai_code_hashes": "write", "ai_deleted_files": "delete"}
 

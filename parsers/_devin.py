@@ -4,10 +4,9 @@ import itertools
 from typing import Any, Dict, Iterator, Optional, Set
 
 from ._content import dig, text_of
-from ._contract import Event, Events, Session, Source
-from ._files import Row
+from ._contract import Event, Events, Row, Session, Source
+from ._history import typed_input
 from ._platform import expect_column
-from ._typed import typed_input
 
 _APPROVALS = {"normal": "on", "accept-edits": "partial", "bypass": "off", "dangerous": "off"}
 

@@ -4,11 +4,10 @@ import re
 from typing import Any, Dict, Optional, Tuple
 
 from ._chat import anthropic_message
-from ._content import dig, text_of, to_json
+from ._content import dig, maybe_json, text_of, to_json
 from ._contract import IGNORE, Events, Session, Source
-from ._json import maybe_json
 from ._settings import scrub
-from ._versions import check_version
+from ._transcripts import check_version
 
 Record = Dict[str, Any]
 

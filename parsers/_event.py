@@ -2,4 +2,4 @@
 
 from ..core.contract.event import CALL_ACTIONS, SYSTEM_ACTIONS, Event, Events
 
-__all__ = ["CALL_ACTIONS", "Event", "Events", "SYSTEM_ACTIONS"]
+__all__ = ["CALL_ACTIONS", "SYSTEM_ACTIONS", "Event", "Events"]

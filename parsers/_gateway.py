@@ -3,11 +3,8 @@
 from typing import Any, Optional
 
 from ._content import dig, text_of
-from ._event import Event, Events
-from ._members import members
-from ._session import Session
-from ._settings import schedule, standing_permission
-from ._source import Source
+from ._contract import Event, Events, Session, Source
+from ._settings import members, schedule, standing_permission
 
 # The settings of a channel that say who may command the agent. The rest may be credentials.
 _ACCESS_SETTINGS = ("dmPolicy", "groupPolicy", "allowFrom", "allow_from", "groupAllowFrom", "allowedUsers")

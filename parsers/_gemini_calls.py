@@ -5,8 +5,7 @@ from typing import Any, Dict, Iterator, Tuple
 
 from . import _gemini_parts as parts
 from ._content import dig, text_of
-from ._event import Event
-from ._session import Session
+from ._contract import Event, Session
 from ._time import borrowed, parse
 
 Record = Dict[str, Any]

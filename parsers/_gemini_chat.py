@@ -10,11 +10,9 @@ from typing import Any, Dict, List, Optional, Set
 from . import _gemini_calls as calls
 from . import _gemini_parts as parts
 from ._content import dig, text_of
-from ._event import Events
+from ._contract import Events, Held, Session, Source
 from ._gemini_project import matching, project_of
 from ._gemini_said import fingerprint, transcribed
-from ._session import Session
-from ._source import Held, Source
 from ._time import borrowed
 
 Record = Dict[str, Any]
@@ -95,7 +93,7 @@ class Chat:
 
     @property
     def is_copying(self) -> bool:
-        return self.session.rank > self.source.unit.rank
+        return self.session.rank > self.source.rank
 
     def _remember(self, *marks: int) -> None:
         (self.copied if self.is_copying else self.said).update(marks)

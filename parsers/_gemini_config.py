@@ -4,10 +4,7 @@ from typing import Any, Dict, List
 
 from . import _settings
 from ._content import dig, text_of
-from ._contract import Store
-from ._event import Events
-from ._session import Session
-from ._source import Source
+from ._contract import Events, Session, Source, Store
 
 MODES = {
     "yolo": "off",

@@ -4,15 +4,11 @@ import re
 from typing import Any, Dict, Iterator, List, Set
 
 from . import _gemini_parts as parts
-from ._content import dig, text_of
-from ._contract import Group, Store
-from ._event import Events
+from ._content import dig, maybe_json, text_of
+from ._contract import Events, Files, Group, Held, Session, Source, Store
 from ._gemini_chat import Chat
 from ._gemini_project import folder_of, project_of
 from ._gemini_said import transcribed
-from ._json import maybe_json
-from ._session import Session
-from ._source import Files, Held, Source
 
 Record = Dict[str, Any]
 _LEAVES_SESSION = re.compile(r"/(?:clear|new|resume|chat)\s*$")

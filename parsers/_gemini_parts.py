@@ -4,10 +4,9 @@ import re
 from typing import Any, Dict, List, Optional, Tuple
 
 from ._content import dig, text_of
-from ._event import Event, Events
-from ._saved_output import saved_output
-from ._session import Session
+from ._contract import Event, Events, Session
 from ._tools import Tool
+from ._transcripts import saved_output
 
 Part = Dict[str, Any]
 SHELL = "run_shell_command"

@@ -5,10 +5,8 @@ import itertools
 import re
 from typing import Any, Iterable, Iterator
 
-from ._content import dig
-from ._files import Unreadable
-from ._source import Source
-from ._text import decode
+from ._content import decode, dig
+from ._contract import Source, Unreadable
 
 _HASH = re.compile(r"[0-9a-f]{64}")
 # A path inside a JSON string: from a slash or a drive letter to the end of the line or the string.

@@ -5,9 +5,8 @@ from typing import Any, Dict, Iterator, List
 
 from . import _gemini_parts as parts
 from ._content import dig, text_of, to_json
-from ._files import Unreadable
+from ._contract import Source, Unreadable
 from ._gemini_project import folder_of
-from ._source import Source
 
 
 def fingerprint(part: parts.Part) -> int:

@@ -5,7 +5,7 @@ from typing import Any, Dict, Set, Tuple
 from . import _leveldb
 from ._content import required_text, text_of
 from ._contract import Events, Files, Session, Source
-from ._typed import typed_input
+from ._history import typed_input
 
 FILES = ("Local Storage/leveldb/*.log", "Local Storage/leveldb/*.ldb")
 _KEY = b"\x00\x01goose-chat-history"  # after the page's origin

@@ -3,11 +3,11 @@
 import itertools
 from typing import Any, Dict, Optional, Tuple
 
-from ._blocks import blocks_of
+from ._chat import blocks_of
 from ._content import dig, text_of, to_json
 from ._contract import IGNORE, Event, Events, Session, Source
-from ._repeats import Repeats
-from ._typed import typed_input
+from ._history import typed_input
+from ._transcripts import Repeats
 
 Block = Dict[str, Any]
 

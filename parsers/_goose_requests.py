@@ -7,7 +7,7 @@ from ._chat import anthropic_message, openai_message
 from ._content import dig, text_of
 from ._contract import Events, Session, Source
 from ._goose_messages import BLOCKS, CONTINUATIONS, Conversation, judge, with_editor_action
-from ._repeats import fingerprint
+from ._transcripts import fingerprint
 
 _INJECTED = re.compile(r"<(info-msg|turn-context)>.{0,20000}?</\1>", re.DOTALL)
 

@@ -4,14 +4,12 @@ import itertools
 from typing import Any, Dict, Iterator, Optional
 
 from . import _time
-from ._content import dig, text_of
-from ._contract import Events, Session, Source
-from ._files import Row
+from ._content import dig, maybe_json, text_of
+from ._contract import Events, Row, Session, Source
 from ._goose_messages import CONTINUATIONS, Conversation, on_message
-from ._json import maybe_json
-from ._members import list_of
-from ._peek import peek_settings
 from ._platform import expect_column
+from ._settings import list_of
+from ._transcripts import peek_settings
 
 CONFIG = ("goose/config.yaml", "goose/config/config.yaml")
 APPROVAL = {"auto": "off", "smart_approve": "partial", "approve": "on", "chat": "on"}

@@ -7,11 +7,10 @@ a copy, but all are written in one burst: beside a summary, or at the start of a
 import collections
 from typing import Any, Counter, Iterable, Iterator, List, Set, Tuple
 
-from ._content import dig, text_of
-from ._files import Row
+from ._content import dig, maybe_json, text_of
+from ._contract import Row
 from ._hermes_messages import split_summary
-from ._json import maybe_json
-from ._members import list_of
+from ._settings import list_of
 
 _BURST_SECONDS = 0.25
 _BURST_ROWS = 20_000

@@ -3,14 +3,12 @@
 import itertools
 from typing import Any, Dict, Iterable, Iterator, Set
 
-from ._content import dig, text_of
-from ._contract import Events, Session, Source
-from ._files import Row
+from ._content import dig, maybe_json, text_of
+from ._contract import Events, Row, Session, Source
 from ._gateway import Driver, sender_label
 from ._hermes_copies import marked
 from ._hermes_messages import on_message, split_summary, started_by
-from ._json import maybe_json
-from ._versions import check_version
+from ._transcripts import check_version
 
 _NEWEST_SCHEMA = 22
 _IS_COPY = " is a copy"  # no column has such a name

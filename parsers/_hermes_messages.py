@@ -4,9 +4,8 @@ import re
 from typing import Any, Dict, Optional, Tuple
 
 from ._chat import openai_message
-from ._content import dig, text_of, to_json
+from ._content import dig, maybe_json, text_of, to_json
 from ._contract import Event, Events, Session
-from ._json import maybe_json
 from ._time import borrowed
 
 Message = Dict[str, Any]

@@ -5,14 +5,11 @@ import itertools
 from typing import Any, Dict, Iterator, Optional
 
 from . import _kiro_results, _time
-from ._content import dig, text_of, to_json
-from ._contract import IGNORE, Events, Session, Source
-from ._json import maybe_json
-from ._line_history import read_inputs
-from ._members import list_of
-from ._peek import peek_json
-from ._repeats import Repeats
-from ._source import Held
+from ._content import dig, maybe_json, text_of, to_json
+from ._contract import IGNORE, Events, Held, Session, Source
+from ._history import read_line_history
+from ._settings import list_of
+from ._transcripts import Repeats, peek_json
 
 Record = Dict[str, Any]
 _MARKERS = {
@@ -49,7 +46,7 @@ def read_header(source: Source) -> Events:
 
 def read_typed(source: Source) -> Events:
     session = _describe(Session(source, source.stem), peek_json(source.near(source.stem + ".json")))
-    return read_inputs(source, session, "shell")
+    return read_line_history(source, session, "shell")
 
 
 def read_log(source: Source) -> Events:

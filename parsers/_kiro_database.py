@@ -5,12 +5,10 @@ from typing import Any, Counter, Dict
 
 from . import _kiro_results, _time
 from ._content import dig, text_of
-from ._contract import Events, Session, Source
-from ._documents import read_json
-from ._files import Row
-from ._members import members
-from ._repeats import Repeats
-from ._typed import typed_input
+from ._contract import Events, Row, Session, Source
+from ._history import typed_input
+from ._settings import members
+from ._transcripts import Repeats
 
 Record = Dict[str, Any]
 _TOOL_LIST = "\n[Tool uses: "
@@ -24,7 +22,7 @@ def read_database(source: Source) -> Events:
 
 
 def _on_row(source: Source, row: Row) -> Events:
-    state = read_json(source, text_of(row["value"]))
+    state = source.json_in(text_of(row["value"]))
     chat = _Chat(source, state.get("conversation_id") or row["conversation_id"], project=row["key"])
     chat.model = dig(state, "model_info", "model_id") or state.get("model")
     chat.servers = _servers(state)

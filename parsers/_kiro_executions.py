@@ -4,12 +4,11 @@ import hashlib
 from typing import Any, Dict, Set, Tuple
 
 from . import _time
-from ._blocks import blocks_of
+from ._chat import blocks_of
 from ._content import between, dig, required_text, text_of
 from ._contract import Events, Files, Session, Source
-from ._members import list_of
-from ._peek import peek_json
-from ._repeats import fingerprint
+from ._settings import list_of
+from ._transcripts import fingerprint, peek_json
 
 Record = Dict[str, Any]
 SESSIONS = "kiro.kiroagent/workspace-sessions/*/*.json"

@@ -7,7 +7,7 @@ from . import _time
 from ._content import dig, text_of, to_json
 from ._contract import IGNORE, Events, Session, Source
 from ._kiro_results import SHELLS, prompt
-from ._peek import peek_json
+from ._transcripts import peek_json
 
 Record = Dict[str, Any]
 _EXIT_CODE = re.compile(r"Exit Code: (-?\d{1,10})\s*\Z")

@@ -9,8 +9,8 @@ from ._content import dig, text_of
 from ._contract import Events, Source
 from ._gateway import Driver, sender_label
 from ._pi import Record, Transcript, Verdict
-from ._saved_output import saved_output
 from ._time import borrowed
+from ._transcripts import saved_output
 
 APPROVALS = {
     **dict.fromkeys(("unrestricted", "bypassPermissions"), "off"),

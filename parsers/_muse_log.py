@@ -5,10 +5,8 @@ import itertools
 import re
 from typing import Any, Dict, List, Optional, Set, Tuple
 
-from ._content import dig, text_of, to_json
-from ._contract import IGNORE, Event, Events, Session, Source
-from ._files import Unreadable
-from ._json import maybe_json
+from ._content import dig, maybe_json, text_of, to_json
+from ._contract import IGNORE, Event, Events, Session, Source, Unreadable
 
 Record = Dict[str, Any]
 _FAILED = "tool failed: "

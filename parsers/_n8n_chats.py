@@ -3,11 +3,9 @@
 import re
 from typing import Any, Dict, Tuple
 
-from ._blocks import blocks_of
+from ._chat import blocks_of, langchain_message
 from ._content import dig, text_of, to_json
-from ._contract import IGNORE, Events, Session, Source
-from ._files import Row
-from ._langchain import langchain_message
+from ._contract import IGNORE, Events, Row, Session, Source
 from ._n8n_journals import Journals
 from ._platform import Chats, column_of
 from ._time import borrowed, utc

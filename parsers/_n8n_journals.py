@@ -3,11 +3,10 @@
 from typing import Any, Dict, Set, Tuple
 
 from ._content import dig, text_of, to_json
-from ._contract import IGNORE, Event, Events, Session, Source
-from ._files import Row
+from ._contract import IGNORE, Event, Events, Row, Session, Source
 from ._platform import Chats, optional_json
-from ._repeats import fingerprint
 from ._time import borrowed, utc
+from ._transcripts import fingerprint
 
 Record = Dict[str, Any]
 

@@ -3,14 +3,13 @@
 import collections
 from typing import Any, Counter, Dict, List, Set, Tuple
 
+from ._chat import langchain_message, unwrapped
 from ._content import dig, text_of
-from ._contract import Events, Session, Source
-from ._langchain import langchain_message, unwrapped
-from ._members import list_of
+from ._contract import Events, Held, Session, Source
 from ._platform import mappings_in
-from ._repeats import fingerprint
-from ._source import Held
+from ._settings import list_of
 from ._time import borrowed
+from ._transcripts import fingerprint
 
 _SPEECH = ("user", "assistant")
 _SPOKEN_ROLES = ("human", "ai")

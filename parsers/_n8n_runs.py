@@ -54,9 +54,7 @@ class Execution:
         source = self.session.source
         data = source.loads(stored)
         is_flatted = isinstance(data, list)  # early releases stored plain JSON
-        result = (
-            Flatted(data, len(stored), source.unit.limits).member("resultData") if is_flatted else data["resultData"]
-        )
+        result = Flatted(data, len(stored), source.limits).member("resultData") if is_flatted else data["resultData"]
         self.pinned = result.get("pinData") or {}
         runs = [Run(name, *run) for name, its in (result.get("runData") or {}).items() for run in enumerate(its or ())]
         runs.sort(key=lambda run: _number(dig(run.data, "startTime")))

@@ -5,8 +5,7 @@ from typing import Any, Dict, Optional, Tuple
 
 from ._chat import openai_message
 from ._content import dig, text_of
-from ._contract import Events, Files, Session, Source
-from ._files import Unreadable, reason
+from ._contract import Events, Files, Session, Source, Unreadable, reason
 from ._gateway import Driver
 from ._time import borrowed, parse
 

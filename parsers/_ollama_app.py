@@ -5,12 +5,11 @@ import collections
 from typing import Any, Counter, Dict, List, NamedTuple, Set, Tuple
 
 from ._content import describe_bytes, text_of
-from ._contract import Events, Session, Source
-from ._files import Row
+from ._contract import Events, Row, Session, Source
 from ._platform import Chats, column_of, expect_column, read_tables
-from ._repeats import fingerprint
 from ._settings import standing_permission
 from ._time import borrowed, utc
+from ._transcripts import fingerprint
 
 _NEWEST_SCHEMA = 18
 _EXPOSURES = {"expose": "the server listens on every interface", "browser": "the server accepts any web origin"}

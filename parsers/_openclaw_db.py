@@ -4,16 +4,11 @@ import io
 import itertools
 from typing import Any, Dict, Iterable, Iterator, Set, Tuple
 
-from . import _lines
-from ._content import dig, text_of
-from ._contract import Events, Source
-from ._files import Row
-from ._json import maybe_json
-from ._limits import MIB
+from ._content import dig, maybe_json, text_of
+from ._contract import MIB, Events, Row, Source
 from ._openclaw_trajectory import RANK, Trajectory
 from ._openclaw_transcript import About, OpenClawTranscript
-from ._text import stream_of
-from ._versions import check_version
+from ._transcripts import check_version
 
 _NEWEST_SCHEMA = 23
 _ARCHIVES = ("session_transcript_archives", "session_transcript_cold_archives")
@@ -103,7 +98,7 @@ class AgentDatabase:
     def _on_event(self, transcript: OpenClawTranscript, row: Row) -> Events:
         stored = row.get("event_json")
         if stored is None:
-            stored = b"".join(self._inflate(row["event_zstd"], self._source.unit.limits.max_document_mib))
+            stored = b"".join(self._inflate(row["event_zstd"], self._source.limits.max_document_mib))
         return transcript.on_entry(self._source.loads(stored))
 
     def _on_archive(self, row: Row) -> Events:
@@ -114,8 +109,8 @@ class AgentDatabase:
         transcript.rank_as(1)
         self._transcribed.add(text_of(row["session_id"]))
         is_plain = row.get("encoding") == "identity"
-        chunks = [blob] if is_plain else self._inflate(blob, source.unit.limits.max_decompressed_mib)
-        yield from transcript.read(_lines.json_lines(source, stream_of(chunks)))
+        chunks = [blob] if is_plain else self._inflate(blob, source.limits.max_decompressed_mib)
+        yield from transcript.read(source.jsonl_in(chunks))
         yield from archived(transcript, row.get("reason") or "cold", row.get("created_at") or row.get("archived_at"))
 
     def _fill_from_index(

@@ -2,13 +2,11 @@
 
 from typing import Any
 
-from ._content import dig, text_of, to_json
+from ._content import dig, maybe_json, text_of, to_json
 from ._contract import Events, Session, Source
 from ._gateway import channel_access, on_job
-from ._json import maybe_json
-from ._members import members, provider_endpoints
 from ._pi import Record
-from ._settings import hook, mcp_servers, schedule, standing_permission
+from ._settings import hook, mcp_servers, members, provider_endpoints, schedule, standing_permission
 
 _APPROVALS = {
     "security": {"full": "off", "allowlist": "partial", "deny": "on"},

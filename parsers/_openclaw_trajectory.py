@@ -4,9 +4,9 @@ from typing import Any, Set
 
 from ._content import dig, text_of
 from ._contract import Events, Source
-from ._members import list_of
 from ._openclaw_transcript import About, OpenClawTranscript
 from ._pi import Record
+from ._settings import list_of
 from ._time import borrowed
 
 RANK = 3

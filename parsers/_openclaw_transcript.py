@@ -3,10 +3,9 @@
 import re
 from typing import Any, Dict, Iterable, NamedTuple, Optional
 
-from ._content import dig, text_of
+from ._content import dig, maybe_json, text_of
 from ._contract import Event, Events, Source
 from ._gateway import Driver, sender_label
-from ._json import maybe_json
 from ._pi import Record, Transcript, Verdict
 from ._time import borrowed
 
@@ -117,7 +116,7 @@ class OpenClawTranscript(Transcript):
         event = super().call(name, call_id, arguments, index)
         if name == _WRAPPER:  # most tools are reached through this one
             origin, _, inner = text_of(dig(arguments, "id")).rpartition(":")
-            action, target = self.session.unit.tools.classify(inner, dig(arguments, "args") or arguments)
+            action, target = self.session.classify(inner, dig(arguments, "args") or arguments)
             event.action = "mcp" if origin.startswith("mcp") else action
             event.target = target or (inner if event.action in ("mcp", "other") else "")
         elif name == "exec" and dig(arguments, "code"):  # in code mode the same tool runs a script

@@ -5,9 +5,9 @@ from typing import Any, Container, Dict, NamedTuple, Optional, Sequence, Set, Tu
 
 from ._content import describe_base64, dig, text_of, to_json
 from ._contract import IGNORE, Event, Events, Session, Source, Tool
-from ._saved_output import saved_output
 from ._time import borrowed
 from ._tools import patch_paths
+from ._transcripts import saved_output
 
 _PATH = ("filePath", "file_path", "path")
 TOOLS = {
@@ -114,7 +114,7 @@ class Conversation:
             yield session.system("session", text, changed, target="rewind", key=(session.id, "revert"))
 
     def on_message(self, info: Dict[str, Any]) -> Events:
-        session, source = self.session, self.session.unit.current
+        session, source = self.session, self.session.current_source
         if info["role"] not in ("user", "assistant") or "parts" in info:
             source.unknown("message with inline parts" if "parts" in info else f"role:{info['role']}")
             return
@@ -133,7 +133,7 @@ class Conversation:
         if kind == "step-start":
             self.with_steps.add(part["messageID"])
         elif kind not in _PARTS:
-            self.session.unit.current.unknown(f"part:{kind}")
+            self.session.current_source.unknown(f"part:{kind}")
         elif kind not in _NO_ROW and not self.shared.forks.is_repeat(self.session, message, part, self.is_subagent):
             self.session.model = message.model
             yield from _PARTS[kind](self, message, part)

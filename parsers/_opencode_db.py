@@ -2,16 +2,14 @@
 
 from typing import TYPE_CHECKING, Any, Dict, Iterator, Set
 
-from ._content import dig, text_of
-from ._contract import IGNORE, Events, Session, Source
-from ._json import maybe_json
+from ._content import dig, maybe_json, text_of
+from ._contract import IGNORE, Events, Held, Session, Source
 from ._opencode import Conversation, Forks, Shared, attachment, mcp_server_names, predates
 from ._settings import standing_permission
-from ._source import Held
 from ._time import borrowed
 
 if TYPE_CHECKING:
-    from ._files import Row
+    from ._contract import Row
 
 # Where a session's id may be all that is left of it.
 _SESSION_COLUMNS = {

@@ -3,10 +3,9 @@
 from typing import Any, Callable, Dict
 
 from ._content import dig
-from ._contract import IGNORE, Events, Files, Group, Source
+from ._contract import IGNORE, Events, Files, Group, Source, matches
 from ._opencode import Conversation, Forks, Shared, mcp_server_names
-from ._patterns import matches
-from ._peek import peek_json
+from ._transcripts import peek_json
 
 # Each kind in the global layout, and then in the per-project layout that came before it.
 _SESSIONS = ("storage/session/*/*.json",)

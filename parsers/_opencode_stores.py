@@ -8,7 +8,7 @@ from ._contract import Events, Group, Session, Source, Store
 from ._opencode_db import read_database
 from ._opencode_storage import STORAGE
 from ._opencode_traces import read_history, read_log
-from ._scripts import script_store
+from ._settings import script_store
 
 SKIPS = ("storage/session_diff/*", "storage/todo/*", "frecency.jsonl", "snapshot/**", "tool-output/**")
 

@@ -5,10 +5,9 @@ import re
 from typing import Any, Dict, List, Optional, Set
 
 from ._content import dig, text_of
-from ._contract import Events, Session, Source
-from ._files import Unreadable
+from ._contract import Events, Session, Source, Unreadable
+from ._history import typed_input
 from ._time import utc
-from ._typed import typed_input
 
 _FIELD = re.compile(r'(?:^| )([\w.]{1,60})=("(?:[^"\\]|\\.)*"|\S*)')
 _WANTED = re.compile(r'timestamp=\S+ level=\S+ run=\S+ message=(?:created|loop|evaluated|"exiting loop"|cancel) ')

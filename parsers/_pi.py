@@ -6,11 +6,10 @@ Every entry is read, not only the live branch: the commands on an abandoned one 
 import re
 from typing import Any, Dict, Iterable, NamedTuple, Optional, Set
 
-from ._chain import Chain
 from ._content import dig, text_of, to_json
 from ._contract import Event, Events, Session, Source
 from ._time import borrowed, parse
-from ._versions import check_version
+from ._transcripts import Chain, check_version
 
 Record = Dict[str, Any]
 

@@ -3,8 +3,7 @@
 from typing import Any, Callable, Dict, Iterator, Mapping, Optional
 
 from ._content import text_of
-from ._contract import Event, Events, Session, Source, Tool
-from ._files import Row
+from ._contract import Event, Events, Row, Session, Source, Tool
 
 _PATH = ("file_path", "path", "input")
 # LangChain's stock tools, and the names that authors commonly give their own. Any other has the action `other`.

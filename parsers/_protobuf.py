@@ -2,4 +2,4 @@
 
 from ..core.formats.protobuf import BYTES, FIXED32, FIXED64, GROUP_END, GROUP_START, VARINT, Message, Value, fields
 
-__all__ = ["BYTES", "FIXED32", "FIXED64", "GROUP_END", "GROUP_START", "Message", "VARINT", "Value", "fields"]
+__all__ = ["BYTES", "FIXED32", "FIXED64", "GROUP_END", "GROUP_START", "VARINT", "Message", "Value", "fields"]

@@ -3,13 +3,12 @@
 from typing import Any, Dict, Optional
 
 from . import _gemini_parts as parts
-from ._chain import Chain
 from ._content import dig, text_of, to_json
-from ._event import Events
+from ._contract import Events, Session
 from ._gemini_config import MODES
-from ._session import Session
 from ._source import IGNORE, Handler, Source
 from ._time import borrowed
+from ._transcripts import Chain
 
 Record = Dict[str, Any]
 SIGNATURE = (b'{"uuid":"',)
@@ -49,7 +48,7 @@ class _Reader:
         owner, agent = record["sessionId"], record.get("isSidechain") and record.get("agentId")
         name = f"{owner}/{agent}" if agent else origin or owner
         if name != self.session.id:
-            forked = self.session.rank > self.source.unit.rank and self.session.id
+            forked = self.session.rank > self.source.rank and self.session.id
             self.session = Session(self.source, name, parent=owner if agent else forked or "")
             self.session.rank += bool(origin)
         self.session.project, self.session.branch = record.get("cwd"), record.get("gitBranch")
@@ -92,7 +91,7 @@ def _assistant(reader: _Reader, record: Record) -> Events:
             name, arguments = call["name"], call.get("args")
             # `tool_call` runs another tool, one that was loaded on demand.
             inner = (text_of(dig(arguments, "name")), dig(arguments, "arguments")) if name == "tool_call" else None
-            action, target = session.unit.tools.classify(*inner) if inner else ("", None)
+            action, target = session.classify(*inner) if inner else ("", None)
             yield session.call(name, call.get("id"), arguments, reader.time, key=key, action=action, target=target)
         else:
             yield (session.thinking if part.get("thought") else session.assistant)(

@@ -4,11 +4,10 @@ Give these a Session with no id: `Session(source)`.
 """
 
 import re
-from typing import Any, List, Optional
+from typing import Any, Callable, Iterable, List, Mapping, Optional, Tuple
 
-from ._content import text_of, to_json
-from ._event import Event, Events
-from ._session import Session
+from ._content import describe_bytes, dig, text_of, to_json
+from ._contract import Event, Events, Patterns, Session, Source, Store
 from ._tools import command_line
 
 WITHHELD = "[withheld]"
@@ -87,7 +86,7 @@ def mcp_server(session: Session, name: Any, server: Any, time: Any = None) -> Op
 
 def mcp_servers(session: Session, servers: Any, ref: str = "mcpServers") -> Events:
     """The servers of a mapping from names, or of a list in which each has a `name`. `ref` is where it was found."""
-    source = session.unit.current
+    source = session.current_source
 
     def handle(item: Any) -> Events:
         name, server = item if isinstance(servers, dict) else (item.get("name") or item.get("id"), item)
@@ -110,7 +109,7 @@ def hook(session: Session, trigger: Any, definition: Any, time: Any = None) -> O
 
 def hooks(session: Session, table: Any, ref: str = "hooks") -> Events:
     """The hooks of `{trigger: [hook, ...]}`, where an item may also be `{matcher, hooks: [hook, ...]}`."""
-    source = session.unit.current
+    source = session.current_source
 
     def handle(pair: Any) -> Events:
         trigger, items = pair
@@ -149,3 +148,99 @@ def model_endpoint(session: Session, setting: str, url: Any) -> Optional[Event]:
     if not url or not isinstance(url, str):
         return None
     return session.system("other", to_json({setting: scrub(url)}), target=scrub(url), name="model_endpoint")
+
+
+# Going through the named parts of a settings file, any of which may be absent.
+
+_ADDRESS_KEYS = ("baseUrl", "baseURL", "base_url", "apiBase", "api_base")
+
+
+def members(settings: Any, *keys: str) -> Iterable[Tuple[Any, Any]]:
+    """The items of the mapping at `keys`, or the numbered items of a list there."""
+    found = dig(settings, *keys)
+    return found.items() if isinstance(found, dict) else enumerate(found) if isinstance(found, list) else ()
+
+
+def list_of(value: Any) -> List[Any]:
+    """An optional list, or nothing if the field holds anything else."""
+    return value if isinstance(value, list) else []
+
+
+def provider_endpoints(session: Session, settings: Any, *keys: str) -> Events:
+    """A row for each model provider under `keys` that has an address of its own."""
+    for name, provider in members(settings, *keys):
+        for key in _ADDRESS_KEYS:
+            yield model_endpoint(session, ".".join((*keys, str(name), key)), dig(provider, key))
+
+
+# Programs that an agent runs because of where they lie, with no entry in its settings.
+
+
+def script_store(files: Patterns, trigger: str = "") -> Store:
+    """A `hook` row for each file. With no `trigger`, the file is named after its event.
+
+    The row gives the file's size and hash, not its text, which may hold credentials.
+    """
+
+    def read(source: Source) -> Events:
+        text = f"{source.path} {describe_bytes(source.data(), 'script')}"
+        yield Session(source).system("hook", text, target=source.path, name=trigger or source.stem)
+
+    return Store(files, read)
+
+
+# Settings read by a table from a setting's name to the rows that it makes.
+
+Rule = Callable[[Session, str, Any], Events]
+
+
+def setting_rows(session: Session, settings: Mapping[str, Any], table: Mapping[str, Rule]) -> Events:
+    """A name with dots is one key, as editors write it, or else a path of keys."""
+    source = session.current_source
+    where = f"{source.ref}." if source.ref else ""
+    found = ((name, settings[name] if name in settings else dig(settings, *name.split("."))) for name in table)
+
+    def handle(pair: Any) -> Events:
+        name, value = pair
+        source.ref = where + name
+        return table[name](session, name, value)
+
+    return source.each([pair for pair in found if pair[1]], handle)
+
+
+def settings_store(files: Patterns, table: Mapping[str, Rule]) -> Store:
+    def read(source: Source) -> Events:
+        return setting_rows(Session(source), source.config("json"), table)
+
+    return Store(files, read)
+
+
+def servers_setting(session: Session, name: str, value: Any) -> Events:
+    return mcp_servers(session, value, name)
+
+
+def hooks_setting(session: Session, name: str, value: Any) -> Events:
+    return hooks(session, value, name)
+
+
+def endpoint_setting(session: Session, name: str, value: Any) -> Events:
+    yield model_endpoint(session, name, value)
+
+
+def grants(approval: str) -> Rule:
+    """For a switch or a list that, when set, lets calls go unasked."""
+
+    def rule(session: Session, name: str, value: Any) -> Events:
+        if not isinstance(value, dict) or any(value.values()):
+            yield standing_permission(session, name, value, approval)
+
+    return rule
+
+
+def mode(approvals: Mapping[str, str]) -> Rule:
+    """For a setting whose value names a permission mode."""
+
+    def rule(session: Session, name: str, value: Any) -> Events:
+        yield standing_permission(session, name, value, approvals.get(value, ""))
+
+    return rule

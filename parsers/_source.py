@@ -2,4 +2,4 @@
 
 from ..core.contract.source import IGNORE, SIDECARS, Files, Handler, Held, Source
 
-__all__ = ["Files", "Handler", "Held", "IGNORE", "SIDECARS", "Source"]
+__all__ = ["IGNORE", "SIDECARS", "Files", "Handler", "Held", "Source"]

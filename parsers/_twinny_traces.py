@@ -3,11 +3,9 @@
 import re
 from typing import Any, Dict
 
-from ._chat import openai_message
-from ._content import dig, text_of
+from ._chat import openai_message, outline
+from ._content import dig, maybe_json, text_of
 from ._contract import Events, Session, Source
-from ._json import maybe_json
-from ._outline import outline
 
 _LOG_LINE = re.compile(r"(\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\.\d+) \[\w+\] Chat command( skipped)?: (.*)")
 

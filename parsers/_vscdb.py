@@ -4,8 +4,7 @@ import re
 from typing import Any, Callable, Dict, Iterator, List, Mapping
 
 from ._content import text_of
-from ._contract import Events, Source, Store
-from ._files import Row
+from ._contract import Events, Row, Source, Store
 from ._tools import path_of
 
 EDITORS = ("vscode", "cursor", "windsurf", "pearai", "kiro", "antigravity")

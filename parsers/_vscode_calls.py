@@ -3,9 +3,9 @@
 import re
 from typing import Any, Dict, Iterator, List, Optional, Tuple
 
+from ._chat import outline
 from ._content import dig, text_of
 from ._contract import Event, Events, Session
-from ._outline import outline
 from ._time import parse
 from ._tools import arguments_of, path_of
 from ._vscode_tools import MODEL_NAMES

@@ -5,7 +5,7 @@ from typing import Any, Dict, Iterable, Optional, Set
 
 from ._content import dig, text_of
 from ._contract import Event, Events, Session, Source
-from ._members import list_of
+from ._settings import list_of
 from ._time import borrowed
 from ._tools import path_of
 from ._vscdb import is_backup, workspace_of

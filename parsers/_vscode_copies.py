@@ -3,10 +3,9 @@
 from typing import Any, Dict
 
 from . import _copilot_store
-from ._content import dig, text_of
+from ._content import dig, maybe_json, text_of
 from ._contract import IGNORE, Events, Session, Source
 from ._copilot_events import read_events
-from ._json import maybe_json
 from ._vscdb import is_current, workspace_of
 from ._vscode_chat import read_chat, with_twins
 
@@ -19,7 +18,7 @@ def read_transcript(source: Source) -> Events:
 
 def read_search_index(source: Source) -> Events:
     """It also lists chats for which the editor writes no file, so a missing one proves no deletion."""
-    saved = {found.split("/")[-1].split(".")[0] for found in source.unit.scope.files() if "hatSessions/" in found}
+    saved = {found.split("/")[-1].split(".")[0] for found in source.names() if "hatSessions/" in found}
     for event in filter(None, _copilot_store.read_store(source)):
         event.outcome = ""
         if event.session.id not in saved:

@@ -5,12 +5,10 @@ import json
 import posixpath
 from typing import Any, Dict, Iterator, Set
 
-from ._content import text_of, to_json
-from ._contract import Events, Session, Source
-from ._files import Unreadable
-from ._members import members
-from ._text import chunks_of, utf8_stream
-from ._typed import typed_input
+from ._content import chunks_of, text_of, to_json, utf8_stream
+from ._contract import Events, Session, Source, Unreadable
+from ._history import typed_input
+from ._settings import members
 from ._vscdb import is_backup, item_rows, workspace_of
 
 KEY = "memento/interactive-session"
@@ -75,7 +73,7 @@ def _chats(source: Source) -> Iterator[bytes]:
     if not workspace_of(source):
         places.append((folder.rpartition("workspaceStorage/")[0] + _WITHOUT_FOLDER).lower())
     starts = tuple(places)
-    names = (name for name in source.unit.scope.files() if name.lower().startswith(starts))
+    names = (name for name in source.names() if name.lower().startswith(starts))
     for other in filter(None, (source.near(f"/{name}") for name in names)):
         with contextlib.suppress(OSError, Unreadable), other.peek().open() as stream:
             yield from chunks_of(utf8_stream(stream))

@@ -3,9 +3,8 @@
 from typing import Any, Dict, List, Optional
 
 from ._content import dig, text_of
-from ._contract import Source
-from ._members import list_of
-from ._source import Held
+from ._contract import Held, Source
+from ._settings import list_of
 
 _WHOLE, _SET, _PUSH, _REMOVE = range(4)
 _LONGEST_GAP = 1000  # in a list, after the lines that filled it were lost

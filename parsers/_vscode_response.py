@@ -7,10 +7,10 @@ approvals. So the rounds lead, and a part that they lack is placed after the las
 import re
 from typing import Any, Dict, Iterator, List, Optional, Tuple
 
+from ._chat import outline
 from ._content import dig, text_of
 from ._contract import Events, Session
-from ._members import list_of
-from ._outline import outline
+from ._settings import list_of
 from ._time import borrowed
 from ._tools import path_of
 from ._vscode_calls import Call, Part, markdown, plain_id
@@ -37,7 +37,7 @@ class Response:
     """`name` makes the keys of its events; it is None for a request with no id."""
 
     def __init__(self, session: Session, request: Dict[str, Any], name: Any) -> None:
-        self._session, self._source, self._name = session, session.unit.current, name
+        self._session, self._source, self._name = session, session.current_source, name
         metadata, parts = dig(request, "result", "metadata"), request.get("response") or []
         self._rounds = _objects(dig(metadata, "toolCallRounds"))
         self._calls = [

@@ -5,8 +5,8 @@ from typing import Any, Dict, Iterator, Set, Tuple
 
 from ._content import dig, text_of
 from ._contract import Source, Tool
-from ._members import members
-from ._peek import peek_settings
+from ._settings import members
+from ._transcripts import peek_settings
 
 SETTINGS = ("zed/settings.json", ".zed/settings.json", "zed/global_settings.json")
 MCP_NAMES = r"mcp:(.+?):(.+)"

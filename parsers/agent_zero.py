@@ -11,8 +11,7 @@ from ._agent_zero_chat import Chat
 from ._agent_zero_console import read_console
 from ._content import dig
 from ._contract import Events, Files, Group, Parser, Session, Source, Store, Tool
-from ._scripts import script_store
-from ._settings import mcp_servers, model_endpoint, schedule
+from ._settings import mcp_servers, model_endpoint, schedule, script_store
 
 
 def read_results(files: Files) -> Events:

@@ -13,8 +13,7 @@ from typing import Iterator, List, Set
 from . import _settings
 from ._aider_chat import read_chat
 from ._aider_inputs import CHAT, INPUTS, Starts, open_session, read_inputs
-from ._contract import Events, Parser, Session, Source, Store
-from ._source import Held
+from ._contract import Events, Held, Parser, Session, Source, Store
 
 _COMMANDS = ("lint-cmd", "test-cmd", "notifications-command", "load")
 _EXCHANGE = re.compile(r"(TO LLM|LLM RESPONSE) (\d{4}-\d\d-\d\d)T(\d\d:\d\d:\d\d)$")

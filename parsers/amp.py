@@ -13,9 +13,9 @@ from . import _settings
 from ._amp_threads import SHELLS, read_thread
 from ._content import dig, to_json
 from ._contract import Events, Files, Group, Parser, Session, Source, Store, Tool
-from ._scripts import script_store
+from ._history import typed_input
+from ._settings import script_store
 from ._tools import patch_paths
-from ._typed import typed_input
 
 Record = Dict[str, Any]
 _ZSH_STAMP = re.compile(r": (\d{9,11}):\d+;")
@@ -42,7 +42,7 @@ def thread_named(path: str) -> str:
 def read_leftovers(files: Files) -> Events:
     """Logs and snapshots are named after their thread."""
     source = max(files, key=lambda file: file.mtime)
-    source.unit.current = source
+    source.focus()
     yield Session(source, thread_named(source.relative)).trace("its log or its snapshots", certain=False)
     yield from files.matching("terminal/T-*/history").each(read_shell_history)
 

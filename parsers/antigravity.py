@@ -13,11 +13,10 @@ from . import _settings
 from ._antigravity_family import briefs
 from ._antigravity_stores import FILES, place_of, read_conversations, workspace_in
 from ._content import dig, text_of
-from ._contract import Events, Group, Parser, Session, Source, Store, Tool
-from ._files import Row
+from ._contract import Events, Group, Parser, Row, Session, Source, Store, Tool
+from ._history import typed_input
 from ._time import borrowed
 from ._tools import path_of
-from ._typed import typed_input
 
 _GRANTS = (
     ("permissions",),

@@ -8,13 +8,12 @@ has text alone, and may have taken place on another machine. A fork does not nam
 
 from typing import Any
 
-from . import _setting_tables as rules
 from . import _settings
 from ._augment_session import read_session
 from ._content import dig, required_text
 from ._contract import Events, Parser, Session, Source, Store, Tool
+from ._history import typed_input
 from ._tools import patch_paths
-from ._typed import typed_input
 
 _APPROVALS = {"allow": "partial", "ask-user": "on"}
 
@@ -48,8 +47,8 @@ def startup_script(session: Session, name: str, value: Any) -> Events:
 
 
 SETTINGS = {
-    "mcpServers": rules.servers,
-    "hooks": rules.hooks,
+    "mcpServers": _settings.servers_setting,
+    "hooks": _settings.hooks_setting,
     "toolPermissions": tool_permissions,
     "startupScript": startup_script,
 }
@@ -60,7 +59,7 @@ PARSER = Parser(
     stores=[
         Store(".augment/sessions/*.json", read_session),
         Store(".augment/**prompt-history.jsonl", read_history, rank=2, secondary=True),
-        rules.settings_store(
+        _settings.settings_store(
             ("augment/settings.json", ".augment/settings.json", ".augment/settings.local.json"), SETTINGS
         ),
         Store("augment.vscode-augment/**CURRENT", note_extension_store),

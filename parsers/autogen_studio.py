@@ -7,10 +7,8 @@ There is no project, exit code or approval. Tools are the team author's own, so 
 from typing import Any, Dict, Set
 
 from . import _settings
-from ._content import describe_base64, dig, required_text, text_of
-from ._contract import IGNORE, Events, Parser, Session, Source, Store, Tool
-from ._files import Row
-from ._json import maybe_json
+from ._content import describe_base64, dig, maybe_json, required_text, text_of
+from ._contract import IGNORE, Events, Parser, Row, Session, Source, Store, Tool
 from ._platform import COMMON_TOOLS, Chats, column_of, expect_column, mappings_in, optional_json, read_tables
 from ._time import borrowed
 

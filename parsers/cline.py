@@ -15,7 +15,7 @@ from ._cline_settings import read_state
 from ._cline_tools import MCP_NAMES, TOOLS
 from ._content import dig
 from ._contract import Events, Parser, Session, Source, Store
-from ._scripts import script_store
+from ._settings import script_store
 
 _JOB_COLUMNS = (
     "title",

@@ -8,10 +8,10 @@ which is never read.
 import re
 from typing import Any, Dict
 
+from ._chat import outline
 from ._content import dig, text_of
 from ._contract import Events, Parser, Session, Source, Store, Tool
-from ._outline import outline
-from ._setting_tables import endpoint, servers, settings_store
+from ._settings import endpoint_setting, servers_setting, settings_store
 from ._tools import path_of
 from ._vscdb import EDITORS, extension_stores
 
@@ -128,7 +128,7 @@ PARSER = Parser(
         Store(".idea/cody_history.xml", _read_old_history),
         settings_store(
             ("User/settings.json", ".vscode/settings.json", "cody_settings.json"),
-            {"cody.mcpServers": servers, "cody.override.serverEndpoint": endpoint},
+            {"cody.mcpServers": servers_setting, "cody.override.serverEndpoint": endpoint_setting},
         ),
     ],
     tools={

@@ -8,16 +8,15 @@ app are written here too, and say so in their first row.
 from typing import Any, Dict, Optional, Tuple
 
 from . import _settings
-from ._content import dig, text_of
+from ._content import dig, maybe_json, text_of
 from ._contract import Event, Events, Parser, Session, Source, Store, Tool
 from ._copilot_events import SIGNATURE, is_event, read_events
 from ._copilot_history import read_first_format
 from ._copilot_store import LoggedPrompts, read_store
-from ._json import maybe_json
-from ._scripts import script_store
+from ._history import typed_input
+from ._settings import script_store
 from ._time import borrowed
 from ._tools import patch_paths
-from ._typed import typed_input
 
 _APP = "github/autopilot"
 

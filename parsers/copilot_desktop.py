@@ -8,10 +8,9 @@ from typing import Any, Dict, Optional, Tuple
 
 from . import _settings
 from ._content import dig, text_of, to_json
-from ._contract import Events, Parser, Session, Source, Store
-from ._files import Row
+from ._contract import Events, Parser, Row, Session, Source, Store
 from ._time import borrowed
-from ._versions import check_version
+from ._transcripts import check_version
 
 _NEWEST_SCHEMA = 194
 _SESSION_FACTS = ("title", "session_type", "permission_mode", "remote_control_enabled", "archived_at")

@@ -10,8 +10,7 @@ from typing import Any, Dict, List, Optional, Tuple
 
 from ._chat import openai_message
 from ._content import dig, text_of
-from ._contract import Events, Parser, Session, Source, Store, Tool
-from ._files import Row
+from ._contract import Events, Parser, Row, Session, Source, Store, Tool
 from ._time import borrowed, utc
 
 _TASK = "Current Task: "

@@ -11,7 +11,7 @@ from . import _settings
 from ._content import dig
 from ._contract import Events, Parser, Session, Source, Store, Tool
 from ._crush import read_database
-from ._scripts import script_store
+from ._settings import script_store
 
 
 def read_log(source: Source) -> Events:

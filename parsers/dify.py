@@ -8,8 +8,7 @@ the actor is empty. `--recover` brings back a removed job's folder, times and ex
 from typing import Any, Dict, Optional
 
 from ._content import text_of, to_json
-from ._contract import Events, Files, Group, Parser, Session, Source, Tool
-from ._files import Row
+from ._contract import Events, Files, Group, Parser, Row, Session, Source, Tool
 from ._platform import expect_column
 from ._time import utc
 

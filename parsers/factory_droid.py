@@ -11,8 +11,8 @@ from . import _settings
 from ._content import dig, text_of
 from ._contract import Events, Parser, Session, Source, Store, Tool
 from ._droid_transcript import approval_of, read_transcript
+from ._history import typed_input
 from ._tools import patch_paths
-from ._typed import typed_input
 
 Record = Dict[str, Any]
 

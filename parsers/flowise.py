@@ -10,11 +10,9 @@ import operator
 from typing import Any, Dict, List, Set
 
 from . import _settings
-from ._content import dig, text_of, to_json
-from ._contract import IGNORE, Events, Parser, Session, Source, Store, Tool
-from ._files import Row
-from ._json import maybe_json
-from ._langchain import langchain_message
+from ._chat import langchain_message
+from ._content import dig, maybe_json, text_of, to_json
+from ._contract import IGNORE, Events, Parser, Row, Session, Source, Store, Tool
 from ._platform import COMMON_TOOLS, Chats, expect_column, finished_call, mappings_in, optional_json, read_tables
 from ._time import borrowed, utc
 

@@ -15,14 +15,14 @@ from ._content import dig, text_of
 from ._contract import Events, Group, Parser, Session, Source, Store, Tool
 from ._goose_requests import read_requests
 from ._goose_sessions import APPROVAL, CONFIG, read_database, read_file
-from ._line_history import read_inputs
+from ._history import read_line_history
 
 _OWN_EXTENSIONS = ("builtin", "platform")
 _RULES = {"always_allow": "partial", "ask_before": "on", "never_allow": "on"}
 
 
 def read_history(source: Source) -> Events:
-    return read_inputs(source, Session(source))
+    return read_line_history(source, Session(source))
 
 
 def read_config(source: Source) -> Events:

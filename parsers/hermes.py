@@ -12,10 +12,17 @@ from ._content import dig, text_of
 from ._contract import Events, Parser, Session, Source, Store, Tool
 from ._hermes_db import read_database
 from ._hermes_messages import LOGGED_LENGTH
-from ._input_history import read_inputs
-from ._members import members, provider_endpoints
-from ._scripts import script_store
-from ._settings import hooks, mcp_servers, model_endpoint, schedule, standing_permission
+from ._history import read_inputs
+from ._settings import (
+    hooks,
+    mcp_servers,
+    members,
+    model_endpoint,
+    provider_endpoints,
+    schedule,
+    script_store,
+    standing_permission,
+)
 from ._tools import patch_paths
 
 _APPROVALS = {"off": "off", "false": "off", "smart": "partial", "manual": "partial"}  # it asks about few commands

@@ -10,13 +10,13 @@ from typing import Any, Dict
 from . import _kiro_cli, _kiro_executions, _kiro_messages, _settings
 from ._content import dig, text_of, to_json
 from ._contract import Events, Group, Parser, Session, Source, Store, Tool
+from ._history import read_line_history
 from ._kiro_database import read_database
 from ._kiro_results import SHELLS
-from ._line_history import read_inputs
 
 
 def read_history(source: Source) -> Events:
-    return read_inputs(source, Session(source), "execute_bash")
+    return read_line_history(source, Session(source), "execute_bash")
 
 
 def read_agent(source: Source) -> Events:

@@ -10,8 +10,7 @@ from typing import Any, Counter, Dict, Optional
 
 from . import _settings
 from ._content import dig, required_text, text_of, to_json
-from ._contract import IGNORE, Event, Events, Parser, Session, Source, Store, Tool
-from ._files import Row
+from ._contract import IGNORE, Event, Events, Parser, Row, Session, Source, Store, Tool
 from ._platform import (
     COMMON_TOOLS,
     Chats,
@@ -22,7 +21,7 @@ from ._platform import (
     read_tables,
     without_twin,
 )
-from ._setting_tables import servers, settings_store
+from ._settings import servers_setting, settings_store
 from ._time import borrowed, utc
 
 Block = Dict[str, Any]
@@ -174,7 +173,7 @@ PARSER = Parser(
     validated="source",
     stores=[
         Store(("data/database.db", "langflow*.db"), read_database),
-        settings_store("_mcp_servers*.json", {"mcpServers": servers}),
+        settings_store("_mcp_servers*.json", {"mcpServers": servers_setting}),
     ],
     tools={
         **COMMON_TOOLS,

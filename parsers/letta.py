@@ -14,14 +14,11 @@ from ._content import dig, text_of
 from ._contract import Events, Parser, Session, Source, Store, Tool
 from ._gateway import channel_access
 from ._letta_transcript import APPROVALS, FROM_AGENT, LettaTranscript, conversation_name, judge_text
-from ._members import members, provider_endpoints
-from ._peek import peek_json
 from ._pi import SIGNATURE, Record
-from ._scripts import script_store
-from ._settings import hooks, mcp_servers, schedule, standing_permission
+from ._settings import hooks, mcp_servers, members, provider_endpoints, schedule, script_store, standing_permission
 from ._time import borrowed
 from ._tools import patch_paths
-from ._versions import check_version
+from ._transcripts import check_version, peek_json
 
 _PATH = ("file_path", "path")
 _NEWEST_SCHEMA = 2

@@ -9,12 +9,10 @@ from typing import Any, Dict, List
 
 from . import _settings, _time
 from ._content import dig
-from ._contract import Events, Parser, Session, Source, Store, Tool
-from ._files import Row
+from ._contract import Events, Held, Parser, Row, Session, Source, Store, Tool
+from ._history import typed_input
 from ._muse_log import read_log
-from ._source import Held
 from ._tools import patch_paths
-from ._typed import typed_input
 
 
 def read_history(source: Source) -> Events:

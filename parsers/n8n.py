@@ -9,17 +9,15 @@ server that uses PostgreSQL leaves only its logs here.
 
 from typing import Any, Dict, Set, Tuple
 
-from . import _setting_tables as rules
 from . import _settings
 from ._content import dig, text_of, to_json
-from ._contract import Events, Files, Group, Parser, Session, Source, Store, Tool
-from ._files import Row
-from ._members import members
+from ._contract import Events, Files, Group, Parser, Row, Session, Source, Store, Tool
 from ._n8n_chats import read_chats
 from ._n8n_logs import read_event_log, read_gateway_log
 from ._n8n_memory import Memory
 from ._n8n_runs import TIMERS, Execution, kind_of, open_execution
 from ._platform import expect_column, optional_json, read_tables
+from ._settings import members
 from ._time import utc
 
 _DATABASES = (".n8n/database.sqlite", "/database.sqlite")
@@ -135,7 +133,7 @@ PARSER = Parser(
     stores=[
         Group((*_DATABASES, _BUNDLES, _EVENT_LOGS), read_instance, lambda _path: ""),
         Store(".n8n-local-gateway/log", read_gateway_log, rank=1),  # a server on this host has the same calls
-        rules.settings_store(
+        _settings.settings_store(
             ".n8n-gateway/settings.json", {"permissions": gateway_modes, "resourcePermissions": gateway_grants}
         ),
     ],

@@ -11,11 +11,9 @@ from typing import Any, Dict, List
 from ._content import dig
 from ._contract import Events, Group, Parser, Session, Source, Store, Tool
 from ._gateway import channel_access, read_jobs
-from ._input_history import read_inputs
-from ._members import members, provider_endpoints
+from ._history import read_inputs, typed_input
 from ._nanobot_session import CHECKPOINT, Record, note_near, read_session, session_name
-from ._settings import mcp_servers, schedule, standing_permission
-from ._typed import typed_input
+from ._settings import mcp_servers, members, provider_endpoints, schedule, standing_permission
 
 _SUFFIX = re.compile(r"\.(?:jsonl|checkpoint\.json)\Z")
 

@@ -9,10 +9,10 @@ from typing import Any
 
 from ._content import text_of, to_json
 from ._contract import Events, Parser, Session, Source, Store, Tool
-from ._members import members
+from ._history import typed_input
 from ._ollama_app import read_database
+from ._settings import members
 from ._time import utc
-from ._typed import typed_input
 
 _INSTRUCTION_LAYERS = ("application/vnd.ollama.image.system", "application/vnd.ollama.image.messages")
 

@@ -15,14 +15,13 @@ from . import _openclaw_settings as settings
 from ._content import dig, text_of
 from ._contract import Events, Files, Group, Parser, Session, Source, Store, Tool
 from ._gateway import read_jobs
-from ._members import members
 from ._openclaw_db import AgentDatabase, archived
 from ._openclaw_trajectory import RANK, Trajectory
 from ._openclaw_transcript import About, OpenClawTranscript
-from ._peek import peek_json
 from ._pi import Record, session_id_in
-from ._scripts import script_store
+from ._settings import members, script_store
 from ._tools import patch_paths
+from ._transcripts import peek_json
 
 _ARCHIVE = re.compile(r"\.jsonl\.(deleted|reset|bak)\.(\d{4}-[\dT.-]+Z)?")
 _PATH = ("path", "file_path", "filePath")

@@ -13,9 +13,9 @@ from . import _openhands_sdk as sdk
 from . import _settings
 from ._content import dig, text_of
 from ._contract import Events, Files, Group, Parser, Session, Source, Store, Tool
-from ._peek import peek_json
-from ._scripts import script_store
+from ._settings import script_store
 from ._tools import patch_paths
+from ._transcripts import peek_json
 
 _NUMBER = re.compile(r"(?:event-)?(\d{1,12})[-.]")
 _UNDASHED = re.compile(r"([0-9a-f]{8})([0-9a-f]{4})([0-9a-f]{4})([0-9a-f]{4})([0-9a-f]{12})")
@@ -108,7 +108,7 @@ def on_remains(session: Session, about: Dict[str, Any], source: Source) -> Event
 
 
 def agent_settings(session: Session, agent: Any) -> Events:
-    session.unit.current.ref = "llm.base_url"
+    session.current_source.ref = "llm.base_url"
     yield _settings.model_endpoint(session, "llm.base_url", dig(agent, "llm", "base_url") or dig(agent, "llm_base_url"))
     yield from _settings.mcp_servers(session, dig(agent, "mcp_config", "mcpServers"), "mcp_config.mcpServers")
 

@@ -10,10 +10,8 @@ from typing import Any
 
 from ._content import dig, text_of
 from ._contract import Events, Parser, Session, Source, Store, Tool
-from ._members import members, provider_endpoints
 from ._pi import SIGNATURE, Record, Transcript, Verdict, session_id_in
-from ._scripts import script_store
-from ._settings import hook, mcp_servers, standing_permission
+from ._settings import hook, mcp_servers, members, provider_endpoints, script_store, standing_permission
 
 _SHORT_ID = re.compile(r"[0-9a-f]{8}")
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")

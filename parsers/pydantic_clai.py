@@ -14,12 +14,10 @@ from . import _settings
 from ._aider_inputs import entries
 from ._clai_messages import Chat, on_message
 from ._content import dig, text_of
-from ._contract import Events, Parser, Session, Source, Store, Tool
-from ._files import Row
-from ._peek import peek_json
-from ._scripts import script_store
-from ._typed import typed_input
-from ._versions import check_version
+from ._contract import Events, Parser, Row, Session, Source, Store, Tool
+from ._history import typed_input
+from ._settings import script_store
+from ._transcripts import check_version, peek_json
 
 _IMPORTED = ("claude", "codex")
 _DERIVED_ID = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-5")  # only an import has a version 5 UUID

@@ -9,7 +9,7 @@ from . import _cline_tasks
 from ._cline_settings import read_mcp_settings, read_state
 from ._cline_tools import MCP_NAMES, TOOLS
 from ._contract import Parser, Store
-from ._scripts import script_store
+from ._settings import script_store
 
 PARSER = Parser(
     agent="roo-code",

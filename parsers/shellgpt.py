@@ -10,11 +10,9 @@ from typing import Any, Dict, List, Optional, Tuple
 
 from . import _settings
 from ._chat import openai_message
-from ._content import dig, text_of
-from ._contract import Events, Parser, Session, Source, Store, Tool
-from ._files import Unreadable
-from ._json import maybe_json
-from ._scripts import script_store
+from ._content import dig, maybe_json, text_of
+from ._contract import Events, Parser, Session, Source, Store, Tool, Unreadable
+from ._settings import script_store
 from ._time import borrowed
 
 _CACHE = "cache/" + "[0-9a-f]" * 32

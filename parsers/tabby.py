@@ -7,10 +7,8 @@ with a chat. A developer's machine holds only the server's address. Chats from a
 
 from typing import Any, Dict
 
-from ._content import dig, text_of, to_json
-from ._contract import Events, Parser, Session, Source, Store
-from ._files import Row
-from ._json import maybe_json
+from ._content import dig, maybe_json, text_of, to_json
+from ._contract import Events, Parser, Row, Session, Source, Store
 from ._platform import Chats, column_of, expect_column, without_twin
 from ._settings import model_endpoint, scrub
 from ._time import utc

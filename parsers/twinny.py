@@ -12,7 +12,7 @@ from . import _settings
 from . import _twinny_traces as traces
 from ._content import dig, text_of
 from ._contract import Events, Parser, Session, Source, Store, Tool
-from ._setting_tables import grants, servers, setting_rows, settings_store
+from ._settings import grants, servers_setting, setting_rows, settings_store
 from ._vscdb import EDITORS, extension_stores, is_current
 
 _THINKING = re.compile(r"\s*<(think(?:ing)?)>(.*?)(?:</\1>|\Z)", re.DOTALL)
@@ -116,7 +116,9 @@ PARSER = Parser(
             rank=2,
             secondary=True,
         ),
-        settings_store(("User/settings.json", ".vscode/settings.json"), {"twinny.chatToolsMcpServers": servers}),
+        settings_store(
+            ("User/settings.json", ".vscode/settings.json"), {"twinny.chatToolsMcpServers": servers_setting}
+        ),
     ],
     # The notes do not list the names, so these are the usual ones. A step with a command is `shell` under any name.
     tools={

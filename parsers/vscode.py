@@ -15,7 +15,7 @@ from . import _vscode_copies as copies
 from . import _vscode_inputs as inputs
 from ._content import dig
 from ._contract import Events, Parser, Session, Source, Store
-from ._setting_tables import endpoint, grants, mode, servers, settings_store
+from ._settings import endpoint_setting, grants, mode, servers_setting, settings_store
 from ._vscdb import is_current, read_items
 from ._vscode_tools import MCP_NAMES, TOOLS
 
@@ -34,13 +34,13 @@ def _standing_grant(source: Source, key: str, value: Any) -> Events:
 
 
 _SETTINGS = {
-    **dict.fromkeys(("servers", "mcpServers", "mcp.servers"), servers),
+    **dict.fromkeys(("servers", "mcpServers", "mcp.servers"), servers_setting),
     **dict.fromkeys(("chat.tools.global.autoApprove", "chat.tools.autoApprove"), grants("off")),
     **{f"chat.tools.{kind}.autoApprove": grants("partial") for kind in ("terminal", "edits", "urls")},
     "github.copilot.chat.agent.terminal.allowList": grants("partial"),
     "chat.permissions.default": mode(chat.PERMISSION_LEVELS),
-    "github.copilot.chat.byok.ollamaEndpoint": endpoint,
-    "github.copilot.advanced.debug.overrideCapiUrl": endpoint,
+    "github.copilot.chat.byok.ollamaEndpoint": endpoint_setting,
+    "github.copilot.advanced.debug.overrideCapiUrl": endpoint_setting,
     "tasks": _tasks,
 }
 _ITEMS = {

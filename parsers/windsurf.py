@@ -8,10 +8,10 @@ with nothing to tell them from the agent's, so a command's `actor` is empty unle
 from typing import Any, Dict, Iterable
 
 from . import _devin, _settings
+from ._chat import outline
 from ._content import required_text, text_of
 from ._contract import Events, Files, Group, Parser, Session, Source, Store, Tool
-from ._outline import outline
-from ._setting_tables import grants, hooks, servers, settings_store
+from ._settings import grants, hooks_setting, servers_setting, settings_store
 from ._tools import path_of
 
 _OUTPUTS = ("output", "content", "result", "error", "total_results", "original_content")
@@ -100,8 +100,8 @@ _TOOLS = {
     "run_subagent": Tool("subagent", ("title", "task")),
 }
 _SETTINGS = {
-    "mcpServers": servers,
-    "hooks": hooks,
+    "mcpServers": servers_setting,
+    "hooks": hooks_setting,
     "permissions.allow": grants("partial"),
     "windsurf.cascadeCommandsAllowList": grants("partial"),
 }

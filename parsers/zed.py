@@ -10,13 +10,9 @@ import io
 from typing import Any, Dict
 
 from . import _lmdb, _settings, _time
-from ._content import dig, text_of
-from ._contract import Events, Parser, Session, Source, Store
-from ._documents import read_json
-from ._files import Row
-from ._limits import MIB
+from ._content import decode, dig, text_of
+from ._contract import MIB, Events, Parser, Row, Session, Source, Store
 from ._platform import expect_column
-from ._text import decode
 from ._zed_threads import VERSIONS, Thread, grants, on_message
 from ._zed_tools import MCP_NAMES, SETTINGS, TOOLS, Servers
 
@@ -31,7 +27,7 @@ def read_threads(source: Source) -> Events:
 
 def read_lmdb(source: Source) -> Events:
     """The store of early 2025. A key is the thread's id, after its length in eight bytes."""
-    servers, limit = Servers(source), source.unit.limits.max_document_mib * MIB
+    servers, limit = Servers(source), source.limits.max_document_mib * MIB
 
     def on_entry(entry: Any) -> Events:
         row = Row(id=text_of(entry[0][8:]), data=entry[1])
@@ -48,7 +44,7 @@ def document_in(source: Source, data: Any) -> Any:
 
         parts = []
         try:
-            for chunk in chunks(io.BytesIO(data), source.unit.limits.max_decompressed_mib * MIB):
+            for chunk in chunks(io.BytesIO(data), source.limits.max_decompressed_mib * MIB):
                 parts.append(chunk)
                 source.pulse()
         except ValueError as error:
@@ -56,7 +52,7 @@ def document_in(source: Source, data: Any) -> Any:
                 raise
             source.damaged(str(error))
         data = b"".join(parts)
-    return read_json(source, decode(data) if isinstance(data, bytes) else data)
+    return source.json_in(decode(data) if isinstance(data, bytes) else data)
 
 
 def on_thread(source: Source, servers: Servers, row: Row) -> Events:

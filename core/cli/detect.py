@@ -66,7 +66,7 @@ def describe(evidence: Evidence, files: bool = False, parsers: Optional[plugins.
             {"user": base.user, "home": base.path, "kind": base.kind, "inferred": base.inferred} for base, _ in homes
         ],
         "projects": [_project(project, by_project.get(project["path"], []), parsers) for project in evidence.projects],
-        "problems": list(evidence.problems),
+        "problems": evidence.problem_lines(),
     }
     for home, (_, held) in zip(found["homes"], homes):
         home["agents"] = _agents(held, parsers)

@@ -66,6 +66,15 @@ class Session:
         self._mode: Optional[str] = None
         self.unit.opened(self)
 
+    @property
+    def current_source(self) -> "Source":
+        """The file whose record is being handled. In a store that spans files, it may not be `source`."""
+        return self.unit.current
+
+    def classify(self, name: str, arguments: Any) -> Tuple[str, str]:
+        """The action and target that the parser's table of tools gives a call."""
+        return self.unit.tools.classify(name, arguments)
+
     def user(
         self, text: Any, time: Any = None, *, key: Any = None, twin: Optional[str] = None, actor: Optional[str] = None
     ) -> Optional[Event]:

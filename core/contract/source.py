@@ -20,14 +20,15 @@ from typing import (
 )
 
 from ..formats.strict_json import loads
-from ..formats.text import decode, utf8_stream
+from ..formats.text import decode, stream_of, utf8_stream
 from ..real_files import Row, Unreadable, reason
 from . import documents
 from . import lines as _lines
 from .event import Event, Events
 from .ledger import Ledger, explain
 from .patterns import matches
-from .unit import Entry, Unit
+from .tally import Tally
+from .unit import SourceFile, Unit
 
 if TYPE_CHECKING:
     from ..sqlite.database import Database
@@ -52,7 +53,7 @@ class Held(NamedTuple):
 
 
 class Source:
-    def __init__(self, unit: Unit, entry: Entry) -> None:
+    def __init__(self, unit: Unit, entry: SourceFile) -> None:
         self.unit = unit
         self.entry = entry
         self.path = entry.path  # on the examined host
@@ -64,6 +65,8 @@ class Source:
         self.mtime = entry.mtime
         self.base = unit.scope.base
         self.project = unit.scope.base if unit.scope.is_project else ""  # for a file inside a project
+        self.rank = unit.rank  # of its store
+        self.limits = unit.limits
         # Where the reader stands. Events take their place from here; set `ref` to name one that `each` cannot know.
         self.line = 0
         self.ref = ""
@@ -116,6 +119,14 @@ class Source:
             raise ValueError("null where JSON was expected")
         return loads(value, self.unit.limits.max_depth) if isinstance(value, (str, bytes)) else value
 
+    def json_in(self, text: str) -> Any:
+        """As `json`, for a whole document that lies inside this file, such as a database value."""
+        return documents.read_json(self, text)
+
+    def jsonl_in(self, chunks: Iterable[bytes]) -> Iterator[Dict[str, Any]]:
+        """As `jsonl`, for a transcript that lies inside this file."""
+        return _lines.json_lines(self, stream_of(iter(chunks)))
+
     # Other files of the same home, project or volume.
 
     def near(self, path: str) -> Optional["Source"]:
@@ -138,6 +149,10 @@ class Source:
         entries = self.unit.scope.files().values()
         return Files(self._other(entry) for entry in entries if matches(patterns, entry.relative))
 
+    def names(self) -> Iterable[str]:
+        """The relative path of every file of the base. Unlike `find`, this lists none of them as read."""
+        return self.unit.scope.files().keys()
+
     def known_projects(self) -> Sequence[str]:
         """Every project path in the evidence, for formats that store only a hash of theirs."""
         return self.unit.scope.projects()
@@ -148,7 +163,7 @@ class Source:
         self.unit.sources[self.relative] = self
         return twin
 
-    def _other(self, entry: Entry) -> "Source":
+    def _other(self, entry: SourceFile) -> "Source":
         return self.unit.sources.get(entry.relative) or Source(self.unit, entry)
 
     # Accounting.
@@ -205,6 +220,16 @@ class Source:
         if isinstance(record, Row):
             self.ref, self.recovered = record.ref, "deleted" if record.deleted else ""
         return self, record
+
+    def focus(self) -> None:
+        """Make this the file that new events name as their source. `each` does so by itself."""
+        self.unit.current = self
+
+    def tally(self) -> Tally:
+        """A new count of texts, kept on disk until the unit ends, for telling repeats in a store of any size."""
+        tally = Tally(self.unit.work_dir, self.pulse)
+        self.unit.to_close.append(tally)
+        return tally
 
     def hold(self, record: Any) -> Held:
         """Keep the current record, with its place, for a later `each`, which will account for it."""

@@ -3,21 +3,19 @@
 import hashlib
 import os
 import tempfile
-
-from .source import Source
+from typing import Callable
 
 
 class Tally:
     """Texts that differ only in white space are the same. The framework closes it with the unit."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, work_dir: str, pulse: Callable[[], None]) -> None:
         from ..sqlite.scratch import connect
 
-        handle, self._path = tempfile.mkstemp(prefix="tally-", dir=source.unit.work_dir)
+        handle, self._path = tempfile.mkstemp(prefix="tally-", dir=work_dir)
         os.close(handle)
         schema = "CREATE TABLE met (digest BLOB PRIMARY KEY, times) WITHOUT ROWID;"
-        self._db = connect(*os.path.split(self._path), source.pulse, schema)
-        source.unit.to_close.append(self)
+        self._db = connect(*os.path.split(self._path), pulse, schema)
 
     def close(self) -> None:
         self._db.close()

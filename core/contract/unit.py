@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 _OPEN_SESSIONS = 4000
 
 
-class Entry(NamedTuple):
+class SourceFile(NamedTuple):
     """One file of the evidence."""
 
     path: str
@@ -28,7 +28,7 @@ class Scope(NamedTuple):
 
     base: str
     is_project: bool
-    files: Callable[[], Dict[str, Entry]]  # all of its files, by relative path
+    files: Callable[[], Dict[str, SourceFile]]  # all of its files, by relative path
     projects: Callable[[], Sequence[str]]  # every project that the evidence is known to hold
     databases: "Databases"
 

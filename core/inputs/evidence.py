@@ -52,3 +52,10 @@ class Evidence:
         self.projects: List[Dict[str, Any]] = []  # path, users, inferred, remotes and head of each
         self.notes: List[str] = []
         self.problems: List[str] = []
+
+    def problem_lines(self) -> List[str]:
+        return list(self.problems)
+
+    def may_hide_files_of(self, base: Base) -> bool:
+        """Whether something that could not be read may have held files of a base."""
+        return any(base.path in line for line in self.problems)

@@ -8,7 +8,7 @@ from typing import Any, BinaryIO, Dict, Iterator, List, NamedTuple, Optional, Se
 from .. import terminal
 from ..contract.declarations import Parser, Source, Store
 from ..contract.ledger import Ledger
-from ..contract.unit import Databases, Entry, Scope, Unit
+from ..contract.unit import Databases, Scope, SourceFile, Unit
 from ..errors import Fatal
 from . import carve_scan, tasks
 from .intake import Intake, Reader
@@ -28,7 +28,7 @@ class _Run(Source):
     """Records that lay together, as a file with no name. They are read again from their offsets."""
 
     def __init__(self, unit: Unit, path: str, stream: BinaryIO, places: Sequence[Tuple[int, int]]) -> None:
-        super().__init__(unit, Entry(path, "", "", 0, 0))
+        super().__init__(unit, SourceFile(path, "", "", 0, 0))
         self.recovered = "carved"
         self._stream, self._places = stream, places
 

@@ -8,7 +8,7 @@ from typing import Any, Dict, Iterable, List, NamedTuple, Sequence, Tuple
 
 from .. import outputs, terminal
 from ..cli import detect
-from ..contract.unit import Entry
+from ..contract.unit import SourceFile
 from ..inputs import opening
 from ..inputs.evidence import Base, Evidence, File, ReadOptions
 from ..workers import Lost, Pool
@@ -90,9 +90,7 @@ class _Tally:
         self._host = evidence.host
         # A directory that could not be listed, or the lost part of an archive, may have held any transcript.
         cut_short = salvage and evidence.problems
-        self._blind = {
-            base for base in evidence.bases if cut_short or any(base.path in line for line in evidence.problems)
-        }
+        self._blind = {base for base in evidence.bases if cut_short or evidence.may_hide_files_of(base)}
         self._intake = Intake([], [], {}, {})
         self._starts: Dict[Tuple[int, int], int] = {}  # of each run of adjoining extents, by its spool and end
         self._sources: Dict[Tuple[str, str], Dict[str, Any]] = {}
@@ -153,13 +151,13 @@ def _size(route: Route) -> int:
     return sum(file.size for file in route.files)
 
 
-def _entry(file: File) -> Entry:
-    return Entry(file.path, file.relative, file.local, file.size, file.mtime)
+def _entry(file: File) -> SourceFile:
+    return SourceFile(file.path, file.relative, file.local, file.size, file.mtime)
 
 
 def _write_tables(evidence: Evidence, bases: Any, folder: str) -> Dict[Base, str]:
     """Each base's files go to the workers once, on disk, rather than with every task."""
-    files: Dict[Base, Dict[str, Entry]] = {base: {} for base in bases}
+    files: Dict[Base, Dict[str, SourceFile]] = {base: {} for base in bases}
     for file in evidence.files:
         if file.base in files:
             files[file.base][file.relative] = _entry(file)

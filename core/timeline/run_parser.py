@@ -8,7 +8,7 @@ from typing import AbstractSet, Any, Dict, Iterator, List, NamedTuple, Optional,
 from .. import workers
 from ..contract.declarations import Event, Files, Group, Parser, Source, Store
 from ..contract.tools import Tools
-from ..contract.unit import Databases, Entry, Scope, Unit
+from ..contract.unit import Databases, Scope, SourceFile, Unit
 from ..real_files import Unreadable, open_evidence
 from . import plugins, tasks
 from .clock import Clock
@@ -30,7 +30,7 @@ class Task(NamedTuple):
 
     settings: Settings
     parts: List[Part]
-    files: List[Entry]
+    files: List[SourceFile]
     host: str
     user: str
     zone: Any
@@ -88,13 +88,13 @@ class Reading:
             sources[0].fail(error)
 
 
-def size(task: Union[Task, Entry]) -> int:
-    return task.size if isinstance(task, Entry) else sum(entry.size for entry in task.files)
+def size(task: Union[Task, SourceFile]) -> int:
+    return task.size if isinstance(task, SourceFile) else sum(entry.size for entry in task.files)
 
 
-def run(task: Union[Task, Entry]) -> Union[List[Outcome], str]:
+def run(task: Union[Task, SourceFile]) -> Union[List[Outcome], str]:
     """The outcome of each part of a task, or the hash of a large file."""
-    if isinstance(task, Entry):
+    if isinstance(task, SourceFile):
         with contextlib.suppress(OSError):  # its parser reports why
             return _sha256(task)
         return ""
@@ -125,9 +125,9 @@ def _run_part(task: Task, part: Part, scope: Scope) -> Outcome:
 
 
 @functools.lru_cache(maxsize=1)
-def _table(path: str) -> Tuple[Dict[str, Entry], List[str]]:
+def _table(path: str) -> Tuple[Dict[str, SourceFile], List[str]]:
     with open(path, "rb") as file:
-        table: Tuple[Dict[str, Entry], List[str]] = pickle.load(file)  # written by this run; never evidence
+        table: Tuple[Dict[str, SourceFile], List[str]] = pickle.load(file)  # written by this run; never evidence
     return table
 
 
@@ -139,6 +139,6 @@ def _hash(source: Source, task: Task) -> str:
         return ""
 
 
-def _sha256(entry: Entry) -> str:
+def _sha256(entry: SourceFile) -> str:
     with open_evidence(entry.local, 0) as file:
         return tasks.sha256_of(file)

@@ -1,0 +1,83 @@
+"""Prompt histories: what a person typed, as line editors keep it."""
+
+import re
+from typing import Any, Iterator, List, NamedTuple, Optional
+
+from ._contract import Event, Events, Session, Source
+
+# A line from a terminal's input history, which mixes prompts with the commands of the interface.
+
+_SLASH_COMMAND = re.compile(r"/[\w:-]+(?=\s|\Z)")
+
+
+def typed_input(session: Session, text: str, time: Any, shell_tool: str = "") -> Optional[Event]:
+    """With a `shell_tool`, a leading `!` makes the line a command for that tool."""
+    slash = _SLASH_COMMAND.match(text)
+    if slash:
+        return session.system("slash_command", text, time, actor="person", target=slash.group(), twin=text)
+    if shell_tool and text.startswith("!"):
+        command = text[1:].strip()
+        return session.call(shell_tool, "", {"command": command}, time, actor="person", twin=command)
+    return session.user(text, time, actor="person")
+
+
+# The history file of the prompt_toolkit line editor: `# <local time>`, then each line of the input behind a `+`.
+
+_STAMP = re.compile(r"# (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(?:\.\d+)?)\s*$")
+
+
+class Entry(NamedTuple):
+    time: str
+    text: str
+    line: int
+
+
+def written(source: Source) -> Iterator[Entry]:
+    time, number = "", 0
+    lines: List[str] = []
+    for index, line in enumerate(source.lines(), 1):
+        stamp = _STAMP.match(line)
+        if line.startswith("+"):
+            number = number or index
+            lines.append(line[1:])
+        elif stamp:
+            yield from [Entry(time, "\n".join(lines).strip(), number)] if lines else ()
+            time, number, lines = stamp.group(1), index, []
+        elif line.strip():
+            source.damaged("a line that is neither a time nor input")
+    yield from [Entry(time, "\n".join(lines).strip(), number)] if lines else ()
+
+
+def read_inputs(source: Source, twin_length: int = 0) -> Events:
+    """Each input as a prompt or slash command. With `twin_length`, only so much of a prompt identifies it."""
+    session = Session(source)
+
+    def on_entry(entry: Entry) -> Events:
+        source.line = entry.line
+        event = typed_input(session, entry.text, entry.time)
+        if event and twin_length and event.turn_type == "user":
+            event.twin = entry.text[:twin_length]
+        yield event
+
+    return source.each(written(source), on_entry)
+
+
+# The input history of programs that read their prompts with rustyline: one input a line, with no times.
+
+_HEADER = "#V2"
+_ESCAPE = re.compile(r"\\([n\\])")
+
+
+def read_line_history(source: Source, session: Session, shell_tool: str = "") -> Events:
+    """With a `shell_tool`, a leading `!` marks a command that the person ran."""
+    escaped = False
+
+    def on_line(line: str) -> Events:
+        nonlocal escaped
+        if source.line == 1 and line == _HEADER:
+            escaped = True
+            return
+        text = _ESCAPE.sub(lambda match: "\n" if match.group(1) == "n" else "\\", line) if escaped else line
+        yield typed_input(session, text, None, shell_tool)
+
+    return source.each(source.lines(), on_line)
