@@ -59,3 +59,7 @@ class Evidence:
     def may_hide_files_of(self, base: Base) -> bool:
         """Whether something that could not be read may have held files of a base."""
         return any(base.path in line for line in self.problems)
+
+    def real_path(self, file: File) -> str:
+        """A path at which a worker process, or SQLite, can open a file."""
+        return file.local

@@ -59,7 +59,12 @@ class Reader(NamedTuple):
 
     def _parse(self, evidence: Evidence, routes: Sequence[Route], number: int, folder: str, tally: "_Tally") -> None:
         tables = _write_tables(evidence, {route.files[0].base for route in routes}, folder)
-        large = {file.path: _entry(file) for route in routes for file in route.files if file.size > _HASHED_APART}
+        large = {
+            file.path: _source_file(evidence, file)
+            for route in routes
+            for file in route.files
+            if file.size > _HASHED_APART
+        }
         apart, groups, hashed = frozenset(large), _same_files(routes), list(large.values())
 
         def task_of(indexes: List[int]) -> run_parser.Task:
@@ -67,7 +72,9 @@ class Reader(NamedTuple):
             base = files[0].base
             parts = [run_parser.Part(f"{number:04x}{i:06x}", routes[i].parser, routes[i].store) for i in indexes]
             where = (evidence.host, base.user, evidence.zone, base.path, base.kind == "project", tables[base])
-            return run_parser.Task(self.settings, parts, [*map(_entry, files)], *where, apart)
+            return run_parser.Task(
+                self.settings, parts, [_source_file(evidence, file) for file in files], *where, apart
+            )
 
         done, total = 0, terminal.size(sum(_size(routes[indexes[0]]) for indexes in groups))
         for position, result in self.pool.run(
@@ -151,8 +158,8 @@ def _size(route: Route) -> int:
     return sum(file.size for file in route.files)
 
 
-def _entry(file: File) -> SourceFile:
-    return SourceFile(file.path, file.relative, file.local, file.size, file.mtime)
+def _source_file(evidence: Evidence, file: File) -> SourceFile:
+    return SourceFile(file.path, file.relative, evidence.real_path(file), file.size, file.mtime)
 
 
 def _write_tables(evidence: Evidence, bases: Any, folder: str) -> Dict[Base, str]:
@@ -160,7 +167,7 @@ def _write_tables(evidence: Evidence, bases: Any, folder: str) -> Dict[Base, str
     files: Dict[Base, Dict[str, SourceFile]] = {base: {} for base in bases}
     for file in evidence.files:
         if file.base in files:
-            files[file.base][file.relative] = _entry(file)
+            files[file.base][file.relative] = _source_file(evidence, file)
     projects = sorted(project["path"] for project in evidence.projects)
     tables = {base: os.path.join(folder, str(number)) for number, base in enumerate(files)}
     for base, path in tables.items():

@@ -9,11 +9,13 @@ from typing import Any, Dict, Iterator, List, Optional, Sequence
 from .. import catalog, terminal, workers
 from ..cli import arguments
 from ..errors import Fatal, is_full_disk
+from ..inputs import host_archives
+from ..inputs.host_archives import Input
 from ..results import inventory_json
 from ..results.rowformat import FORMAT
 from ..version import VERSION
-from . import batch, filters, merge, saved_timeline, tasks
-from .batch import Checkpoints, Input
+from . import filters, merge, saved_timeline, tasks
+from .batch import Checkpoints
 from .intake import Intake, Reader
 from .missing_transcripts import Habits
 from .plugins import Plugins
@@ -42,7 +44,7 @@ class Pipeline:
                 os.stat(path)
             except OSError as error:
                 raise Fatal.from_os(error, path) from error
-        self.inputs = batch.expand(args.inputs, args.output)
+        self.inputs = host_archives.expand(args.inputs, args.output, saved_timeline.find)
         if len(self.inputs) + len(args.carve) > _MAX_INPUTS:
             raise Fatal(f"more than {_MAX_INPUTS} inputs; make several timelines, and then merge those")
         if args.carve:
