@@ -10,7 +10,7 @@ import struct
 from typing import Any, Callable, Deque, Dict, Iterator, List, NamedTuple, Tuple
 
 from ..outputs import create_private
-from ..timeline.spool import read_at
+from ..results.rowformat import read_at
 
 _SHARES = 8  # fixed, so that no result depends on --jobs
 _BATCH_BYTES = 1 << 16

@@ -2,8 +2,10 @@
 
 import hashlib
 import json
+import os
+import re
 from json.encoder import encode_basestring as quote
-from typing import Any, Dict, Iterator, Optional
+from typing import Any, BinaryIO, Callable, Dict, Iterator, Optional
 
 FORMAT = 1
 # In the order written. The time is first for log indexers, and `sequence` last because it is known last.
@@ -79,11 +81,36 @@ def body_of(row: Dict[str, Any]) -> bytes:
     return dump({name: row[name] for name in FIELDS[:-1]})[:-1] + b',"sequence":'
 
 
+def load(line: bytes) -> Dict[str, Any]:
+    """A row, or another object, from a line that this run wrote."""
+    record: Dict[str, Any] = json.loads(line.decode("utf-8"))
+    return record
+
+
+def field_reader(name: str) -> Callable[[bytes], str]:
+    """A function that gives one text field of a row's line, several times faster than `load` gives them all."""
+    # Inside a JSON string a quote is escaped, so this matches only the field itself.
+    search = re.compile(rb'"%b": ?("[^"\\]*(?:\\.[^"\\]*)*")' % name.encode()).search
+
+    def read(line: bytes) -> str:
+        found = search(line)
+        token = found.group(1).decode("utf-8") if found else ""
+        return str(json.loads(token)) if "\\" in token else token[1:-1]
+
+    return read
+
+
+def read_at(file: BinaryIO, offset: int, length: int) -> bytes:
+    if hasattr(os, "pread"):  # one system call instead of two; Windows lacks it
+        return os.pread(file.fileno(), length, offset)
+    file.seek(offset)
+    return file.read(length)
+
+
 def read_own(path: str) -> Iterator[Dict[str, Any]]:
     """The objects of a JSON Lines file that this run wrote."""
     with open(path, "rb", 1 << 20) as file:
-        for line in file:
-            yield json.loads(line.decode("utf-8"))
+        yield from map(load, file)
 
 
 def digest(*parts: Any) -> str:

@@ -7,9 +7,10 @@ groups what each step of the merge needs.
 
 import itertools
 import os
-from typing import BinaryIO, Callable, Dict, Iterator, List, NamedTuple, Optional
+from typing import BinaryIO, Dict, Iterator, List, NamedTuple
 
 from ..outputs import create_private
+from ..results.rowformat import read_at
 
 
 def _fields(**widths: int) -> List[slice]:
@@ -37,15 +38,6 @@ PERMISSION, FACTS, PRESENCE, TRACE = "p", "F", "P", "T"
 DIGITS = "0123456789abcdefghijklmnopqrstuv"
 KEPT, FALLBACK, EXACT_TIME, HAS_SEQUENCE, UNSURE_SESSION = 1, 2, 4, 8, 16
 IN_TRANSCRIPT, HAS_CONVERSATION = 1, 2
-# One system call for a row instead of two. Windows lacks it.
-_PREAD: Optional[Callable[[int, int, int], bytes]] = getattr(os, "pread", None)
-
-
-def read_at(file: BinaryIO, offset: int, length: int) -> bytes:
-    if _PREAD:
-        return _PREAD(file.fileno(), length, offset)
-    file.seek(offset)
-    return file.read(length)
 
 
 def flag_of(tail: bytes) -> int:
