@@ -62,7 +62,8 @@ class Hit(NamedTuple):
 class Rules:
     def __init__(self) -> None:
         self.rules: Dict[str, Rule] = {}
-        self.named: Dict[str, str] = {}
+        self._named_patterns: Dict[str, str] = {}
+        self._program_lists: Dict[str, List[str]] = {}
         self.clauses: Dict[Tuple[str, str], List[_Clause]] = {}  # by kind and program
         self._compiled: Dict[str, Pattern[str]] = {}  # on first use: most runs need few of them
 
@@ -119,11 +120,16 @@ class Rules:
             raise Fatal(f"{path}: {error}") from error
 
     def _add_document(self, document: Any, check_patterns: bool) -> None:
-        _require_keys(document, "the file", ("rules",), ("patterns", "disable"))
+        _require_keys(document, "the file", ("rules",), ("patterns", "programs", "disable"))
         if not isinstance(document["rules"], list) or not isinstance(document.get("patterns", {}), dict):
             raise ValueError('"rules" must be a list, and "patterns" an object')
+        if not isinstance(document.get("programs", {}), dict):
+            raise ValueError('"programs" must be an object')
+        for name, programs in document.get("programs", {}).items():
+            self._program_lists[name] = self._programs(programs)
         for name, choices in document.get("patterns", {}).items():
-            self.named[name] = "(?:" + "|".join(map(self._expand, _strings(choices, f"pattern {name}"))) + ")"
+            expanded = map(self._expand, _strings(choices, f"pattern {name}"))
+            self._named_patterns[name] = f"(?:{'|'.join(expanded)})"
         for name in _strings(document["disable"], "disable") if document.get("disable") else ():
             self._disable(name)
         for number, entry in enumerate(document["rules"], 1):
@@ -141,9 +147,19 @@ class Rules:
 
     def _expand(self, pattern: str) -> str:
         for name in _NAMED_PATTERN.findall(pattern):
-            if name not in self.named:
+            if name not in self._named_patterns:
                 raise ValueError(f"there is no pattern named {name!r}")
-        return _NAMED_PATTERN.sub(lambda match: self.named[match.group(1)], pattern)
+        return _NAMED_PATTERN.sub(lambda match: self._named_patterns[match.group(1)], pattern)
+
+    def _programs(self, given: Any) -> List[str]:
+        """The names in a text, in `{"list": NAME}`, or in a list of either."""
+        if isinstance(given, list) and given:
+            return [program for item in given for program in self._programs(item)]
+        if not isinstance(given, dict):
+            return " ".join(_strings(given, "program")).lower().split()
+        _require_keys(given, '"program"', ("list",), ())
+        _require_choice("list", given["list"], list(self._program_lists))
+        return self._program_lists[given["list"]]
 
     def _add_rule(self, entry: Any, check_patterns: bool) -> None:
         rule = _rule(entry)
@@ -152,7 +168,8 @@ class Rules:
         self.rules[rule.id] = rule
         for when in entry["when"] if isinstance(entry["when"], list) else [entry["when"]]:
             _require_keys(when, '"when"', ("on",), ("program", "contains", *_PATTERN_KEYS))
-            lists = {key: _strings(given, key) for key, given in when.items()}
+            lists = {key: _strings(given, key) for key, given in when.items() if key != "program"}
+            programs = self._programs(when["program"]) if "program" in when else [""]
             tests = [(key, self._expand(text)) for key in _PATTERN_KEYS for text in lists.get(key, ())]
             for key, pattern in tests if check_patterns else ():
                 try:
@@ -162,7 +179,7 @@ class Rules:
             clause = _Clause(rule, tuple(text.lower() for text in lists.get("contains", ())), tuple(tests))
             for kind in " ".join(lists["on"]).split():
                 _require_choice("on", kind, KINDS)
-                for program in " ".join(lists.get("program", ())).lower().split() or [""]:
+                for program in programs:
                     self.clauses.setdefault((kind, program), []).append(clause)
 
 

@@ -46,6 +46,19 @@ def test_a_teams_rule_judges_the_command_that_ran(tmp_path, encoding):
     assert ("credentials-uploaded", "high") in piped.verdicts(rules)
 
 
+@pytest.mark.parametrize("program, fires", [("vaultctl", True), ("Bot", True), ("codex", True), ("ours", False)])
+def test_a_named_list_stands_for_its_programs(tmp_path, program, fires):
+    when = {**RULE["when"], "program": ["vaultctl", {"list": "ours"}]}
+    rules = load(tmp_path, {"programs": {"ours": ["BOT", {"list": "agents"}]}, "rules": [{**RULE, "when": when}]})
+    assert Rows().shell(f"{program} export").verdicts(rules) == ([("vault-export", "high")] if fires else [])
+
+
+def test_a_text_is_a_programs_name_even_if_a_list_has_that_name(tmp_path):
+    rules = load(tmp_path, {"rules": [{**RULE, "when": {**RULE["when"], "program": "agents {{agents}}"}}]})
+    assert Rows().shell("agents export").verdicts(rules) == [("vault-export", "high")]
+    assert Rows().shell("codex export").verdicts(rules) == []
+
+
 def test_a_rule_can_be_disabled(tmp_path):
     assert Rows().shell("history -c").verdicts(load(tmp_path, {"rules": [], "disable": ["shell-history-wiped"]})) == []
 
@@ -57,6 +70,9 @@ def test_a_rule_can_be_disabled(tmp_path):
         (b"\xff\xff\xff", "not a JSON rule file"),
         ([RULE], "must be a JSON object"),
         ({"rules": {}}, "must be a list"),
+        ({"rules": [], "programs": []}, '"programs" must be an object'),
+        ({"rules": [{**RULE, "when": {"on": "command", "program": []}}]}, '"program" must be some text'),
+        ({"rules": [{**RULE, "when": {"on": "command", "program": {"list": "x"}}}]}, "'x'; choose from agents"),
         ({"rules": [3]}, "rule 1: a rule must be"),
         ({"rules": [RULE, RULE]}, "id is taken"),
         ({"rules": [], "disable": ["x"]}, "no rule 'x'"),
