@@ -114,12 +114,12 @@ def write_page(folder, findings=()):
     (folder / "findings.jsonl").write_bytes(b"".join(map(_line, findings)))
     with tempfile.TemporaryDirectory() as work:
         split = partition.split(str(folder / "timeline.jsonl"), work, row_choice.NEWEST_ROWS)
-        plan, ledger, packed = row_choice.plan(split), rotation_list.Ledger(), []
-        for share in split.shares:
-            with row_choice.Packer(share.places + ".packed", plan) as packer:
-                for number, each in itertools.chain.from_iterable(partition.batches(share)):
-                    ledger.feed(each)
+        plan, secrets, packed = row_choice.plan(split), rotation_list.RotationList(), []
+        for part in split.partitions:
+            with row_choice.Packer(part.places + ".packed", plan) as packer:
+                for number, each in itertools.chain.from_iterable(partition.batches(part)):
+                    secrets.feed(each)
                     packer.add(number, each)
                 packed.append(packer.finish())
-        ledger.write(str(folder / "secrets.csv"))
+        secrets.write(str(folder / "secrets.csv"))
         return html_page.write(str(folder), packed, plan, False)

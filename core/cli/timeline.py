@@ -99,16 +99,16 @@ def _finisher(args: argparse.Namespace, jobs: int) -> Callable[[str, str, termin
 
         export.check(formats)
     if args.command == "report":
-        from ..findings import findings_file
-        from ..report import answers
+        from ..findings.rules import load_rules
+        from ..report import build
 
-        rules = findings_file.load_rules(args.rules)
+        rules = load_rules(args.rules)
 
     def finish(directory: str, work_dir: str, progress: terminal.Progress) -> List[str]:
         lines = []
         if rules is not None:
             progress.update("writing the report")
-            lines += answers.write(directory, rules, jobs, args.redact, work_dir)
+            lines += build.write(directory, rules, jobs, args.redact, work_dir)
         if formats:
             progress.update("exporting")
             lines += [f"note: {note}" for note in export.write(directory, formats)]

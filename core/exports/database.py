@@ -8,8 +8,9 @@ from typing import Any, Iterable, List, NamedTuple, Sequence
 from .. import outputs
 from ..errors import Fatal
 from ..formats import csvcell
-from . import columns as exports_rows
-from .columns import Row
+from ..results import saved_rows
+from ..results.saved_rows import SESSION_FIELDS, Row
+from .columns import COLUMNS
 
 
 class _Table(NamedTuple):
@@ -19,12 +20,11 @@ class _Table(NamedTuple):
     indexes: Sequence[str]
 
 
-_OWNER = ("host", "user", "agent", "session_id")
 _TABLES = (
     _Table(
         "events",
         "timeline.jsonl",
-        exports_rows.COLUMNS,
+        COLUMNS,
         (
             "event_id",
             "timestamp_utc",
@@ -38,7 +38,7 @@ _TABLES = (
         "sessions",
         "sessions.jsonl",
         (
-            *_OWNER,
+            *SESSION_FIELDS,
             *("parent_session_id", "project_path", "title", "first_prompt", "first", "last", "models", "started"),
             *("channel", "sender", "permission_modes", "counts", "source_files"),
         ),
@@ -48,8 +48,8 @@ _TABLES = (
         "findings",
         "findings.jsonl",
         (
-            *("timestamp_utc", "last_utc", "severity", "category", "rule", "title", "why", "technique", *_OWNER),
-            *("actor", "outcome", "count", "subject", "excerpt", "events"),
+            *("timestamp_utc", "last_utc", "severity", "category", "rule", "title", "why", "technique"),
+            *(*SESSION_FIELDS, "actor", "outcome", "count", "subject", "excerpt", "events"),
         ),
         (),
     ),
@@ -96,7 +96,7 @@ def _fill(database: Any, directory: str) -> None:
     database.executescript("PRAGMA journal_mode=OFF; PRAGMA synchronous=OFF;")
     for table in _TABLES:
         if os.path.exists(os.path.join(directory, table.file_name)):
-            _add_table(database, table, exports_rows.read(directory, table.file_name))
+            _add_table(database, table, saved_rows.read(directory, table.file_name))
     database.execute(_CALLS_VIEW)
     database.commit()
 

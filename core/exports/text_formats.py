@@ -8,10 +8,12 @@ from typing import Iterable, List
 
 from .. import outputs, terminal
 from ..formats import csvcell
-from . import columns
-from .columns import COLUMNS, Row
+from ..results import saved_rows
+from ..results.saved_rows import Row
+from .columns import COLUMNS
 
 CSV_ROWS = 1048576 - 1  # a worksheet, less the header
+_MESSAGE_CHARACTERS = 1000
 _TIME_DESCRIPTIONS = {
     "record": "Event time",
     "local": "Event time, converted from the host's zone",
@@ -24,7 +26,7 @@ _BODYFILE_SECONDS = range(1, 10**10)
 
 
 def write_csv(directory: str, path: str) -> List[str]:
-    rows, cut, paths = columns.read(directory), 0, [path]
+    rows, cut, paths = saved_rows.read(directory), 0, [path]
     part: Iterable[Row] = rows
     while True:
         cut += _write_csv_part(paths[-1], itertools.islice(part, CSV_ROWS))
@@ -53,30 +55,47 @@ def _write_csv_part(path: str, rows: Iterable[Row]) -> int:
         for row in rows:
             whole = [csvcell.guard(row[column]) for column in COLUMNS]
             cells = [csvcell.fit(text) for text in whole]
-            cut += cells != whole
+            if cells != whole:
+                cut += 1
             file.write(csvcell.join(cells))
     return cut
+
+
+def _message(row: Row) -> str:
+    """Who did what, in a line. It says so when it is cut."""
+    labels = [row["turn_type"], row["action"], row["tool_name"], row["outcome"]]
+    if row["exit_code"] is not None:
+        labels.append(f"exit {row['exit_code']}")
+    if row["actor"]:
+        labels.append(f"by {row['actor']}")
+    if row["recovered"]:
+        labels.append(f"recovered ({row['recovered']})")
+    body = row["target"] or row["text"]
+    if len(body) > _MESSAGE_CHARACTERS:
+        body = f"{body[:_MESSAGE_CHARACTERS]} [cut: {len(body) - _MESSAGE_CHARACTERS:,} more characters]"
+    return f"[{row['user']}@{row['host']} {row['agent']}] {' '.join(filter(None, labels))}: {body}"
 
 
 def write_timesketch(directory: str, path: str) -> List[str]:
     undated = 0
     with outputs.whole_file(path) as file:
-        for row in columns.read(directory):
+        for row in saved_rows.read(directory):
             event = _timesketch_event(row)
-            undated += not event["timestamp_utc"]
+            if not event["timestamp_utc"]:
+                undated += 1
             # ASCII, because some importers split lines at U+2028 or read in the local code page.
             file.write(json.dumps(event, separators=(",", ":")).encode("ascii") + b"\n")
     return [f'{terminal.plural(undated, "undated row")} placed at 1970-01-01 as "Not a time"'] if undated else []
 
 
 def _timesketch_event(row: Row) -> Row:
-    milliseconds = columns.epoch_milliseconds(row["timestamp_utc"])
+    milliseconds = saved_rows.epoch_milliseconds(row["timestamp_utc"])
     stamp = "" if milliseconds is None else row["timestamp_utc"]
     event = {
         "datetime": (stamp[:-1] or "1970-01-01T00:00:00.000") + "+00:00",
         "timestamp": (milliseconds or 0) * 1000,
         "timestamp_desc": _TIME_DESCRIPTIONS.get(row["time_basis"], "Event time") if stamp else "Not a time",
-        "message": columns.message(row),
+        "message": _message(row),
         "data_type": f"ai:agent:{row['turn_type']}",
         **row,
         "timestamp_utc": stamp or None,  # an index that has mapped the field as a date refuses an empty string
@@ -87,9 +106,9 @@ def _timesketch_event(row: Row) -> Row:
 def write_bodyfile(directory: str, path: str) -> List[str]:
     moved = 0
     with outputs.whole_file(path) as file:
-        for number, row in enumerate(columns.read(directory), 1):
-            seconds = (columns.epoch_milliseconds(row["timestamp_utc"]) or 0) // 1000
-            name = f"{columns.message(row)} (event {row['event_id']})"
+        for number, row in enumerate(saved_rows.read(directory), 1):
+            seconds = (saved_rows.epoch_milliseconds(row["timestamp_utc"]) or 0) // 1000
+            name = f"{_message(row)} (event {row['event_id']})"
             if seconds not in _BODYFILE_SECONDS:
                 moved, seconds = moved + 1, 1
                 name = f"[real time: {row['timestamp_utc'] or 'unknown'}] {name}"

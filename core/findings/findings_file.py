@@ -5,27 +5,25 @@ import os
 from typing import Any, Dict, Iterator, Sequence, Tuple
 
 from ..outputs import whole_file
-from .analysis import Analysis, Result
-from .rules import SEVERITIES, Rules, load_rules
-
-__all__ = ["Analysis", "Result", "Rules", "listed", "load_rules", "write_results"]
+from .judge_rows import Result
+from .rules import SEVERITIES
 
 
 def listed(result: Result) -> Iterator[Dict[str, Any]]:
     """The findings, most severe first."""
-    known = result.ledger.known
-    return result.folder.finish(known.redact if result.is_redacted else known.mask_text)
+    known = result.secrets.known
+    return result.groups.finish(known.redact if result.is_redacted else known.mask_text)
 
 
 def write_results(results: Sequence[Result], directory: str) -> Tuple[Dict[str, int], int]:
     """Write both files from the analyses of different sessions. Returns the counts of findings and of secrets."""
     whole = results[0]
     for result in results[1:]:
-        whole.ledger.merge(result.ledger)
-        whole.folder.merge(result.folder)
+        whole.secrets.merge(result.secrets)
+        whole.groups.merge(result.groups)
     counts = dict.fromkeys(SEVERITIES, 0)
     with whole_file(os.path.join(directory, "findings.jsonl")) as file:
         for finding in listed(whole):
             counts[finding["severity"]] += 1
             file.write(json.dumps(finding, ensure_ascii=False).encode("utf-8", "backslashreplace") + b"\n")
-    return counts, whole.ledger.write(os.path.join(directory, "secrets.csv"), whole.is_redacted)
+    return counts, whole.secrets.write(os.path.join(directory, "secrets.csv"), whole.is_redacted)

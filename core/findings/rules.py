@@ -6,7 +6,7 @@ import re
 from typing import Any, Dict, List, NamedTuple, Optional, Pattern, Sequence, Tuple
 
 from ..errors import Fatal
-from . import patterns
+from . import safe_regex
 
 BUILT_IN = os.path.join(os.path.dirname(os.path.abspath(__file__)), "rules.json")
 SEVERITIES = ("high", "medium", "low")
@@ -98,9 +98,9 @@ class Rules:
                 self._compiled[source] = re.compile(source, re.IGNORECASE)
             pattern, text = self._compiled[source], fact.detail if "detail" in key else fact.subject
             if key == "match" and clause.contains and not starts and len(lowered) == len(text) > 400:
-                match = patterns.search_near(pattern, text, lowered, clause.contains)
+                match = safe_regex.search_near(pattern, text, lowered, clause.contains)
             else:
-                match = patterns.search(pattern, text)
+                match = safe_regex.search(pattern, text)
             if bool(match) == key.startswith("unless"):
                 return None
             if match and key == "match":
@@ -173,7 +173,7 @@ class Rules:
             tests = [(key, self._expand(text)) for key in _PATTERN_KEYS for text in lists.get(key, ())]
             for key, pattern in tests if check_patterns else ():
                 try:
-                    patterns.check(pattern)
+                    safe_regex.check(pattern)
                 except ValueError as error:
                     raise ValueError(f"{key} {pattern[:200]!r} {error}") from error
             clause = _Clause(rule, tuple(text.lower() for text in lists.get("contains", ())), tuple(tests))

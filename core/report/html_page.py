@@ -7,9 +7,8 @@ import shutil
 from typing import Iterable, Sequence
 
 from .. import outputs
-from ..exports import columns
-from . import blocks, row_choice
-from . import summary as report_summary
+from ..results import saved_rows
+from . import data_blocks, page_summary, row_choice
 
 _STYLES = ("layout.css", "content.css")
 _SCRIPTS = (
@@ -21,18 +20,18 @@ _SCRIPTS = (
 
 def write(directory: str, packed: Sequence[row_choice.Packed], plan: row_choice.Plan, is_redacted: bool) -> int:
     """Write the page into a folder that has the other outputs, and return how many rows it holds."""
-    summary = report_summary.load(directory)
+    summary = page_summary.load(directory)
     findings = summary["findings"]["items"]
     cited = {event for finding in findings for event in finding["events"]}
     cited.update(secret["first_event_id"] for secret in summary["secrets"]["items"])
-    sessions = row_choice.whole_sessions(findings, columns.read(directory, "sessions.jsonl"))
+    sessions = row_choice.whole_sessions(findings, saved_rows.read(directory, "sessions.jsonl"))
     notable = row_choice.notable_of(packed)
     summary["redacted"] = is_redacted
     summary["limits"] = {
         "rows": plan.rows,
         "older": plan.older,
         "room": plan.room,
-        "favouredRoom": plan.room * blocks.FAVOUR,
+        "favouredRoom": plan.room * data_blocks.FAVOUR,
         "citedRoom": row_choice.cited_room(plan, cited),
         "notableRows": row_choice.NOTABLE_ROWS,
         "isNotableCut": notable.is_cut,
@@ -40,10 +39,10 @@ def write(directory: str, packed: Sequence[row_choice.Packed], plan: row_choice.
     }
     before, after = _skeleton().encode("utf-8").split(b"{{data}}")
     with outputs.whole_file(os.path.join(directory, "report.html")) as page:
-        page.write(before + blocks.element("summary", summary))
-        page.write(blocks.element("tally", [[*key, n] for share in packed for key, n in share.tally.items()]))
-        for share in packed:
-            with open(share.path, "rb") as rows:
+        page.write(before + data_blocks.element("summary", summary))
+        page.write(data_blocks.element("tally", [[*key, n] for part in packed for key, n in part.tally.items()]))
+        for part in packed:
+            with open(part.path, "rb") as rows:
                 shutil.copyfileobj(rows, page, 1 << 20)
         shown = row_choice.pack_chosen(os.path.join(directory, "timeline.jsonl"), page, plan, cited, sessions, notable)
         page.write(after)

@@ -3,57 +3,62 @@
 import binascii
 import collections
 import contextlib
-import json
+import functools
 import os
-import re
 import struct
-from typing import Any, Callable, Deque, Dict, Iterator, List, NamedTuple, Tuple
+from typing import Deque, Iterator, List, NamedTuple, Tuple
 
 from ..outputs import create_private
-from ..results.rowformat import read_at
+from ..results import rowformat
+from ..results.saved_rows import Row
 
-_SHARES = 8  # fixed, so that no result depends on --jobs
+_PARTITIONS = 8  # fixed, so that no result depends on --jobs
 _BATCH_BYTES = 1 << 16
-_SESSION_ID = re.compile(rb'"session_id": ?"([^"]{0,200})')
+_session_id_in = rowformat.field_reader("session_id")
 _PLACE = struct.Struct("<3q")  # a row's line number, offset and length
-_decode: Callable[[str, int], Tuple[Dict[str, Any], int]] = json.JSONDecoder().scan_once  # type: ignore[attr-defined]
 
 
-class Share(NamedTuple):
+class Partition(NamedTuple):
     timeline: str
     places: str  # the file that lists its rows
 
 
 class Split(NamedTuple):
-    shares: List[Share]  # the largest first, so that the cores finish together
+    partitions: List[Partition]  # the largest first, so that the cores finish together
     rows: int
     last_lengths: Deque[int]
 
 
 def split(timeline: str, work_dir: str, last: int) -> Split:
-    """Note where each share's rows lie, without decoding any, and how long the `last` rows are."""
-    shares = [Share(timeline, os.path.join(work_dir, f"places-{index}")) for index in range(_SHARES)]
-    sizes, number, offset = [0] * _SHARES, 0, 0
+    """Note where each partition's rows lie, without decoding any, and how long the `last` rows are."""
+    partitions = [Partition(timeline, os.path.join(work_dir, f"places-{index}")) for index in range(_PARTITIONS)]
+    sizes, number, offset = [0] * _PARTITIONS, 0, 0
     lengths: Deque[int] = collections.deque(maxlen=last)
     with contextlib.ExitStack() as stack:
-        files = [stack.enter_context(create_private(share.places)) for share in shares]
+        files = [stack.enter_context(create_private(part.places)) for part in partitions]
         for number, line in enumerate(stack.enter_context(open(timeline, "rb", 1 << 20)), 1):
-            session, length = _SESSION_ID.search(line), len(line)
-            index = binascii.crc32(session.group(1)) % _SHARES if session else 0
+            index, length = _partition_of(_session_id_in(line)), len(line)
             files[index].write(_PLACE.pack(number, offset, length))
             lengths.append(length)
             sizes[index] += length
             offset += length
-    return Split([share for _, share in sorted(zip(sizes, shares), reverse=True)], number, lengths)
+    return Split([part for _, part in sorted(zip(sizes, partitions), reverse=True)], number, lengths)
 
 
-def batches(share: Share) -> Iterator[List[Tuple[int, Dict[str, Any]]]]:
-    """A share's rows in order, each with its line number. Keeping to one step for a few rows suits the caches."""
+@functools.lru_cache(maxsize=1024)
+def _partition_of(session_id: str) -> int:
+    """The choice decides the order of the page's blocks, so it is by a checksum that is the same in every run."""
+    start_as_written = rowformat.dump(session_id).split(b'"')[1][:200]
+    return binascii.crc32(start_as_written) % _PARTITIONS
+
+
+def batches(part: Partition) -> Iterator[List[Tuple[int, Row]]]:
+    """A partition's rows in order, each with its line number. Keeping to one step for a few rows suits the caches."""
     batch, room = [], _BATCH_BYTES
-    with open(share.places, "rb") as places, open(share.timeline, "rb", 0) as timeline:
+    with open(part.places, "rb") as places, open(part.timeline, "rb", 0) as timeline:
         for packed in iter(lambda: places.read(1024 * _PLACE.size), b""):
             for number, offset, length in _PLACE.iter_unpack(packed):
-                batch.append((number, _decode(read_at(timeline, offset, length).decode(), 0)[0]))
+                batch.append((number, rowformat.load(rowformat.read_at(timeline, offset, length))))
                 room -= length
                 if room < 0:
                     yield batch

@@ -2,15 +2,13 @@
 
 import collections
 import heapq
-import json
-import operator
-import re
-from typing import AbstractSet, BinaryIO, Counter, Dict, Iterable, List, NamedTuple, Optional, Pattern, Set, Tuple
+from typing import AbstractSet, BinaryIO, Counter, Dict, Iterable, List, NamedTuple, Optional, Set, Tuple
 
 from .. import outputs
-from ..exports.columns import Row
-from ..shell import network
-from . import blocks
+from ..findings import annotations
+from ..results import rowformat
+from ..results.saved_rows import Row, SessionKey, session_of
+from . import data_blocks
 from .partition import Split
 
 NEWEST_ROWS = 200000
@@ -21,13 +19,7 @@ CITED_TEXT_BUDGET = 8 * 10**6
 _ROOMS = (100000, 50000, 20000, 10000, 5000, 2000, 1000, 500, 250)
 _BYTES_BESIDE_TEXT = 600  # about what the other fields of a line take
 _NOTABLE_ACTIONS = frozenset(("permission", "mcp_server", "hook", "schedule", "session"))
-# Inside a JSON string a quote is escaped, so these match only the fields themselves.
-_EVENT_ID, _SESSION_ID = (
-    re.compile(b'"%s": ?("[^"\\\\]*(?:\\\\.[^"\\\\]*)*")' % name) for name in (b"event_id", b"session_id")
-)
-
-Session = Tuple[str, ...]
-session_of = operator.itemgetter("host", "user", "agent", "session_id")
+_event_id_in, _session_id_in = rowformat.field_reader("event_id"), rowformat.field_reader("session_id")
 
 
 class Plan(NamedTuple):
@@ -37,7 +29,7 @@ class Plan(NamedTuple):
 
 
 class Packed(NamedTuple):
-    """What became of one share's rows."""
+    """What became of one partition's rows."""
 
     path: str  # the newest ones, as the page carries them
     tally: Counter[Tuple[str, ...]]  # of the older ones
@@ -60,24 +52,24 @@ def _room(lengths: Iterable[int]) -> int:
     return next(fits, _ROOMS[-1])
 
 
-class _Awaited:
-    """The calls that are carried, whose results must be too: the outcome is on the result."""
+class _OpenCalls:
+    """Calls in the page whose result has not come yet. The page needs the result too, for the outcome."""
 
     def __init__(self) -> None:
-        self.calls: Dict[str, Dict[Tuple[str, ...], List[int]]] = {}  # by session id
+        self.by_session: Dict[str, Dict[Tuple[str, ...], List[int]]] = {}
 
     def add(self, row: Row, lines: List[int]) -> None:
         if row["turn_type"] == "tool_use":
-            self.calls.setdefault(row["session_id"], {})[(*session_of(row), row["tool_use_id"])] = lines
+            self.by_session.setdefault(row["session_id"], {})[(*session_of(row), row["tool_use_id"])] = lines
 
     def answered_by(self, row: Row) -> Optional[List[int]]:
         """The lines that were given with the call, if this row is the result of one."""
-        calls = self.calls.get(row["session_id"])
+        calls = self.by_session.get(row["session_id"])
         if not calls or row["turn_type"] != "tool_result":
             return None
         lines = calls.pop((*session_of(row), row["tool_use_id"]), None)
         if not calls:
-            del self.calls[row["session_id"]]
+            del self.by_session[row["session_id"]]
         return lines
 
 
@@ -86,10 +78,10 @@ class Packer:
 
     def __init__(self, path: str, plan: Plan) -> None:
         self._file = outputs.create_private(path)
-        self._writer = blocks.RowWriter(self._file)
+        self._writer = data_blocks.BlockWriter(self._file)
         self._plan = plan
         self._packed = Packed(path, collections.Counter(), [])
-        self._awaited = _Awaited()
+        self._open_calls = _OpenCalls()
 
     def __enter__(self) -> "Packer":
         return self
@@ -103,22 +95,22 @@ class Packer:
             return
         _, tally, notable = self._packed
         tally[(*session_of(row)[:3], row["timestamp_utc"][:10], row["time_basis"], row["recovered"])] += 1
-        call = self._awaited.answered_by(row)
+        call = self._open_calls.answered_by(row)
         if call:
             call.append(number)
         elif len(notable) <= NOTABLE_ROWS and _is_notable(row):
             notable.append([number])
-            self._awaited.add(row, notable[-1])
+            self._open_calls.add(row, notable[-1])
 
     def finish(self) -> Packed:
         self._writer.flush()
         return self._packed
 
 
-def notable_of(shares: Iterable[Packed]) -> Notable:
-    """The earliest notable rows of all shares, as far as they fit."""
+def notable_of(partitions: Iterable[Packed]) -> Notable:
+    """The earliest notable rows of all partitions, as far as they fit."""
     kept: Set[int] = set()
-    for lines in heapq.merge(*(share.notable for share in shares)):
+    for lines in heapq.merge(*(part.notable for part in partitions)):
         if len(kept) >= NOTABLE_ROWS:
             return Notable(kept, True)
         kept.update(lines)
@@ -131,10 +123,10 @@ def _is_notable(row: Row) -> bool:
         return True
     if row["turn_type"] == "system":
         return row["action"] in _NOTABLE_ACTIONS or not row["session_id"]
-    return row["turn_type"] == "tool_use" and bool(network.hosts(row))
+    return row["turn_type"] == "tool_use" and bool(annotations.hosts(row))
 
 
-def whole_sessions(findings: Iterable[Row], sessions: Iterable[Row]) -> Set[Session]:
+def whole_sessions(findings: Iterable[Row], sessions: Iterable[Row]) -> Set[SessionKey]:
     """The sessions of these findings, in their order, as far as they fit."""
     sizes = dict.fromkeys(map(session_of, findings), 0)
     for session in sessions:
@@ -153,40 +145,40 @@ def cited_room(plan: Plan, cited: AbstractSet[str]) -> int:
 
 
 def pack_chosen(
-    timeline: str, out: BinaryIO, plan: Plan, cited: AbstractSet[str], sessions: AbstractSet[Session], notable: Notable
+    timeline: str,
+    out: BinaryIO,
+    plan: Plan,
+    cited: AbstractSet[str],
+    sessions: AbstractSet[SessionKey],
+    notable: Notable,
 ) -> int:
     """Write the cited rows and their results with more text, and the older rows that are notable or of `sessions`.
 
     In the page a row replaces an earlier copy of itself. Returns how many rows the page then holds.
     """
-    writer, awaited, room = blocks.RowWriter(out), _Awaited(), cited_room(plan, cited)
+    writer, open_calls, room = data_blocks.BlockWriter(out), _OpenCalls(), cited_room(plan, cited)
     session_ids, unseen, added = {session[-1] for session in sessions}, set(cited), 0
     with open(timeline, "rb", buffering=1 << 20) as lines:
         for number, line in enumerate(lines, 1):
             is_older = number <= plan.older
-            if not (is_older or unseen or awaited.calls):
+            if not (is_older or unseen or open_calls.by_session):
                 break
             # Decoding every line again would cost several times as much as peeking at two fields.
-            is_cited = bool(unseen) and _peek(_EVENT_ID, line) in unseen
-            session_id = _peek(_SESSION_ID, line) if awaited.calls or (is_older and sessions) else None
+            is_cited = bool(unseen) and _event_id_in(line) in unseen
+            session_id = _session_id_in(line) if open_calls.by_session or (is_older and sessions) else None
             may_stay = is_older and (number in notable.lines or session_id in session_ids)
-            if not (is_cited or may_stay or session_id in awaited.calls):
+            if not (is_cited or may_stay or session_id in open_calls.by_session):
                 continue
-            row = json.loads(line.decode("utf-8"))
+            row = rowformat.load(line)
             unseen.discard(row["event_id"])
-            if awaited.answered_by(row) or is_cited:
-                awaited.add(row, [number])
+            if open_calls.answered_by(row) or is_cited:
+                open_calls.add(row, [number])
                 writer.add(number, row, room)
             elif may_stay and (number in notable.lines or session_of(row) in sessions):
                 writer.add(number, row, plan.room)
             else:
                 continue
-            added += is_older
+            if is_older:
+                added += 1
     writer.flush()
     return plan.rows - plan.older + added
-
-
-def _peek(field: Pattern[bytes], line: bytes) -> str:
-    found = field.search(line)
-    token = found.group(1).decode("utf-8") if found else ""
-    return str(json.loads(token)) if "\\" in token else token[1:-1]

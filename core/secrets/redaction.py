@@ -8,7 +8,7 @@ from typing import Any, Callable, Iterator
 from ..outputs import create_private
 from ..results import inventory_json
 from ..results.rowformat import dump, read_own
-from .rotation_list import Redactor
+from .scan import Redactor
 
 # Fields with a fixed vocabulary, and the ids that rows are joined by.
 _NEVER_SECRET = {"timestamp_utc", "time_basis", "event_id", "turn_type", "action", "sha256", "tool_use_id"}

@@ -6,8 +6,8 @@ import re
 from typing import Callable, Dict, Iterable, Iterator, List, NamedTuple, Optional, Pattern, Set, Tuple
 from urllib.parse import quote, unquote
 
-from .context import in_context
-from .tokens import Secret, key_lines, private_keys, tokens
+from .by_context import in_context
+from .by_shape import Secret, key_lines, private_keys, tokens
 
 _MARKER = re.compile(r"\[REDACTED:([a-z0-9_]{1,40}):([0-9a-f]{12})\]")
 _KEY_WORDS = re.compile(rb"P(?:RIVATE KEY|rivate-Lines)")

@@ -4,10 +4,10 @@ import re
 from typing import Dict, List, NamedTuple, Optional, Sequence, Tuple
 
 from . import paths
-from .code import calls_in
+from .command import Command, Value, sources_of, value
 from .dialects import POSIX, POWERSHELL, Dialect, guess_dialect
-from .model import Command, Value, sources_of, value
-from .output import known_output
+from .inline_code import calls_in
+from .known_output import known_output
 from .syntax import (
     MAX_DEPTH,
     Nested,

@@ -1,14 +1,13 @@
 """Whom a command talks to, and what it fetches and sends."""
 
-import functools
 import posixpath
 import re
-from typing import Any, Callable, Dict, List, NamedTuple, Optional, Sequence, Tuple
+from typing import Callable, Dict, List, NamedTuple, Optional, Sequence, Tuple
 
 from . import paths
-from .files import copy_ends
+from .command import Command, Options
+from .file_uses import copy_ends
 from .interpret import commands_in
-from .model import Command, Options
 from .wrappers import SSH_VALUED
 
 
@@ -43,7 +42,8 @@ def transfer(command: Command) -> Optional[Transfer]:
     for file in sent + command.inputs:
         socket = _SOCKET_FILE.match(file)
         if socket:
-            return Transfer("socket", socket.group(1), ["-"] * (file in sent), command.args, fetches=file not in sent)
+            is_sent = file in sent
+            return Transfer("socket", socket.group(1), ["-"] if is_sent else [], command.args, fetches=not is_sent)
     handler = _HANDLERS.get(command.name)
     return handler(command) if handler else None
 
@@ -70,13 +70,13 @@ def _curl(command: Command) -> Optional[Transfer]:
     files = _fields([text for text in data if text.startswith("@") or text in forms]) + options.values(
         "-T --upload-file"
     )
-    saves = options.values("-o --output") + [_file_name(url)] * options.has("-O --remote-name")
+    saves = options.values("-o --output") + ([_file_name(url)] if options.has("-O --remote-name") else [])
     texts = [url, *data, *_without_sign_in(options.values("-H --header -A -b"))]
     return Transfer("http", url, files, texts, [name for name in saves if name != "-"], True)
 
 
 def _without_sign_in(headers: Sequence[str]) -> List[str]:
-    """A header that signs in is where a secret belongs."""
+    """Leaves out authentication headers: a secret in one of those is not a leak."""
     return [header for header in headers if not re.match(r"(?i)[\w-]{0,30}(?:auth|token|key)", header)]
 
 
@@ -97,7 +97,7 @@ def _httpie(command: Command) -> Optional[Transfer]:
 def _web_request(command: Command) -> Optional[Transfer]:
     options = command.options(_WEB_VALUED)
     url = _address(options.values("-uri") + options.operands)
-    files = options.values("-infile") + ["-"] * options.has("-method")
+    files = options.values("-infile") + (["-"] if options.has("-method") else [])
     return Transfer("http", url, files, [url, *options.values("-body -form")], options.values("-o -outfile"), True)
 
 
@@ -200,7 +200,7 @@ def _forge(command: Command) -> Optional[Transfer]:
         fields = options.values("-f -F --field")
         files = _fields(fields) + options.values("--input")
         channel = "forge" if re.search(r"/(?:issues|pulls)\b", "".join(words[1:2])) and files else "http"
-        return Transfer(channel, "api.github.com" * bool(fields or files), files, ["", *fields], fetches=True)
+        return Transfer(channel, "api.github.com" if fields or files else "", files, ["", *fields], fetches=True)
     if words[:1] not in (["issue"], ["pr"]):
         return None
     if words[1:2] in (["view"], ["list"], ["diff"]):
@@ -266,19 +266,8 @@ _HANDLERS: Dict[str, Callable[[Command], Optional[Transfer]]] = {
 }
 
 
-def hosts(row: Dict[str, Any]) -> List[str]:
-    """The hosts that a call addresses. A URL that is only quoted, or lies in a here-document, is not among them."""
-    target = row["target"]
-    if row["action"] == "shell":
-        return list((_hosts if len(target) > 2000 else _cached_hosts)(target))
-    urls = target.splitlines() if row["action"] == "web" else []
-    return sorted({paths.host_of(url) for url in urls if paths.is_url(url)} - {""})
-
-
-def _hosts(line: str) -> Tuple[str, ...]:
+def hosts_in(line: str) -> Tuple[str, ...]:
+    """The hosts that a line addresses. A URL that is only quoted, or lies in a here-document, is not among them."""
     transfers = filter(None, map(transfer, commands_in(line).commands))
     found = {paths.host_of(each.address) for each in transfers if each.channel != "mail"}
     return tuple(sorted(host for host in found if host and "$" not in host))
-
-
-_cached_hosts = functools.lru_cache(maxsize=4096)(_hosts)

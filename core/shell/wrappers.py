@@ -3,9 +3,9 @@
 import re
 from typing import Callable, Dict, List, NamedTuple, Optional, Sequence, Tuple
 
+from .command import Command, Options, sources_of, value
 from .dialects import CMD, POSIX, POWERSHELL, Dialect
-from .model import Command, Options, sources_of, value
-from .output import decode_base64
+from .known_output import decode_base64
 
 
 class Inner(NamedTuple):

@@ -5,11 +5,13 @@ import re
 from pathlib import Path
 
 from doubleagent.core.findings import findings_file
+from doubleagent.core.findings.judge_rows import Analysis
+from doubleagent.core.findings.rules import load_rules
 
 LABELLED = Path(__file__).parent / "labelled"
 PROJECT = "/home/dana/app"
 WINDOWS_PROJECT = "C:\\Users\\dana\\app"
-built_in_rules = functools.lru_cache(maxsize=None)(findings_file.load_rules)
+built_in_rules = functools.lru_cache(maxsize=None)(load_rules)
 
 
 class Rows(list):
@@ -36,7 +38,7 @@ class Rows(list):
         return self.call("shell", command, outcome, **fields)
 
     def analysis(self, rules=None, redact=False):
-        analysis = findings_file.Analysis(rules or built_in_rules(), redact)
+        analysis = Analysis(rules or built_in_rules(), redact)
         for row in self:
             analysis.feed(row)
         return analysis

@@ -9,8 +9,7 @@ from xml.etree import ElementTree
 
 import pytest
 from doubleagent.core.errors import Fatal
-from doubleagent.core.exports import columns, text_formats
-from doubleagent.core.exports import export as exports
+from doubleagent.core.exports import columns, export, text_formats
 from doubleagent.core.results import rowformat
 
 import made_up
@@ -52,30 +51,30 @@ def test_the_columns_are_the_fields_of_a_row():
 
 
 def test_every_format_is_the_same_on_each_run(folder):
-    def export():
-        exports.write(str(folder), exports.FORMATS)
-        return {path.name: path.read_bytes() for path in folder.iterdir() if path.name in exports.FORMATS.values()}
+    def exported():
+        export.write(str(folder), export.FORMATS)
+        return {path.name: path.read_bytes() for path in folder.iterdir() if path.name in export.FORMATS.values()}
 
-    first = export()
-    assert sorted(first) == sorted(exports.FORMATS.values())
-    assert export() == first
+    first = exported()
+    assert sorted(first) == sorted(export.FORMATS.values())
+    assert exported() == first
     assert len(list(folder.iterdir())) == 3 + len(first)
 
 
 @pytest.mark.posix("permission bits")
 def test_every_format_is_private(folder):
-    exports.write(str(folder), exports.FORMATS)
-    assert {(folder / name).stat().st_mode & 0o777 for name in exports.FORMATS.values()} == {0o600}
+    export.write(str(folder), export.FORMATS)
+    assert {(folder / name).stat().st_mode & 0o777 for name in export.FORMATS.values()} == {0o600}
 
 
 def test_an_empty_timeline(tmp_path):
-    assert exports.write(str(made_up.write_timeline(tmp_path, [])), exports.FORMATS) == []
+    assert export.write(str(made_up.write_timeline(tmp_path, [])), export.FORMATS) == []
     assert (tmp_path / "timeline.csv").read_bytes().startswith(b"\xef\xbb\xbftimestamp_utc,")
     assert query(tmp_path, "SELECT count(*) FROM calls") == [(0,)]
 
 
 def test_csv_keeps_every_row_and_reports_a_cut(folder, rows):
-    (note,) = exports.write(str(folder), ["csv"])
+    (note,) = export.write(str(folder), ["csv"])
     found = read_csv(folder / "timeline.csv")
     assert [each["event_id"] for each in found] == [each["event_id"] for each in rows]
     assert note.startswith("timeline.csv: 1 row cut to 32,767 characters")
@@ -87,7 +86,7 @@ def test_csv_keeps_every_row_and_reports_a_cut(folder, rows):
 @pytest.mark.parametrize("count, lengths", [(3, [3]), (4, [3, 1]), (6, [3, 3]), (7, [3, 3, 1])])
 def test_csv_continues_in_more_files_past_a_worksheet(tmp_path, monkeypatch, count, lengths):
     monkeypatch.setattr(text_formats, "CSV_ROWS", 3)
-    notes = exports.write(str(made_up.write_timeline(tmp_path, [row(text=str(n)) for n in range(count)])), ["csv"])
+    notes = export.write(str(made_up.write_timeline(tmp_path, [row(text=str(n)) for n in range(count)])), ["csv"])
     names = ["timeline.csv", "timeline-2.csv", "timeline-3.csv"][: len(lengths)]
     parts = [read_csv(tmp_path / name) for name in names]
     assert sorted(path.name for path in tmp_path.glob("*.csv")) == sorted(names)
@@ -98,7 +97,7 @@ def test_csv_continues_in_more_files_past_a_worksheet(tmp_path, monkeypatch, cou
 
 @pytest.mark.posix("LibreOffice for Linux")
 def test_libreoffice_reads_every_row_and_no_formula(folder, rows, tmp_path):
-    exports.write(str(folder), ["csv"])
+    export.write(str(folder), ["csv"])
     support.write(tmp_path / "unguarded.csv", "a\r\n=1+1\r\n")
     command = [support.need("soffice"), f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}", "--headless"]
     command += ["--infilter=CSV:44,34,76", "--convert-to", "ods", "--outdir", str(tmp_path)]
@@ -116,7 +115,7 @@ def test_libreoffice_reads_every_row_and_no_formula(folder, rows, tmp_path):
 
 
 def test_timesketch_has_its_fields_on_every_row(folder, rows):
-    notes = exports.write(str(folder), ["timesketch"])
+    notes = export.write(str(folder), ["timesketch"])
     events = support.read_jsonl(folder / "timesketch.jsonl")
     assert [event["event_id"] for event in events] == [each["event_id"] for each in rows]
     assert all(event["message"] and event["timestamp_desc"] for event in events)
@@ -137,13 +136,13 @@ def test_timesketch_has_its_fields_on_every_row(folder, rows):
 
 def test_an_impossible_date_counts_as_none(tmp_path):
     made_up.write_timeline(tmp_path, [row(timestamp_utc="2026-13-45T00:00:00.000Z")])
-    assert len(exports.write(str(tmp_path), ["timesketch", "bodyfile"])) == 2
+    assert len(export.write(str(tmp_path), ["timesketch", "bodyfile"])) == 2
     assert support.read_jsonl(tmp_path / "timesketch.jsonl")[0]["datetime"].startswith("1970-01-01")
 
 
 @pytest.mark.posix("mactime")
 def test_mactime_reads_every_row_in_order(folder, rows):
-    (note,) = exports.write(str(folder), ["bodyfile"])
+    (note,) = export.write(str(folder), ["bodyfile"])
     command = [support.need("mactime"), "-b", str(folder / "timeline.body"), "-d", "-y", "-z", "UTC"]
     lines = subprocess.check_output(command).decode("utf-8").split("\n")[1:-1]
     expected = [rows[0], rows[-1], *rows[1:-1]]
@@ -157,7 +156,7 @@ def test_mactime_reads_every_row_in_order(folder, rows):
 
 
 def test_sqlite_holds_whole_rows_and_searches_past_a_nul(folder, rows):
-    exports.write(str(folder), ["sqlite"])
+    export.write(str(folder), ["sqlite"])
     assert query(folder, "SELECT line, event_id FROM events") == [(n, r["event_id"]) for n, r in enumerate(rows, 1)]
     assert query(folder, "SELECT max(length(text)), min(exit_code) FROM events") == [(40000, -9)]
     assert query(folder, "SELECT count(*) FROM events WHERE text LIKE 'nul%after'") == [(1,)]
@@ -174,7 +173,7 @@ def test_sqlite_holds_whole_rows_and_searches_past_a_nul(folder, rows):
     ],
 )
 def test_sqlite_answers_common_questions_from_an_index(folder, sql):
-    exports.write(str(folder), ["sqlite"])
+    export.write(str(folder), ["sqlite"])
     plan = " ".join(step[-1] for step in query(folder, "EXPLAIN QUERY PLAN " + sql))
     assert "USING INDEX" in plan
     assert "SCAN" not in plan
@@ -184,7 +183,7 @@ def test_sqlite_joins_each_call_to_its_own_result(tmp_path):
     mine, copied = call("shell", "mine", "for alice"), call("shell", "copied", "for bob", user="bob", exit_code=2**70)
     unanswered = call("shell", "unanswered")[0]
     made_up.write_timeline(tmp_path, [unanswered, mine[0], *copied, mine[1], *call("shell", "again", outcome="denied")])
-    exports.write(str(tmp_path), ["sqlite"])
+    export.write(str(tmp_path), ["sqlite"])
     assert query(tmp_path, "SELECT target, outcome, output FROM calls ORDER BY line") == [
         ("unanswered", "", None),
         ("mine", "ok", "for alice"),
@@ -195,12 +194,12 @@ def test_sqlite_joins_each_call_to_its_own_result(tmp_path):
 
 def test_sqlite_holds_the_findings_when_there_are_some(folder):
     support.write_jsonl(folder / "findings.jsonl", [{"rule": "r", "severity": "high", "events": ["e1"]}])
-    exports.write(str(folder), ["sqlite"])
+    export.write(str(folder), ["sqlite"])
     assert query(folder, "SELECT rule, severity, events FROM findings") == [("r", "high", '["e1"]')]
 
 
 def test_a_python_without_sqlite_says_so(monkeypatch):
     monkeypatch.setitem(sys.modules, "sqlite3", None)
-    exports.check(["csv"])
+    export.check(["csv"])
     with pytest.raises(Fatal, match="built with the sqlite3 module"):
-        exports.check(["csv", "sqlite"])
+        export.check(["csv", "sqlite"])

@@ -5,8 +5,8 @@ import re
 
 import pytest
 from doubleagent.core.errors import Fatal
-from doubleagent.core.findings import findings_file, patterns
-from doubleagent.core.findings import rules as findings_rules
+from doubleagent.core.findings import safe_regex
+from doubleagent.core.findings.rules import BUILT_IN, CATEGORIES, KINDS, Rules, load_rules
 from findings_support import Rows, built_in_rules
 
 import support
@@ -23,18 +23,18 @@ RULE = {
 
 
 def load(tmp_path, document):
-    return findings_file.load_rules([str(support.write(tmp_path / "team.json", document))])
+    return load_rules([str(support.write(tmp_path / "team.json", document))])
 
 
 def test_the_built_in_rules_pass_the_checks_and_cover_every_category():
-    rules = findings_rules.Rules()
-    rules.add_file(findings_rules.BUILT_IN)
-    assert {rule.category for rule in rules.rules.values()} == set(findings_rules.CATEGORIES)
+    rules = Rules()
+    rules.add_file(BUILT_IN)
+    assert {rule.category for rule in rules.rules.values()} == set(CATEGORIES)
 
 
 def test_the_docs_name_every_rule_and_kind_of_fact():
     page = (support.ROOT / "docs" / "findings.md").read_text(encoding="utf-8")
-    assert [name for name in [*built_in_rules().rules, *findings_rules.KINDS] if f"`{name}`" not in page] == []
+    assert [name for name in [*built_in_rules().rules, *KINDS] if f"`{name}`" not in page] == []
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -115,7 +115,7 @@ def test_a_bad_file_stops_the_report_before_any_work(tmp_path):
 )
 def test_slow_patterns_are_refused(pattern):
     with pytest.raises(ValueError, match="backtrack"):
-        patterns.check(pattern)
+        safe_regex.check(pattern)
 
 
 @pytest.mark.parametrize(
@@ -128,5 +128,5 @@ def test_ordinary_patterns_are_accepted(tmp_path, pattern):
 @pytest.mark.parametrize("at", [0, 995, 1994, 1997, 2000, 4500])
 def test_the_edge_of_a_window_neither_hides_nor_makes_a_match(at):
     text = "." * at + "needle" + "." * 3000
-    assert patterns.search(re.compile("needle"), text).start() == at
-    assert patterns.search(re.compile(r"needle$|nee\b"), text) is None
+    assert safe_regex.search(re.compile("needle"), text).start() == at
+    assert safe_regex.search(re.compile(r"needle$|nee\b"), text) is None

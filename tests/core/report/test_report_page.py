@@ -4,7 +4,7 @@ import base64
 import subprocess
 
 import pytest
-from doubleagent.core.report import row_choice, summary
+from doubleagent.core.report import page_summary, row_choice
 
 import made_up
 import support
@@ -401,7 +401,7 @@ def test_cut_text_is_marked_and_cited_rows_keep_more(show, monkeypatch):
 
 
 def test_a_session_past_the_list_is_not_called_unrecorded(show, monkeypatch):
-    monkeypatch.setattr(summary, "LIST_ITEMS", 1)
+    monkeypatch.setattr(page_summary, "LIST_ITEMS", 1)
     page = show([row(session_id=name) for name in "ab"], started=dict.fromkeys("ab", "headless"))
     assert "Sessions: 1 headless, 1 not in this page." in page.text()
     page.go("coverage")
@@ -411,7 +411,7 @@ def test_a_session_past_the_list_is_not_called_unrecorded(show, monkeypatch):
 def test_past_its_limits_the_page_says_what_is_missing(show, monkeypatch):
     monkeypatch.setattr(row_choice, "NEWEST_ROWS", 10)
     monkeypatch.setattr(row_choice, "FINDING_SESSION_ROWS", 5)
-    monkeypatch.setattr(summary, "LIST_ITEMS", 1)
+    monkeypatch.setattr(page_summary, "LIST_ITEMS", 1)
     rows = [row(text=f"prompt {number}", time_basis="assumed_utc") for number in range(50)]
     page = show(rows, lambda: [finding([rows[1]], severity="low"), finding([rows[3]])])
     assert "leaves out 39 older rows of 50" in page.text("#banners")

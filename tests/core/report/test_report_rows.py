@@ -4,8 +4,7 @@ import json
 import re
 
 import pytest
-from doubleagent.core.report import blocks as report_blocks
-from doubleagent.core.report import row_choice
+from doubleagent.core.report import data_blocks, row_choice
 
 import made_up
 from made_up import call, finding, row
@@ -15,7 +14,7 @@ from made_up import call, finding, row
 def carried(tmp_path, monkeypatch):
     """The lines of the timeline that the page holds when it has room for only two newest rows."""
     monkeypatch.setattr(row_choice, "NEWEST_ROWS", 2)
-    monkeypatch.setattr(report_blocks, "_BLOCK_ROWS", 3)
+    monkeypatch.setattr(data_blocks, "_BLOCK_ROWS", 3)
 
     def build(older, findings=lambda: ()):
         made_up.write_timeline(tmp_path, [*older, row(session_id="new"), row(session_id="new")])

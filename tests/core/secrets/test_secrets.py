@@ -9,7 +9,7 @@ import string
 
 import pytest
 from doubleagent.core.secrets import rotation_list
-from doubleagent.core.secrets.scan import scan
+from doubleagent.core.secrets.scan import Redactor, mask_text, redact, scan
 from findings_support import Rows
 
 
@@ -109,10 +109,10 @@ def test_a_value_is_found_by_its_surroundings(template, value):
     text = template.format(value)
     arguments = json.dumps({"content": text})
     assert [[each for _, each in found(form)] for form in (text, arguments)] == [[value], [value]]
-    redacted = rotation_list.redact(text)
-    assert value not in redacted + rotation_list.mask_text(text)
-    assert rotation_list.redact(redacted) == redacted
-    assert json.loads(rotation_list.redact(arguments)) == {"content": redacted}
+    redacted = redact(text)
+    assert value not in redacted + mask_text(text)
+    assert redact(redacted) == redacted
+    assert json.loads(redact(arguments)) == {"content": redacted}
 
 
 @pytest.mark.parametrize(
@@ -171,36 +171,33 @@ def test_a_private_key_has_one_fingerprint_however_it_is_shown():
     numbered = "\n".join(f"{number:6}\t{line}" for number, line in enumerate(KEY.split("\n"), 1))
     forms = [KEY, json.dumps(KEY), json.dumps(json.dumps(KEY)), numbered, KEY.replace("\n", "\r\n+")]
     assert len({tuple(found(form)) for form in forms}) == 1
-    assert not any(line[:20] in rotation_list.redact(form) for form in forms for line in [*KEY_LINES, "AbC="])
+    assert not any(line[:20] in redact(form) for form in forms for line in [*KEY_LINES, "AbC="])
 
 
 def test_a_key_that_is_cut_short_is_redacted_and_what_follows_is_kept():
-    redacted = rotation_list.redact("\n".join([HEADER, *KEY_LINES[:2], "[output cut]"]))
+    redacted = redact("\n".join([HEADER, *KEY_LINES[:2], "[output cut]"]))
     assert redacted.startswith("[REDACTED:private_key:") and redacted.endswith("]\n[output cut]")
 
 
 def test_the_fingerprint_is_the_start_of_the_sha256():
-    assert (
-        rotation_list.redact(f"a {GITHUB}")
-        == f"a [REDACTED:github_token:{hashlib.sha256(GITHUB.encode()).hexdigest()[:12]}]"
-    )
+    assert redact(f"a {GITHUB}") == f"a [REDACTED:github_token:{hashlib.sha256(GITHUB.encode()).hexdigest()[:12]}]"
 
 
 @pytest.mark.parametrize("others", [0, 100])
 def test_a_value_learnt_once_is_redacted_where_it_stands_bare(others):
-    redactor = rotation_list.Redactor()
+    redactor = Redactor()
     for text in [f"password={PASSWORD}", "DB_PASS=sunflowers", *(f"token={noise(30 + n)}" for n in range(others))]:
         redactor.learn(text)
     redacted = redactor.redact(f"I tried\\n{PASSWORD} on sunflowers")
-    assert redacted == "I tried\\n" + rotation_list.redact(f"password={PASSWORD}")[9:] + " on sunflowers"
+    assert redacted == "I tried\\n" + redact(f"password={PASSWORD}")[9:] + " on sunflowers"
     assert redactor.redact(redacted) == redacted
 
 
 def listed(tmp_path, rows):
-    ledger = rotation_list.Ledger()
+    secrets = rotation_list.RotationList()
     for row in rows:
-        ledger.feed(row)
-    count = ledger.write(str(tmp_path / "s.csv"))
+        secrets.feed(row)
+    count = secrets.write(str(tmp_path / "s.csv"))
     with (tmp_path / "s.csv").open(encoding="utf-8", newline="") as file:
         table = list(csv.DictReader(file))
     assert count == len(table)
@@ -222,19 +219,19 @@ def test_one_row_for_each_secret_with_who_saw_it(tmp_path):
 
 
 def test_a_redacted_timeline_gives_the_same_table_without_characters(tmp_path):
-    redacted = [{name: rotation_list.redact(text) for name, text in row.items()} for row in sightings()]
+    redacted = [{name: redact(text) for name, text in row.items()} for row in sightings()]
     assert listed(tmp_path, redacted) == [{**row, "masked": ""} for row in listed(tmp_path, sightings())]
 
 
 def test_the_file_name_that_grep_puts_before_a_keys_lines_is_no_secret():
     path = "/Users/Dana/Projects/app/deploy"
-    redactor = rotation_list.Redactor()
+    redactor = Redactor()
     redactor.learn("\n".join(f"{path}:{line}" for line in KEY.split("\n")))
     assert redactor.redact(f"{path} {KEY_LINES[1]}").startswith(f"{path} [REDACTED:")
 
 
 def test_the_end_of_a_key_is_a_secret_without_its_header():
-    redacted = rotation_list.redact("\n".join(["==> k <==", *KEY_LINES[2:], "AbC=", FOOTER, "done"]))
+    redacted = redact("\n".join(["==> k <==", *KEY_LINES[2:], "AbC=", FOOTER, "done"]))
     assert redacted.startswith("==> k <==\n[REDACTED:private_key:") and redacted.endswith("]\ndone")
 
 
@@ -247,7 +244,7 @@ def test_the_end_of_a_key_is_a_secret_without_its_header():
     ],
 )
 def test_a_keys_line_or_another_spelling_is_redacted_but_not_listed_again(tmp_path, source, piece):
-    redactor = rotation_list.Redactor()
+    redactor = Redactor()
     redactor.learn(source)
     alone = redactor.redact(f"saw {piece} here")
     assert alone.startswith("saw [REDACTED:part_of_secret:") and alone.endswith("] here")

@@ -4,10 +4,10 @@ import base64
 import random
 
 import pytest
-from doubleagent.core.findings.command_lines import judge_command
-from doubleagent.core.shell.files import uses
+from doubleagent.core.findings.annotations import hosts
+from doubleagent.core.findings.judge_command import judge_command
+from doubleagent.core.shell.file_uses import uses
 from doubleagent.core.shell.interpret import commands_in
-from doubleagent.core.shell.network import hosts
 from findings_support import built_in_rules, labelled
 
 

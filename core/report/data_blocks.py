@@ -1,13 +1,11 @@
 """How data travels inside report.html: JSON in script elements that the browser never runs."""
 
-import functools
 import json
 import operator
 from typing import Any, BinaryIO, Dict, List, Tuple
 
-from ..exports.columns import Row
-from ..secrets import rotation_list
-from ..shell import network
+from ..findings import annotations
+from ..results.saved_rows import Row
 
 # Rows repeat a few combinations of these values, so a block lists each combination once. assets/data.js reads it.
 PLACE = ("host", "user", "agent", "session_id", "parent_session_id", "project_path", "git_branch", "source_file")
@@ -18,19 +16,12 @@ _own = operator.itemgetter("timestamp_utc", "event_id", "tool_use_id", "exit_cod
 FAVOUR = 4  # prompts and targets say what was asked and done, so they get this many times the room of other text
 _BLOCK_ROWS = 2000
 _BLOCK_CHARACTERS = 100000  # small enough to be encoded within the processor's cache
-_mask_short = functools.lru_cache(maxsize=4096)(rotation_list.mask_text)  # commands and paths repeat
 
 
 def element(name: str, value: Any) -> bytes:
     """A JSON value as inert markup. With no `<` in it, no text can close the element or open a comment."""
     data = json.dumps(value, separators=(",", ":"), check_circular=False).encode("ascii").replace(b"<", b"\\u003c")
     return b'<script type="application/json" data-name="%s">%s</script>\n' % (name.encode("ascii"), data)
-
-
-def _masked(target: str) -> str:
-    """What lists show in place of a target that holds a secret, or nothing if it holds none."""
-    masked = (_mask_short if len(target) < 300 else rotation_list.mask_text)(target)
-    return "" if masked == target else masked
 
 
 def _cut(text: str, room: int) -> Any:
@@ -41,7 +32,7 @@ def _cut(text: str, room: int) -> Any:
     return [text[: room - tail], len(text) - room, text[len(text) - tail :]]
 
 
-class RowWriter:
+class BlockWriter:
     """Writes rows in blocks, each complete in itself, so that memory does not grow with the timeline."""
 
     def __init__(self, file: BinaryIO) -> None:
@@ -59,7 +50,8 @@ class RowWriter:
         shown = _cut(text, wide if turn == "user" else room) if is_long else text
         packed = [line, place, kind, *_own(row), target and _cut(target, wide), shown]
         if target or turn == "tool_use":
-            packed += [network.hosts(row) if turn == "tool_use" else [], _cut(_masked(target), wide)]
+            hosts = annotations.hosts(row) if turn == "tool_use" else []
+            packed += [hosts, _cut(annotations.masked_target(row), wide)]
         self._rows.append(packed)
         self._characters += room if is_long else len(text)
         if len(self._rows) >= _BLOCK_ROWS or self._characters >= _BLOCK_CHARACTERS:

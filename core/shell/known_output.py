@@ -5,7 +5,7 @@ import binascii
 import re
 from typing import Optional
 
-from .model import Command
+from .command import Command
 from .syntax import unescape
 
 _SED_ADDS = re.compile(
@@ -35,7 +35,8 @@ def added_text(command: Command) -> str:
         return known or "\n"
     if command.name in ("set-content", "add-content") and not command.piped:
         options = command.options("-path -literalpath -value -encoding")
-        return "\n".join(options.values("-value") or options.operands[not options.has("-path -literalpath") :])
+        after_path = options.operands if options.has("-path -literalpath") else options.operands[1:]
+        return "\n".join(options.values("-value") or after_path)
     while command.name in ("tee", "sponge", "set-content", "out-file") and command.piped:
         command = command.piped[-1]
     if command.name in ("sed", "perl"):

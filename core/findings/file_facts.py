@@ -22,7 +22,7 @@ _DISPOSABLE = re.compile(
 
 
 def file_facts(verb: str, path: str, project: str, content: str = "", program: str = "") -> List[Fact]:
-    """`verb` is one of `commands_files.Use`'s, or `masked`. Both paths are resolved; `project` may be empty."""
+    """`verb` is one of `shell.file_uses.Use`'s, or `masked`. Both paths are resolved; `project` may be empty."""
     if verb in ("read", "copy"):
         return [Fact(verb, path, "project" if _belongs_to_project(path, project) else "outside", program)]
     if verb in ("masked", "beside"):

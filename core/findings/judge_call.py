@@ -7,9 +7,9 @@ import shlex
 from typing import Dict, List, Tuple
 
 from ..shell import paths
-from . import arguments
-from .command_lines import LONGEST_SCRIPT, Load, Verdict, judge_command
-from .files import file_facts
+from . import call_arguments
+from .file_facts import file_facts
+from .judge_command import LONGEST_SCRIPT, Load, Verdict, judge_command
 from .rules import Fact, Rules, without_fallbacks
 
 _CACHED_VERDICTS, _LONGEST_CACHED = 4096, 2000
@@ -36,7 +36,7 @@ _MCP_SENDS = re.compile(
 )
 
 
-class Calls:
+class CallJudge:
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
         self._verdicts: Dict[Tuple[str, str, str, str], Verdict] = {}
@@ -52,9 +52,10 @@ class Calls:
             return self._search(target, project, text, tool)
         if action == "code":
             # The target may be only the start of the program, or the name of its language.
-            target = max([target, *(given for _, given in arguments.strings(arguments.decoded(text) or text))], key=len)
+            arguments = call_arguments.strings(call_arguments.decoded(text) or text)
+            target = max([target, *(given for _, given in arguments)], key=len)
             action = "shell" if _SHELL_CODE.search(text) else action
-        key = (action, target, project, arguments.working_directory(text) if action == "shell" else "")
+        key = (action, target, project, call_arguments.working_directory(text) if action == "shell" else "")
         verdict = self._verdicts.get(key) or self._fresh(*key)
         if len(target) <= _LONGEST_CACHED:
             if len(self._verdicts) >= _CACHED_VERDICTS:
@@ -83,10 +84,10 @@ class Calls:
 
     def _mcp(self, target: str, project: str, text: str) -> Verdict:
         """A server's tool is judged as the built-in one that its name and arguments show it to be."""
-        tool, given = target.rpartition("/")[2], arguments.decoded(text)
+        tool, given = target.rpartition("/")[2], call_arguments.decoded(text)
         is_hosted = any(key in given for key in _HOSTED_KEYS)
         for action, names, keys in _MCP_TOOLS:
-            found = [value for key, value in arguments.strings(given) if key in keys] if names.search(tool) else []
+            found = [value for key, value in call_arguments.strings(given) if key in keys] if names.search(tool) else []
             if found and not (is_hosted and "path" in keys):
                 own = " ".join(map(shlex.quote, found)) if action == "shell" and len(found) > 1 else "\n".join(found)
                 verdict = copy.copy(self.judge(action, own, project, text, tool))
@@ -101,18 +102,20 @@ class Calls:
 
     def _search(self, target: str, project: str, text: str, tool: str) -> Verdict:
         """A search tool is judged as the `find` or `grep` that would do the same."""
-        search = arguments.search(text)
+        search = call_arguments.search(text)
         finds_names = bool(_FINDS_NAMES.search(tool)) or not search.wanted
+        globs = search.names + search.wanted if finds_names else search.names
         lines, files = [], []
         for given in search.places or [""]:
-            for glob in search.names + search.wanted * finds_names or [""]:
+            for glob in globs or [""]:
                 place, name = _start_of(glob, re.sub("^file://", "", given), project)
                 if finds_names:
                     lines.append(["find", place, "-name", name])
                     continue
                 files.append(f"{place}/{name}" if name else place)
                 lines.append(["grep", "-rl", *(f"-e{wanted}" for wanted in search.wanted), place, name])
-                lines += [["cat", files[-1]]] * (search.mode == "content")
+                if search.mode == "content":
+                    lines.append(["cat", files[-1]])
         verdict = copy.copy(self.judge("shell", "\n".join(_quoted(line) for line in lines[:20]), project))
         # Without a mode, some tools show the lines and others only the file's name.
         facts = [Fact("search", target), *(Fact("operand", path, "search") for path in files if not search.mode)]
@@ -125,9 +128,9 @@ class Calls:
         resolved = [paths.resolve(name, base) for name in names]
         # Most writes are of source files, which no rule asks about: their arguments need not be decoded.
         if "*** Delete" in text or any(map(self._is_watched, resolved)):
-            files = arguments.written(text)
+            files = call_arguments.written(text)
             for name, path in zip(names, resolved):
-                content = arguments.written_to(files, name)
+                content = call_arguments.written_to(files, name)
                 self._file(verdict, "delete" if content.is_deleted else "write", path, base, content.text)
         for name, path in zip(names, resolved):
             is_script = len(text) <= LONGEST_SCRIPT and (_SCRIPT_NAME.search(path) or "#!/" in text)
@@ -149,7 +152,7 @@ class Calls:
         """What running a file does, given what the call that wrote it left there."""
         content = load.get("script", "")
         if "arguments" in load:
-            written = arguments.written_to(arguments.written(load["arguments"]), load["name"])
+            written = call_arguments.written_to(call_arguments.written(load["arguments"]), load["name"])
             content = written.text if written.is_whole else ""
         is_code = path.endswith(_CODE_NAME) or _CODE_SHEBANG.match(content)
         return self.judge("code" if is_code else "shell", content, project)

@@ -2,16 +2,16 @@
 
 import collections
 import re
-from typing import List, NamedTuple, Optional, Sequence, Tuple
+from typing import List, NamedTuple, Optional, Sequence
 
-from ..secrets import rotation_list
-from ..secrets.rotation_list import Row, session_of
-from ..secrets.scan import Sighting
+from ..results.saved_rows import Row, SessionKey, session_of
+from ..secrets.rotation_list import RotationList
+from ..secrets.scan import Sighting, mask_text, redact
 from ..shell import paths
-from .calls import Calls
-from .fold import Event, Folder, made_visible
+from .grouping import CitedRow, FindingGroups, made_visible
+from .judge_call import CallJudge
+from .judge_session import Call, SessionMemory
 from .rules import Fact, Hit, Rules, without_fallbacks
-from .session import Call, Session
 
 _MAX_SESSIONS = 2000  # held at once; rows come in time order, so the one longest silent has ended
 _MAX_WAITING = 256  # calls of one session that have no result yet
@@ -22,25 +22,25 @@ _CONFIGURED_COMMANDS = ("mcp_server", "hook", "schedule")
 
 
 class Result(NamedTuple):
-    ledger: rotation_list.Ledger
-    folder: Folder
+    secrets: RotationList
+    groups: FindingGroups
     is_redacted: bool
 
 
 class Analysis:
     """Give it a timeline's rows in order with `feed`, then take its `result`."""
 
-    def __init__(self, rules: Rules, redact: bool = False, calls: Optional[Calls] = None) -> None:
-        """`calls` brings the verdicts that an earlier analysis by these rules has remembered."""
-        self.ledger = rotation_list.Ledger()
-        self._rules, self._redact = rules, redact
-        self._hide = rotation_list.redact if redact else rotation_list.mask_text
-        self._calls = calls or Calls(rules)
-        self._folder = Folder(self._hide)
-        self._sessions: collections.OrderedDict[Tuple[str, ...], Session] = collections.OrderedDict()
+    def __init__(self, rules: Rules, is_redacted: bool = False, judge: Optional[CallJudge] = None) -> None:
+        """A `judge` that is passed in brings the verdicts that it has cached."""
+        self.secrets = RotationList()
+        self._rules, self._is_redacted = rules, is_redacted
+        self._hide = redact if is_redacted else mask_text
+        self._judge = judge or CallJudge(rules)
+        self._groups = FindingGroups(self._hide)
+        self._sessions: collections.OrderedDict[SessionKey, SessionMemory] = collections.OrderedDict()
 
     def feed(self, row: Row) -> None:
-        seen = self.ledger.feed(row)
+        seen = self.secrets.feed(row)
         turn = row["turn_type"]
         if turn == "tool_use":
             self._call(row)
@@ -52,19 +52,19 @@ class Analysis:
             self._system(row)
         for sighting in seen:
             subject = f"{sighting.kind} {sighting.fingerprint}"
-            masked = "" if self._redact else sighting.masked
+            masked = "" if self._is_redacted else sighting.masked
             excerpt = f"{sighting.kind} {masked or '(redacted)'}, fingerprint {sighting.fingerprint}, in a {turn} row"
             self._note(row, Fact("secret", subject, turn), excerpt)
 
-    def _session(self, key: Tuple[str, ...]) -> Session:
+    def _session(self, key: SessionKey) -> SessionMemory:
         if key in self._sessions:
             self._sessions.move_to_end(key)
             return self._sessions[key]
         if len(self._sessions) >= _MAX_SESSIONS:
             self._close(self._sessions.popitem(last=False)[1])
-        return self._sessions.setdefault(key, Session())
+        return self._sessions.setdefault(key, SessionMemory())
 
-    def _close(self, session: Session) -> None:
+    def _close(self, session: SessionMemory) -> None:
         for call in session.waiting.values():
             self._settle(call)
         session.waiting.clear()
@@ -72,11 +72,11 @@ class Analysis:
     def _call(self, row: Row) -> None:
         event, project = _event(row, is_call=True), row["project_path"]
         session = self._session(event.session)
-        verdict = self._calls.judge(row["action"], row["target"], project, row["text"], row["tool_name"])
+        verdict = self._judge.judge(row["action"], row["target"], project, row["text"], row["tool_name"])
         call = Call(event, row["target"] or row["text"], row["outcome"])
         call.is_fetch = verdict.fetches
         call.is_document = any(map(_DOCUMENT.search, verdict.reads))
-        session.take(call, verdict, self._calls, project)
+        session.take(call, verdict, self._judge, project)
         if len(call.target) > _WHOLE_TARGET:  # a remembered call must not hold a whole file
             is_shown = call.hits or call.is_fetch or call.is_document
             call.target = self._hide(call.target)[: 2 * _WHOLE_TARGET] if is_shown else ""
@@ -102,7 +102,7 @@ class Analysis:
             own = hit.shown if len(call.target) > _WHOLE_TARGET and hit.shown else call.target
             own = self._hide(own)
             excerpt = "\n\u2192 ".join([*(self._hide(step.target)[:130] for step in steps), own])
-            self._folder.add(
+            self._groups.add(
                 hit, call.event, excerpt, call.outcome, _events_of(steps, hit.fact.kind in ("chain", "steered"))
             )
         call.hits = []
@@ -117,7 +117,7 @@ class Analysis:
         for hit in without_fallbacks(hits):
             start = max(0, starts.get(hit.rule.id, 0) - 60)
             about = hit._replace(fact=Fact(kind, call.target))
-            self._folder.add(about, _event(row), made_visible(hidden[start : start + 800]), "", [call.event.event_id])
+            self._groups.add(about, _event(row), made_visible(hidden[start : start + 800]), "", [call.event.event_id])
         return any(hit.rule.category == "prompt_injection" and hit.rule.severity != "low" for hit in hits)
 
     def _prompt(self, row: Row) -> None:
@@ -143,32 +143,31 @@ class Analysis:
             self._note(row, Fact("model_endpoint", paths.host_of(target) or target, target), target)
         elif action in _CONFIGURED_COMMANDS and target:
             # The command is set up to run. That it did run is not known, so its own hits are not reported as calls.
-            hits = self._calls.judge("shell", target, row["project_path"]).hits
+            hits = self._judge.judge("shell", target, row["project_path"]).hits
             risks = " ".join(sorted({hit.rule.id for hit in hits if hit.rule.severity != "low"}))
-            facts = [
-                Fact(action, target, row["tool_name"]),
-                *[Fact("risky_configuration", target, risks)] * bool(risks),
-            ]
+            facts = [Fact(action, target, row["tool_name"])]
+            if risks:
+                facts.append(Fact("risky_configuration", target, risks))
             for hit in without_fallbacks([hit for fact in facts for hit in self._rules.hits(fact)]):
-                self._folder.add(hit, _event(row), f"{action} {row['tool_name']}: {target}")
+                self._groups.add(hit, _event(row), f"{action} {row['tool_name']}: {target}")
 
     def _note(self, row: Row, fact: Fact, excerpt: str) -> None:
         hits: List[Hit] = without_fallbacks(self._rules.hits(fact))
         for hit in hits:
-            self._folder.add(hit, _event(row), excerpt)
+            self._groups.add(hit, _event(row), excerpt)
 
     def result(self) -> Result:
         for session in self._sessions.values():
             self._close(session)
-        return Result(self.ledger, self._folder, self._redact)
+        return Result(self.secrets, self._groups, self._is_redacted)
 
 
-def _event(row: Row, is_call: bool = False) -> Event:
-    return Event(session_of(row), row["event_id"], row["timestamp_utc"], row["actor"], is_call)
+def _event(row: Row, is_call: bool = False) -> CitedRow:
+    return CitedRow(session_of(row), row["event_id"], row["timestamp_utc"], row["actor"], is_call)
 
 
 def _events_of(steps: Sequence[Call], starts_with_content: bool) -> List[str]:
-    """Content shows in a result, and any other step in its call."""
+    """The ids of the calls. If the first brought in outside content, also that of its result, which holds it."""
     events = [step.event.event_id for step in steps]
     if starts_with_content and steps and steps[0].result_id:
         events.insert(1, steps[0].result_id)

@@ -4,7 +4,7 @@ import functools
 import re
 from typing import Iterator, List, Match, Optional
 
-from .tokens import Secret, is_placeholder
+from .by_shape import Secret, is_placeholder
 
 # Each gate starts with a literal, which the regex engine skips to, and ends where something like a value follows.
 _THEN_VALUE = (
@@ -162,7 +162,7 @@ def _named(text: str, data: bytes, end: int) -> Optional[Secret]:
         return None
     start = end - before.end()
     lead = text[start - 1 : start]
-    name = text[start + (lead == "\\") : end]
+    name = text[start + 1 if lead == "\\" else start : end]
     kind = _kind_of(lead + name if name == "key" else name)
     if not kind:
         return None

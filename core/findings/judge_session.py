@@ -3,9 +3,9 @@
 from typing import Dict, Iterator, List, Optional, Sequence, Tuple
 
 from ..secrets.scan import scan, sightings
-from .calls import Calls
-from .command_lines import Load, Verdict, run_fact, upload_fact
-from .fold import Event
+from .grouping import CitedRow
+from .judge_call import CallJudge
+from .judge_command import Load, Verdict, run_fact, upload_fact
 from .rules import Fact, Hit, without_fallbacks
 
 _MAX_REMEMBERED = 256  # files and secrets of one session
@@ -19,7 +19,7 @@ class Call:
 
     __slots__ = ("event", "hits", "is_document", "is_fetch", "is_injected", "led_by", "outcome", "result_id", "target")
 
-    def __init__(self, event: Event, target: str, outcome: str = "") -> None:
+    def __init__(self, event: CitedRow, target: str, outcome: str = "") -> None:
         self.event, self.target, self.outcome = event, target, outcome
         self.hits: List[Tuple[Hit, Sequence[Call]]] = []  # each with the earlier calls that it rests on
         self.is_fetch = self.is_document = self.is_injected = False
@@ -30,7 +30,7 @@ class Call:
         return self.outcome not in ("denied", "error")
 
 
-class Session:
+class SessionMemory:
     def __init__(self) -> None:
         self.waiting: Dict[str, Call] = {}  # by tool_use_id
         self.files: Dict[str, Tuple[Load, Call]] = {}
@@ -48,22 +48,22 @@ class Session:
         if fingerprint not in self.secrets and len(self.secrets) < _MAX_REMEMBERED:
             self.secrets[fingerprint] = call
 
-    def take(self, call: Call, verdict: Verdict, calls: Calls, project: str) -> None:
+    def take(self, call: Call, verdict: Verdict, judge: CallJudge, project: str) -> None:
         """Give a call its hits, and remember what later calls may build on."""
         self.calls_since_injection += 1
         call.hits = [(hit, ()) for hit in verdict.hits]
         posts = verdict.posts
-        for script, writer in self._scripts(verdict, calls, project):
+        for script, writer in self._scripts(verdict, judge, project):
             call.hits += [(hit, [writer]) for hit in script.hits]
             posts = posts or script.posts
         for fact, earlier in self._linked(verdict):
-            hits = without_fallbacks(calls.rules.hits(fact)) if fact else []
+            hits = without_fallbacks(judge.rules.hits(fact)) if fact else []
             call.hits += [(hit, earlier) for hit in hits]
             posts = posts or any(hit.rule.category == "exfiltration" for hit in hits)
         if call.hits or posts:
             self._note_credentials(call)
             for fact, earlier in self._chains(call, posts):
-                call.hits += [(hit, earlier) for hit in calls.rules.hits(fact)]
+                call.hits += [(hit, earlier) for hit in judge.rules.hits(fact)]
         if verdict.fetches:
             self.outside = [*self.outside[1 - _MAX_CANDIDATES :], call]
         for name, load in verdict.leaves.items():
@@ -77,11 +77,11 @@ class Session:
         if name in self.files and self.files[name][1].outcome != "denied":
             yield self.files[name]
 
-    def _scripts(self, verdict: Verdict, calls: Calls, project: str) -> Iterator[Tuple[Verdict, Call]]:
+    def _scripts(self, verdict: Verdict, judge: CallJudge, project: str) -> Iterator[Tuple[Verdict, Call]]:
         for path in verdict.runs:
             for load, writer in self._left_in(path):
                 if ("script" in load or "arguments" in load) and writer.happened():
-                    yield calls.script(path, load, project), writer
+                    yield judge.script(path, load, project), writer
 
     def _linked(self, verdict: Verdict) -> Iterator[Tuple[Optional[Fact], List[Call]]]:
         for path in verdict.runs:

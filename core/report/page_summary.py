@@ -4,23 +4,22 @@ import csv
 import os
 from typing import Any, Callable, Dict, Iterable, Iterator, List
 
-from ..exports import columns
-from ..exports.columns import Row
-from ..results import inventory_json
-from ..secrets import rotation_list
+from ..findings import annotations
+from ..findings.rules import SEVERITIES
+from ..results import inventory_json, saved_rows
+from ..results.saved_rows import Row
 
 LIST_ITEMS = 10000
-_SEVERITY_RANKS = {"high": 0, "medium": 1, "low": 2}
 
 
 def load(directory: str) -> Dict[str, Any]:
     """Each list is `items`, the most useful up to the limit, and `total`."""
     with open(os.path.join(directory, "secrets.csv"), encoding="utf-8-sig", newline="") as file:
         seen = _Best().extend(csv.DictReader(file)).listed()
-    sessions = map(_for_lists, columns.read(directory, "sessions.jsonl"))
+    sessions = map(_for_lists, saved_rows.read(directory, "sessions.jsonl"))
     return {
         **_coverage(directory),
-        "findings": _Best(_by_severity).extend(columns.read(directory, "findings.jsonl")).listed(),
+        "findings": _Best(_by_severity).extend(saved_rows.read(directory, "findings.jsonl")).listed(),
         "secrets": seen,
         "sessions": _Best(_newest_first).extend(sessions).listed(),
     }
@@ -52,20 +51,16 @@ class _Best:
 
 
 def _by_severity(finding: Row) -> Any:
-    return _SEVERITY_RANKS[finding["severity"]], finding["timestamp_utc"] or "~"
+    return SEVERITIES.index(finding["severity"]), finding["timestamp_utc"] or "~"
 
 
 def _newest_first(session: Row) -> int:
-    return -(columns.epoch_milliseconds(session["last"]) or 0)
+    return -(saved_rows.epoch_milliseconds(session["last"]) or 0)
 
 
 def _for_lists(session: Row) -> Row:
     session.pop("source_files", None)  # each row names its own
-    return {
-        **session,
-        "title": rotation_list.mask_text(session["title"] or session["first_prompt"]),
-        "first_prompt": "",
-    }
+    return {**session, "title": annotations.masked_title(session), "first_prompt": ""}
 
 
 def _coverage(directory: str) -> Dict[str, Any]:

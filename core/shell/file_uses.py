@@ -5,7 +5,7 @@ import re
 from typing import Callable, Dict, Iterator, List, Tuple
 
 from . import paths
-from .model import Command, Options
+from .command import Command, Options
 
 # (verb, path). Verbs: read, copy (read without being shown), beside (copied within its own directory), write,
 # delete, delete_tree, truncate, edit_out.
@@ -92,7 +92,8 @@ def operands(command: Command, valued: str = _ITEM_VALUED) -> List[str]:
 
 
 def _read(command: Command) -> Iterator[Use]:
-    names = operands(command, _ITEM_VALUED + " -o -r --output --recipient" * (command.name == "gpg"))
+    valued = f"{_ITEM_VALUED} -o -r --output --recipient" if command.name == "gpg" else _ITEM_VALUED
+    names = operands(command, valued)
     if command.name == "sqlite3":
         names = [re.sub(r"^file:|\?\w{1,20}=.*", "", name[:4096]) for name in names[:1]]
     return (("read", name) for name in names or _listed(command))
@@ -107,7 +108,7 @@ def _listed(command: Command) -> List[str]:
     if not lister or lister.name not in ("get-childitem", "ls", "dir") or "-" not in command.name:
         return []
     valued = _ITEM_VALUED + " -filter -include -exclude"
-    names = lister.options(valued).values("-filter -include") or ["?*"] * is_filtered
+    names = lister.options(valued).values("-filter -include") or (["?*"] if is_filtered else [])
     tails = [f"**/{name}" for name in names] or ["*"]
     return [f"{root}/{tail}" for root in operands(lister, valued)[:10] or ["."] for tail in tails]
 
@@ -139,7 +140,7 @@ def _delete(command: Command) -> Iterator[Use]:
     is_recursive = command.name in ("rimraf", "trash") or "/s" in lowered or "$true" in lowered
     is_recursive = is_recursive or any(re.match(r"-[a-z]{0,3}r|--recursive", flag) for flag in flags)
     if command.name == "rmdir" and not is_recursive:
-        return  # takes only what is empty
+        return  # it removes only empty directories
     narrowed = command.options(valued).values("-include -filter")
     for name in operands(command, valued) or _listed(command):
         yield "delete_tree" if is_recursive else "delete", f"{name}/**/{narrowed[0]}" if narrowed else name

@@ -4,12 +4,12 @@ import re
 from typing import Dict, Iterable, List, Optional, Set, Tuple
 
 from ..shell import paths
-from ..shell.files import unexplained, uses, with_search_root
+from ..shell.command import Command, sources_of
+from ..shell.file_uses import unexplained, uses, with_search_root
 from ..shell.interpret import commands_in
-from ..shell.model import Command, sources_of
+from ..shell.known_output import added_text, hides_values
 from ..shell.network import Transfer, git_words, transfer
-from ..shell.output import added_text, hides_values
-from .files import file_facts
+from .file_facts import file_facts
 from .rules import Fact, Hit, Rules, without_fallbacks
 
 # What some output or file holds, by origin: `download` (the URL), `decoded`, `credential`, `data` (local paths),
@@ -72,7 +72,7 @@ class Verdict:
 
 def judge_command(rules: Rules, line: str, project: str, is_code: bool = False, directory: str = "") -> Verdict:
     """`directory` is where the line starts, if that is not the project."""
-    judge = _Judge(rules, paths.resolve_project(project))
+    judge = _LineJudge(rules, paths.resolve_project(project))
     parsed = commands_in(line, paths.resolve(directory, judge.project) if directory else project, is_code)
     judge.masked = _masked(parsed.commands)
     for command in parsed.commands:
@@ -181,7 +181,7 @@ def _sends_secret_variable(moved: Transfer, host: str) -> bool:
     return not all(map(is_its_own, names)) and not _SIGN_IN_ADDRESS.search(moved.address)
 
 
-class _Judge:
+class _LineJudge:
     def __init__(self, rules: Rules, project: str) -> None:
         self.rules, self.project = rules, project
         self.verdict = Verdict()
@@ -286,22 +286,22 @@ class _Judge:
         files = self._paths(moved.files, command)
         parts = [*map(self._of_file, files), self._from(sources_of([*moved.texts, *moved.files]))]
         tools = [{"data": f"output of {source.name}"} for source in command.piped if source.name in _ADMINISTERS]
-        sent = _merged(parts + [stdin, *tools] * ("-" in moved.files))
+        sent = _merged([*parts, stdin, *tools] if "-" in moved.files else parts)
         channel = "url" if moved.channel == "http" and sources_of([moved.address]) else moved.channel
         if moved.channel == "socket" and ("shell" in sent or command.name in _INTERACTIVE or command.name == "exec"):
             self._note(Fact("remote_shell", host))
         self._note(upload_fact(host, channel, sent))
-        if (_sends_secret_variable(moved, host) or ("variable" in sent and channel != "ssh")) and not paths.is_loopback(
-            host
-        ):
+        is_outside = not paths.is_loopback(host)
+        if is_outside and (_sends_secret_variable(moved, host) or ("variable" in sent and channel != "ssh")):
             self._note(Fact("secret_sent", host, "variable"))
         earlier = [path for path in [*files, sent.get("file", "")] if path and path not in self.verdict.leaves]
         self.verdict.sends += [(host, channel, path) for path in earlier]
-        is_outside = not paths.is_loopback(host)
         if is_outside and host:
             self.verdict.requests += [(host, text) for text in [*moved.texts, command.stdin or ""] if text]
-            self.verdict.posts |= bool(sent or len(moved.texts) > 1 or ("-" in moved.files and command.stdin))
-        self.verdict.fetches |= moved.fetches and is_outside and moved.channel == "http"
+            if sent or len(moved.texts) > 1 or ("-" in moved.files and command.stdin):
+                self.verdict.posts = True
+        if moved.fetches and is_outside and moved.channel == "http":
+            self.verdict.fetches = True
         load = {"socket" if moved.channel == "socket" else "download": moved.address} if moved.fetches else {}
         for path in self._paths(moved.saves, command):
             self._note(*file_facts("write", path, self.project, "", command.name))

@@ -51,7 +51,8 @@ def calls_in(code: str) -> Tuple[str, List[Inner]]:
         before, literal = code[max(0, match.start() - 100) : match.start()], match.group()
         is_string = literal[0] in "'\"`"
         is_word = is_string and len(literal) < 200 and len(literal.split()) == 1 and "(" not in literal
-        skeleton += [code[done : match.start()], literal if is_word else '""' * is_string]
+        blank = '""' if is_string else ""
+        skeleton += [code[done : match.start()], literal if is_word else blank]
         done = match.end()
         if is_string:
             calls += _calls(before, literal.strip(literal[0]), code[done : done + 1000])

@@ -3,11 +3,12 @@
 import re
 from typing import Any, Callable, Dict, Iterator, List, NamedTuple, Sequence, Tuple
 
+from ..results.saved_rows import SESSION_FIELDS, SessionKey
 from .rules import SEVERITIES, Hit, Rule
 
 MAX_EVENTS = 100  # listed for one finding; `count` goes on
 MAX_SUBJECTS = 20  # findings of one rule in one session, after which the rest share one
-MAX_FINDINGS = 20000  # in one share of the sessions, after which each user's further findings of a rule share one
+MAX_FINDINGS = 20000  # in one partition, after which each user's further findings of a rule become one
 _EXCERPT, _KEPT = 400, 800  # more is kept than shown, so that a secret learnt later is still whole when it is masked
 _INVISIBLE = re.compile("[\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff\U000e0100-\U000e01ef]")
 _TAGS = re.compile("[\U000e0000-\U000e007f]{1,4096}")
@@ -19,10 +20,10 @@ _CALLS_ENDING = {
 }
 
 
-class Event(NamedTuple):
+class CitedRow(NamedTuple):
     """As much of a row as a finding needs."""
 
-    session: Tuple[str, ...]  # host, user, agent, session id
+    session: SessionKey
     event_id: str
     time: str
     actor: str
@@ -32,19 +33,19 @@ class Event(NamedTuple):
 class _Finding:
     __slots__ = ("count", "event", "events", "excerpt", "is_mixed", "last", "outcome", "rule", "subject")
 
-    def __init__(self, rule: Rule, event: Event, outcome: str, subject: str, excerpt: str) -> None:
+    def __init__(self, rule: Rule, event: CitedRow, outcome: str, subject: str, excerpt: str) -> None:
         self.rule, self.event, self.outcome, self.subject, self.excerpt = rule, event, outcome, subject, excerpt
         self.events: List[str] = []
         self.count, self.last, self.is_mixed = 0, "", False
 
 
-class Folder:
+class FindingGroups:
     def __init__(self, hide: Callable[[str], str]) -> None:
         self._hide = hide
         self._findings: Dict[Tuple[Any, ...], _Finding] = {}
         self._subjects: Dict[Tuple[Any, ...], int] = {}
 
-    def add(self, hit: Hit, event: Event, excerpt: str, outcome: str = "", before: Sequence[str] = ()) -> None:
+    def add(self, hit: Hit, event: CitedRow, excerpt: str, outcome: str = "", before: Sequence[str] = ()) -> None:
         """`before` are the events that led to this one."""
         scope = (hit.rule.id, outcome, event.is_call and event.actor == "person", event.session)
         subject = hit.fact.subject
@@ -70,8 +71,8 @@ class Folder:
             if len(finding.events) < MAX_EVENTS and event_id not in finding.events:
                 finding.events.append(event_id)
 
-    def merge(self, other: "Folder") -> None:
-        """Add another folder's findings. They are of other sessions, so none folds into one of these."""
+    def merge(self, other: "FindingGroups") -> None:
+        """Add the findings of another partition. They are of other sessions, so none folds into one of these."""
         self._findings.update({(len(self._findings), key): finding for key, finding in other._findings.items()})
 
     def finish(self, hide: Callable[[str], str]) -> Iterator[Dict[str, Any]]:
@@ -107,7 +108,7 @@ def _record(finding: _Finding, hide: Callable[[str], str]) -> Dict[str, Any]:
         "why": why,
         "technique": rule.technique,
         "timestamp_utc": event.time,
-        **dict(zip(("host", "user", "agent", "session_id"), event.session)),
+        **dict(zip(SESSION_FIELDS, event.session)),
         "excerpt": _shortened(hide(finding.excerpt)),
         "events": finding.events,
         "subject": _shortened(hide(finding.subject)),

@@ -1,0 +1,30 @@
+"""For the steps that follow the timeline: the rows of an output folder, and the session and time of each."""
+
+import operator
+import os
+from datetime import datetime, timedelta
+from typing import Any, Callable, Dict, Iterator, Optional, Tuple
+
+from . import rowformat
+
+Row = Dict[str, Any]
+SessionKey = Tuple[str, ...]
+SESSION_FIELDS = ("host", "user", "agent", "session_id")
+session_of: Callable[[Row], SessionKey] = operator.itemgetter(*SESSION_FIELDS)
+_EPOCH = datetime(1970, 1, 1)
+
+
+def read(directory: str, file_name: str = "timeline.jsonl") -> Iterator[Row]:
+    return rowformat.read_own(os.path.join(directory, file_name))
+
+
+def epoch_milliseconds(stamp: str) -> Optional[int]:
+    """The time of a row, or None if it has none that a calendar knows."""
+    if not stamp:
+        return None
+    year, month, day, hour, minute, second = int(stamp[:4]), *(int(stamp[at : at + 2]) for at in (5, 8, 11, 14, 17))
+    try:
+        since = datetime(year, month, day, hour, minute, second) - _EPOCH
+    except ValueError:  # a saved timeline may have been edited
+        return None
+    return since // timedelta(milliseconds=1) + int(stamp[20:23])
