@@ -85,7 +85,7 @@ class Transcript:
         """Place an entry in the tree. Gives a row where the conversation went back to an earlier point."""
         stamp = parse(self.time) if self._began else None
         inherited = bool(stamp and stamp.milliseconds < self._began)
-        self.session.rank = self._rank + inherited  # so that the session in which it happened keeps it
+        self.session.rank = self._rank + 1 if inherited else self._rank  # the session in which it happened keeps it
         parent, last, self._last_id = entry.get("parentId"), self._last_id, entry.get("id")
         # A fork, and whatever was recovered, are expected to have gaps.
         checked = not inherited and not self.source.recovered
@@ -93,12 +93,8 @@ class Transcript:
         self._ids.add(hash(text_of(self._last_id)))
         link = {"uuid": entry.get("id"), "parentUuid": parent if checked else None, "timestamp": self.time}
         self._chain.add(self.session, link)
-        if (
-            self.marks_branches
-            and last
-            and parent != last
-            and (known or (checked and entry.get("parentId", "") is None))
-        ):
+        is_root = checked and entry.get("parentId", "") is None
+        if self.marks_branches and last and parent != last and (known or is_root):
             text = f"The conversation went back to {parent or 'its start'}; the entries after that were left behind."
             return self.session.system("session", text, self.time, key=self.part("rewind"), target="rewind")
         return None

@@ -125,7 +125,7 @@ def _nearest(source: Source, ending: str) -> Optional[Source]:
 # Saying that a store is of a version that its parser has not seen.
 
 
-def check_version(source: Source, version: Any, newest: int) -> None:
-    """A store that names no version is one of the oldest."""
-    if version is not None and version not in range(newest + 1):
+def check_version(source: Source, version: Any, known: Union[int, Sequence[Any]]) -> None:
+    """`known` is the newest number, or a list of every version. A store that names none is one of the oldest."""
+    if version is not None and version not in (range(known + 1) if isinstance(known, int) else known):
         source.problem(f"schema version {text_of(version)[:40]} is not known; it is read as far as possible")

@@ -39,7 +39,7 @@ class Run:
         yield session.user(output["description"], borrowed(ended))
         messages, raw = self._new_messages(output, row.deleted), text_of(output.get("raw"))
         if dig(messages, -1, "role") == "assistant" and text_of(dig(messages, -1, "content")).strip() == raw.strip():
-            messages = messages[: len(messages) - (not dig(messages, -1, "tool_calls"))]
+            messages = messages if dig(messages, -1, "tool_calls") else messages[:-1]
         task = (session, output, borrowed(ended))
         yield from self.source.each(messages, on_message, *task, ref="output.messages")
         yield session.assistant(raw, ended)

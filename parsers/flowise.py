@@ -96,15 +96,15 @@ class _Memory:
     def __init__(self, source: Source, thread: Any) -> None:
         self.session = Session(source, thread)
         self.session.secondary = True
-        self.earlier: List[Any] = []
+        self.previous: List[Any] = []
 
     def on_checkpoint(self, row: Row) -> Events:
         """A message borrows the time of the first checkpoint that has it."""
         source = self.session.source
         checkpoint = source.loads(row["checkpoint"])
         messages = dig(checkpoint, "channel_values", "messages") or []
-        kept = sum(1 for _ in itertools.takewhile(bool, map(operator.eq, messages, self.earlier)))
-        self.earlier = messages or self.earlier
+        kept = sum(1 for _ in itertools.takewhile(bool, map(operator.eq, messages, self.previous)))
+        self.previous = messages or self.previous
         return source.each(messages[kept:], langchain_message, self.session, borrowed(checkpoint.get("ts")))
 
 

@@ -5,14 +5,14 @@ The same row holds the providers' API keys, which are never copied. Version 3 wa
 version 4 is read from second-hand notes alone.
 """
 
+import html
 import re
 from typing import Any, Dict, Iterable, Iterator, Tuple
 
 from . import _settings
-from . import _twinny_traces as traces
-from ._content import dig, text_of
+from ._chat import openai_message, outline
+from ._content import dig, maybe_json, text_of
 from ._contract import Events, Parser, Session, Source, Store, Tool
-from ._settings import grants, servers_setting, setting_rows, settings_store
 from ._vscdb import EDITORS, extension_stores, is_current
 
 _THINKING = re.compile(r"\s*<(think(?:ing)?)>(.*?)(?:</\1>|\Z)", re.DOTALL)
@@ -21,13 +21,19 @@ _MARKUP = re.compile(r"</?(?:p|span|pre|code|img)(?: [^<>]*)?>")
 _OUTCOMES = {"done": "ok", "failed": "error", "skipped": "denied"}
 _CONTEXT = "twinny-global-context-"
 _GRANTS = {
-    f"{_CONTEXT}{name}": grants("partial") for name in ("autoRunCommands", "alwaysRunCommands", "alwaysRunMcpTools")
+    f"{_CONTEXT}{name}": _settings.grants("partial")
+    for name in ("autoRunCommands", "alwaysRunCommands", "alwaysRunMcpTools")
 }
 
+_LOG_LINE = re.compile(r"(\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\.\d+) \[\w+\] Chat command( skipped)?: (.*)")
 
-def _read_state(source: Source, state: Dict[str, Any]) -> Events:
+
+# The chats, in the editor's database.
+
+
+def read_state(source: Source, state: Dict[str, Any]) -> Events:
     if is_current(source):
-        yield from setting_rows(Session(source), state, _GRANTS)
+        yield from _settings.setting_rows(Session(source), state, _GRANTS)
         yield _settings.model_endpoint(
             Session(source), "chat provider", _address(state.get("twinny.active-chat-provider"))
         )
@@ -80,8 +86,6 @@ def _on_message(session: Session, keyed: Any) -> Events:
 
 def _unmarked(text: str) -> str:
     """The input box gives HTML. Only its own tags are removed, since a plain prompt may hold others."""
-    import html
-
     return html.unescape(_MARKUP.sub("", _BREAK.sub("\n", text))).strip()
 
 
@@ -102,22 +106,75 @@ def _on_step(session: Session, message_key: Any, numbered: Any) -> Events:
         yield session.result(call.tool_use_id, step.get("output"), key=key, outcome=outcome)
 
 
+# Beside the chats: a record of each reply's changes, a log, and a gateway's recordings.
+
+
+def read_changes(source: Source) -> Events:
+    record = source.json()
+    files = [item for item in record["files"] if item.get("path")]
+    summary = [{name: item.get(name) for name in ("path", "status", "undone")} for item in files]
+    text = f"reply {record.get('id')} changed files\n{outline(summary)}"
+    session = Session(source, project=record.get("root"))
+    yield session.system(
+        "other", text, record.get("createdAt"), target=[item["path"] for item in files], name="changes"
+    )
+
+
+def read_log(source: Source) -> Events:
+    session = Session(source)
+
+    def on_line(line: str) -> Events:
+        match = _LOG_LINE.match(line)
+        if match:
+            time, skipped, command = match.groups()
+            outcome = "denied" if skipped else ""
+            yield session.call(
+                "command", "", {"command": command}, time, action="shell", target=command, twin=command, outcome=outcome
+            )
+
+    return source.each(source.lines(), on_line)
+
+
+def read_recordings(source: Source) -> Events:
+    records = source.jsonl() if source.name.endswith(".jsonl") else source.database().rows("recordings")
+    return source.each(records, _on_recording, source)
+
+
+def _on_recording(source: Source, record: Dict[str, Any]) -> Events:
+    """Each request repeats its conversation, so only what follows the last reply is new. Completions are not chat."""
+    messages = dig(maybe_json(record["request"]), "messages")
+    if not messages:
+        return
+    session = Session(source, record.get("id"), model=record.get("model"), started="remote")
+    time = record.get("ts") or record.get("at")
+    start = max((index + 1 for index, message in enumerate(messages) if message["role"] == "assistant"), default=0)
+    for message in messages[start:]:
+        if message["role"] != "system":
+            yield from openai_message(session, message, time)
+    response = maybe_json(record.get("response"))
+    reply = dig(response, "choices", 0, "message")
+    if reply:
+        yield from openai_message(session, {"role": "assistant", **reply}, time)
+    else:
+        yield session.assistant(text_of(dig(response, "content") or dig(response, "text") or response), time)
+
+
 PARSER = Parser(
     agent="twinny",
     validated="source",
     reads_agents=EDITORS,
     stores=[
-        *extension_stores("rjmacarthy.twinny", _read_state),
-        Store("rjmacarthy.twinny/agent-changes/*.json", traces.read_changes),
-        Store("rjmacarthy.twinny/Twinny*.log*", traces.read_log, rank=2, secondary=True),
+        *extension_stores("rjmacarthy.twinny", read_state),
+        Store("rjmacarthy.twinny/agent-changes/*.json", read_changes),
+        Store("rjmacarthy.twinny/Twinny*.log*", read_log, rank=2, secondary=True),
         Store(
             (".twinny/server/recordings/*.sqlite", ".twinny/server/recordings/jsonl/*.jsonl"),
-            traces.read_recordings,
+            read_recordings,
             rank=2,
             secondary=True,
         ),
-        settings_store(
-            ("User/settings.json", ".vscode/settings.json"), {"twinny.chatToolsMcpServers": servers_setting}
+        _settings.settings_store(
+            ("User/settings.json", ".vscode/settings.json"), {"twinny.chatToolsMcpServers": _settings.servers_setting}
         ),
     ],
     # The notes do not list the names, so these are the usual ones. A step with a command is `shell` under any name.

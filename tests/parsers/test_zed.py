@@ -51,7 +51,7 @@ def test_a_cut_value_keeps_its_first_messages_and_the_other_threads(tmp_path):
     support.write_db(tmp_path / zed.DATA / "threads/threads.db", zed.SCHEMA, threads=threads)
     found = support.Timeline(tmp_path)
     assert sorted(found.pick("session_id", turn_type="user")) == [("cut",), ("next",)]
-    assert found.sources[0]["damaged"] and any("unknown thread version 9.0.0" in line for line in found.problems)
+    assert found.sources[0]["damaged"] and any("version 9.0.0 is not known" in line for line in found.problems)
 
 
 def test_a_tool_that_is_not_built_in_is_an_mcp_servers(timeline):
