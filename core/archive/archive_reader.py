@@ -6,7 +6,7 @@ from typing import BinaryIO, Callable, Iterator, Optional
 from ..errors import Fatal
 from ..limits import GIB, LimitError, Limits
 from ..real_files import open_evidence
-from . import compression as archive_codecs
+from . import compression
 from .member import CHUNK, Damaged, Member, Stream, Unsupported, safe_path
 from .tar_reader import BLOCK, TarReader, is_header
 
@@ -125,9 +125,9 @@ def _read(file: BinaryIO, limits: Limits, damaged: Report, odd: Report, salvagin
     length = file.seek(0, 2)
     file.seek(0)
     is_tar = is_header(head[:BLOCK])  # first, because a tar starts with a name, which may spell any signature
-    codec = None if is_tar else archive_codecs.sniff(head)
+    codec = None if is_tar else compression.sniff(head)
     if codec:
-        stream = Stream(archive_codecs.pieces(file, codec))
+        stream = Stream(compression.pieces(file, codec))
         if not salvaging:
             _expect_tar(stream, codec.name, damaged)
         return TarReader(stream, True, limits, damaged, odd).members()

@@ -1,11 +1,11 @@
 """Decompression in bounded pieces, which gives all the bytes that come before any damage."""
 
 import functools
-import importlib
 import sys
 import zlib
 from typing import Any, BinaryIO, Callable, Iterator, NamedTuple, Optional, Tuple
 
+from ..formats import gzip, zstd
 from ..limits import LimitError
 from .member import CHUNK, Damaged, Piece, Unsupported
 
@@ -54,8 +54,15 @@ def _up_to_failure(inflater: Any, data: bytes) -> bytes:
 
 
 def optional_module(name: str) -> Any:
+    """`bz2` or `lzma`, which a Python may be built without."""
     try:
-        return importlib.import_module(name)
+        if name == "bz2":
+            import bz2
+
+            return bz2
+        import lzma
+
+        return lzma
     except ImportError:
         raise Unsupported(f"this Python was built without the {name} module") from None
 
@@ -66,13 +73,12 @@ class Codec(NamedTuple):
     decoder: Optional[Callable[[], Any]]
 
 
-_SKIPPABLE_FRAMES = tuple(bytes([low]) + b"\x2a\x4d\x18" for low in range(0x50, 0x60))
 CODECS = (
-    Codec("gzip", (b"\x1f\x8b\x08",), functools.partial(Inflater, 31)),
+    Codec("gzip", (gzip.MAGIC,), functools.partial(Inflater, gzip.WINDOW_BITS)),
     Codec("bzip2", tuple(b"BZh%d" % n for n in range(1, 10)), lambda: optional_module("bz2").BZ2Decompressor()),
     Codec("xz", (b"\xfd7zXZ\x00",), lambda: optional_module("lzma").LZMADecompressor()),
     Codec("lzma", (b"\x5d\x00\x00",), lambda: optional_module("lzma").LZMADecompressor()),
-    Codec("zstd", (b"\x28\xb5\x2f\xfd", *_SKIPPABLE_FRAMES), None),
+    Codec("zstd", zstd.STARTS, None),
 )
 
 
@@ -97,11 +103,9 @@ def decode(file: BinaryIO, decoder: Any, name: str, most_input: int = sys.maxsiz
     file.seek(-len(decoder.unused_data), 1)
 
 
-def zstd(file: BinaryIO) -> Iterator[bytes]:
-    from ..formats import zstd as _zstd
-
+def decode_zstd(file: BinaryIO) -> Iterator[bytes]:
     try:
-        yield from _zstd.chunks(file, sys.maxsize)  # the archive's own budget bounds it
+        yield from zstd.chunks(file, sys.maxsize)  # the archive's own budget bounds it
     except LimitError:
         raise
     except ValueError as error:
@@ -113,7 +117,7 @@ def pieces(file: BinaryIO, codec: Codec) -> Iterator[Piece]:
     while True:
         start = file.tell()
         try:
-            yield from decode(file, codec.decoder(), codec.name) if codec.decoder else zstd(file)
+            yield from decode(file, codec.decoder(), codec.name) if codec.decoder else decode_zstd(file)
         except Damaged as damage:
             yield damage
             if not codec.decoder or not _resume(file, codec, start + 1):

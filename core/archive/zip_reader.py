@@ -12,7 +12,7 @@ from typing import Any, BinaryIO, Callable, Dict, Iterator, List, NamedTuple, Se
 
 from ..formats.text import chunks_of
 from ..limits import GIB, LimitError, Limits
-from . import compression as codecs
+from . import compression
 from .member import CHUNK, Damaged, Member, Unsupported, text_of
 
 LOCAL, CENTRAL, END, DESCRIPTOR = b"PK\x03\x04", b"PK\x01\x02", b"PK\x05\x06", b"PK\x07\x08"
@@ -28,7 +28,7 @@ _UNKNOWN = 1 << 62
 _FILETIME_EPOCH = 11644473600
 
 
-class _Entry(NamedTuple):
+class _Header(NamedTuple):
     name: bytes
     extra: Dict[int, bytes]
     flags: int
@@ -86,7 +86,7 @@ class ZipReader:
             raise Damaged("the central directory is not where the zip says it is")
         return end - size, end, count, end - size - offset
 
-    def _directory(self) -> Iterator[_Entry]:
+    def _directory(self) -> Iterator[_Header]:
         at, end, count, shift = self._directory_bounds()
         seen = 0
         while at < end:
@@ -100,11 +100,11 @@ class ZipReader:
             mode = attributes >> 16 if system in _UNIX_SYSTEMS else 0
             at += _CENTRAL.size + name_length + extra_length + comment_length
             seen += 1
-            yield _Entry(name, extra, flags, method, time, date, crc, packed, size, offset + shift, mode)
+            yield _Header(name, extra, flags, method, time, date, crc, packed, size, offset + shift, mode)
         if seen != count and seen & 0xFFFF != count:  # writers without zip64 let the count wrap
             raise Damaged(f"the central directory lists {seen} of {count} members")
 
-    def _local_header(self, offset: int) -> Tuple[_Entry, int]:
+    def _local_header(self, offset: int) -> Tuple[_Header, int]:
         """The header at an offset, and where its data starts."""
         fixed = self._at(offset, _LOCAL.size)
         if len(fixed) < _LOCAL.size or not fixed.startswith(LOCAL):
@@ -115,16 +115,16 @@ class ZipReader:
             raise Damaged(f"bad zip header at byte {offset}")
         size, packed = _widen([size, packed], extra)
         start = offset + _LOCAL.size + name_length + extra_length
-        return _Entry(name, extra, flags, method, time, date, crc, packed, size, offset), start
+        return _Header(name, extra, flags, method, time, date, crc, packed, size, offset), start
 
-    def _local_headers(self) -> Iterator[_Entry]:
-        offset = codecs.find(self._file, (LOCAL,), 0)
+    def _local_headers(self) -> Iterator[_Header]:
+        offset = compression.find(self._file, (LOCAL,), 0)
         while offset >= 0:
             try:
                 entry, start = self._local_header(offset)
             except Damaged as damage:
                 self._damaged(str(damage))
-                offset = codecs.find(self._file, (LOCAL,), offset + 1)
+                offset = compression.find(self._file, (LOCAL,), offset + 1)
                 continue
             if entry.flags & _SIZES_FOLLOW:
                 entry = self._measure(entry, start)
@@ -133,9 +133,9 @@ class ZipReader:
             # Only a length that leads to another record is trusted; what lies within it may be a zip of its own.
             is_sound = self._at(end, 2) in (b"PK", b"P", b"") and end <= self._length
             is_stored_to_end = entry.method == _STORED and end > self._length and entry.packed == entry.size
-            offset = -1 if is_stored_to_end else codecs.find(self._file, (LOCAL,), end if is_sound else start)
+            offset = -1 if is_stored_to_end else compression.find(self._file, (LOCAL,), end if is_sound else start)
 
-    def _measure(self, entry: _Entry, start: int) -> _Entry:
+    def _measure(self, entry: _Header, start: int) -> _Header:
         """A zip written as a stream states a member's sizes only after its data."""
         is_deflate = entry.method == _DEFLATE and not entry.flags & _ENCRYPTED
         for end in self._deflate_end(start) if is_deflate else self._descriptors(start):
@@ -144,13 +144,15 @@ class ZipReader:
                 crc, packed, size = struct.unpack_from(layout, record, 4 * record.startswith(DESCRIPTOR))
                 if packed == end - start:
                     return entry._replace(crc=crc, packed=packed, size=size)
-        following = codecs.find(self._file, (LOCAL, CENTRAL), start)  # never take another member's bytes for its own
+        following = compression.find(
+            self._file, (LOCAL, CENTRAL), start
+        )  # never take another member's bytes for its own
         return entry._replace(packed=max(0, (self._length if following < 0 else following) - start), size=_UNKNOWN)
 
     def _deflate_end(self, start: int) -> Iterator[int]:
         self._file.seek(start)
         try:
-            for data in codecs.decode(self._file, codecs.Inflater(-15), "deflate"):
+            for data in compression.decode(self._file, compression.Inflater(-15), "deflate"):
                 self._spend(len(data))
         except Damaged:
             return
@@ -158,7 +160,7 @@ class ZipReader:
 
     def _descriptors(self, start: int) -> Iterator[int]:
         while True:
-            at = codecs.find(self._file, (DESCRIPTOR,), start)
+            at = compression.find(self._file, (DESCRIPTOR,), start)
             self._spend(CHUNK + (self._length if at < 0 else at) - start)
             if at < 0:
                 return
@@ -170,7 +172,7 @@ class ZipReader:
         if self._measured > self._limits.max_expanded_gib * GIB:
             raise LimitError("the expanded size", "max_expanded_gib", self._limits.max_expanded_gib)
 
-    def _member(self, entry: _Entry) -> Member:
+    def _member(self, entry: _Header) -> Member:
         name, link = _name(entry), ""
         kind = "dir" if name.endswith("/") or stat.S_ISDIR(entry.mode) else "file"
         if stat.S_ISLNK(entry.mode) and entry.size < CHUNK:
@@ -182,7 +184,7 @@ class ZipReader:
         size = 0 if entry.size == _UNKNOWN else entry.size
         return Member(name, kind, size, mtime, _uid(entry), "", link, lambda: self._content(entry), zoneless)
 
-    def _content(self, entry: _Entry) -> Iterator[bytes]:
+    def _content(self, entry: _Header) -> Iterator[bytes]:
         if entry.flags & _ENCRYPTED:
             raise Unsupported("encrypted zip member; unpack the zip with its password first")
         local, start = self._local_header(entry.offset)
@@ -200,22 +202,22 @@ class ZipReader:
         if crc != entry.crc:
             raise Damaged("the member fails its CRC check")
 
-    def _decoded(self, entry: _Entry) -> Iterator[bytes]:
+    def _decoded(self, entry: _Header) -> Iterator[bytes]:
         if entry.method == _STORED or not entry.packed:
             return chunks_of(io.BufferedReader(_Slice(self._file, entry.packed)))
         if entry.method == _ZSTD:
-            return codecs.zstd(io.BufferedReader(_Slice(self._file, entry.packed)))
+            return compression.decode_zstd(io.BufferedReader(_Slice(self._file, entry.packed)))
         if entry.method == _LZMA:
             return self._lzma(entry)
         if entry.method not in _DECODERS:
             method = _METHOD_NAMES.get(entry.method, f"method {entry.method}")
             raise Unsupported(f"zip member compressed with {method}; unpack the zip with 7-Zip or unzip first")
         name, decoder = _DECODERS[entry.method]
-        return codecs.decode(self._file, decoder(), name, entry.packed)
+        return compression.decode(self._file, decoder(), name, entry.packed)
 
-    def _lzma(self, entry: _Entry) -> Iterator[bytes]:
+    def _lzma(self, entry: _Header) -> Iterator[bytes]:
         """Zip's header for LZMA differs from the stand-alone one, which is rebuilt from it."""
-        lzma = codecs.optional_module("lzma")
+        lzma = compression.optional_module("lzma")
         decoder = lzma.LZMADecompressor(lzma.FORMAT_ALONE)
         has_end_marker = entry.flags & 0x2
         try:
@@ -224,13 +226,13 @@ class ZipReader:
             )
         except lzma.LZMAError:
             raise Damaged("the lzma data is corrupt") from None
-        return codecs.decode(self._file, decoder, "lzma", max(0, entry.packed - 9))
+        return compression.decode(self._file, decoder, "lzma", max(0, entry.packed - 9))
 
 
 _DECODERS: Dict[int, Tuple[str, Callable[[], Any]]] = {
-    _DEFLATE: ("deflate", lambda: codecs.Inflater(-15)),
-    _BZIP2: ("bzip2", lambda: codecs.optional_module("bz2").BZ2Decompressor()),
-    _XZ: ("xz", lambda: codecs.optional_module("lzma").LZMADecompressor()),
+    _DEFLATE: ("deflate", lambda: compression.Inflater(-15)),
+    _BZIP2: ("bzip2", lambda: compression.optional_module("bz2").BZ2Decompressor()),
+    _XZ: ("xz", lambda: compression.optional_module("lzma").LZMADecompressor()),
 }
 
 
@@ -267,7 +269,7 @@ def _widen(numbers: List[int], extra: Dict[int, bytes]) -> List[int]:
     return [next(wide, number) if number == _IN_ZIP64 else number for number in numbers]
 
 
-def _name(entry: _Entry) -> str:
+def _name(entry: _Header) -> str:
     """Many writers use UTF-8 without saying so, and some on Windows use backslashes."""
     unicode_path = entry.extra.get(0x7075, b"")
     is_current = unicode_path[1:5] == struct.pack("<I", zlib.crc32(entry.name))
@@ -279,7 +281,7 @@ def _name(entry: _Entry) -> str:
     return name.replace("\\", "/")
 
 
-def _mtime(entry: _Entry) -> Tuple[float, bool]:
+def _mtime(entry: _Header) -> Tuple[float, bool]:
     """The modification time, and whether it is only the writer's wall-clock time."""
     unix, ntfs = entry.extra.get(0x5455, b""), entry.extra.get(0x000A, b"")
     if len(unix) >= 5 and unix[0] & 1:
@@ -294,6 +296,6 @@ def _mtime(entry: _Entry) -> Tuple[float, bool]:
     return calendar.timegm((year, month, day, time >> 11, time >> 5 & 63, (time & 31) * 2)), True
 
 
-def _uid(entry: _Entry) -> int:
+def _uid(entry: _Header) -> int:
     field = entry.extra.get(0x7875, b"")
     return int.from_bytes(field[2 : 2 + field[1]], "little") if len(field) > 2 and field[0] == 1 else -1

@@ -7,6 +7,7 @@ import struct
 from typing import Callable, Iterator, Optional, Tuple
 
 from ..real_files import Unreadable
+from .protobuf import varint
 
 Damaged = Callable[[str], None]
 Entries = Iterator[Tuple[bytes, bytes]]
@@ -15,6 +16,7 @@ _WHOLE, _FIRST, _MIDDLE, _LAST = 1, 2, 3, 4
 _PUT = 1
 _TABLE_MAGIC = struct.pack("<Q", 0xDB4775248B80FB57)
 _FOOTER = 48
+_LONGEST_VARINT = 10
 _PLAIN, _SNAPPY = 0, 1
 
 
@@ -35,13 +37,12 @@ class _Cursor:
         return int.from_bytes(self.take(size), "little")
 
     def varint(self) -> int:
-        value = 0
-        for shift in range(0, 64, 7):
-            byte = self.number(1)
-            value |= (byte & 127) << shift
-            if byte < 128:
-                return value
-        raise ValueError("a LevelDB number has no end")
+        try:
+            value, self.at = varint(self.data, self.at)
+        except ValueError:
+            self.take(_LONGEST_VARINT)  # raises if the number is only cut off
+            raise ValueError("a LevelDB number has no end") from None
+        return value
 
 
 def log_entries(data: bytes, damaged: Damaged) -> Entries:

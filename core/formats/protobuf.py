@@ -20,7 +20,7 @@ def fields(data: bytes) -> Iterator[Tuple[int, int, Value]]:
     groups: List[Tuple[int, int]] = []
     while at < len(data):
         start = at
-        tag, at = _varint(data, at)
+        tag, at = varint(data, at)
         number, wire = tag >> 3, tag & 7
         if not 0 < number <= _MAX_FIELD or wire > FIXED32:
             raise ValueError(f"no protobuf field starts at byte {start}")
@@ -40,7 +40,8 @@ def fields(data: bytes) -> Iterator[Tuple[int, int, Value]]:
         raise ValueError("the protobuf data ends inside a group")
 
 
-def _varint(data: bytes, at: int) -> Tuple[int, int]:
+def varint(data: bytes, at: int) -> Tuple[int, int]:
+    """A number in groups of seven bits, the lowest first, and its end. SQLite's has the highest first."""
     value = 0
     for count, byte in enumerate(data[at : at + 10]):
         value |= (byte & 0x7F) << 7 * count
@@ -51,8 +52,8 @@ def _varint(data: bytes, at: int) -> Tuple[int, int]:
 
 def _value(data: bytes, at: int, wire: int) -> Tuple[Value, int]:
     if wire == VARINT:
-        return _varint(data, at)
-    size, at = _varint(data, at) if wire == BYTES else (_FIXED_SIZES[wire], at)
+        return varint(data, at)
+    size, at = varint(data, at) if wire == BYTES else (_FIXED_SIZES[wire], at)
     if at + size > len(data):
         raise ValueError(f"the protobuf field at byte {at} runs past the end")
     body = data[at : at + size]
@@ -139,7 +140,7 @@ class Message:
 def _packed(data: bytes) -> Iterator[int]:
     at = 0
     while at < len(data):
-        value, at = _varint(data, at)
+        value, at = varint(data, at)
         yield value
 
 

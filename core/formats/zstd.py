@@ -4,8 +4,8 @@ Frames are always read here, and only whole blocks are handed to a decoder. So `
 changes the speed but neither the output nor the errors.
 """
 
+import contextlib
 import functools
-import importlib
 import sys
 from typing import Any, BinaryIO, Iterator, NamedTuple, Optional, Union
 
@@ -14,7 +14,8 @@ from . import zstd_block, zstd_entropy
 from .xxhash import XXH64
 
 MAGIC = b"\x28\xb5\x2f\xfd"
-_SKIPPABLE = range(0x184D2A50, 0x184D2A60)
+_SKIPPABLE = tuple(magic.to_bytes(4, "little") for magic in range(0x184D2A50, 0x184D2A60))
+STARTS = (MAGIC, *_SKIPPABLE)  # what a file of zstd data can begin with
 _RAW, _RUN, _COMPRESSED = range(3)
 # Decoders differ in how far past a frame's stated window they let a match reach, so both get a generous one.
 _WINDOW_LOGS = range(23, 32)
@@ -47,7 +48,7 @@ def _frames(stream: BinaryIO) -> Iterator[bytes]:
     for magic in iter(lambda: _read_some(stream, 4), b""):
         if magic == MAGIC:
             yield from _blocks(stream, _header(stream))
-        elif len(magic) == 4 and int.from_bytes(magic, "little") in _SKIPPABLE:
+        elif magic in _SKIPPABLE:
             size = _number(stream, 4)
             for start in range(0, size, MIB):
                 _read(stream, min(MIB, size - start))
@@ -64,7 +65,7 @@ def _header(stream: BinaryIO) -> _Header:
     exponent, eighths = (0, 0) if single_segment else divmod(_number(stream, 1), 8)
     if _number(stream, (0, 1, 2, 4)[flags & 3]):
         raise ZstdError("the zstd data needs a dictionary")
-    width = (int(single_segment), 2, 4, 8)[flags >> 6]
+    width = (1 if single_segment else 0, 2, 4, 8)[flags >> 6]
     size = _number(stream, width) + (256 if width == 2 else 0)
     window = size if single_segment else (8 + eighths) << (7 + exponent)
     window_log = min(max((window - 1).bit_length(), _WINDOW_LOGS[0]), _WINDOW_LOGS[-1])
@@ -150,10 +151,12 @@ class _Native:
 
 @functools.lru_cache(maxsize=None)
 def native_library() -> Any:
-    try:
-        return importlib.import_module("compression.zstd") if sys.version_info >= (3, 14) else None
-    except ImportError:
-        return None
+    if sys.version_info >= (3, 14):
+        with contextlib.suppress(ImportError):
+            from compression import zstd
+
+            return zstd
+    return None
 
 
 def _read_some(stream: BinaryIO, size: int) -> bytes:
