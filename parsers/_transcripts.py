@@ -33,7 +33,7 @@ class Chain:
     def breaks(self) -> Events:
         """Asked at the end, because a parent is sometimes written after its child."""
         source = self._source
-        cause = "removed or damaged" if source.ledger.damaged else "removed, or never written to this file"
+        cause = "removed or damaged" if source.has_damage else "removed, or never written to this file"
         for parent, (session, time, line) in self._missing.items():
             if hash(parent) not in self._seen:
                 source.line = line

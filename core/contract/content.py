@@ -33,17 +33,7 @@ def _plain(value: Any) -> str:
     return describe_bytes(value) if isinstance(value, bytes) else str(value)
 
 
-def _encoder() -> Callable[[Any], str]:
-    """`JSONEncoder.encode` builds its C encoder anew for every value, which costs as much as encoding a small one."""
-    build: Any = getattr(json.encoder, "c_make_encoder", None)
-    try:
-        pieces = build(None, _plain, json.encoder.encode_basestring, None, ": ", ", ", False, False, True)
-    except TypeError:  # a Python that lacks it, or has changed it
-        return json.JSONEncoder(ensure_ascii=False, check_circular=False, default=_plain).encode
-    return lambda value: "".join(pieces(value, 0))
-
-
-to_json = _encoder()
+to_json: Callable[[Any], str] = json.JSONEncoder(ensure_ascii=False, check_circular=False, default=_plain).encode
 
 
 def text_of(content: Any) -> str:

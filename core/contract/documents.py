@@ -1,54 +1,29 @@
 """Opening a source's bytes, compressed or not, and reading it whole within the limits."""
 
-import importlib
-import re
-from typing import TYPE_CHECKING, Any, BinaryIO, Dict, Iterator
+import contextlib
+from typing import Any, BinaryIO, Dict, Iterator
 
+from ..formats import gzip, zstd
 from ..formats.strict_json import loads
 from ..formats.text import CHUNK, chunks_of, stream_of
 from ..limits import MIB, LimitError
 from ..real_files import Unreadable, open_evidence
-
-if TYPE_CHECKING:
-    from .source import Source
-
-_ZSTD = re.compile(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18")
-_GZIP = b"\x1f\x8b\x08"
-_LANGUAGES = {"toml": "_toml", "yaml": "_yaml", "yml": "_yaml"}
+from .account import Account
 
 
-def open_stream(source: "Source") -> BinaryIO:
-    file = open_evidence(source.entry.local, min(CHUNK, max(source.size, 4096)))
+def open_stream(source: Account) -> BinaryIO:
+    file = open_evidence(source.entry.local, min(CHUNK, max(source.entry.size, 4096)))
     head = file.peek(4)[:4]  # type: ignore[attr-defined]
-    if head.startswith(_GZIP):
-        return stream_of(_expand(source, file, _gunzip(file)))
-    if _ZSTD.match(head):
-        from ..formats.zstd import chunks
-
-        return stream_of(_expand(source, file, chunks(file, source.unit.limits.max_decompressed_mib * MIB)))
+    if head.startswith(gzip.MAGIC):
+        return stream_of(_expand(source, file, gzip.chunks(file)))
+    if head.startswith(zstd.STARTS):
+        return stream_of(_expand(source, file, zstd.chunks(file, source.limits.max_decompressed_mib * MIB)))
     return file
 
 
-def _gunzip(file: BinaryIO) -> Iterator[bytes]:
-    import zlib
-
-    inflater, data = zlib.decompressobj(31), b""
-    try:
-        for data in chunks_of(file):
-            while data:
-                inflater = zlib.decompressobj(31) if inflater.eof else inflater
-                yield inflater.decompress(data, CHUNK)
-                data = inflater.unused_data.lstrip(b"\0") if inflater.eof else inflater.unconsumed_tail
-        yield inflater.flush()
-    except zlib.error:
-        raise ValueError("the gzip data is corrupt") from None
-    if not inflater.eof:
-        raise ValueError("the gzip data is cut off")
-
-
-def _expand(source: "Source", file: BinaryIO, chunks: Iterator[bytes]) -> Iterator[bytes]:
+def _expand(source: Account, file: BinaryIO, chunks: Iterator[bytes]) -> Iterator[bytes]:
     """Decompressed data. Where it is cut, corrupt or too large, the stream ends there, with a problem."""
-    limit_mib = source.unit.limits.max_decompressed_mib
+    limit_mib = source.limits.max_decompressed_mib
     room = limit_mib * MIB
     with file:
         try:
@@ -63,20 +38,20 @@ def _expand(source: "Source", file: BinaryIO, chunks: Iterator[bytes]) -> Iterat
             source.ledger.failed = True
 
 
-def read_whole(source: "Source") -> bytes:
-    limit_mib = source.unit.limits.max_document_mib
+def read_whole(source: Account) -> bytes:
+    limit_mib = source.limits.max_document_mib
     chunks, size = [], 0
     with open_stream(source) as stream:
         for chunk in chunks_of(stream):
             chunks.append(chunk)
             size += len(chunk)
-            if max(size, source.size) > limit_mib * MIB:
+            if max(size, source.entry.size) > limit_mib * MIB:
                 raise Unreadable(str(LimitError("the document", "max_document_mib", limit_mib)))
     return b"".join(chunks)
 
 
-def read_json(source: "Source", text: str) -> Any:
-    max_depth = source.unit.limits.max_depth
+def read_json(source: Account, text: str) -> Any:
+    max_depth = source.limits.max_depth
     try:
         return loads(text, max_depth)
     except ValueError:
@@ -87,26 +62,22 @@ def read_json(source: "Source", text: str) -> Any:
         return document(text, max_depth, source.damaged)
 
 
-def read_config(source: "Source", language: str) -> Dict[str, Any]:
-    text = source.text()
-    module = _LANGUAGES.get(language or source.name.rsplit(".", 1)[-1].lower())
-    if not text.strip():
-        return {}
-    settings = _load_with(module, text) if module else _lenient_json(source, text)
+def read_config(source: Account, text: str, language: str) -> Dict[str, Any]:
+    settings = _settings_in(source, text, language) if text.strip() else None
     if not isinstance(settings, dict) and settings is not None:
         raise ValueError("the settings are not a mapping")
     return settings or {}
 
 
-def _lenient_json(source: "Source", text: str) -> Any:
-    try:
-        return loads(text, source.unit.limits.max_depth)
-    except ValueError:
-        try:
-            return _load_with("_json5", text)
-        except ValueError:
-            return read_json(source, text)
+def _settings_in(source: Account, text: str, language: str) -> Any:
+    from ..formats import json5, toml, yaml  # no bytecode is kept, so a run without settings is spared compiling them
 
-
-def _load_with(module: str, text: str) -> Any:
-    return importlib.import_module("..formats." + module.lstrip("_"), __package__).loads(text)
+    if language == "toml":
+        return toml.loads(text)
+    if language in ("yaml", "yml"):
+        return yaml.loads(text)
+    with contextlib.suppress(ValueError):
+        return loads(text, source.limits.max_depth)
+    with contextlib.suppress(ValueError):
+        return json5.loads(text)
+    return read_json(source, text)

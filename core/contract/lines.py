@@ -1,21 +1,19 @@
 """Streaming readers of lines and of JSON Lines. Each moves its source's position as it goes."""
 
-from typing import TYPE_CHECKING, Any, BinaryIO, Dict, Iterator, List, Optional, Set, Tuple
+from typing import Any, BinaryIO, Dict, Iterator, List, Optional, Set, Tuple
 
 from ..formats.strict_json import is_deeper, scan_unchecked
 from ..formats.text import CHUNK, from_utf8
 from ..limits import MIB, LimitError
-
-if TYPE_CHECKING:
-    from .source import Source
+from .account import Account
 
 _BATCH_SIZE = 1 << 18
 _Batch = List[Tuple[int, Dict[str, Any]]]  # records with their line numbers
 
 
-def lines(source: "Source", stream: BinaryIO) -> Iterator[str]:
+def text_lines(source: Account, stream: BinaryIO) -> Iterator[str]:
     """Each line with its ending. Only LF ends one: U+2028 and its kin are text."""
-    limit_mib = source.unit.limits.max_line_mib
+    limit_mib = source.limits.max_line_mib
     limit, readline = limit_mib * MIB, stream.readline
     number = offset = 0
     while True:
@@ -25,14 +23,10 @@ def lines(source: "Source", stream: BinaryIO) -> Iterator[str]:
         number += 1
         source.line = number
         length = len(line)
-        if length <= limit or line[-1] == 10:
-            try:
-                text = line.decode()
-            except UnicodeDecodeError:
-                text = from_utf8(line)
-            yield text
+        if length <= limit or line.endswith(b"\n"):
+            yield from_utf8(line)
         else:
-            while line and line[-1] != 10:
+            while line and not line.endswith(b"\n"):
                 line = readline(CHUNK)
                 length += len(line)
                 source.pulse()
@@ -41,10 +35,10 @@ def lines(source: "Source", stream: BinaryIO) -> Iterator[str]:
         offset += length
 
 
-def json_lines(source: "Source", stream: BinaryIO) -> Iterator[Dict[str, Any]]:
+def json_lines(source: Account, stream: BinaryIO) -> Iterator[Dict[str, Any]]:
     """Each JSON object. Whatever else a line holds is counted as damaged."""
     first_keys: Set[str] = set()
-    texts = lines(source, stream)
+    texts = text_lines(source, stream)
     room: Optional[int] = 1  # small at first, for a parser that wants only the header
     while room:
         batch: _Batch = []
@@ -64,11 +58,11 @@ def json_lines(source: "Source", stream: BinaryIO) -> Iterator[Dict[str, Any]]:
             opener = odd_text.rstrip()
             if opener == "{" or (opener == "[" and reached == 1):
                 odd_text = _gather(source, opener, texts)
-            yield from line_records(odd_text, first_keys, source.unit.limits.max_depth, source.damaged)
+            yield from line_records(odd_text, first_keys, source.limits.max_depth, source.damaged)
         room = None if odd_text is None else min(room * 64, _BATCH_SIZE)
 
 
-def _decode_some(source: "Source", texts: Iterator[str], room: int, batch: _Batch) -> Optional[str]:
+def _decode_some(source: Account, texts: Iterator[str], room: int, batch: _Batch) -> Optional[str]:
     """Decode a run of lines, which suits the processor's caches better than one at a time.
 
     Returns the line that ended the run by not being one object, "" if the run is long enough, or None at the end.
@@ -87,9 +81,9 @@ def _decode_some(source: "Source", texts: Iterator[str], room: int, batch: _Batc
     return None
 
 
-def _not_too_deep(source: "Source", batch: _Batch) -> _Batch:
+def _not_too_deep(source: Account, batch: _Batch) -> _Batch:
     """Measuring all the records at once costs much less than measuring each."""
-    max_depth = source.unit.limits.max_depth
+    max_depth = source.limits.max_depth
     if not is_deeper([record for _, record in batch], max_depth + 1):
         return batch
     kept = []
@@ -101,9 +95,9 @@ def _not_too_deep(source: "Source", batch: _Batch) -> _Batch:
     return kept
 
 
-def _gather(source: "Source", opener: str, texts: Iterator[str]) -> str:
+def _gather(source: Account, opener: str, texts: Iterator[str]) -> str:
     """A value that was pretty-printed over many lines, as `jq` leaves it, up to the next closing in column one."""
-    first, room = source.line, source.unit.limits.max_line_mib * MIB
+    first, room = source.line, source.limits.max_line_mib * MIB
     parts: List[str] = [opener]
     for text in texts:
         parts.append(text)

@@ -1,15 +1,12 @@
 """The maker of events. It holds what is true of a conversation so far, and joins results to their calls."""
 
 import binascii
-from typing import TYPE_CHECKING, Any, Dict, Optional, Tuple
+from typing import Any, Dict, Optional, Tuple
 
-from .content import text_of as _text_of
-from .content import to_json
+from .content import text_of, to_json
 from .event import Event
+from .source import Source
 from .tools import arguments_of
-
-if TYPE_CHECKING:
-    from .source import Source
 
 _PROMPTERS = {"interactive": "person", "remote": "person", "headless": "program", "scheduled": "program"}
 _REMEMBERED_CALLS = 50_000
@@ -33,7 +30,7 @@ class Session:
 
     def __init__(
         self,
-        source: "Source",
+        source: Source,
         id: Any = "",
         *,
         project: Any = "",
@@ -67,9 +64,10 @@ class Session:
         self.unit.opened(self)
 
     @property
-    def current_source(self) -> "Source":
+    def current_source(self) -> Source:
         """The file whose record is being handled. In a store that spans files, it may not be `source`."""
-        return self.unit.current
+        source: Source = self.unit.current
+        return source
 
     def classify(self, name: str, arguments: Any) -> Tuple[str, str]:
         """The action and target that the parser's table of tools gives a call."""
@@ -115,7 +113,7 @@ class Session:
         arguments = arguments_of(arguments)
         known_action, known_target = self.unit.tools.classify(name, arguments)
         text = arguments if isinstance(arguments, str) else "" if arguments is None else to_json(arguments)
-        event = Event(self, "tool_use", text, time, actor, key)
+        event = self._event("tool_use", text, time, actor, key)
         event.tool_name = name
         event.tool_use_id = self.last_call = self._derive_id() if call_id in (None, "") else str(call_id)
         event.action = action or known_action
@@ -146,7 +144,7 @@ class Session:
 
         `approval` says who decided on the call: person or rule. `name` serves when the call was not seen.
         """
-        event = Event(self, "tool_result", text if type(text) is str else _text_of(text), time, actor, key)
+        event = self._event("tool_result", text_of(text), time, actor, key)
         event.tool_use_id = "" if call_id is None else str(call_id)
         call_name, call_twin = self._calls.get(event.tool_use_id, ("", ""))
         event.tool_name = call_name or str(name or "")
@@ -177,13 +175,13 @@ class Session:
 
         A subagent's brief is `context` with `actor="agent"`.
         """
-        text, target = _text_of(text), _text_of(target)
+        text, target = text_of(text), text_of(target)
         if not (text.strip() or target):
             return None
-        event = Event(self, "system", text, time, actor, key)
+        event = self._event("system", text, time, actor, key)
         event.action = action
         event.target = target
-        event.tool_name = _text_of(name)
+        event.tool_name = text_of(name)
         event.twin = twin
         return event
 
@@ -194,7 +192,7 @@ class Session:
 
         `approval` is off (nothing is asked), partial (some kinds of call go unasked), on, or empty if unknown.
         """
-        mode = _text_of(mode)
+        mode = text_of(mode)
         if not mode or mode == self._mode:
             return None
         self._mode = mode
@@ -210,20 +208,28 @@ class Session:
         """
         if not self.id:
             return None
-        event = Event(self, "trace", named_by, time, "", None)
+        event = self._event("trace", named_by, time, "", None)
         event.outcome = "certain" if certain else ""
         return event
 
     def _spoken(
         self, turn_type: str, text: Any, time: Any, actor: str, key: Any, twin: Optional[str]
     ) -> Optional[Event]:
-        if type(text) is not str:
-            text = _text_of(text)
+        text = text_of(text)
         if not text or text.isspace():
             return None
-        event = Event(self, turn_type, text, time, actor, key)
+        event = self._event(turn_type, text, time, actor, key)
         if twin is not None or self.twins:
             event.twin = text if twin is None else twin
+        return event
+
+    def _event(self, turn_type: str, text: str, time: Any, actor: str, key: Any) -> Event:
+        event, source = Event(turn_type, text, time, actor, key), self.unit.current
+        found = source.recovered or ("secondary" if self.secondary else "")
+        event.session, event.source, event.line, event.ref = self, source, source.line, source.ref
+        event.context = (self.id, self.parent, self.project, self.branch, self.model, self.rank, source.path, found)
+        self.unit.verdicts += 1
+        source.events += 1
         return event
 
     def _derive_id(self) -> str:

@@ -1,6 +1,5 @@
 """One file of the evidence, as a parser sees it: ways to read it, and the account of every record in it."""
 
-import os
 import posixpath
 from typing import (
     TYPE_CHECKING,
@@ -23,9 +22,10 @@ from ..formats.strict_json import loads
 from ..formats.text import decode, stream_of, utf8_stream
 from ..real_files import Row, Unreadable, reason
 from . import documents
-from . import lines as _lines
+from .account import Account
 from .event import Event, Events
-from .ledger import Ledger, explain
+from .ledger import explain
+from .lines import json_lines, text_lines
 from .patterns import matches
 from .tally import Tally
 from .unit import SourceFile, Unit
@@ -52,10 +52,9 @@ class Held(NamedTuple):
     recovered: str
 
 
-class Source:
+class Source(Account):
     def __init__(self, unit: Unit, entry: SourceFile) -> None:
-        self.unit = unit
-        self.entry = entry
+        super().__init__(unit, entry)
         self.path = entry.path  # on the examined host
         self.relative = entry.relative  # under its home, project or volume, with forward slashes
         self.parts = entry.relative.split("/")
@@ -66,13 +65,6 @@ class Source:
         self.base = unit.scope.base
         self.project = unit.scope.base if unit.scope.is_project else ""  # for a file inside a project
         self.rank = unit.rank  # of its store
-        self.limits = unit.limits
-        # Where the reader stands. Events take their place from here; set `ref` to name one that `each` cannot know.
-        self.line = 0
-        self.ref = ""
-        self.recovered = ""
-        self.events = 0
-        self.ledger = Ledger()
         unit.sources[entry.relative] = self
 
     # Reading. A gzip or zstd file is decompressed, and any text encoding is decoded.
@@ -86,13 +78,13 @@ class Source:
     def lines(self) -> Iterator[str]:
         """Each line, without its LF or CRLF."""
         with documents.open_stream(self) as stream:
-            for line in _lines.lines(self, utf8_stream(stream)):
+            for line in text_lines(self, utf8_stream(stream)):
                 yield line[:-2] if line.endswith("\r\n") else line.rstrip("\n")
 
     def jsonl(self) -> Iterator[Dict[str, Any]]:
         """Each JSON object of a JSON Lines file. Damage is counted, and whole records next to it are kept."""
         with documents.open_stream(self) as stream:
-            yield from _lines.json_lines(self, utf8_stream(stream))
+            yield from json_lines(self, utf8_stream(stream))
 
     def data(self) -> bytes:
         return documents.read_whole(self)
@@ -106,18 +98,19 @@ class Source:
 
     def config(self, language: str = "") -> Dict[str, Any]:
         """A settings file in `json` (with comments, as JSON5), `toml` or `yaml`; by default as its name says."""
-        return documents.read_config(self, language)
+        return documents.read_config(self, self.text(), language or self.name.rsplit(".", 1)[-1].lower())
 
     def database(self) -> "Database":
         """The file as a SQLite database, with its WAL. With --recover its rows include deleted ones."""
         found = ((suffix, self.near(self.name + suffix)) for suffix in SIDECARS)
-        return self.unit.scope.databases.get(self, {suffix: other.entry.local for suffix, other in found if other})
+        sidecars = {suffix: other.entry.local for suffix, other in found if other}
+        return self.unit.database(self.entry.local, sidecars, self)
 
     def loads(self, value: Any) -> Any:
         """Decode the JSON in a string or bytes, such as a database value. Raises ValueError, as a handler should."""
         if value is None:
             raise ValueError("null where JSON was expected")
-        return loads(value, self.unit.limits.max_depth) if isinstance(value, (str, bytes)) else value
+        return loads(value, self.limits.max_depth) if isinstance(value, (str, bytes)) else value
 
     def json_in(self, text: str) -> Any:
         """As `json`, for a whole document that lies inside this file, such as a database value."""
@@ -125,7 +118,7 @@ class Source:
 
     def jsonl_in(self, chunks: Iterable[bytes]) -> Iterator[Dict[str, Any]]:
         """As `jsonl`, for a transcript that lies inside this file."""
-        return _lines.json_lines(self, stream_of(iter(chunks)))
+        return json_lines(self, stream_of(iter(chunks)))
 
     # Other files of the same home, project or volume.
 
@@ -159,9 +152,9 @@ class Source:
 
     def peek(self) -> "Source":
         """The same file for a first look ahead: what is read through it is not counted a second time."""
-        twin = Source(self.unit, self.entry)
+        uncounted = Source(self.unit, self.entry)
         self.unit.sources[self.relative] = self
-        return twin
+        return uncounted
 
     def _other(self, entry: SourceFile) -> "Source":
         return self.unit.sources.get(entry.relative) or Source(self.unit, entry)
@@ -238,50 +231,10 @@ class Source:
             return Held(record, self, 0, record.ref, "deleted" if record.deleted else "")
         return Held(record, self, self.line, self.ref, self.recovered)
 
-    def used(self) -> None:
-        """Count a record that makes no event itself, but whose content goes into other records' events."""
-        self.unit.verdicts += 1
-        self.ledger.used += 1
-
-    def ignore(self, count: int = 1) -> None:
-        self.unit.verdicts += 1
-        self.ledger.ignored += count
-
-    def unknown(self, kind: Any) -> Any:
-        """Count a record, or a block inside one, of a type that the parser does not know."""
-        self.unit.verdicts += 1
-        self.ledger.add_unknown(kind)
-
-    def damaged(self, why: str, always_report: bool = False) -> None:
-        self.unit.verdicts += 1
-        self.ledger.add_damage(f"line {self.line}" if self.line else self.ref, why, always_report)
-
-    def problem(self, message: str) -> None:
-        """A `problem:` line about this file, such as a schema version that the parser does not know."""
-        self.ledger.add_message(self.ledger.problems, message)
-
-    def note(self, message: str) -> None:
-        """A `note:` line about this file, such as that it is encrypted."""
-        self.ledger.add_message(self.ledger.notes, message)
-
     def keeps_transcripts_for(self, days: Any) -> None:
         """Report a setting that overrides the parser's `retention_days`."""
         if type(days) in (int, float) and 0 <= days < 10**6:
             self.unit.retention_days = int(days)
-
-    def pulse(self) -> None:
-        """Show that long work which makes no events is still going on."""
-        self.unit.pulse()
-
-    def fail(self, error: Exception) -> None:
-        """Report that no more can be read from this file."""
-        if isinstance(error, (OSError, Unreadable)):
-            self.problem(reason(error))
-        else:
-            self.damaged(explain(error))
-        self.ledger.failed = True
-        if os.environ.get("DOUBLEAGENT_DEBUG") and not isinstance(error, (OSError, Unreadable)):
-            raise error
 
 
 class Files(List[Source]):

@@ -55,7 +55,7 @@ def _pick(how: Union[str, Sequence[str], Callable[[Any], Any]], arguments: Any) 
 
 def arguments_of(value: Any) -> Any:
     """A call's arguments, decoded if they are a JSON object or list in a string."""
-    return value if type(value) is dict else maybe_json(value)
+    return maybe_json(value)
 
 
 def command_line(command: Any) -> str:

@@ -1,14 +1,12 @@
 """The framework's side of one piece of work: what its sources and sessions share. Parsers do not use this."""
 
-from typing import TYPE_CHECKING, Any, Callable, Dict, List, NamedTuple, Optional, Sequence
+from typing import TYPE_CHECKING, Any, Callable, Dict, List, NamedTuple, Optional, Sequence, Tuple
 
 from ..limits import Limits
 from .tools import Tools
 
 if TYPE_CHECKING:
     from ..sqlite.database import Database
-    from .session import Session
-    from .source import Source
 
 _OPEN_SESSIONS = 4000
 
@@ -37,34 +35,27 @@ class Databases:
     """The open databases. An editor's may be tens of GB and is read by several parsers, so they share one copy."""
 
     def __init__(self) -> None:
-        self._open: Dict[str, Database] = {}
-        self._readers: Dict[str, _Relay] = {}
-
-    def get(self, source: "Source", sidecars: Dict[str, str]) -> "Database":
-        from ..sqlite.database import Database
-
-        local, unit = source.entry.local, source.unit
-        relay = self._readers.setdefault(local, _Relay())
-        relay.source = source
-        if local not in self._open:
-            self._open[local] = Database(local, sidecars, relay, unit.work_dir, unit.limits, unit.recover)
-        return self._open[local]
+        self.open: Dict[str, Tuple[Database, _Relay]] = {}
 
     def close(self) -> None:
-        while self._open:
-            self._open.popitem()[1].close()
+        while self.open:
+            database, _ = self.open.popitem()[1]
+            database.close()
 
 
 class _Relay:
     """Passes a database's reports to whichever source is reading it now."""
 
-    source: "Source"
+    def __init__(self, source: Any) -> None:
+        self.source = source
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self.source, name)
 
 
 class Unit:
+    """It only holds the sources and sessions, which are built on it, so it does not know their types."""
+
     def __init__(
         self,
         scope: Scope,
@@ -74,7 +65,7 @@ class Unit:
         work_dir: str,
         recover: bool,
         pulse: Callable[[], None],
-        on_session: Callable[["Session"], None],
+        on_session: Callable[[Any], None],
     ) -> None:
         self.scope = scope
         self.tools = tools
@@ -83,16 +74,28 @@ class Unit:
         self.work_dir = work_dir
         self.recover = recover
         self.pulse = pulse
-        self.sources: Dict[str, Source] = {}
-        self.current: Source  # the source whose record is being handled
+        self.sources: Dict[str, Any] = {}
+        self.current: Any  # the source whose record is being handled
         self.verdicts = 0  # rises with every event made and every record judged
         self.derived_ids: Dict[str, int] = {}
         self.retention_days: Optional[int] = None
         self.to_close: List[Any] = []
-        self._sessions: List[Session] = []
+        self._sessions: List[Any] = []
         self._on_session = on_session
 
-    def opened(self, session: "Session") -> None:
+    def database(self, local: str, sidecars: Dict[str, str], source: Any) -> "Database":
+        """The shared copy of a database, which from now on reports to `source`."""
+        from ..sqlite.database import Database
+
+        shared = self.scope.databases.open
+        if local not in shared:
+            relay = _Relay(source)
+            shared[local] = Database(local, sidecars, relay, self.work_dir, self.limits, self.recover), relay
+        database, relay = shared[local]
+        relay.source = source
+        return database
+
+    def opened(self, session: Any) -> None:
         """Hold a session so that facts set late, such as its title, are seen. Old ones go, to bound memory."""
         self._sessions.append(session)
         if len(self._sessions) >= 2 * _OPEN_SESSIONS:

@@ -38,7 +38,7 @@ def signatures():
     found = {name: getattr(doubleagent, name) for name in ("main", "detect", "timeline")}
     found.update((name, getattr(_contract, name)) for name in ("Parser", "Store", "Group", "Tool", "Session"))
     for owner in (_contract.Session, _contract.Source, _contract.Files):
-        methods = ((name, value) for name, value in vars(owner).items() if inspect.isfunction(value))
+        methods = ((name, value) for name, value in inspect.getmembers(owner) if inspect.isfunction(value))
         found.update((f"{owner.__name__}.{name}", value) for name, value in methods if name[0] != "_")
     return {name: list(inspect.signature(value).parameters) for name, value in found.items()}
 

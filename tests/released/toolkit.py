@@ -29,13 +29,14 @@ def describe(dotted):
     value = getattr(_load(module), name)
     if not inspect.isclass(value):
         return {"()": _parameters(value)} if inspect.isfunction(value) and value.__name__ == name else {}
-    members = {name: member for name, member in vars(value).items() if name[0] != "_"}
+    ours = [vars(base) for base in reversed(value.__mro__) if base.__module__.startswith("doubleagent")]
+    members = {name: member for base in ours for name, member in base.items() if name[0] != "_"}
     found = {name: _parameters(member) if inspect.isfunction(member) else [] for name, member in members.items()}
-    constructor = vars(value).get("__init__")
-    if constructor:
+    constructors = [base["__init__"] for base in ours if "__init__" in base]
+    for constructor in constructors:
         attributes = re.findall(r"self\.([a-z]\w*)\b[^=\n(]* = ", inspect.getsource(constructor))
         found.update((name, []) for name in attributes)
-    if (constructor or hasattr(value, "_fields")) and name not in _MADE_BY_THE_FRAMEWORK:
+    if (constructors or hasattr(value, "_fields")) and name not in _MADE_BY_THE_FRAMEWORK:
         found["()"] = _parameters(value)
     return {name: found[name] for name in sorted(found) if name not in _THE_FRAMEWORKS_OWN}
 
