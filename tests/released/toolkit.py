@@ -49,6 +49,11 @@ def _parameters(function):
     """Each as Python writes it, less its type. A `*` stands before one that must be named."""
     marks = {"VAR_POSITIONAL": "*...", "VAR_KEYWORD": "**...", "KEYWORD_ONLY": "*"}
     return [
-        marks.get(one.kind.name, "") + one.name + ("" if one.default is one.empty else f"={one.default!r}")
+        marks.get(one.kind.name, "") + one.name + ("" if one.default is one.empty else "=" + _written(one.default))
         for one in inspect.signature(function).parameters.values()
     ]
+
+
+def _written(default):
+    """A function's `repr` holds its address, which differs from run to run."""
+    return default.__name__ if inspect.isfunction(default) else repr(default)
