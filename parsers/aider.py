@@ -19,7 +19,7 @@ from ._contract import IGNORE, Event, Events, Held, Parser, Session, Source, Sto
 from ._history import Entry
 from ._typed_inputs import whole_inputs
 
-_HEADER = re.compile(r"# aider chat started at (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d)\s*$")
+_CHAT_HEADER = re.compile(r"# aider chat started at (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d)\s*$")
 _CHAT_FILE, _INPUT_FILE = ".aider.chat.history.md", ".aider.input.history"
 # These commands send the rest of their line to the model.
 _ASKING = re.compile(r"/(?:ask|code|architect|context|help)\s+(\S.*)", re.DOTALL)
@@ -44,7 +44,7 @@ _YES_TO_ALL = re.compile(r" --yes(?:-always)?(?: |$)")
 _SEARCH, _REPLACE = re.compile(r"<{5,9} SEARCH"), re.compile(r">{5,9} REPLACE")
 
 _COMMAND_SETTINGS = ("lint-cmd", "test-cmd", "notifications-command", "load")
-_EXCHANGE = re.compile(r"(TO LLM|LLM RESPONSE) (\d{4}-\d\d-\d\d)T(\d\d:\d\d:\d\d)$")
+_REQUEST_HEADING = re.compile(r"(TO LLM|LLM RESPONSE) (\d{4}-\d\d-\d\d)T(\d\d:\d\d:\d\d)$")
 _COMMAND_OUTPUT = ("I ran this command:", "Output from ")
 
 
@@ -78,7 +78,7 @@ class _SessionStarts:
         chat = source.near(_CHAT_FILE)
         self.times: List[str] = []
         with contextlib.suppress(OSError, Unreadable):  # reported where the chat history itself is read
-            found = map(_HEADER.match, chat.peek().lines() if chat else ())
+            found = map(_CHAT_HEADER.match, chat.peek().lines() if chat else ())
             self.times = sorted(header.group(1) for header in found if header)
 
     def before(self, time: str) -> str:
@@ -182,7 +182,7 @@ class _Splitter:
         return shape or ("notice" if line.startswith("> ") and follows_aider else "reply")
 
     def _shape(self, line: str) -> Optional[str]:
-        if line.startswith("# aider") and _HEADER.match(line):
+        if line.startswith("# aider") and _CHAT_HEADER.match(line):
             return "header"
         if self.has_marks and not line.endswith(_LINE_MARK):
             return None
@@ -245,7 +245,7 @@ class _Chat:
 
 
 def _on_header(chat: _Chat, block: _Block) -> Events:
-    chat.start = _HEADER.sub(r"\1", block.text)
+    chat.start = _CHAT_HEADER.sub(r"\1", block.text)
     chat.session = _open_session(chat.source, chat.start)
     chat.reply, chat.says_yes = "", False
     yield chat.session.system("session", "session started", chat.start)
@@ -405,7 +405,7 @@ def _logged_messages(source: Source) -> Iterator[Held]:
     direction = time = ""
     held = None
     for line in source.lines():
-        exchange = _EXCHANGE.match(line)
+        exchange = _REQUEST_HEADING.match(line)
         if exchange or line == "-------":
             yield from [held] if held else ()
             direction, time = (exchange.group(1), " ".join(exchange.group(2, 3))) if exchange else (direction, time)

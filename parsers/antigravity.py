@@ -22,7 +22,7 @@ from ._protobuf import BYTES, Message, fields
 from ._tools import arguments_of, path_of
 from ._transcripts import peek_json
 
-_PREAMBLE = r"\s*(?:(?:Created|Completed) At: \S+\s+){0,2}"
+_RESULT_PREAMBLE = r"\s*(?:(?:Created|Completed) At: \S+\s+){0,2}"
 _DATABASE = "conversations/*.db"
 _LOG_FOLDER = "brain/*/.system_generated/logs/"
 # From the least to the most complete.
@@ -54,7 +54,7 @@ _OUTPUT_FIELDS = (
     ((13, 3), (13, 5)),
     ((47, 3),),
 )
-_CONTROL = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1a\x1c-\x1f]")
+_CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1a\x1c-\x1f]")
 
 _LINE_KINDS = {
     "USER_INPUT": "prompt",
@@ -66,26 +66,27 @@ _LINE_KINDS = {
     **dict.fromkeys(("EPHEMERAL_MESSAGE", "CONVERSATION_HISTORY", "KNOWLEDGE_GENERATION"), "noise"),
 }
 _LINE_STATES = {"DONE": "done", "ERROR": "failed", "CANCELED": "failed", "INTERRUPTED": "failed"}
-_MODEL = re.compile(r"`Model Selection` from .{1,100}? to (.{1,100}?)\.(?:\s|\Z)")
+_MODEL_CHANGE = re.compile(r"`Model Selection` from .{1,100}? to (.{1,100}?)\.(?:\s|\Z)")
 _TITLE = re.compile(r"^# USER Objective:\n(.{1,200})", re.MULTILINE)
 _COMPLETED = re.compile(r"(?:Created At: \S+\s+)?Completed At: (\S+)")
 _FIRST_CHECKPOINT = "{{ CHECKPOINT 0 }}"  # written after the first turn, to give the conversation a title
 
 _VERDICT = re.compile(
-    _PREAMBLE + r"The command (?:(completed successfully)|(?:failed with exit code:|exited with code) (-?\d{1,10}))"
+    _RESULT_PREAMBLE
+    + r"The command (?:(completed successfully)|(?:failed with exit code:|exited with code) (-?\d{1,10}))"
 )
-_FAILURE = re.compile(_PREAMBLE + r"(?:Encountered error in (?:step|tool) execution|Error invalid tool call)")
+_FAILURE = re.compile(_RESULT_PREAMBLE + r"(?:Encountered error in (?:step|tool) execution|Error invalid tool call)")
 _REFUSAL = re.compile(r"[Uu]ser denied permission|[Pp]ermission denied for \w{1,40}\(|[Uu]ser rejected")
 _COMMAND_TOOL = "run_command"
 _SYSTEM_ACTIONS = {"context": "context", "notice": "context", "error": "other", "checkpoint": "compaction"}
 
 _SUBAGENT_TOOL = "invoke_subagent"
-_CREATED = "Created the following subagent"
-_CHILD = re.compile(r'"conversationId":\s*"([^"]{1,100})"')
-_ANNOUNCEMENT = re.compile(_PREAMBLE + _CREATED)
-_START_MILLISECONDS = 10 * 60_000  # how long a subagent may take to start, an approval included
+_SUBAGENT_CREATED = "Created the following subagent"
+_SUBAGENT_ID = re.compile(r'"conversationId":\s*"([^"]{1,100})"')
+_ANNOUNCEMENT = re.compile(_RESULT_PREAMBLE + _SUBAGENT_CREATED)
+_SUBAGENT_START_MILLISECONDS = 10 * 60_000  # how long a subagent may take to start, an approval included
 
-_PLACE = re.compile(r"(.*?)(?:conversations/([^/]+)\.db\Z|brain/([^/]+)/)", re.IGNORECASE | re.DOTALL)
+_CONVERSATION_PATH = re.compile(r"(.*?)(?:conversations/([^/]+)\.db\Z|brain/([^/]+)/)", re.IGNORECASE | re.DOTALL)
 _REWOUND = "A later step took the place of the turn that starts here, as happens when a conversation is rewound."
 _SUBAGENT_SOURCE = 16
 _SAME_STEP_MILLISECONDS = 1500
@@ -162,7 +163,8 @@ def _tool_step(step: Message, number: Any, state: str) -> _Step:
     error = _error_text(step)
     is_rough = not (output or error or typed.has(28) or number == _GENERIC_STEP)
     grants = [(grant, 2) for grant in step.messages(133, 2)] + [(grant, 3) for grant in step.messages(133, 1)]
-    if typed.integer(28, 14) or typed.integer(47, 7):
+    was_refused = bool(typed.integer(28, 14) or typed.integer(47, 7))
+    if was_refused:
         state = "refused"
     elif _STEP_KINDS.get(number) == "error":
         state = "failed"
@@ -177,7 +179,7 @@ def _tool_step(step: Message, number: Any, state: str) -> _Step:
         ended=step.timestamp(5, 8),
         exit_code=typed.integer(28, 6),
         is_command=typed.has(28),
-        was_asked=bool(typed.integer(28, 14) or typed.integer(47, 7)),
+        was_asked=was_refused,
         by_person=step.integer(5, 3) == _TYPED_BY_PERSON,
         is_rough=is_rough,
     )
@@ -199,7 +201,7 @@ def _all_text(step: Message) -> str:
 def _strings(data: bytes, depth: int) -> List[str]:
     """Plain text can also parse as a protobuf message, so text is tried first."""
     with contextlib.suppress(UnicodeDecodeError):
-        if depth and not _CONTROL.search(data):
+        if depth and not _CONTROL_BYTE.search(data):
             return [data.decode("utf-8")]
     try:
         values = [value for _, wire, value in fields(data) if wire == BYTES and depth < 8]
@@ -216,7 +218,7 @@ def _step_from_line(line: Dict[str, Any], is_abridged: bool) -> _Step:
     by_person = line.get("source") == "USER_EXPLICIT"
     kind = _LINE_KINDS.get(name) or ("notice" if line.get("source") == "SYSTEM" else "tool")
     if kind == "prompt":
-        model = _MODEL.search(between(text, "USER_SETTINGS_CHANGE") or "")
+        model = _MODEL_CHANGE.search(between(text, "USER_SETTINGS_CHANGE") or "")
         request = between(text, "USER_REQUEST")
         kind = kind if by_person or not line.get("source") else "context"
         return _Step(kind, time, (text if request is None else request).strip(), model=model.group(1) if model else "")
@@ -365,7 +367,7 @@ class _Parentage:
     def learn(self, conversation: str, transcript: Source) -> None:
         for step in _steps_about_subagents(transcript):
             if step.kind == "tool" and not step.is_command and _ANNOUNCEMENT.match(step.text):
-                self._parents.update(dict.fromkeys(_CHILD.findall(step.text), conversation))
+                self._parents.update(dict.fromkeys(_SUBAGENT_ID.findall(step.text), conversation))
             for call in step.calls:
                 for brief in (
                     _briefs(call.arguments) if call.name == _SUBAGENT_TOOL and dig(call.arguments, "Subagents") else ()
@@ -383,14 +385,14 @@ class _Parentage:
 
 def _is_just_after(start: Any, call: Any) -> bool:
     started, called = _time.parse(start), _time.parse(call)
-    return not (started and called) or 0 <= started.milliseconds - called.milliseconds <= _START_MILLISECONDS
+    return not (started and called) or 0 <= started.milliseconds - called.milliseconds <= _SUBAGENT_START_MILLISECONDS
 
 
 def _steps_about_subagents(transcript: Source) -> Iterator[_Step]:
     """Damage is reported when the transcript itself is read."""
     with contextlib.suppress(OSError, Unreadable):
         for line in transcript.peek().lines():
-            if _SUBAGENT_TOOL in line or _CREATED in line:
+            if _SUBAGENT_TOOL in line or _SUBAGENT_CREATED in line:
                 with contextlib.suppress(AttributeError, LookupError, TypeError, ValueError):
                     yield _step_from_line(transcript.loads(line), "transcript_full" not in transcript.relative)
 
@@ -400,7 +402,7 @@ def _steps_about_subagents(transcript: Source) -> Iterator[_Step]:
 
 def _place_of(path: str) -> Tuple[str, str]:
     """The agent's folder and the conversation's id."""
-    match = _PLACE.match(path)
+    match = _CONVERSATION_PATH.match(path)
     return (match.group(1), match.group(2) or match.group(3)) if match else (path, "")
 
 
@@ -611,7 +613,7 @@ def _on_indexed(source: Source, row: Row) -> Events:
     listed = (database.first("conversation_summaries", conversation_id=text) for text in texts if len(text) < 100)
     summary = next(filter(None, listed), None) or Row(conversation_id=row["c0"])
     name = text_of(summary["conversation_id"])
-    stores = (f"conversations/{name}.db", *(f"brain/{name}/.system_generated/logs/{log}" for log in _LOG_NAMES))
+    stores = (f"conversations/{name}.db", *(_LOG_FOLDER.replace("*", name) + log for log in _LOG_NAMES))
     if not any(map(source.near, stores)):
         session, time = (
             Session(source, name, project=_workspace_in(summary)),

@@ -17,7 +17,7 @@ from ._vscdb import EDITORS, extension_stores
 
 _HISTORY = "cody-local-chatHistory-v2"
 _EXIT_CODE = re.compile(r"^Exited with code (-?\d{1,10})$", re.MULTILINE)
-# The shell tool passes its status where its error output belongs, so this ends its text, whatever `status` says.
+# The shell tool writes its exit status at the end of its text. That counts, whatever the `status` field says.
 _SHELL_ENDINGS = {"<sterr>done</sterr>": "ok", "<sterr>error</sterr>": "error"}
 _OUTCOMES = {"done": "ok", "error": "error"}
 
@@ -38,7 +38,7 @@ def _on_chat(source: Source, account: str, pair: Any) -> Events:
     def on_interaction(numbered: Any) -> Events:
         number, interaction = numbered
         human = interaction.get("humanMessage") or {}
-        key = (account, chat_id, number, text_of(_text(human)))  # so that a backup keeps a turn since replaced
+        key = (account, chat_id, number, text_of(_text(human)))  # keeps a replaced turn that a backup has
         yield from _human(session, human, key)
         yield from _assistant(session, interaction.get("assistantMessage") or {}, key)
 

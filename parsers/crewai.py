@@ -26,7 +26,7 @@ class Run:
     def __init__(self, source: Source) -> None:
         self.source = source
         self.session: Optional[Session] = None
-        self.earlier: Dict[str, List[Any]] = {}  # per agent, the messages of its previous task
+        self.previous: Dict[str, List[Any]] = {}  # per agent, the messages of its previous task
 
     def on_task(self, row: Row) -> Events:
         output, ended = self.source.loads(row["output"]), utc(row["timestamp"])
@@ -49,7 +49,7 @@ class Run:
         messages, agent = list(output.get("messages") or ()), text_of(output.get("agent"))
         if deleted:
             return messages
-        earlier, self.earlier[agent] = self.earlier.get(agent, []), messages
+        earlier, self.previous[agent] = self.previous.get(agent, []), messages
         return (
             messages[len(earlier) :]
             if len(messages) > len(earlier) and messages[: len(earlier)] == earlier

@@ -60,7 +60,7 @@ class Reader:
         if execution and isinstance(maybe_json(execution.get("executionData")), list):
             chat = list(self.database.rows("chat_message", where={"executionId": execution["id"]}))
             replies = [message["id"] for message in chat if message["role"] == "apiMessage"]
-            if replies[-1] == row["id"]:  # one that paused for a person has several
+            if replies[-1] == row["id"]:  # an execution that waited for a person has several replies
                 self.told.add(execution["id"])
                 said = [text_of(message["content"]) for message in chat]
                 yield from self.source.each([execution], self._steps, session, time, said)
@@ -71,7 +71,7 @@ class Reader:
             yield from used_tools(session, time, optional_json(self.source, row.get("usedTools")))
 
     def on_execution(self, row: Row) -> Events:
-        """One with no reply in a chat: it failed, or its chat was cleared."""
+        """An execution with no reply in a chat: it failed, or its chat was cleared."""
         session = self.chats[row["sessionId"]]
         session.title = session.title or self.flows.get(row.get("agentflowId"))
         said = [text_of(one["content"]) for one in self.database.rows("chat_message", where={"executionId": row["id"]})]

@@ -283,9 +283,8 @@ class _MessageRows:
         if header["session_type"] == "gateway":
             pairing = _pairing(self.source, chat.id)
             chat.channel, chat.sender = text_of(pairing.get("platform")), text_of(pairing.get("user_id"))
-            text = (
-                f"Driven through a gateway. Channel: {chat.channel or 'unknown'}. Sender: {chat.sender or 'unknown'}."
-            )
+            channel, sender = chat.channel or "unknown", chat.sender or "unknown"
+            text = f"Driven through a gateway. Channel: {channel}. Sender: {sender}."
             yield chat.system("session", text, time, key=(chat.id, "gateway"))
         mode, saved = text_of(header["goose_mode"]), _time.borrowed(_time.utc(header["updated_at"]))
         text = f"permission mode when the session was last saved: {mode}"
@@ -343,7 +342,7 @@ class _RequestLog:
             self.reply.append(text_of(block))
             self.source.used()
         elif block["type"] == "toolRequest":
-            yield from _BLOCKS["toolRequest"](self.chat, None, block)
+            yield from _on_tool_request(self.chat, None, block)
 
     def _on_request(self, request: Dict[str, Any]) -> Events:
         if not request.get("tools"):

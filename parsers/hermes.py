@@ -61,10 +61,12 @@ _NEWEST_SCHEMA = 22
 _IS_COPY = " is a copy"  # no column has such a name
 
 _LOG_LINE = re.compile(r"(\d{4}-\d\d-\d\d \d\d:\d\d:\d\d,\d+) [A-Z]+ \[([^\]\s]+)\] [\w.]+: (.*)")
-_TURN = re.compile(r"conversation turn: session=\S+ model=(\S*) provider=\S* platform=(\S*) history=\d+ msg=.(.*).")
-_TOOL = re.compile(r"[Tt]ool (\S+) (?:completed \(|(?:returned error|failed) \([\d.]+s\): (.*))")
+_LOGGED_TURN = re.compile(
+    r"conversation turn: session=\S+ model=(\S*) provider=\S* platform=(\S*) history=\d+ msg=.(.*)."
+)
+_LOGGED_TOOL = re.compile(r"[Tt]ool (\S+) (?:completed \(|(?:returned error|failed) \([\d.]+s\): (.*))")
 _ESCAPE = re.compile(r"\\(x[0-9a-f]{2}|u[0-9a-f]{4}|U000[0-9a-f]{5}|.)")
-_CONTROLS = {"t": "\t", "r": "\r", "n": "\n"}
+_ESCAPED_CONTROLS = {"t": "\t", "r": "\r", "n": "\n"}
 
 _APPROVALS = {"off": "off", "false": "off", "smart": "partial", "manual": "partial"}  # it asks about few commands
 
@@ -322,7 +324,7 @@ def read_database(source: Source) -> Events:
 
 def _unescape(match: Match[str]) -> str:
     code = match.group(1)
-    return chr(int(code[1:], 16)) if len(code) > 1 else _CONTROLS.get(code, code)
+    return chr(int(code[1:], 16)) if len(code) > 1 else _ESCAPED_CONTROLS.get(code, code)
 
 
 def read_log(source: Source) -> Events:
@@ -332,7 +334,7 @@ def read_log(source: Source) -> Events:
     def on_line(line: str) -> Events:
         match = _LOG_LINE.match(line)
         time, session_id, said = match.groups() if match else ("", "", "")
-        turn, tool = _TURN.fullmatch(said), _TOOL.match(said)
+        turn, tool = _LOGGED_TURN.fullmatch(said), _LOGGED_TOOL.match(said)
         if not turn and not tool:
             return
         session = sessions[session_id] = sessions.get(session_id) or Session(source, session_id)

@@ -41,19 +41,20 @@ _PROGRAM_PROMPTS = (
 )
 _REFUSED_BY_PERSON = re.compile(r"Tool use was denied by the user|User denied tool execution")
 _REFUSED_BY_RULE = re.compile(r"Tool use (?:with \S{1,200} )?was rejected because the arguments")
-_EXIT_STATUS = re.compile(r"(?:exit (?:status|code): )?(-?\d{1,10})")
+_CLI_EXIT_STATUS = re.compile(r"(?:exit (?:status|code): )?(-?\d{1,10})")
 
-_MARKERS = {
+_CLI_TURNS = ("session_state", "conversation_metadata", "user_turn_metadatas")
+_CLI_MARKERS = {
     "Clear": "The conversation was cleared.",
     "ResetTo": "The conversation was rewound.",
     "CancelledPrompt": "The latest prompt was cancelled.",
 }
 
 _TOOL_LIST = "\n[Tool uses: "
-_BUILT_IN = "native___"
+_BUILT_IN_SERVER = "native___"
 _ANSWERS = ("y", "n", "t")  # to the question whether a tool may run
 
-_EXIT_CODE = re.compile(r"Exit Code: (-?\d{1,10})\s*\Z")
+_IDE_EXIT_CODE = re.compile(r"Exit Code: (-?\d{1,10})\s*\Z")
 _UNKNOWN_EXIT = "-1"  # what the terminal reports when it could not tell
 
 _SESSION_INDEX = "sessions.json"
@@ -81,7 +82,7 @@ def _result_event(session: Session, call_id: Any, status: Any, items: Any, time:
     values = [_value_of(item) for item in items] if isinstance(items, list) else [items]
     ran: Dict[str, Any] = next((value for value in values if isinstance(value, dict) and "exit_status" in value), {})
     text = text_of([[ran.get("stdout"), ran.get("stderr")] if value is ran else value for value in values])
-    exit_status = _EXIT_STATUS.fullmatch(text_of(ran.get("exit_status")))
+    exit_status = _CLI_EXIT_STATUS.fullmatch(text_of(ran.get("exit_status")))
     outcome, approval = {"success": "ok", "error": "error"}.get(text_of(status).lower(), ""), ""
     if outcome != "ok" and (refused or _REFUSED_BY_PERSON.match(text)):
         outcome, approval = "denied", "person"
@@ -108,7 +109,7 @@ def _value_of(item: Any) -> Any:
 # The CLI's event log, `sessions/cli/<id>.jsonl`, with the header and the input history beside it.
 
 
-def _describe(session: Session, header: Any) -> Session:
+def _described_by_header(session: Session, header: Any) -> Session:
     session.project, session.title = dig(header, "cwd"), dig(header, "title")
     session.model = dig(header, "session_state", "rts_model_state", "model_info", "model_id")
     session.time = dig(header, "created_at")
@@ -120,8 +121,8 @@ def _describe(session: Session, header: Any) -> Session:
 
 def read_cli_header(source: Source) -> Events:
     header = source.json()
-    session = _describe(Session(source, source.stem), header)
-    if dig(header, "session_state", "conversation_metadata", "user_turn_metadatas"):
+    session = _described_by_header(Session(source, source.stem), header)
+    if dig(header, *_CLI_TURNS):
         yield session.trace(
             "its header file", header.get("updated_at"), certain=not source.near(source.stem + ".jsonl")
         )
@@ -134,7 +135,7 @@ def read_cli_header(source: Source) -> Events:
 
 
 def read_cli_history(source: Source) -> Events:
-    session = _describe(Session(source, source.stem), peek_json(source.near(source.stem + ".json")))
+    session = _described_by_header(Session(source, source.stem), peek_json(source.near(source.stem + ".json")))
     return read_line_history(source, session, "shell")
 
 
@@ -148,9 +149,9 @@ class _CliLog(Session):
     def __init__(self, source: Source) -> None:
         super().__init__(source, source.stem)
         header = peek_json(source.near(source.stem + ".json"))
-        _describe(self, header)
+        _described_by_header(self, header)
         self.servers = _mcp_calls(source)
-        turns = dig(header, "session_state", "conversation_metadata", "user_turn_metadatas")
+        turns = dig(header, *_CLI_TURNS)
         self.turn_ends = {
             text_of(dig(turn, "message_ids", -1)): _time.parse(dig(turn, "end_timestamp"))
             for turn in _settings.list_of(turns)
@@ -240,7 +241,7 @@ def _on_compaction(log: _CliLog, record: Record) -> Events:
 
 
 def _on_marker(log: _CliLog, record: Record) -> Events:
-    yield log.system("session", [_MARKERS[record["kind"]], record.get("data")])
+    yield log.system("session", [_CLI_MARKERS[record["kind"]], record.get("data")])
 
 
 _CLI_BLOCKS = {
@@ -251,7 +252,7 @@ _CLI_BLOCKS = {
 }
 _CLI_RECORDS = {
     **dict.fromkeys(("Prompt", "AssistantMessage", "ToolResults"), _on_cli_message),
-    **dict.fromkeys(_MARKERS, _on_marker),
+    **dict.fromkeys(_CLI_MARKERS, _on_marker),
     "Compaction": _on_compaction,
 }
 
@@ -300,7 +301,7 @@ def _servers_by_tool(state: Record) -> Dict[str, str]:
         for _, tool in _settings.members(state, "tools", server)
     )
     names = ((server, text_of(dig(tool, "ToolSpecification", "name"))) for server, tool in offered)
-    return {name: server for server, name in names if name and server != _BUILT_IN}
+    return {name: server for server, name in names if name and server != _BUILT_IN_SERVER}
 
 
 def _on_saved_turn(chat: _SavedChat, entry: Any) -> Events:
@@ -443,7 +444,7 @@ def _on_ide_call(chat: _IdeChat, payload: Record, time: Any) -> Events:
 def _on_ide_result(chat: _IdeChat, payload: Record, time: Any) -> Events:
     call_id, text = text_of(payload.get("toolCallId")) or chat.last_call, text_of(payload.get("content"))
     answer, is_shell = chat.answers.get(call_id, ""), chat.tool_of(call_id) in _SHELLS
-    match = _EXIT_CODE.search(text[-100:]) if is_shell else None
+    match = _IDE_EXIT_CODE.search(text[-100:]) if is_shell else None
     exit_code = match.group(1) if match and match.group(1) != _UNKNOWN_EXIT else None
     outcome = "ok" if payload.get("success") is True and not is_shell else ""
     if "reject" in answer or payload.get("success") is False:

@@ -114,7 +114,7 @@ def on_component_run(chats: Chats, gone: Chats, told: Counter[Any], source: Sour
 
 
 def on_build(chats: Chats, gone: Chats, told: Counter[Any], source: Source, row: Row) -> Events:
-    """The latest builds of each component. Those of a chat's two ends hold its messages."""
+    """The latest builds of each component. Those of a chat's input and output hold its messages."""
     if not text_of(row["id"]).startswith(("ChatInput", "ChatOutput")):
         return
     for message in dig(optional_json(source, row["data"]), "messages") or ():

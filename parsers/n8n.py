@@ -30,7 +30,7 @@ _EVENT_LOGS = "n8nEventLog*.log"
 _EXECUTION_FACTS = ("mode", "status", "retryOf", "stoppedAt", "deletedAt")
 
 _STARTS = {"manual": "interactive", "cli": "headless", "evaluation": "headless"}
-_SPEAKERS = ("agent", "chainLlm", "chainRetrievalQa", "openAiAssistant")
+_REPLYING_NODES = ("agent", "chainLlm", "chainRetrievalQa", "openAiAssistant")
 # Nodes that only pass data along.
 _PLUMBING = re.compile(r"set|if|switch|merge|noOp|filter|splitInBatches|splitOut|(?:embeddings|outputParser).*")
 _KINDS_BY_CONNECTION = {"ai_languageModel": "lm", "ai_memory": "memory"}
@@ -41,7 +41,7 @@ _NAMED_VALUES = re.compile(r"(?:header|query)Parameters.*|parameters(?:Headers|Q
 _SPEECH = ("user", "assistant")
 _SPOKEN_ROLES = ("human", "ai")
 
-_THREADS = {"instance_ai_messages": "instance_ai_threads", "agents_messages": "agents_threads"}
+_THREAD_TABLES = {"instance_ai_messages": "instance_ai_threads", "agents_messages": "agents_threads"}
 # n8n puts blocks of context before and after what the person wrote.
 _LEADING_BLOCK = re.compile(
     r"<((?:thread|editor|credential|agent-preview|instance)-context|thread-artifacts|running-tasks|planning-blueprint"
@@ -52,14 +52,14 @@ _LEADING_BLOCK = re.compile(
 _TRAILING_BLOCK = re.compile(r"</(current-date-time|project-context|past-conversations|ai-preferences)>\Z")
 _AUTOMATIC_PROMPT = "(continue)"
 
-_BOOKKEEPING = (
+_JOURNAL_BOOKKEEPING = (
     *("run-start", "run-finish", "agent-completed", "text-delta", "reasoning-delta", "tool-input-start", "status"),
     *("instance-context", "tasks-update", "setup-items", "preferences-applied", "preference-card"),
     *("filesystem-request", "thread-title-updated"),
 )
 
 _GATEWAY_LINE = re.compile(r"\[(\d{4}-[\dT:.-]+Z)\] \[[A-Z ]{5}\] ")
-_REFUSED = re.compile(r"User (?:permanently )?denied access")
+_GATEWAY_REFUSAL = re.compile(r"User (?:permanently )?denied access")
 
 
 # An instance: its database, bundles and event logs, read together.
@@ -214,7 +214,7 @@ class _Execution:
             yield from self._model_input(run, started)
         elif kind.startswith("memory"):
             self.memory.on_run(session, _items(run.data.get("inputOverride")), outputs, started)
-        elif kind in _SPEAKERS:
+        elif kind in _REPLYING_NODES:
             for item in () if session.parent else outputs:
                 yield session.assistant(dig(item, "output") or dig(item, "text") or dig(item, "response"), ended)
         elif not _PLUMBING.fullmatch(kind):
@@ -346,7 +346,7 @@ def _read_chats(source: Source) -> Events:
 
     database, journals = source.database(), _Journals(source)
     yield from source.each(database.rows("chat_hub_messages"), _on_hub_message, Chats(open_hub))
-    for messages, threads in _THREADS.items():
+    for messages, threads in _THREAD_TABLES.items():
         yield from journals.noting(source.each(database.rows(messages), _on_thread_message, _threads(source, threads)))
     yield from journals.read()
     yield from source.each(database.rows("workflow_builder_session"), _on_builder_session, source)
@@ -463,7 +463,7 @@ class _Journals:
 
     def noting(self, events: Events) -> Events:
         for event in events:
-            if event and (event.tool_use_id or event.turn_type in ("user", "assistant")):
+            if event and (event.tool_use_id or event.turn_type in _SPEECH):
                 self._told.add(_identity(event.session.id, event))
                 if event.turn_type == "assistant":
                     self._spoken.add(event.session.id)
@@ -529,7 +529,7 @@ _JOURNAL_EVENTS: Dict[str, Any] = {
     "tool-result": lambda session, time, body: [session.result(body["toolCallId"], body.get("result"), time)],
     **dict.fromkeys(("tool-error", "tool-interrupted"), _on_failure),
     **{name: _remark_handler(name) for name in ("agent-spawned", "confirmation-request", "error")},
-    **dict.fromkeys(_BOOKKEEPING, IGNORE),
+    **dict.fromkeys(_JOURNAL_BOOKKEEPING, IGNORE),
 }
 
 
@@ -632,7 +632,7 @@ def _on_gateway_tool(session: Session, running: Dict[str, Dict[str, int]], time:
     began, error = now - facts["durationMs"], facts.get("error") or ""
     call_id = min(calls, key=lambda call: abs(calls[call] - began), default="")
     calls.pop(call_id, None)
-    outcome, approval = ("denied", "person") if _REFUSED.match(error) else ("error" if error else "", "")
+    outcome, approval = ("denied", "person") if _GATEWAY_REFUSAL.match(error) else ("error" if error else "", "")
     yield session.result(call_id, error, time, name=facts["tool"], outcome=outcome, approval=approval)
 
 

@@ -21,12 +21,12 @@ Record = Dict[str, Any]
 _CHECKPOINT = ".checkpoint.json"
 
 _STARTED = {"cron": "scheduled", "heartbeat": "scheduled", "dream": "scheduled", "api": "headless", "sdk": "headless"}
-_LOCAL = ("", "cli", "system", "unified", "websocket")
+_LOCAL_CHANNELS = ("", "cli", "system", "unified", "websocket")
 _RUNTIME_CONTEXT = re.compile(r"\[Runtime Context[^\n]*\n.*?(?:\[/Runtime Context\]|\n\n|\Z)", re.DOTALL)
 _SENDER = re.compile(r"^Sender ID: (.+)$", re.MULTILINE)
 _EXIT = re.compile(r"(?:^|\n)Exit code: (-?\d{1,10})(?:\nElapsed: \S+)?\s*(?:\[Analyze the error[^\n]*)?\Z")
 _REFUSED = re.compile(r"Error: (?:Command blocked|working_dir is outside|Path .* is outside allowed)")
-_SUFFIX = re.compile(r"\.(?:jsonl|checkpoint\.json)\Z")
+_SESSION_SUFFIX = re.compile(r"\.(?:jsonl|checkpoint\.json)\Z")
 
 
 # A transcript, and the checkpoint of a turn that never ended.
@@ -102,7 +102,7 @@ class _Transcript:
             yield session.system("compaction", text, time, key=(session.id, "summary"), twin=text_of(text))
 
     def _is_remote(self) -> bool:
-        return self._channel not in _LOCAL and self._channel not in _STARTED
+        return self._channel not in _LOCAL_CHANNELS and self._channel not in _STARTED
 
     def _on_message(self, message: Record) -> Events:
         session, time = self.session, message.get("timestamp")
@@ -175,7 +175,7 @@ def read_session(files: Files) -> Events:
 
 
 def _session_of(relative: str) -> str:
-    return _SUFFIX.sub("", relative)
+    return _SESSION_SUFFIX.sub("", relative)
 
 
 # What outlives a cleared transcript: its summary and the web interface's copy.

@@ -94,7 +94,7 @@ class _Listing(NamedTuple):
 
 
 class _OpenClawTranscript(Transcript):
-    marks_branches = False  # it hangs its bookkeeping beside the live branch, and has `leaf` entries for moves
+    marks_branches = False  # its bookkeeping makes side branches too; a real move has a `leaf` entry
 
     def __init__(self, source: Source, session_id: Any, listing: _Listing) -> None:
         super().__init__(source, session_id)
@@ -270,7 +270,7 @@ class _Trajectory:
         transcript = self._transcript
         if self._trigger in _SCHEDULED_TRIGGERS:
             yield transcript.session.user(prompt, transcript.time, key=transcript.key, actor="program")
-        else:  # the rows for its context are left out: they would repeat a transcript's
+        else:  # leave out the context rows, which a transcript may have too
             yield from (e for e in transcript.on_user({"content": prompt}) if e and e.turn_type == "user")
 
     def _on_snapshot(self, messages: Any) -> Events:

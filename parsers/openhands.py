@@ -41,7 +41,7 @@ _ACP_ACTIONS = {
     "search": "search",
     "fetch": "web",
 }
-_NOISE = (
+_SDK_NOISE = (
     "CondensationRequest",
     "ConversationStateUpdateEvent",
     "LLMCompletionLogEvent",
@@ -50,8 +50,8 @@ _NOISE = (
 )
 
 _ACTORS = {"agent": "agent", "user": "person", "environment": "program"}
-_BOOKKEEPING = ("thought", "confirmation_state")
-_SUCCESSES = ("read", "write", "edit", "browse")
+_NOT_ARGUMENTS = ("thought", "confirmation_state")
+_OLDER_SUCCESSES = ("read", "write", "edit", "browse")
 _RECALLED = ("repo_instructions", "additional_agent_instructions", "conversation_instructions", "microagent_knowledge")
 
 _EVENT_NUMBER = re.compile(r"(?:event-)?(\d{1,12})[-.]")
@@ -191,7 +191,7 @@ def _on_notice(talk: _SdkConversation, event: Record) -> Events:
 
 
 _SDK_EVENTS: Dict[str, Any] = {
-    **dict.fromkeys(_NOISE, IGNORE),
+    **dict.fromkeys(_SDK_NOISE, IGNORE),
     **dict.fromkeys(("Condensation", "CondensationSummaryEvent"), _on_condensation),
     **dict.fromkeys(("PauseEvent", "InterruptEvent", "ConversationErrorEvent", "ServerErrorEvent"), _on_notice),
     "SystemPromptEvent": _on_system_prompt,
@@ -242,7 +242,7 @@ def _on_older_speech(stream: _OlderStream, event: Record) -> Events:
 
 def _on_older_call(stream: _OlderStream, event: Record) -> Events:
     session, args, time, name = stream.session, event["args"], event["timestamp"], event["action"]
-    arguments = {key: value for key, value in args.items() if key not in _BOOKKEEPING}
+    arguments = {key: value for key, value in args.items() if key not in _NOT_ARGUMENTS}
     text, actor = to_json(arguments), _ACTORS.get(event["source"], "")
     waiting, stream.waiting = stream.waiting, None
     if waiting and waiting[1] == text and args.get("confirmation_state") in ("confirmed", "rejected"):
@@ -291,7 +291,7 @@ def _older_outcome(kind: str, event: Record) -> str:
         return "denied"
     if kind == "error" or dig(event, "extras", "error") is True:
         return "error"
-    if kind in _SUCCESSES:
+    if kind in _OLDER_SUCCESSES:
         return "error" if text_of(event["content"]).startswith("ERROR:") else "ok"
     return ""
 

@@ -53,7 +53,7 @@ def spread_replies(messages: List[Any]) -> Dict[int, str]:
 
 
 def cached_times(source: Source) -> Dict[str, Any]:
-    """When each cached reply was written. One that was given twice dates nothing."""
+    """When each cached reply was written. A reply that was given twice has no single time."""
     times: Dict[str, Any] = {}
     for cached in source.find(_CACHE):
         try:
@@ -87,7 +87,7 @@ def read_chat(source: Source) -> Events:
         raise TypeError("not a list of messages")
     said = spread_replies(messages)
     times = turn_times(source, messages, said)
-    # Apart, so that the undated end of the chat does not borrow an earlier turn's time.
+    # A second session, so that the undated end of the chat does not borrow an earlier turn's time.
     sessions = {True: Session(source, source.name), False: Session(source, source.name)}
 
     def on_message(numbered: Tuple[int, Any]) -> Events:
@@ -120,7 +120,7 @@ def read_settings(source: Source) -> Events:
         if name == "API_BASE_URL" and value != "default":
             yield _settings.model_endpoint(session, name, value)
         elif name == "DEFAULT_EXECUTE_SHELL_CMD" and value == "true":
-            yield _settings.standing_permission(session, name, True, "")  # it asks still, but Enter then means yes
+            yield _settings.standing_permission(session, name, True, "")  # it still asks, but Enter means yes
 
     return source.each(source.lines(), on_line)
 

@@ -19,9 +19,9 @@ _THINKING = re.compile(r"\s*<(think(?:ing)?)>(.*?)(?:</\1>|\Z)", re.DOTALL)
 _BREAK = re.compile(r"<br ?/?>|</p>|</pre>")
 _MARKUP = re.compile(r"</?(?:p|span|pre|code|img)(?: [^<>]*)?>")
 _OUTCOMES = {"done": "ok", "failed": "error", "skipped": "denied"}
-_CONTEXT = "twinny-global-context-"
+_STATE_PREFIX = "twinny-global-context-"
 _GRANTS = {
-    f"{_CONTEXT}{name}": _settings.grants("partial")
+    f"{_STATE_PREFIX}{name}": _settings.grants("partial")
     for name in ("autoRunCommands", "alwaysRunCommands", "alwaysRunMcpTools")
 }
 

@@ -23,9 +23,9 @@ _SETTINGS = {
     "windsurf.cascadeCommandsAllowList": _settings.grants("partial"),
 }
 
-_OUTPUTS = ("output", "content", "result", "error", "total_results", "original_content")
-_VERDICTS = ("exit_code", "user_rejected", "acknowledgement_type")
-_ENVELOPE = ("type", "status", "timestamp")
+_OUTPUT_FIELDS = ("output", "content", "result", "error", "total_results", "original_content")
+_VERDICT_FIELDS = ("exit_code", "user_rejected", "acknowledgement_type")
+_ENVELOPE_FIELDS = ("type", "status", "timestamp")
 _OUTCOMES = {"done": "ok", "error": "error"}
 
 _APPROVALS = {"normal": "on", "accept-edits": "partial", "bypass": "off", "dangerous": "off"}
@@ -53,7 +53,7 @@ def read_hook_transcript(source: Source) -> Events:
 
 def _on_hook_step(session: Session, step: Dict[str, Any]) -> Events:
     kind, time = required_text(step["type"]), step.get("timestamp")
-    body = step.get(kind) or {name: value for name, value in step.items() if name not in (kind, *_ENVELOPE)}
+    body = step.get(kind) or {name: value for name, value in step.items() if name not in (kind, *_ENVELOPE_FIELDS)}
     if kind == "user_input":
         yield session.user(required_text(body["user_response"]), time)
         yield session.system("context", outline(body.get("rules_applied")), time, name="rules_applied")
@@ -68,10 +68,10 @@ def _on_hook_step(session: Session, step: Dict[str, Any]) -> Events:
 
 def _tool_step(session: Session, kind: str, body: Dict[str, Any], step: Dict[str, Any]) -> Events:
     time, refused = step.get("timestamp"), bool(body.get("user_rejected"))
-    arguments = {name: value for name, value in body.items() if name not in (*_OUTPUTS, *_VERDICTS)}
+    arguments = {name: value for name, value in body.items() if name not in (*_OUTPUT_FIELDS, *_VERDICT_FIELDS)}
     actor = "" if kind == "run_command" and not refused else "agent"
     yield session.call(kind, "", arguments, time, actor=actor)
-    answer = {name: body[name] for name in (*_OUTPUTS, "acknowledgement_type") if name in body}
+    answer = {name: body[name] for name in (*_OUTPUT_FIELDS, "acknowledgement_type") if name in body}
     text = text_of(answer.pop("output", None) or answer.pop("content", None))
     outcome = _OUTCOMES.get(text_of(step.get("status")), "")
     if refused or text_of(body.get("acknowledgement_type")).endswith("REJECT"):
