@@ -1,12 +1,18 @@
-"""Continue's sessions, from its CLI and its editor extensions. PearAI's chat is a fork with the same files."""
+"""Continue's files, from its CLI and its editor extensions. PearAI's chat is a fork with the same ones.
+
+A session has the whole conversation but no times. The input history and the logs have times but name no session, and
+outlive one that was deleted or compacted.
+"""
 
 import hashlib
 import re
 from typing import Any, Dict, Iterator, List, Optional, Set, Tuple, Union
 
+from . import _settings
 from ._content import describe_base64, dig, text_of
 from ._contract import IGNORE, Event, Events, Files, Group, Session, Source, Store, Tool
-from ._settings import list_of
+from ._history import typed_input
+from ._settings import list_of, script_store
 from ._tools import path_of
 from ._transcripts import peek_json
 
@@ -33,14 +39,20 @@ TOOLS = {
     "Subagent": Tool("subagent", "subagent_name"),
     "Skills": Tool("other", "skill_name"),
 }
-REFUSALS = {"Permission denied by user": "person", "Command blocked by security policy": "rule"}
+_REFUSALS = {"Permission denied by user": "person", "Command blocked by security policy": "rule"}
 _EXIT_CODE = re.compile(r"(?:Error executing tool \w+: )?Error \(exit code (-?\d{1,10})\)")
 _EDITOR_EXIT_CODE = re.compile(r"Command failed with exit code (-?\d{1,10})")
 _TYPED_COMMAND_ID = re.compile(r"shell-\d{13}-[a-z0-9]{1,6}")
 _RANDOM_ID_LENGTH = 10  # shorter ids, such as call_0, are counters
 
+SKIPS = ("index/**", "dev_data/**")
+_LOG_LINE = re.compile(r"(\d{4}-\d\d-\d\d \S+) \[\w+\] \[\w+\]: (Tool call denied|Tool execution failed) (\{.*)")
 
-def read_index(source: Source) -> Events:
+
+# Sessions
+
+
+def _read_index(source: Source) -> Events:
     return source.each(source.json(), _on_index_entry, source, ref="$")
 
 
@@ -50,7 +62,7 @@ def _on_index_entry(source: Source, entry: Dict[str, Any]) -> Events:
     yield session.trace("sessions.json", entry.get("dateCreated"))
 
 
-def read_sessions(files: Files) -> Events:
+def _read_sessions(files: Files) -> Events:
     """All sessions are one unit: the index dates them, and a fork shows only beside its original."""
     entries = list_of(peek_json(files[0].near("sessions.json")))
     created = {text_of(dig(entry, "sessionId")): text_of(dig(entry, "dateCreated")) for entry in entries}
@@ -166,8 +178,8 @@ class _History:
 
     def result(self, call_id: str, content: Any, state: Dict[str, Any]) -> Event:
         result = self.session.result(call_id, content)
-        result.outcome, result.exit_code = judge(result.tool_name, result.text, state)
-        result.approval = REFUSALS.get(result.text, "") if result.outcome == "denied" else ""
+        result.outcome, result.exit_code = _judge(result.tool_name, result.text, state)
+        result.approval = _REFUSALS.get(result.text, "") if result.outcome == "denied" else ""
         result.actor = "person" if _TYPED_COMMAND_ID.fullmatch(call_id) else "agent"
         result.twin = result.text if result.outcome == "error" else None  # the log repeats errors
         return result
@@ -179,11 +191,11 @@ class _History:
         yield self.session.system("context", item["message"].get("content"))
 
 
-def judge(tool: str, text: str, state: Dict[str, Any]) -> Tuple[str, Optional[int]]:
+def _judge(tool: str, text: str, state: Dict[str, Any]) -> Tuple[str, Optional[int]]:
     status, summary = state.get("status"), text_of(dig(state, "output", 0, "status"))
     failed = _EDITOR_EXIT_CODE.match(summary) or (_EXIT_CODE.match(text) if status == "errored" else None)
     if status == "canceled":
-        return "denied" if text in REFUSALS or not text else "error", None
+        return "denied" if text in _REFUSALS or not text else "error", None
     if failed or status == "errored" or summary.startswith("Command failed"):
         return "error", int(failed.group(1)) if failed else None
     # The CLI calls a command done even if it failed, as long as it wrote nothing to stderr.
@@ -197,8 +209,84 @@ def _content(content: Any) -> Any:
     return [describe_base64(dig(part, "imageUrl", "url")) if dig(part, "imageUrl", "url") else part for part in content]
 
 
+# The input history, the logs and the settings
+
+
+def _read_history(source: Source) -> Events:
+    return source.each(source.json(), _on_typed, Session(source), ref="$")
+
+
+def _on_typed(session: Session, entry: Dict[str, Any]) -> Events:
+    yield typed_input(session, entry["text"], entry.get("timestamp"), shell_tool="Bash")
+
+
+def _read_log(source: Source) -> Events:
+    return source.each(source.lines(), _on_log_line, Session(source))
+
+
+def _on_log_line(session: Session, line: str) -> Events:
+    match = _LOG_LINE.match(line)
+    if not match:
+        return
+    time, details = match.group(1), session.source.loads(match.group(3))
+    if match.group(2) == "Tool call denied":
+        call = session.call(details["name"], "", details.get("arguments"), time, outcome="denied")
+        call.approval, call.twin = "rule" if details.get("reason") == "policy" else "person", call.target
+        yield call
+        return
+    text, name = text_of(dig(details, "error", "error")), dig(details, "error", "name")
+    if text and text not in _REFUSALS:
+        outcome, exit_code = _judge(name, text, {"status": "errored"})
+        yield session.result("", text, time, name=name, outcome=outcome, exit_code=exit_code, twin=text)
+
+
+def _read_tool_usage(source: Source) -> Events:
+    """The editors log each call for analytics, with its time but not its session."""
+    return source.each(source.jsonl(), _on_tool_usage, Session(source))
+
+
+def _on_tool_usage(session: Session, record: Dict[str, Any]) -> Events:
+    time, refused = record.get("timestamp"), record.get("accepted") is False
+    call = session.call(record["functionName"], record.get("toolCallId"), record.get("toolCallArgs"), time)
+    call.twin = call.target or call.tool_name
+    call.outcome = "denied" if refused else "error" if record.get("succeeded") is False else ""
+    yield call
+
+
+def _read_config(source: Source) -> Events:
+    config, session = source.config(), Session(source)
+    servers = config.get("mcpServers")
+    if isinstance(servers, list):  # an entry may only name a block of the hub
+        servers = [{"name": server["uses"], **server} if dig(server, "uses") else server for server in servers]
+    yield from _settings.mcp_servers(session, servers)
+    ref = "experimental.modelContextProtocolServers"
+    yield from _settings.mcp_servers(session, dig(config, *ref.split(".")), ref)
+    yield from _settings.hooks(session, config.get("hooks"))
+    yield from source.each(config.get("models") or (), _on_model, session, ref="models")
+
+
+def _on_model(session: Session, model: Dict[str, Any]) -> Events:
+    yield _settings.model_endpoint(session, "apiBase", model.get("apiBase"))
+
+
+def _read_permissions(source: Source) -> Events:
+    rules, session = source.config(), Session(source)
+    for setting in ("allow", "ask", "exclude"):
+        source.ref = setting
+        granted = "off" if rules.get(setting) == ["*"] else "partial"
+        yield _settings.standing_permission(session, setting, rules.get(setting), granted if setting == "allow" else "")
+
+
 def stores(folder: str) -> List[Union[Store, Group]]:
+    configs = ["config.yaml", "config.json", "settings*.json", "mcpServers/*.y*ml", "mcpServers/*.json"]
+    configs += ("agents/*.yaml", "assistants/*.yaml", ".configs/*/config.json")
     return [
-        Store(f"{folder}/sessions/sessions.json", read_index, secondary=True),
-        Group(f"{folder}/sessions/*.json", read_sessions, lambda path: path.rpartition("/")[0]),
+        Store(f"{folder}/sessions/sessions.json", _read_index, secondary=True),
+        Group(f"{folder}/sessions/*.json", _read_sessions, lambda path: path.rpartition("/")[0]),
+        Store(f"{folder}/input_history.json", _read_history, secondary=True),
+        Store(f"{folder}/dev_data/**/toolUsage.jsonl", _read_tool_usage, secondary=True),
+        Store(f"{folder}/logs/cn*.log", _read_log, secondary=True),
+        Store([*(f"{folder}/{name}" for name in configs), ".continuerc.json"], _read_config),
+        Store(f"{folder}/permissions.yaml", _read_permissions),
+        script_store(f"{folder}/config.ts", "config"),
     ]

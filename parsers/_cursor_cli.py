@@ -1,20 +1,127 @@
-"""A conversation of Cursor's CLI: a database of blobs, in which a root lists the messages and the turns."""
+"""A conversation of Cursor's CLI: a database of blobs, in which a root lists the messages and the turns.
+
+The messages have the content. The turns have the times and the commands that the person typed. A blob that the root no
+longer lists was rewound or summarised; the store does not say which.
+"""
 
 import contextlib
 import hashlib
-from typing import Any, Dict, Iterator, List, Set, Tuple
+from typing import Any, Callable, Dict, Iterator, List, NamedTuple, Optional, Set, Tuple
 
-from . import _cursor_graph as graph
 from ._content import dig, text_of
 from ._contract import Events, Row, Session, Source
-from ._cursor_messages import Messages, as_message, marks_of
-from ._cursor_settings import APPROVAL_MODES
-from ._cursor_speech import twin_of
+from ._cursor import APPROVAL_MODES, Messages, as_message, marks_of, prompt, twin_of, twinned
 from ._platform import expect_column
-from ._protobuf import Message
+from ._protobuf import BYTES, Message, fields
+
+Fetch = Callable[[bytes], Message]
+
+_CALL_ID, _STARTED, _COMPLETED = 57, 59, 60
+_NOT_TOOLS = (54, _CALL_ID, _STARTED, _COMPLETED)
+_SUCCESS = 1
 
 STORE = "*/store.db"
 HISTORY = ("chats/*/*/prompt_history.json", "acp-sessions/*/prompt_history.json")
+
+
+# The protobuf turns. Field numbers are those of `agent.v1` in Cursor's own SDK.
+
+
+class _ToolKind(NamedTuple):
+    name: str
+    arguments: Dict[int, str]
+    refusals: Tuple[int, ...] = ()  # the cases of its result that mean denied
+
+
+_TOOL_KINDS = {
+    1: _ToolKind("Shell", {1: "command", 2: "working_directory"}, (4, 7)),
+    3: _ToolKind("Delete", {1: "path"}, (6,)),
+    4: _ToolKind("Glob", {1: "target_directory", 2: "glob_pattern"}),
+    5: _ToolKind("Grep", {1: "pattern", 2: "path", 3: "glob"}),
+    8: _ToolKind("Read", {1: "path"}),
+    12: _ToolKind("Edit", {1: "path", 6: "contents"}, (6,)),
+    13: _ToolKind("LS", {1: "path"}),
+    15: _ToolKind("CallMcpTool", {1: "name", 4: "server", 5: "toolName"}, (3, 4)),
+    16: _ToolKind("SemanticSearch", {1: "query"}),
+    18: _ToolKind("WebSearch", {1: "search_term"}),
+    19: _ToolKind("Task", {1: "description", 2: "prompt"}),
+    24: _ToolKind("Fetch", {1: "url"}),
+    37: _ToolKind("WebFetch", {1: "url"}),
+}
+
+
+def _times_of(turn: Message, fetch: Fetch) -> Iterator[Tuple[str, str, Optional[int]]]:
+    """The times that newer releases keep here alone, each with the kind and the mark of its message."""
+    user = fetch(turn.blob(1, 1))
+    yield "text", user.text(1), user.integer(25)
+    for step in map(fetch, turn.blobs(1, 2)):
+        yield "text", step.text(1, 1), step.integer(1, 2)
+        yield "text", step.text(3, 1), step.integer(3, 3)
+        yield "call", step.text(2, _CALL_ID), step.integer(2, _STARTED)
+        yield "result", step.text(2, _CALL_ID), step.integer(2, _COMPLETED)
+
+
+def _typed_command(session: Session, turn: Message, fetch: Fetch) -> Events:
+    """A turn in which the person ran a command."""
+    command, output = fetch(turn.blob(2, 1)).text(1), fetch(turn.blob(2, 2))
+    if command:
+        yield twinned(session.call("Shell", "", {"command": command}, actor="person"))
+    if command and turn.blob(2, 2):
+        text = output.text(1) + output.text(2)
+        yield session.result(session.last_call, text, actor="person", exit_code=output.integer(3))
+
+
+def _turn_events(session: Session, turn: Message, fetch: Fetch) -> Events:
+    user = fetch(turn.blob(1, 1))
+    if user.integer(5):
+        yield session.system("context", user.text(1), user.integer(25))
+    else:
+        yield prompt(session, user.text(1), user.integer(25))
+    yield from session.current_source.each(turn.blobs(1, 2), lambda step_id: _step_events(session, fetch(step_id)))
+
+
+def _step_events(session: Session, step: Message) -> Events:
+    yield session.thinking(step.text(3, 1), step.integer(3, 3))
+    yield session.assistant(step.text(1, 1), step.integer(1, 2))
+    call = step.message(2)
+    for number in (number for number in call.numbers() if number not in _NOT_TOOLS):
+        kind, tool = _TOOL_KINDS.get(number, _ToolKind(f"tool {number}", {})), call.message(number)
+        arguments: Dict[str, Any] = {name: tool.text(1, at) for at, name in kind.arguments.items() if tool.has(1, at)}
+        if number == 15 or not kind.arguments:
+            arguments["arguments"] = [text for blob in tool.blobs(1, 2) or tool.blobs(1) for text in _strings(blob)]
+        yield twinned(session.call(kind.name, call.text(_CALL_ID), arguments, call.integer(_STARTED)))
+        if tool.has(2):
+            yield from _step_result(session, kind, tool, call.integer(_COMPLETED))
+
+
+def _step_result(session: Session, kind: _ToolKind, tool: Message, time: Optional[int]) -> Events:
+    case = min(tool.message(2).numbers(), default=0)
+    outcome = "denied" if case in kind.refusals else ""
+    if kind.name == "Shell" and case in (1, 2):
+        body = tool.message(2, case)
+        exit_code = body.integer(3) or (0 if case == _SUCCESS and not tool.integer(2, 102) else None)  # 102: background
+        text, outcome = body.text(5) + body.text(6), "" if case == _SUCCESS else "error"
+        yield session.result(session.last_call, text, time, outcome=outcome, exit_code=exit_code)
+    else:
+        yield session.result(session.last_call, "\n".join(_strings(tool.blob(2))), time, outcome=outcome)
+
+
+def _strings(data: bytes, depth: int = 12) -> Iterator[str]:
+    """The texts in a message whose schema is not known."""
+    text = data.decode("utf-8", "replace")
+    is_text = "\ufffd" not in text and "".join(text.split()).isprintable()
+    try:
+        inner = [value for _, wire, value in fields(data) if wire == BYTES and isinstance(value, bytes)]
+    except ValueError:
+        inner = []
+    if inner and depth and not (is_text and text[0].isprintable()):
+        for value in inner:
+            yield from _strings(value, depth - 1)
+    elif text and "\ufffd" not in text and (is_text or len(text) > 16):
+        yield text
+
+
+# The store, and the files beside it
 
 
 def _session(source: Source) -> Session:
@@ -94,7 +201,7 @@ class _Store:
         return [digest for digest in archived if digest not in kept] + current
 
     def _note_times(self, row: Row) -> None:
-        for kind, mark, time in graph.times_of(Message(row["data"]), self._fetch):
+        for kind, mark, time in _times_of(Message(row["data"]), self._fetch):
             if mark and time:
                 self._times.setdefault((kind, hash(mark.strip())), []).append(time)
 
@@ -120,9 +227,9 @@ class _Store:
 
     def _on_turn(self, row: Row) -> Events:
         turn = Message(row["data"])
-        yield from graph.typed_command(self._session, turn, self._fetch)
+        yield from _typed_command(self._session, turn, self._fetch)
         if not self._has_conversation:
-            yield from graph.conversation(self._session, turn, self._fetch)
+            yield from _turn_events(self._session, turn, self._fetch)
 
 
 def _hashes(message: Dict[str, Any]) -> Iterator[int]:

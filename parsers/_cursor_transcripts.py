@@ -6,7 +6,7 @@ from typing import Any, Dict, Iterator, List, Optional, Tuple
 from ._chat import blocks_of, outline
 from ._content import dig, text_of
 from ._contract import Event, Events, Session, Source
-from ._cursor_speech import twinned, user_message
+from ._cursor import twinned, user_message
 
 JSONL = "agent-transcripts/**/*.jsonl"
 _FOLDER = re.compile(r"(.*?([^/]*))/agent-transcripts/", re.IGNORECASE)

@@ -7,9 +7,8 @@ is a second copy of the turns; the log's HMAC cannot be checked offline.
 
 from typing import Any, Dict, Tuple
 
-from . import _claude_settings, _settings
-from ._claude_tools import TOOLS, approval_of
-from ._claude_transcript import Transcript
+from . import _settings
+from ._claude import TOOLS, Transcript, approval_of, read_settings
 from ._content import dig, to_json
 from ._contract import IGNORE, Event, Events, Parser, Session, Source, Store, Tool
 from ._time import borrowed
@@ -183,7 +182,7 @@ PARSER = Parser(
             ),
             read_record,
         ),
-        Store(f"{_COWORK}/**/.claude/settings.json", _claude_settings.read_settings),
+        Store(f"{_COWORK}/**/.claude/settings.json", read_settings),
         Store("claude_desktop_config.json", read_config),
         Store("*-sessions/*/*/scheduled-tasks.json", read_schedule),
         Store("remote-session-spaces.json", read_remote_sessions),

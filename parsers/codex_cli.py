@@ -7,8 +7,8 @@ call when it ended, and the first ones store no time but the session's. `exec --
 that outlasts its call has a second result, with the rest of its output. The debug logs are not read.
 """
 
-from ._codex import SKIPS, stores
-from ._codex_tools import MCP_NAMES, TOOLS
+from ._codex import MCP_NAMES, TOOLS
+from ._codex_stores import SKIPS, stores
 from ._contract import Parser
 
 PARSER = Parser(

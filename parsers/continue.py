@@ -6,13 +6,13 @@ Compaction and rewinding destroy the earlier turns; the input history and the lo
 is recognised only where its copied turns include a tool call. The CLI does not mark which tools are MCP tools.
 """
 
-from . import _continue, _continue_extras
+from . import _continue
 from ._contract import Parser
 
 PARSER = Parser(
     agent="continue",
     validated="capture",
-    stores=[*_continue.stores(".continue"), *_continue_extras.stores(".continue")],
+    stores=_continue.stores(".continue"),
     tools=_continue.TOOLS,
-    skips=_continue_extras.SKIPS,
+    skips=_continue.SKIPS,
 )

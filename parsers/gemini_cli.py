@@ -6,7 +6,7 @@ branch or approval mode, and does not say whether a person or a script gave a pr
 only by a hash: it is given here when a path elsewhere in the evidence has that hash, and is otherwise empty.
 """
 
-from . import _gemini_chat, _gemini_config, _gemini_history, _gemini_parts
+from . import _gemini
 from ._contract import Parser, Store, Tool
 
 _AGENTS = ("invoke_agent", "delegate_to_agent", "codebase_investigator", "generalist", "cli_help", "browser_agent")
@@ -17,16 +17,16 @@ PARSER = Parser(
     stores=[
         Store(
             "chats/**/*.jsonl",
-            _gemini_chat.read_log,
-            signature=_gemini_chat.SIGNATURE,
-            confirms=_gemini_chat.is_chat_line,
+            _gemini.read_chat_log,
+            signature=_gemini.SIGNATURE,
+            confirms=_gemini.is_chat_line,
         ),
-        Store("chats/**/*.json", _gemini_chat.read_document),
-        *_gemini_history.STORES,
-        *_gemini_config.stores(".gemini", "gemini-cli", "GeminiCli"),
+        Store("chats/**/*.json", _gemini.read_chat_document),
+        *_gemini.HISTORY_STORES,
+        *_gemini.settings_stores(".gemini", "gemini-cli", "GeminiCli"),
     ],
     tools={
-        **_gemini_parts.TOOLS,
+        **_gemini.TOOLS,
         **dict.fromkeys(_AGENTS, Tool("subagent", "agent_name")),
         "activate_skill": Tool("other", "name"),
         "get_internal_docs": Tool("read", "path"),

@@ -5,8 +5,7 @@ extension and CLI keep Roo Code's tasks.
 that rule does not show that a person loosened the settings.
 """
 
-from . import _cline_tasks, _cline_tools, _opencode, _opencode_stores, _settings
-from ._cline_settings import read_mcp_settings, read_state
+from . import _cline, _cline_tasks, _opencode, _settings
 from ._contract import Events, Parser, Session, Source, Store
 
 
@@ -21,13 +20,13 @@ PARSER = Parser(
     validated="capture",
     stores=[
         *_cline_tasks.stores(("kilocode.kilo-code",)),
-        *_opencode_stores.stores("kilo"),
-        Store(".kilocode/mcp.json", read_mcp_settings),
-        Store("cli/global/global-state.json", read_state),
+        *_opencode.stores("kilo"),
+        Store(".kilocode/mcp.json", _cline.read_mcp_settings),
+        Store("cli/global/global-state.json", _cline.read_state),
         Store("kilo-sandbox-policy/*/*.json", read_sandbox_policy),
     ],
     # Where both have a name, OpenCode's entry also finds the older tool's argument.
-    tools={**_cline_tools.TOOLS, **_opencode.TOOLS},
+    tools={**_cline.TOOLS, **_opencode.TOOLS},
     mcp_names=r"mcp--(.+?)--(.+)",
-    skips=(*_opencode_stores.SKIPS, "checkpoints/**"),
+    skips=(*_opencode.SKIPS, "checkpoints/**"),
 )

@@ -10,7 +10,7 @@ Codex's.
 import re
 from typing import Any, Dict
 
-from . import _codex, _codex_tools, _settings
+from . import _codex, _codex_stores, _settings
 from ._content import describe_base64, dig, text_of
 from ._contract import IGNORE, Events, Parser, Session, Source, Store, Tool
 from ._time import borrowed
@@ -144,9 +144,9 @@ PARSER = Parser(
         Store("profiles/*.py", _read_script_profile),
         Store(".ipython/*/history.sqlite", _read_ipython, rank=1, secondary=True),
         Store("cron/*/*.json", _read_job),
-        *_codex.stores(".openinterpreter", carves=False),
+        *_codex_stores.stores(".openinterpreter", carves=False),
     ],
-    tools={**_codex_tools.TOOLS, **{name: tool for tool, names in _IMITATED for name in names.split()}},
-    mcp_names=_codex_tools.MCP_NAMES,
-    skips=_codex.SKIPS,
+    tools={**_codex.TOOLS, **{name: tool for tool, names in _IMITATED for name in names.split()}},
+    mcp_names=_codex.MCP_NAMES,
+    skips=_codex_stores.SKIPS,
 )

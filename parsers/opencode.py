@@ -6,15 +6,15 @@ call is told from a plugin's tool only by the server names in the home's setting
 prompt that it expands to.
 """
 
-from . import _crush, _opencode_stores
+from . import _crush
 from ._contract import Parser, Store
-from ._opencode import TOOLS
+from ._opencode import SKIPS, TOOLS, stores
 
 PARSER = Parser(
     agent="opencode",
     validated="capture",
-    stores=[Store(".opencode/opencode.db", _crush.read_database), *_opencode_stores.stores("opencode")],
+    stores=[Store(".opencode/opencode.db", _crush.read_database), *stores("opencode")],
     tools=TOOLS,
     mcp_names="",
-    skips=_opencode_stores.SKIPS,
+    skips=SKIPS,
 )

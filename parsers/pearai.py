@@ -3,7 +3,7 @@
 A chat has no times and no tool calls. Deleting one also removes it from the index, so nothing names it afterwards.
 """
 
-from . import _cline_tasks, _cline_tools, _continue, _continue_extras
+from . import _cline, _cline_tasks, _continue
 from ._contract import Parser
 
 PARSER = Parser(
@@ -11,9 +11,8 @@ PARSER = Parser(
     validated="source",
     stores=[
         *_continue.stores(".pearai"),
-        *_continue_extras.stores(".pearai"),
         *_cline_tasks.stores(("pearai.pearai-roo-cline",)),
     ],
-    tools={**_continue.TOOLS, **_cline_tools.TOOLS},
-    skips=(*_continue_extras.SKIPS, "checkpoints/**", "state.vscdb"),
+    tools={**_continue.TOOLS, **_cline.TOOLS},
+    skips=(*_continue.SKIPS, "checkpoints/**", "state.vscdb"),
 )

@@ -6,8 +6,7 @@ Tasks that the setting `customStoragePath` moved are read only where they lie un
 """
 
 from . import _cline_tasks
-from ._cline_settings import read_mcp_settings, read_state
-from ._cline_tools import MCP_NAMES, TOOLS
+from ._cline import MCP_NAMES, TOOLS, read_mcp_settings, read_state
 from ._contract import Parser, Store
 from ._settings import script_store
 

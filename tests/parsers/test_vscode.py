@@ -89,7 +89,7 @@ def test_a_log_that_lost_lines_keeps_the_rest(tmp_path):
     found = support.Timeline(tmp_path)
     assert found.pick("text", session_id="cut") == [("A reply without its request",), ("Still here",), ("note: kept",)]
     assert [(source["damaged"], source["unknown"]) for source in found.sources] == [(2, {"part:newer": 1})]
-    assert any("chat version 9 is not known" in problem for problem in found.problems)
+    assert any("schema version 9 is not known" in problem for problem in found.problems)
 
 
 def test_the_input_history_gives_only_what_no_chat_has(timeline):

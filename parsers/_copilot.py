@@ -1,27 +1,49 @@
-"""The event log that Copilot CLI, the Copilot app and Copilot Chat's transcripts share.
+"""The event log and the search index that Copilot CLI, the Copilot app and Copilot Chat share.
 
-Every key comes from the record alone, so that a fork's copy or a carved record meets the original.
+The log has every event with its time. Every key comes from the record alone, so that a fork's copy or a carved record
+matches the original. The index keeps only each prompt and its last reply, but outlives the log.
 """
 
+import contextlib
 import re
 from typing import Any, Dict, List, NamedTuple, Optional, Set, Tuple
 
 from ._content import between, dig, required_text, text_of, to_json
-from ._contract import IGNORE, Event, Events, Held, Session, Source
+from ._contract import IGNORE, Event, Events, Held, Row, Session, Source, Unreadable
+from ._time import borrowed
 from ._transcripts import check_version
 
 Record = Dict[str, Any]
 
-_EXIT = re.compile(r"<(?:shellId: [^<>\n]{1,100} completed|exited) with exit code (-?\d{1,10})>\s*\Z")
+_EXIT_CODE = re.compile(r"<(?:shellId: [^<>\n]{1,100} completed|exited) with exit code (-?\d{1,10})>\s*\Z")
 _STILL_RUNNING = re.compile(r"<command (?:with (?:shellId|id)|started|is still running)[^<>]{0,500}>\s*\Z")
 _SHELLS = ("bash", "powershell", "local_shell", "run_in_terminal")
-_REFUSALS = {"rejected": "person", "denied": "rule"}
+REFUSALS = {"rejected": "person", "denied": "rule"}
 _BY_PERSON = ("approved-for-session", "approved-for-location", "denied-interactively-by-user")
 _APPROVAL = {"allow-all": "off", "assisted": "partial", "manual": "on"}
 _OLDER_MODES = {"on": "allow-all", "auto": "assisted", "off": "manual", True: "allow-all", False: "manual"}
+_NOTICES = """abort session.error session.warning session.info session.mode_changed session.handoff
+session.task_complete session.remote_steerable_changed session.schedule_cancelled session.snapshot_rewind
+session.import_legacy subagent.failed subagent.selected"""
+_NOISE = """assistant.turn_start assistant.turn_end assistant.intent assistant.usage session.usage_record
+session.usage_checkpoint session.usage_info session.idle session.title_changed session.plan_changed
+session.workspace_file_changed session.compaction_start session.schedule_rearmed session.autopilot_objective_changed
+session.session_limits_changed session.binary_asset session.canvas.recorded session.canvas.removed hook.start
+subagent.started subagent.configured subagent.completed subagent.deselected tool_search.activated
+external_tool.requested external_tool.completed tool.execution_partial_result tool.execution_progress"""
+SIGNATURE = tuple(
+    b'{"type":"%s' % family
+    for family in b"session. user.message system. assistant. tool. permission. skill. subagent. hook. abort".split()
+)
+
+_NEWEST_SCHEMA = 8
+_COMPARED_LENGTH = 200
 
 
-class Log:
+# The event log
+
+
+class _Log:
     """What is known of one log so far. Subagents write into their parent's."""
 
     def __init__(self, main: Session) -> None:
@@ -45,10 +67,10 @@ class Log:
         return child
 
 
-class _At(NamedTuple):
-    """One record, opened."""
+class _Step(NamedTuple):
+    """One record, with the log and the session that it belongs to."""
 
-    log: Log
+    log: _Log
     session: Session
     kind: str
     data: Record
@@ -62,7 +84,7 @@ class _At(NamedTuple):
 
 def read_events(source: Source, session: Session) -> Events:
     """The events of a log. `session` holds what is known from elsewhere; the log's own header overrides it."""
-    log = Log(session)
+    log = _Log(session)
     yield from source.each(source.jsonl(), _on_record, log)
     yield from source.each(log.unanswered.values(), _never_ran)
 
@@ -76,17 +98,17 @@ def is_event(record: Record) -> bool:
     )
 
 
-def _on_record(log: Log, record: Record) -> Events:
+def _on_record(log: _Log, record: Record) -> Events:
     kind = record["type"]
     if kind.startswith("model."):  # the traffic behind a reply or a summary, which has a record of its own
         return
     handler = _HANDLERS.get(kind) or log.main.source.unknown(kind) or IGNORE
     if handler is not IGNORE:
         where = (record.get("timestamp"), record.get("id"), record.get("parentId"))
-        yield from handler(_At(log, log.session_of(record), kind, record["data"], *where)) or ()
+        yield from handler(_Step(log, log.session_of(record), kind, record["data"], *where)) or ()
 
 
-def _on_start(at: _At) -> Events:
+def _on_start(at: _Step) -> Events:
     session, data = at.session, at.data
     if data.get("sessionId") and session.id and not session.source.name:
         # Raw bytes can hold one log right after another.
@@ -106,11 +128,11 @@ def _move(session: Session, context: Record) -> None:
         session.project, session.branch = context["cwd"], context.get("branch") or ""
 
 
-def _on_model(at: _At) -> None:
+def _on_model(at: _Step) -> None:
     at.session.model = at.data.get("newModel") or at.data.get("chosenModel") or at.data.get("model") or ""
 
 
-def _on_mode(at: _At) -> Events:
+def _on_mode(at: _Step) -> Events:
     data = at.data
     mode = (
         data.get("mode")
@@ -120,7 +142,7 @@ def _on_mode(at: _At) -> Events:
     yield at.session.permission(mode, _APPROVAL.get(mode, ""), at.time, key=at.id)
 
 
-def _on_prompt(at: _At) -> Events:
+def _on_prompt(at: _Step) -> Events:
     text, origin = required_text(at.data["content"]), text_of(at.data.get("source"))
     if at.session is not at.log.main or origin.startswith("agent-"):
         yield at.system("context", text, actor="agent")
@@ -138,11 +160,11 @@ def _attachment(item: Any) -> str:
     return text_of(item) if dig(item, "data") else to_json(item)
 
 
-def _on_system_prompt(at: _At) -> Events:
+def _on_system_prompt(at: _Step) -> Events:
     yield at.system("context", between(text_of(at.data["content"]), "custom_instruction"), name="instructions")
 
 
-def _on_reply(at: _At) -> Events:
+def _on_reply(at: _Step) -> Events:
     session, data = at.session, at.data
     session.model = data.get("model") or session.model
     yield session.thinking(data.get("reasoningText"), at.time, key=at.id)
@@ -151,11 +173,11 @@ def _on_reply(at: _At) -> Events:
         yield _call(at, request["name"], request, at.id)
 
 
-def _on_reasoning(at: _At) -> Events:
+def _on_reasoning(at: _Step) -> Events:
     yield at.session.thinking(at.data["content"], at.time, key=at.id)
 
 
-def _call(at: _At, name: Any, call: Record, message_id: Any, actor: str = "agent") -> Event:
+def _call(at: _Step, name: Any, call: Record, message_id: Any, actor: str = "agent") -> Event:
     call_id = call["toolCallId"]
     at.log.announced[at.session.id, call_id] = at.log.announced.get((at.session.id, call_id), 0) + 1
     key = message_id and (message_id, call_id)
@@ -165,25 +187,25 @@ def _call(at: _At, name: Any, call: Record, message_id: Any, actor: str = "agent
     return event
 
 
-def _on_tool_start(at: _At) -> Events:
+def _on_tool_start(at: _Step) -> Events:
     """This repeats the request, if that survives. It follows the request, so its parent's id gives the same key."""
     if (at.session.id, at.data["toolCallId"]) not in at.log.announced:
         yield _call(at, at.data["toolName"], at.data, at.previous or at.id)
 
 
-def _on_typed_tool(at: _At) -> Events:
+def _on_typed_tool(at: _Step) -> Events:
     at.log.typed.add(at.data["toolCallId"])
     event = _call(at, at.data["toolName"], at.data, at.id, "person")
     event.twin = event.target.strip()
     yield event
 
 
-def _on_tool_end(at: _At) -> Events:
+def _on_tool_end(at: _Step) -> Events:
     data, log, call_id = at.data, at.log, at.data["toolCallId"]
     parts = [text_of(dig(data, "result", "content")), text_of(dig(data, "error", "message") or data.get("error"))]
     text = "\n".join(dict.fromkeys(filter(None, parts)))
     refused, decider = log.decided.pop(call_id, (False, ""))
-    refuser = _REFUSALS.get(text_of(dig(data, "error", "code")))
+    refuser = REFUSALS.get(text_of(dig(data, "error", "code")))
     outcome, exit_code = ("denied", None) if refused or refuser else _verdict(at.session.tool_of(call_id), data, text)
     actor = "person" if data.get("isUserRequested") or call_id in log.typed else "agent"
     waiting = log.announced.pop((at.session.id, call_id), 0) - 1
@@ -196,7 +218,7 @@ def _on_tool_end(at: _At) -> Events:
 
 
 def exit_code_in(output: str) -> Optional[str]:
-    found = _EXIT.search(output[-300:])
+    found = _EXIT_CODE.search(output[-300:])
     return found.group(1) if found else None
 
 
@@ -213,11 +235,11 @@ def _verdict(tool: str, data: Record, text: str) -> Tuple[str, Any]:
     return "ok" if data.get("success") is True else "", None
 
 
-def _on_question(at: _At) -> None:
+def _on_question(at: _Step) -> None:
     at.log.asked[at.data["requestId"]] = dig(at.data, "permissionRequest", "toolCallId")
 
 
-def _on_decision(at: _At) -> Events:
+def _on_decision(at: _Step) -> Events:
     data = at.data
     asked_for = at.log.asked.pop(data.get("requestId"), None)
     kind, origin = required_text(data["result"]["kind"]), text_of(data.get("decisionSource"))
@@ -238,45 +260,36 @@ def _never_ran(cancelled: List[Any]) -> Events:
     yield at.session.result(call_id, text, at.time, key=at.id, outcome="denied")
 
 
-def _on_compaction(at: _At) -> Events:
+def _on_compaction(at: _Step) -> Events:
     yield at.system("compaction", at.data.get("summaryContent") or f"{at.kind} {to_json(at.data)}")
 
 
-def _on_context(at: _At) -> Events:
+def _on_context(at: _Step) -> Events:
     yield at.system("context", at.data["content"], name=at.data.get("name") or at.kind, target=at.data.get("path"))
 
 
-def _on_schedule(at: _At) -> Events:
+def _on_schedule(at: _Step) -> Events:
     yield at.system("schedule", to_json(at.data), target=at.data["prompt"], name=at.data.get("id"))
 
 
-def _on_hook_end(at: _At) -> Events:
+def _on_hook_end(at: _Step) -> Events:
     """Only what a hook answered is kept: its input repeats the conversation."""
     answer = {name: at.data[name] for name in ("output", "error") if at.data.get(name)}
     yield at.system("context", answer, name=f"hook {at.data['hookType']}", actor="program")
 
 
-def _on_shutdown(at: _At) -> Events:
+def _on_shutdown(at: _Step) -> Events:
     yield at.system(
         "session", " ".join(filter(None, (at.kind, at.data.get("shutdownType"), at.data.get("errorReason"))))
     )
 
 
-def _on_notice(at: _At) -> Events:
+def _on_notice(at: _Step) -> Events:
     yield at.system(
         "other" if at.kind.endswith(("error", "warning", "info")) else "session", to_json(at.data), name=at.kind
     )
 
 
-_NOTICES = """abort session.error session.warning session.info session.mode_changed session.handoff
-session.task_complete session.remote_steerable_changed session.schedule_cancelled session.snapshot_rewind
-session.import_legacy subagent.failed subagent.selected"""
-_NOISE = """assistant.turn_start assistant.turn_end assistant.intent assistant.usage session.usage_record
-session.usage_checkpoint session.usage_info session.idle session.title_changed session.plan_changed
-session.workspace_file_changed session.compaction_start session.schedule_rearmed session.autopilot_objective_changed
-session.session_limits_changed session.binary_asset session.canvas.recorded session.canvas.removed hook.start
-subagent.started subagent.configured subagent.completed subagent.deselected tool_search.activated
-external_tool.requested external_tool.completed tool.execution_partial_result tool.execution_progress"""
 _HANDLERS: Dict[str, Any] = {
     **dict.fromkeys(_NOISE.split(), IGNORE),
     **dict.fromkeys(_NOTICES.split(), _on_notice),
@@ -299,7 +312,71 @@ _HANDLERS: Dict[str, Any] = {
     "permission.completed": _on_decision,
     "hook.end": _on_hook_end,
 }
-SIGNATURE = tuple(
-    b'{"type":"%s' % family
-    for family in b"session. user.message system. assistant. tool. permission. skill. subagent. hook. abort".split()
-)
+
+
+# The search index: `session-store.db`
+
+
+class LoggedPrompts:
+    """The prompts that an event log still has. Second stores hold injected ones like typed ones, and may cut them."""
+
+    def __init__(self, log: Optional[Source]) -> None:
+        self.exists = log is not None
+        self._left: Dict[str, int] = {}
+        with contextlib.suppress(OSError, Unreadable, ValueError):  # the log's own reader reports these
+            for line in log.peek().lines() if log else ():
+                if log and '"user.message"' in line[:100]:
+                    self._add(log, line)
+
+    def _add(self, log: Source, line: str) -> None:
+        with contextlib.suppress(ValueError, LookupError, TypeError, AttributeError):
+            start = log.loads(line)["data"]["content"].strip()[:_COMPARED_LENGTH]
+            self._left[start] = self._left.get(start, 0) + 1
+
+    def take(self, prompt: Any) -> bool:
+        """Use up one of the log's copies of this prompt. False if none is left."""
+        start = text_of(prompt).strip()[:_COMPARED_LENGTH]
+        self._left[start] = self._left.get(start, 0) - 1
+        return self._left[start] >= 0
+
+
+class _SearchIndex:
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self._sessions: Dict[Any, Tuple[Session, LoggedPrompts]] = {}
+
+    def open(self, session_id: Any) -> Tuple[Session, LoggedPrompts]:
+        source = self.source
+        if session_id not in self._sessions:
+            row: Any = source.database().first("sessions", id=session_id) or {}
+            session = Session(
+                source, session_id, project=row.get("cwd"), branch=row.get("branch"), title=row.get("summary")
+            )
+            self._sessions[session_id] = session, LoggedPrompts(source.near(f"session-state/{session_id}/events.jsonl"))
+        return self._sessions[session_id]
+
+
+def read_session_store(source: Source) -> Events:
+    """The turns that the event logs have lost. Its `Store` must be `secondary`."""
+    database, index = source.database(), _SearchIndex(source)
+    check_version(source, dig(database.first("schema_version"), "version"), _NEWEST_SCHEMA)
+    yield from source.each(database.rows("turns"), _on_turn, index)
+    yield from source.each(database.rows("session_files"), _on_file, index)
+
+
+def _on_turn(index: _SearchIndex, row: Row) -> Events:
+    """The row is written when the turn ends, or later, so its time is neither the prompt's nor the reply's."""
+    session, logged = index.open(row["session_id"])
+    if not logged.take(row["user_message"]):
+        time, reply = borrowed(row["timestamp"]), text_of(row["assistant_response"])
+        yield session.user(row["user_message"], time)
+        yield session.assistant(reply, time, twin=reply)
+        yield session.trace(index.source.name, row["timestamp"])
+
+
+def _on_file(index: _SearchIndex, row: Row) -> Events:
+    session, logged = index.open(row["session_id"])
+    path, tool = row["file_path"], text_of(row.get("tool_name"))
+    if not logged.exists:
+        text = f"The session's {tool or 'unnamed'} tool touched {path}"
+        yield session.system("other", text, row.get("first_seen_at"), target=path, name=tool)

@@ -1,14 +1,49 @@
-"""The tools of Cline and of its forks Roo Code, Kilo Code and PearAI, and what their results say."""
+"""The tools and settings that Cline shares with its forks Roo Code, Kilo Code and PearAI.
+
+A result has no status of its own: its outcome is read from the words that the extension puts at its start.
+"""
 
 import re
-from typing import Any, Callable, List, Optional, Tuple
+from typing import Any, Callable, Dict, List, Optional, Tuple
 
+from . import _settings
 from ._content import dig, maybe_json, text_of
-from ._contract import Tool
+from ._contract import Events, Session, Source, Tool
 from ._tools import command_line, patch_paths
 
 _NESTED_PATH = re.compile(r"<path>([^<]{1,2000})</path>")
 _PATH_KEYS = ("path", "absolutePath", "file_path", "filePath", "target_file")
+_WRITERS = ("write_to_file", "replace_in_file", "apply_diff", "insert_content", "search_and_replace", "search_replace")
+_MORE_WRITERS = ("edit", "edit_file", "fast_edit_file", "write_file", "new_rule", "generate_image", "editor")
+# Roo Code's `mcp--server--tool`, Cline's `server__tool`, and its earlier `<server's uid>0mcp0tool`.
+MCP_NAMES = r"(?:mcp(?:--|__))?(.+?)(?:--|__|0mcp0)(.+)"
+# Tools that only speak to the person, and the argument that holds the words.
+SPOKEN = {
+    "attempt_completion": "result",
+    "ask_followup_question": "question",
+    "plan_mode_respond": "response",
+    "plan_mode_response": "response",
+    "act_mode_respond": "response",
+}
+SUMMARIES = ("condense", "summarize_task")
+_EXIT_CODE = re.compile(
+    r"Command (?:failed with exit code |executed successfully \(exit code |executed in terminal[^\n]{0,2000}?"
+    r"(?:\n[^\n]{0,300}?)?Exit code: |executed in '[^\n]{0,2000}?(?:\n[^\n]{0,300}?)?Exit code: )(-?\d{1,10})"
+)
+_KILLED = re.compile(r"Command (?:terminated by signal|executed in [^\n]{0,2000}?Process terminated by signal)")
+_BLOCKED = re.compile(
+    r"(?:The tool execution failed with the following error:\n<error>\n)?"
+    r"(?:Access to [^\n]{1,2000} is blocked by the \.\w+ignore file|Command execution blocked by CLINE_COMMAND_PERM)"
+)
+_APPROVED_NOTE = re.compile(r'\{"status":"approved",[^\n]*\n+|The user approved this op.*?</feedback>\s*', re.DOTALL)
+_FAILURES = ("The tool execution failed", "Error executing ", "Error: ", "Unable to apply diff", "<error_details>")
+_SUCCESSES = ("The content was successfully saved", "<file_write_result>", "Changes successfully applied")
+
+_YOLO = ("yoloModeToggled", "yoloMode", "autoApproveAllToggled")
+_ENDPOINT = re.compile(r"\w*(?:BaseUrl|BedrockEndpoint)")
+
+
+# Tools, and how a call ended
 
 
 def _paths(call: Any) -> List[str]:
@@ -35,8 +70,6 @@ def _on_server(key: str) -> Callable[[Any], str]:
     return lambda call: "/".join(filter(None, (call["server_name"], call.get(key))))
 
 
-_WRITERS = ("write_to_file", "replace_in_file", "apply_diff", "insert_content", "search_and_replace", "search_replace")
-_MORE_WRITERS = ("edit", "edit_file", "fast_edit_file", "write_file", "new_rule", "generate_image", "editor")
 TOOLS = {
     **dict.fromkeys(("execute_command", "attempt_completion"), Tool("shell", "command")),
     **dict.fromkeys(("run_commands", "bash"), Tool("shell", _commands)),
@@ -59,30 +92,6 @@ TOOLS = {
     "switch_mode": Tool("other", "mode_slug"),
     "read_command_output": Tool("other", "artifact_id"),
 }
-# Roo Code's `mcp--server--tool`, Cline's `server__tool`, and its earlier `<server's uid>0mcp0tool`.
-MCP_NAMES = r"(?:mcp(?:--|__))?(.+?)(?:--|__|0mcp0)(.+)"
-# Tools that only speak to the person, and the argument that holds the words.
-SPOKEN = {
-    "attempt_completion": "result",
-    "ask_followup_question": "question",
-    "plan_mode_respond": "response",
-    "plan_mode_response": "response",
-    "act_mode_respond": "response",
-}
-SUMMARIES = ("condense", "summarize_task")
-
-_EXIT_CODE = re.compile(
-    r"Command (?:failed with exit code |executed successfully \(exit code |executed in terminal[^\n]{0,2000}?"
-    r"(?:\n[^\n]{0,300}?)?Exit code: |executed in '[^\n]{0,2000}?(?:\n[^\n]{0,300}?)?Exit code: )(-?\d{1,10})"
-)
-_KILLED = re.compile(r"Command (?:terminated by signal|executed in [^\n]{0,2000}?Process terminated by signal)")
-_BLOCKED = re.compile(
-    r"(?:The tool execution failed with the following error:\n<error>\n)?"
-    r"(?:Access to [^\n]{1,2000} is blocked by the \.\w+ignore file|Command execution blocked by CLINE_COMMAND_PERM)"
-)
-_APPROVED_NOTE = re.compile(r'\{"status":"approved",[^\n]*\n+|The user approved this op.*?</feedback>\s*', re.DOTALL)
-_FAILURES = ("The tool execution failed", "Error executing ", "Error: ", "Unable to apply diff", "<error_details>")
-_SUCCESSES = ("The content was successfully saved", "<file_write_result>", "Changes successfully applied")
 
 
 def judge(action: str, text: str) -> Tuple[str, Optional[int]]:
@@ -108,3 +117,32 @@ def judge(action: str, text: str) -> Tuple[str, Optional[int]]:
 def is_blocked(text: str) -> bool:
     """Whether an ignore file or a command rule refused the call."""
     return bool(_BLOCKED.match(text)) or text.startswith('{"status":"error","type":"access_denied"')
+
+
+# Settings. The same state holds keys, so only the settings named here are read.
+
+
+def read_mcp_settings(source: Source) -> Events:
+    return _settings.mcp_servers(Session(source), source.config().get("mcpServers"))
+
+
+def read_state(source: Source) -> Events:
+    return state_rows(Session(source), source.config())
+
+
+def state_rows(session: Session, state: Dict[str, Any]) -> Events:
+    for setting in _YOLO:
+        if state.get(setting) is True:
+            yield _settings.standing_permission(session, setting, True, "off")
+    actions = dig(state, "autoApprovalSettings", "actions")
+    if isinstance(actions, dict) and dig(state, "autoApprovalSettings", "enabled") is not False:
+        allowed = [name for name, value in actions.items() if value is True]
+        yield _settings.standing_permission(session, "autoApprovalSettings", allowed, "partial")
+    if state.get("autoApprovalEnabled") is True:
+        allowed = [name for name, value in state.items() if name.startswith("alwaysAllow") and value is True]
+        yield _settings.standing_permission(session, "autoApprovalEnabled", allowed, "partial")
+        if state.get("alwaysAllowExecute") is True:
+            yield _settings.standing_permission(session, "allowedCommands", state.get("allowedCommands"), "partial")
+    for setting, value in state.items():
+        if _ENDPOINT.fullmatch(setting):
+            yield _settings.model_endpoint(session, setting, value)
