@@ -231,7 +231,7 @@ def limits(args: argparse.Namespace) -> Limits:
     return Limits(**{field: getattr(args, field) for field in Limits._fields if hasattr(args, field)})
 
 
-def read_options(args: argparse.Namespace, extra_entries: Sequence[Tuple[str, str]] = ()) -> ReadOptions:
+def read_options(args: argparse.Namespace) -> ReadOptions:
     return ReadOptions(
         user=args.user,
         host=args.host,
@@ -240,5 +240,4 @@ def read_options(args: argparse.Namespace, extra_entries: Sequence[Tuple[str, st
         salvage=args.salvage,
         timezone=getattr(args, "timezone", ""),
         limits=limits(args),
-        extra_entries=tuple(extra_entries),
     )

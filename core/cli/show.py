@@ -6,9 +6,9 @@ from typing import Any, Dict, List
 
 from .. import terminal
 from ..errors import Fatal
-from ..timeline import saved_timeline
+from ..results import checked_lines
+from ..results.rowformat import SESSION_FIELDS
 
-_WHOSE = ("host", "user", "agent", "session_id")
 _LONG_LINES, _LONG_CHARACTERS = 30, 3000
 _SHORTENED = ("tool_result", "system")
 _FACTS = ("session_id", "agent", "user", "host", "project_path", "title", "started", "channel", "sender")
@@ -17,7 +17,7 @@ _MORE_FACTS = ("parent_session_id", "models", "permission_modes", "source_files"
 
 def run(args: argparse.Namespace) -> int:
     problems: List[str] = []
-    sessions = list(saved_timeline.sessions(os.path.join(args.directory, "sessions.jsonl"), problems))
+    sessions = list(checked_lines.sessions(os.path.join(args.directory, "sessions.jsonl"), problems))
     if args.session is None:
         _list(sessions)
     else:
@@ -62,8 +62,8 @@ def _conversation(session: Dict[str, Any], timeline: str, full: bool, problems: 
         if value:
             shown = ", ".join(map(str, value)) if isinstance(value, list) else value
             terminal.say(f"{name.replace('_', ' ') + ':':<19}{shown}")
-    for row in saved_timeline.rows(timeline, problems):
-        if all(row[name] == session.get(name) for name in _WHOSE):
+    for row in checked_lines.rows(timeline, problems):
+        if all(row[name] == session.get(name) for name in SESSION_FIELDS):
             terminal.say()
             terminal.say(_heading(row))
             # Indented, so that text in the evidence cannot pass for a heading.

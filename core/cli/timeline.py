@@ -7,14 +7,15 @@ import re
 import shutil
 from typing import Any, Callable, Dict, Iterator, List, NamedTuple, Optional
 
-from .. import outputs, terminal
+from .. import outputs, terminal, workers
 from ..errors import Fatal, is_full_disk
-from ..results import folder as output_folder
+from ..results.folder import claim
 from ..results.rowformat import read_own
-from ..timeline import batch
-from ..timeline.pipeline import Pipeline
+from ..timeline import batch, filters
+from ..timeline.pipeline import Options, Pipeline
 from ..timeline.summary import Summary
 from ..windows import plain
+from . import arguments
 
 _TIMELINE_FILES = ("timeline.jsonl", "sessions.jsonl", "inventory.json")
 _REPORT_FILES = ("findings.jsonl", "secrets.csv", "report.html")
@@ -29,19 +30,19 @@ class _Built(NamedTuple):
 
 
 def run(args: argparse.Namespace) -> int:
-    pipeline = Pipeline(args)
-    finish = _finisher(args, pipeline.jobs)
+    pipeline = Pipeline(_options(args))
+    finish = _finisher(args, pipeline.options.jobs)
     with contextlib.ExitStack() as stack:
-        folder = stack.enter_context(output_folder.claim(args.output))
+        folder = stack.enter_context(claim(args.output))
         folder.check(_expected(args))
         work_dir = stack.enter_context(outputs.work_directory(args.work_dir))
         resume_dir = stack.enter_context(_resuming(args.output)) if pipeline.is_resumable else None
         stack.enter_context(_naming_the_disks(args.output, plain(os.path.dirname(work_dir))))
         progress = stack.enter_context(terminal.Progress())
-        built = _build(pipeline, folder.staging, work_dir, resume_dir, progress)
+        built = _build(pipeline, args.redact, folder.staging, work_dir, resume_dir, progress)
         lines = finish(folder.staging, work_dir, progress)
         written = folder.publish()
-    built.summary.show(pipeline.filters.window_line(), built.clean)
+    built.summary.show(pipeline.options.filters.window_line(), built.clean)
     for line in lines:
         terminal.say(line)
     terminal.say(f"wrote:      {os.path.join(args.output, '')} {', '.join(written)}")
@@ -56,20 +57,41 @@ def open_rows(
     args: argparse.Namespace, on_problem: Optional[Callable[[str], Any]]
 ) -> Iterator[Iterator[Dict[str, Any]]]:
     """For the Python API: the rows, from a timeline that lasts as long as the block."""
-    pipeline = Pipeline(args)
+    pipeline = Pipeline(_options(args))
     with outputs.work_directory(args.work_dir) as directory:
         with outputs.work_directory(directory) as work_dir:
-            built = _build(pipeline, directory, work_dir, None, terminal.Progress(enabled=False))
-        for line in built.summary.lines("problems") if on_problem else ():
-            on_problem(built.clean(line))  # type: ignore[misc]
+            built = _build(pipeline, args.redact, directory, work_dir, None, terminal.Progress(enabled=False))
+        if on_problem:
+            for line in built.summary.lines("problems"):
+                on_problem(built.clean(line))
         with contextlib.closing(read_own(os.path.join(directory, "timeline.jsonl"))) as rows:  # type: ignore[type-var]
             yield rows
 
 
+def _options(args: argparse.Namespace) -> Options:
+    if not args.inputs and not args.carve:
+        raise Fatal("give an INPUT, or --carve FILE")
+    return Options(
+        inputs=args.inputs,
+        carve=args.carve,
+        reading=arguments.read_options(args),
+        filters=filters.parse(args.since, args.until, args.keep_undated, args.match, args.ignore_case, args.agent),
+        recover=args.recover,
+        jobs=args.jobs or workers.default_jobs(),
+        output=args.output,
+        argv=args.argv,
+    )
+
+
 def _build(
-    pipeline: Pipeline, directory: str, work_dir: str, resume_dir: Optional[str], progress: terminal.Progress
+    pipeline: Pipeline,
+    redact: bool,
+    directory: str,
+    work_dir: str,
+    resume_dir: Optional[str],
+    progress: terminal.Progress,
 ) -> _Built:
-    if not pipeline.args.redact:
+    if not redact:
         return _Built(pipeline.run(directory, work_dir, resume_dir, progress), str)
     from ..secrets import redaction
 

@@ -9,7 +9,8 @@ from .. import outputs
 from ..errors import Fatal
 from ..formats import csvcell
 from ..results import saved_rows
-from ..results.saved_rows import SESSION_FIELDS, Row
+from ..results.rowformat import SESSION_FIELDS
+from ..results.saved_rows import Row
 from .columns import COLUMNS
 
 

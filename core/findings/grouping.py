@@ -3,7 +3,8 @@
 import re
 from typing import Any, Callable, Dict, Iterator, List, NamedTuple, Sequence, Tuple
 
-from ..results.saved_rows import SESSION_FIELDS, SessionKey
+from ..results.rowformat import SESSION_FIELDS
+from ..results.saved_rows import SessionKey
 from .rules import SEVERITIES, Hit, Rule
 
 MAX_EVENTS = 100  # listed for one finding; `count` goes on

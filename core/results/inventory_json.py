@@ -2,18 +2,23 @@
 
 import itertools
 import json
-from typing import Any, Dict, Iterable, Iterator, Tuple
+from typing import Any, Dict, Iterable, Iterator, List, Tuple
 
 from ..formats.text import decode
 from ..outputs import create_private
 from .rowformat import dump
 
 NAME = "inventory.json"
+LISTS = ("notes", "problems", "homes", "projects", "sources", "unparsed")  # every input has these
 _START, _INPUTS, _END = b'{\n "format":', b' "inputs": [\n', b" ]\n"
 _ENDS_OF_INPUT = (b"  }\n", b"  },\n")
 _HEAD_BYTES = 1 << 24  # the arguments may name thousands of inputs
 
 Record = Dict[str, Any]
+
+
+def empty_lists(but: str = "") -> Dict[str, List[Any]]:
+    return {name: [] for name in LISTS if name != but}
 
 
 def write(path: str, head: Record, inputs: Iterable[Record]) -> None:

@@ -1,7 +1,8 @@
-"""The fields of a timeline row, and the bytes that every JSON output is written as."""
+"""A timeline row: its fields, its encoder and its decoder. Every other JSON output is written the same way."""
 
 import hashlib
 import json
+import operator
 import os
 import re
 from json.encoder import encode_basestring as quote
@@ -38,6 +39,11 @@ FIELDS = (
     "sequence",
 )
 BLANK: Dict[str, Any] = {**dict.fromkeys(FIELDS, ""), "exit_code": None, "source_line": 0, "sequence": 0}
+TURN_TYPES = ("user", "assistant", "thinking", "tool_use", "tool_result", "system")
+SESSION_FIELDS = ("host", "user", "agent", "session_id")  # together they name a session
+# A NUL holds the place of the text, since JSON has none.
+_BODY = "{" + "".join(f'"{name}":' + ('"\0",' if name == "text" else "%s,") for name in FIELDS[:-1]) + '"sequence":'
+_body_values = operator.itemgetter(*(name for name in FIELDS[:-1] if name != "text"))
 # Valid inside JSON, but many readers split lines on them.
 _LINE_BREAKS = tuple((char.encode("utf-8"), b"\\u%04x" % ord(char)) for char in "\x85\u2028\u2029")
 # Makes a NUL of each control character that needs a `\u` escape or is rare.
@@ -76,9 +82,21 @@ def dump(value: Any, indent: Optional[int] = None) -> bytes:
     return to_utf8(json.dumps(value, ensure_ascii=False, indent=indent, separators=separators))
 
 
-def body_of(row: Dict[str, Any]) -> bytes:
-    """A row up to the value of `sequence`, which the merge appends."""
-    return dump({name: row[name] for name in FIELDS[:-1]})[:-1] + b',"sequence":'
+def body_of(row: Dict[str, Any], text: Optional[bytes] = None) -> bytes:
+    """A row's line, less its `ending`. A caller that already has `inside_quotes(row["text"])` can give it as `text`."""
+    values = tuple([quote(value) if type(value) is str else _not_text(value) for value in _body_values(row)])
+    return to_utf8(_BODY % values).replace(b"\0", inside_quotes(row["text"]) if text is None else text, 1)
+
+
+def _not_text(value: Any) -> str:
+    if value is None:
+        return "null"
+    return str(value) if type(value) is int else dump(value).decode()
+
+
+def ending(sequence: int) -> bytes:
+    """The rest of a row's line. Its sequence is known only once its session has been sorted."""
+    return b"%d}\n" % sequence
 
 
 def load(line: bytes) -> Dict[str, Any]:

@@ -5,17 +5,16 @@ import os
 from datetime import datetime, timedelta
 from typing import Any, Callable, Dict, Iterator, Optional, Tuple
 
-from . import rowformat
+from .rowformat import SESSION_FIELDS, read_own
 
 Row = Dict[str, Any]
 SessionKey = Tuple[str, ...]
-SESSION_FIELDS = ("host", "user", "agent", "session_id")
 session_of: Callable[[Row], SessionKey] = operator.itemgetter(*SESSION_FIELDS)
 _EPOCH = datetime(1970, 1, 1)
 
 
 def read(directory: str, file_name: str = "timeline.jsonl") -> Iterator[Row]:
-    return rowformat.read_own(os.path.join(directory, file_name))
+    return read_own(os.path.join(directory, file_name))
 
 
 def epoch_milliseconds(stamp: str) -> Optional[int]:

@@ -1,32 +1,29 @@
 """The checkpoints that let a run over many host archives resume."""
 
-import argparse
 import contextlib
 import itertools
 import json
 import os
 import sys
-from typing import Any, Dict, Iterator, Optional
+from typing import Any, Dict, Iterator, Optional, Tuple
 
 from .. import outputs
 from ..results.rowformat import digest, dump, read_own
 from ..version import VERSION
+from ..windows import extended
 from .intake import Intake
 from .missing_transcripts import Habits
 from .spool import Extent
 
 RESUME_FOLDER = ".doubleagent-resume"
-# Options that only shape the outputs. A change in any other makes what was parsed before useless.
-_AFTER_PARSING = {"inputs", "output", "argv", "command", "format", "redact", "jobs", "rules", "work_dir", "carve"}
 
 
 class Checkpoints:
     """What each finished input gave, on disk beside the spools. Inventories are read back from here one at a time."""
 
-    def __init__(self, folder: str, args: argparse.Namespace) -> None:
+    def __init__(self, folder: str, options: Tuple[Any, ...]) -> None:
         self.folder = folder
-        self._options = sorted((name, repr(value)) for name, value in vars(args).items() if name not in _AFTER_PARSING)
-        self._options.append(("carve", repr(bool(args.carve))))
+        self._options = options
 
     def name(self, path: str, number: int) -> str:
         """Names the input as it is now, and how it is read. A folder has no one time of change, so is never reused."""
@@ -38,7 +35,7 @@ class Checkpoints:
         return os.path.join(self.folder, digest(VERSION, self._options, number, os.path.abspath(path), state) + ".done")
 
     def save(self, name: str, intake: Intake) -> None:
-        """A line for the rest of the intake; then for each inventory a line, and one for each of its sources."""
+        """A line for all but the inventories; then for each inventory a line, and one for each of its sources."""
         with outputs.whole_file(name) as file:
             file.write(dump([intake.extents, list(intake.habits.items()), list(intake.owners.items())]) + b"\n")
             for inventory in intake.inventories:
@@ -70,7 +67,7 @@ def _inventories(checkpoint: str) -> Iterator[Dict[str, Any]]:
 @contextlib.contextmanager
 def resumable(output: str) -> Iterator[str]:
     """A private folder that outlives a run which stops early, if that run finished any input."""
-    folder = os.path.join(outputs.extended(output), RESUME_FOLDER)
+    folder = os.path.join(extended(output), RESUME_FOLDER)
     os.makedirs(folder, mode=0o700, exist_ok=True)
     finished = False
     try:

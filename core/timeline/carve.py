@@ -10,7 +10,8 @@ from ..contract.declarations import Parser, Source, Store
 from ..contract.ledger import Ledger
 from ..contract.unit import Databases, Scope, SourceFile, Unit
 from ..errors import Fatal
-from . import carve_scan, tasks
+from ..results import inventory_json
+from . import carve_scan, entries, tasks
 from .intake import Intake, Reader
 from .run_parser import Reading
 
@@ -72,8 +73,8 @@ def read(reader: Reader, path: str, number: int, owners: Owners, host: str) -> I
         f"{terminal.plural(carver.fragments, 'fragment')} could not be validated"
     )
     inventory = {"input": path, "kind": "carved", "host": host, "sha256": sha256, "fragments": carver.fragments}
-    inventory.update(notes=[note], problems=reader.plugins.problems, homes=[], projects=[], unparsed=[])
-    return Intake([{**inventory, "sources": sources}], [tasks.own_spool(reader.settings).finish_task()], {}, {})
+    inventory.update(inventory_json.empty_lists(), notes=[note], problems=reader.plugins.problems, sources=sources)
+    return Intake([inventory], [tasks.own_spool(reader.settings).finish_task()], {}, {})
 
 
 class _Carver:
@@ -126,7 +127,7 @@ class _Carver:
             return known.pop() if len(known) == 1 else (self._host, self._reader.options.user)
 
         self._runs += 1
-        order = f"{self._number:04x}{min(self._runs, 0xFFFFFF):06x}"
+        order = entries.unit_order(self._number, self._runs)
         scope = Scope("", False, dict, tuple, Databases())
         reading = Reading(self._reader.settings, taker.parser, taker.store, order, owner, scope)
         run = _Run(reading.unit, self._path, self._again, places)

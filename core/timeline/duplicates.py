@@ -5,28 +5,27 @@ import itertools
 from typing import Dict, Iterable, Iterator, List, Set, Tuple
 
 from ..formats import times
-from . import spool as layout
-from .spool import COPY_TIER, HEAD, KEY, ORDER, SCOPE, SESSION, TIER, TIME, TWIN
+from . import entries
+from .entries import HEAD, HEAD_RANK, KEY, ORDER, SESSION, TIME, TWIN, WHOSE, rank_by_store
 
 # How far apart two stores may date one prompt when no session id ties them. A prompt can wait in a queue.
 _TWIN_MILLISECONDS = 10 * 60_000
 _SAME_MOMENT_MILLISECONDS = 1000
 _NEIGHBOURS = 8
 _WHEN = slice(HEAD + TIME.start, HEAD + ORDER.stop)
-_NO_HEAD = layout.NO_HEAD.encode()
-_CARVED_SCOPE = ord("~")
+_NO_KEY, _CARVED_MARK = entries.NO_KEY.encode(), entries.CARVED_MARK.encode()
 
 
-def without_key_copies(entries: Iterable[bytes]) -> Iterator[bytes]:
-    """From sorted entries, the tails of those to keep: per key and scope the best tier, and per text the earliest."""
+def without_key_copies(lines: Iterable[bytes]) -> Iterator[bytes]:
+    """From sorted entries, the tails of those to keep: per key and owner the best rank; per text the earliest."""
     held = b""
-    for entry in entries:
-        if entry[KEY] != held[KEY] or entry.startswith(_NO_HEAD):
+    for entry in lines:
+        if entry[KEY] != held[KEY] or entry[KEY] == _NO_KEY:
             pass
-        elif entry[SCOPE] != held[SCOPE]:
-            if entry[SCOPE.start] == _CARVED_SCOPE:
-                continue  # raw bytes have no sure owner or agent, so a copy anywhere is the live one
-        elif entry[COPY_TIER] != held[COPY_TIER]:
+        elif entry[WHOSE] != held[WHOSE]:
+            if entry[WHOSE].startswith(_CARVED_MARK):
+                continue  # raw bytes have no sure owner or agent, so a live copy under any owner replaces them
+        elif entry[HEAD_RANK] != held[HEAD_RANK]:
             continue
         elif entry[:HEAD] == held[:HEAD]:
             held = entry if entry[_WHEN] < held[_WHEN] else held
@@ -40,7 +39,7 @@ def without_key_copies(entries: Iterable[bytes]) -> Iterator[bytes]:
 
 def by_twin(tail: bytes) -> bytes:
     """The line to sort for `without_twins`."""
-    return tail[TWIN] + standing(tail) + tail
+    return tail[TWIN] + rank_by_store(tail) + tail
 
 
 def without_twins(lines: Iterable[bytes]) -> Iterator[bytes]:
@@ -52,11 +51,6 @@ def without_twins(lines: Iterable[bytes]) -> Iterator[bytes]:
             kept = _unmatched(tails, better) if better and not rank.startswith(b"0") else tails
             better += kept
         yield from better
-
-
-def standing(tail: bytes) -> bytes:
-    """The store's rank, then how the row was found: a deleted row of the transcript still outranks a history."""
-    return tail[TIER][::-1]
 
 
 def _unmatched(tails: List[bytes], better: List[bytes]) -> List[bytes]:
@@ -94,7 +88,9 @@ def _pair_the_rest(
 ) -> None:
     """Rows with no time of their own all crowd round one moment, so most have no near partner. Any will do."""
     for number, tail in list(left.items()):
-        pool = pools.get(tail[SESSION] if same_session else b"", []) if same_session or _is_adrift(tail) else []
+        if not same_session and not _lacks_session_and_time(tail):
+            continue
+        pool = pools.get(tail[SESSION] if same_session else b"", [])
         while pool and number in left:
             index = pool.pop()[1]
             if index not in taken:
@@ -103,16 +99,16 @@ def _pair_the_rest(
 
 
 def _may_be_copy(tail: bytes, better: bytes, gap: int) -> bool:
-    """Whether rows of two sessions can be one event. A transcript knows its session: only the time can say so."""
-    flag = layout.flag_of(tail)
-    is_timed = flag & layout.flag_of(better) & layout.EXACT_TIME
-    if flag & layout.UNSURE_SESSION:
+    """Whether rows of two sessions are one event. If both are sure of their session, only the same time shows it."""
+    flags = entries.flags_of(tail)
+    is_timed = flags & entries.flags_of(better) & entries.EXACT_TIME
+    if flags & entries.UNSURE_SESSION:
         return not is_timed or gap <= _TWIN_MILLISECONDS
     return bool(is_timed) and gap <= _SAME_MOMENT_MILLISECONDS
 
 
-def _is_adrift(tail: bytes) -> bool:
-    return layout.flag_of(tail) & (layout.UNSURE_SESSION | layout.EXACT_TIME) == layout.UNSURE_SESSION
+def _lacks_session_and_time(tail: bytes) -> bool:
+    return entries.flags_of(tail) & (entries.UNSURE_SESSION | entries.EXACT_TIME) == entries.UNSURE_SESSION
 
 
 def _milliseconds(tail: bytes) -> int:

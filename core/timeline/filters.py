@@ -1,9 +1,8 @@
 """The time window and the text match that decide which rows are kept."""
 
-import argparse
 import re
 import time
-from typing import NamedTuple, Optional, Pattern, Set, Tuple
+from typing import Any, Dict, NamedTuple, Optional, Pattern, Sequence, Set, Tuple
 
 from ..errors import Fatal
 from ..formats import times
@@ -21,9 +20,16 @@ class Filters(NamedTuple):
     keep_undated: bool = False
     match: Optional[Pattern[str]] = None
     agents: Tuple[str, ...] = ()
+    window_as_given: str = ""
 
-    def in_window(self, stamp: str, basis: str) -> bool:
-        if self.keep_undated and basis in ("", "file"):
+    def identity(self) -> Tuple[Any, ...]:
+        """The same for two runs of one command, although an age such as 3d gives each another window."""
+        match = self.match and (self.match.pattern, self.match.flags)
+        return tuple(self._replace(since="", until="", match=None)), match
+
+    def in_window(self, row: Dict[str, Any]) -> bool:
+        stamp: str = row["timestamp_utc"]
+        if self.keep_undated and row["time_basis"] in ("", "file"):
             return True  # a file's time says only that the event was no later
         if not stamp:
             return not (self.since or self.until)
@@ -49,24 +55,28 @@ class Matcher:
         self._search = pattern.search
         self._calls: Set[Tuple[str, str]] = set()
 
-    def keeps(self, session: str, turn_type: str, call_id: str, text: str, target: str) -> bool:
-        matched = bool(self._search(text) or (target and self._search(target)))
-        if turn_type == "tool_use":
-            (self._calls.add if matched else self._calls.discard)((session, call_id))
-        return matched or (turn_type == "tool_result" and (session, call_id) in self._calls)
+    def keeps(self, session: str, row: Dict[str, Any]) -> bool:
+        matched = bool(self._search(row["text"]) or (row["target"] and self._search(row["target"])))
+        call = (session, row["tool_use_id"])
+        if row["turn_type"] == "tool_use":
+            (self._calls.add if matched else self._calls.discard)(call)
+        return matched or (row["turn_type"] == "tool_result" and call in self._calls)
 
 
-def from_arguments(args: argparse.Namespace, now: Optional[float] = None) -> Filters:
-    now = time.time() if now is None else now
-    since, until = _resolve("--since", args.since, now), _resolve("--until", args.until, now)
-    if since and until and since > until:
-        raise Fatal(f"--since ({since}) is after --until ({until})")
+def parse(
+    since: object, until: object, keep_undated: bool, match: Optional[str], ignore_case: bool, agents: Sequence[str]
+) -> Filters:
+    """From the options as a person gives them. Raises Fatal for a mistake."""
+    now = time.time()
+    start, end = _resolve("--since", since, now), _resolve("--until", until, now)
+    if start and end and start > end:
+        raise Fatal(f"--since ({start}) is after --until ({end})")
     try:
-        match = None if args.match is None else re.compile(args.match, re.IGNORECASE if args.ignore_case else 0)
+        pattern = None if match is None else re.compile(match, re.IGNORECASE if ignore_case else 0)
     except (re.error, RecursionError, OverflowError) as error:
         raise Fatal(f"--match: not a regular expression: {error}") from error
-    agents = tuple(name.strip() for names in args.agent for name in names.split(","))
-    return Filters(since, until, args.keep_undated, match, agents)
+    names = tuple(name.strip() for given in agents for name in given.split(","))
+    return Filters(start, end, keep_undated, pattern, names, f"{since} to {until}")
 
 
 def _resolve(option: str, value: object, now: float) -> str:

@@ -7,12 +7,12 @@ import sys
 from typing import Any, Dict, Iterable, List, NamedTuple, Sequence, Tuple
 
 from .. import outputs, terminal
-from ..cli import detect
 from ..contract.unit import SourceFile
 from ..inputs import opening
 from ..inputs.evidence import Base, Evidence, File, ReadOptions
 from ..workers import Lost, Pool
-from . import run_parser
+from . import detection, run_parser
+from .entries import unit_order
 from .missing_transcripts import Habits
 from .plugins import Plugins
 from .routing import Route, Router
@@ -47,7 +47,7 @@ class Reader(NamedTuple):
             routes, unparsed = router.route(evidence.files)
             tally = _Tally(evidence, self.options.salvage)
             self._parse(evidence, routes, number, tables, tally)
-            inventory = detect.describe(evidence)
+            inventory = detection.describe(evidence, self.plugins)
         for project in inventory["projects"]:
             project.setdefault("collected", evidence.kind != "loose")
         inventory["unparsed"] = [{"path": file.path, "user": file.base.user, "agent": file.agent} for file in unparsed]
@@ -70,7 +70,7 @@ class Reader(NamedTuple):
         def task_of(indexes: List[int]) -> run_parser.Task:
             files = routes[indexes[0]].files
             base = files[0].base
-            parts = [run_parser.Part(f"{number:04x}{i:06x}", routes[i].parser, routes[i].store) for i in indexes]
+            parts = [run_parser.Part(unit_order(number, i), routes[i].parser, routes[i].store) for i in indexes]
             where = (evidence.host, base.user, evidence.zone, base.path, base.kind == "project", tables[base])
             return run_parser.Task(
                 self.settings, parts, [_source_file(evidence, file) for file in files], *where, apart

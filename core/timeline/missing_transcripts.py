@@ -1,6 +1,6 @@
 """The row for a session that a history or index names, but whose transcript is gone."""
 
-from typing import Any, Dict, NamedTuple, Optional, Sequence, Tuple
+from typing import Any, Dict, NamedTuple, Optional, Tuple
 
 from ..formats import times
 from ..results.rowformat import BLANK, digest
@@ -27,13 +27,25 @@ class Habits(NamedTuple):
         )
 
 
-def best(traces: Sequence[Dict[str, Any]]) -> Dict[str, Any]:
-    """Of the mentions of one session, the one that says most: certain, dated by a record, and latest."""
-    return max(traces, key=lambda trace: (trace["certain"], trace["basis"] not in ("", "file"), trace["stamp"]))
+class Trace(NamedTuple):
+    """A mention of a session outside its transcript."""
+
+    stamp: str
+    basis: str
+    named_by: str
+    certain: bool  # that the agent wrote a transcript for it
+    context: str  # a place in the spool
+    source_line: int
+    source_ref: str
+    recovered: str
+
+    def strength(self) -> Tuple[bool, bool, str]:
+        """Of the mentions of one session, the one that says most is certain, dated by a record, and latest."""
+        return self.certain, self.basis not in ("", "file"), self.stamp
 
 
-def row(trace: Dict[str, Any], context: Dict[str, str], last_row_stamp: str, habits: Habits) -> Dict[str, Any]:
-    stamp, basis = trace["stamp"], "file" if trace["basis"] == "file" else "session"
+def row(trace: Trace, context: Dict[str, str], last_row_stamp: str, habits: Habits) -> Dict[str, Any]:
+    stamp, basis = trace.stamp, "file" if trace.basis == "file" else "session"
     if last_row_stamp > stamp:
         stamp, basis = last_row_stamp, "session"
     target, why = _verdict(trace, stamp, habits)
@@ -41,30 +53,30 @@ def row(trace: Dict[str, Any], context: Dict[str, str], last_row_stamp: str, hab
     return {
         **BLANK,
         **context,
-        **{name: trace[name] for name in ("source_line", "source_ref", "recovered")},
+        **{name: getattr(trace, name) for name in ("source_line", "source_ref", "recovered")},
         "timestamp_utc": stamp,
         "time_basis": basis if stamp else "",
         "event_id": digest(context["agent"], "trace", context["session_id"]) + digest(*owner)[:8],
         "turn_type": "system",
         "action": "session",
         "target": target,
-        "text": f"This session is named by {trace['named_by']}, but its transcript is not in the evidence. {why}",
+        "text": f"This session is named by {trace.named_by}, but its transcript is not in the evidence. {why}",
     }
 
 
-def _verdict(trace: Dict[str, Any], stamp: str, habits: Habits) -> Tuple[str, str]:
+def _verdict(trace: Trace, stamp: str, habits: Habits) -> Tuple[str, str]:
     if habits.incomplete:
         return "transcript_missing", "Some transcripts were not collected or could not be read; it may be among them."
     used, latest = times.parse(stamp), times.parse(habits.latest)
     # A file time well after all recorded activity is probably the time at which the evidence was copied.
-    if not used or not latest or (trace["basis"] == "file" and used.milliseconds > latest.milliseconds + _DAY):
+    if not used or not latest or (trace.basis == "file" and used.milliseconds > latest.milliseconds + _DAY):
         return "transcript_missing", "Nothing dates the session, so ordinary retention may explain this."
     age = max(0, latest.milliseconds - used.milliseconds) / _DAY
     days = habits.default_days if habits.configured_days is None else habits.configured_days
     last_used = f"It was last used {age:.0f} days before the agent's latest recorded activity"
     if days is not None and age >= days - 1:  # the purge may have run on a start that left no record
         return "transcript_expired", f"{last_used}, and the agent purges transcripts after {days} days."
-    if not trace["certain"]:
+    if not trace.certain:
         return "transcript_missing", "The agent does not write a transcript for every session that it names."
     if days is not None:
         return "transcript_deleted", f"{last_used}, inside the {days} days for which the agent keeps transcripts."

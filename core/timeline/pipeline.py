@@ -1,21 +1,22 @@
 """From the inputs to timeline.jsonl, sessions.jsonl and inventory.json in a folder."""
 
-import argparse
 import contextlib
 import os
 import sys
-from typing import Any, Dict, Iterator, List, Optional, Sequence
+from typing import Any, Dict, Iterator, List, NamedTuple, Optional, Sequence, Tuple
 
 from .. import catalog, terminal, workers
-from ..cli import arguments
 from ..errors import Fatal, is_full_disk
 from ..inputs import host_archives
+from ..inputs.evidence import ReadOptions
 from ..inputs.host_archives import Input
 from ..results import inventory_json
 from ..results.rowformat import FORMAT
 from ..version import VERSION
-from . import filters, merge, saved_timeline, tasks
+from . import merge, saved_timeline, tasks
 from .batch import Checkpoints
+from .entries import MAX_INPUTS
+from .filters import Filters
 from .intake import Intake, Reader
 from .missing_transcripts import Habits
 from .plugins import Plugins
@@ -23,34 +24,43 @@ from .sessions import Whose
 from .spool import Extent
 from .summary import Summary
 
-_MAX_INPUTS = 0xFFFF  # an entry has four hex digits for its input's number
+
+class Options(NamedTuple):
+    inputs: Sequence[str]
+    carve: Sequence[str] = ()
+    reading: ReadOptions = ReadOptions()
+    filters: Filters = Filters()
+    recover: bool = False
+    jobs: int = 1
+    output: str = ""  # the folder, which is never taken for one of the inputs beside it
+    argv: Sequence[str] = ()  # for inventory.json
+
+    def that_shape_parsing(self) -> Tuple[Any, ...]:
+        """If one of these changes, what an interrupted run has parsed cannot be used."""
+        return self.reading._replace(work_dir=None), self.filters.identity(), self.recover, bool(self.carve)
 
 
 class Pipeline:
-    """Making one checks the arguments, so that a mistake is reported before any work or any write."""
+    """Making one checks the options, so that a mistake is reported before any work or any write."""
 
-    def __init__(self, args: argparse.Namespace) -> None:
-        if not args.inputs and not args.carve:
-            raise Fatal("give an INPUT, or --carve FILE")
-        self.args = args
-        self.jobs = args.jobs or workers.default_jobs()
-        self.filters = filters.from_arguments(args)
+    def __init__(self, options: Options) -> None:
+        self.options = options
         self.plugins = Plugins(catalog.load().agents)
-        for agent in self.filters.agents:
+        for agent in options.filters.agents:
             if agent not in self.plugins.agents():
                 raise Fatal(f"--agent: no agent {agent!r}; `catalog --agents` lists them")
-        for path in args.inputs:
+        for path in options.inputs:
             try:
                 os.stat(path)
             except OSError as error:
                 raise Fatal.from_os(error, path) from error
-        self.inputs = host_archives.expand(args.inputs, args.output, saved_timeline.find)
-        if len(self.inputs) + len(args.carve) > _MAX_INPUTS:
-            raise Fatal(f"more than {_MAX_INPUTS} inputs; make several timelines, and then merge those")
-        if args.carve:
+        self.inputs = host_archives.expand(options.inputs, options.output, saved_timeline.find)
+        if len(self.inputs) + len(options.carve) > MAX_INPUTS:
+            raise Fatal(f"more than {MAX_INPUTS} inputs; make several timelines, and then merge those")
+        if options.carve:
             from . import carve
 
-            for path in args.carve:
+            for path in options.carve:
                 carve.check(path)
         self._extents: List[Extent] = []
         self._habits: Dict[Whose, Habits] = {}
@@ -64,15 +74,14 @@ class Pipeline:
         return any(one.in_batch for one in self.inputs) and len(self.inputs) > 1
 
     def run(self, directory: str, work_dir: str, resume_dir: Optional[str], progress: terminal.Progress) -> Summary:
-        args = self.args
-        limits = arguments.limits(args)
+        options = self.options
+        reading = options.reading._replace(extra_entries=self.plugins.extra_entries())
         settings = tasks.Settings(
-            resume_dir or work_dir, work_dir, self.filters, limits, args.recover, bool(args.carve)
+            resume_dir or work_dir, work_dir, options.filters, reading.limits, options.recover, bool(options.carve)
         )
-        checkpoints = Checkpoints(settings.spools, args)
-        options = arguments.read_options(args, self.plugins.extra_entries())
-        with _closing_spool(settings), workers.Pool(self.jobs, limits.max_stall_seconds) as pool:
-            self._read_all(Reader(settings, options, self.plugins, pool, progress), checkpoints)
+        checkpoints = Checkpoints(settings.spools, options.that_shape_parsing())
+        with _closing_spool(settings), workers.Pool(options.jobs, reading.limits.max_stall_seconds) as pool:
+            self._read_all(Reader(settings, reading, self.plugins, pool, progress), checkpoints)
             progress.update("sorting")
             self._summary.totals = merge.write(settings, self._extents, self._habits, directory, pool)
         inventory_json.write(os.path.join(directory, inventory_json.NAME), self._head(), self._inventories(checkpoints))
@@ -96,10 +105,10 @@ class Pipeline:
             self._absorb(name, checkpoints)
         if failures and len(failures) == len(self.inputs):
             raise failures[0]
-        for number, path in enumerate(self.args.carve, len(self.inputs)):
+        for number, path in enumerate(self.options.carve, len(self.inputs)):
             from . import carve
 
-            host = self.args.host or (next(iter(self._hosts)) if len(self._hosts) == 1 else "")
+            host = reader.options.host or (next(iter(self._hosts)) if len(self._hosts) == 1 else "")
             name = checkpoints.name("", number)
             checkpoints.save(name, carve.read(reader, path, number, self._owners, host))
             self._absorb(name, checkpoints)
@@ -108,7 +117,7 @@ class Pipeline:
         timeline = saved_timeline.find(one.path)
         if timeline:
             reader.progress.update(f"reading {timeline}")
-            return saved_timeline.read(timeline, number, reader.settings, self.args.host, self.args.user)
+            return saved_timeline.read(timeline, number, reader.settings, reader.options.host, reader.options.user)
         return reader.read(one.path, number)
 
     def _absorb(self, name: str, checkpoints: Checkpoints) -> None:
@@ -124,9 +133,10 @@ class Pipeline:
             self._summary.add(inventory)
 
     def _head(self) -> Dict[str, Any]:
-        window = {"since": self.filters.since, "until": self.filters.until}
-        head = {"format": FORMAT, "version": VERSION, "arguments": _readable(self.args.argv), "window": window}
-        return {**head, "filtered_by": self.filters.in_words()}
+        filters = self.options.filters
+        window = {"since": filters.since, "until": filters.until}
+        head = {"format": FORMAT, "version": VERSION, "arguments": _readable(self.options.argv), "window": window}
+        return {**head, "filtered_by": filters.in_words()}
 
     def _inventories(self, checkpoints: Checkpoints) -> Iterator[Dict[str, Any]]:
         for name in self._finished:
@@ -152,8 +162,8 @@ def _closing_spool(settings: tasks.Settings) -> Iterator[None]:
 
 
 def _failed(path: str, error: Fatal) -> Intake:
-    empty: Dict[str, Any] = {name: [] for name in ("notes", "homes", "projects", "sources", "unparsed")}
-    return Intake([{"input": path, "kind": "unreadable", "host": "", **empty, "problems": [str(error)]}], [], {}, {})
+    inventory = {"input": path, "kind": "unreadable", "host": "", **inventory_json.empty_lists(but="problems")}
+    return Intake([{**inventory, "problems": [str(error)]}], [], {}, {})
 
 
 def _readable(argv: Sequence[str]) -> List[str]:

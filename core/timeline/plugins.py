@@ -38,7 +38,7 @@ def summary(name: str) -> str:
 
 
 class Plugins:
-    """The parsers, each loaded when it is first needed: with no bytecode cache, loading all takes most of a second."""
+    """The parsers, each loaded when first needed: there is no bytecode cache, and `detect` needs only a few."""
 
     def __init__(self, catalog_agents: Iterable[str]) -> None:
         self.problems: List[str] = []
@@ -47,7 +47,6 @@ class Plugins:
         self._loaded: Dict[str, Optional[Parser]] = {}
         # A file that is not named after an agent of the catalog must be loaded to learn whose it is.
         self._strangers = self._load_all(name for name in self._names if name.replace("_", "-") not in self._known)
-        self._readers: Optional[Dict[str, Parser]] = None
 
     def all(self) -> Dict[str, Parser]:
         return self._load_all(self._names)
@@ -58,10 +57,8 @@ class Plugins:
         return {name: parser for name, parser in {**named, **self._strangers}.items() if parser.agent == agent}
 
     def offered(self, agent: str) -> Dict[str, Parser]:
-        """The parsers that are offered `agent`'s files."""
-        if self._readers is None:
-            self._readers = self._load_all(name for name in self._names if _mentions(name, b"reads_agents"))
-        others = {name: parser for name, parser in self._readers.items() if agent in parser.reads_agents}
+        """The parsers that are offered `agent`'s files. Any may ask for them, and only loading it can tell."""
+        others = {name: parser for name, parser in self.all().items() if agent in parser.reads_agents}
         return {**self.own(agent), **others}
 
     def describe(self, agent: str) -> Tuple[bool, str]:
@@ -72,7 +69,7 @@ class Plugins:
     def agents(self) -> List[str]:
         return sorted(self._known | {parser.agent for parser in self._strangers.values()})
 
-    def extra_entries(self) -> List[Tuple[str, str]]:
+    def extra_entries(self) -> Tuple[Tuple[str, str], ...]:
         """Home entries for agents that the catalog does not name: the folder that each pattern starts with."""
         entries = {
             (parser.agent, pattern.lstrip("/").split("/*")[0])
@@ -81,7 +78,7 @@ class Plugins:
             for store in parser.stores
             for pattern in as_tuple(store.files)
         }
-        return sorted(entry for entry in entries if not entry[1].startswith("*"))
+        return tuple(sorted(entry for entry in entries if not entry[1].startswith("*")))
 
     def _load_all(self, names: Iterable[str]) -> Dict[str, Parser]:
         found = ((name, self._load(name)) for name in names)
@@ -95,11 +92,3 @@ class Plugins:
                 self._loaded[name] = None
                 self.problems.append(f"parsers/{name}.py: cannot load: {type(error).__name__}: {error}")
         return self._loaded[name]
-
-
-def _mentions(name: str, word: bytes) -> bool:
-    try:
-        with open(os.path.join(_FOLDER, name + ".py"), "rb") as file:
-            return word in file.read()
-    except OSError:
-        return True  # loading it will report why

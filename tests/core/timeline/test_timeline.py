@@ -11,7 +11,7 @@ import stat
 import pytest
 from doubleagent.core.results import rowformat
 from doubleagent.core.sqlite import snapshot
-from doubleagent.core.timeline import intake, merge, run_parser, sorter, spool
+from doubleagent.core.timeline import intake, merge, run_parser, sorter
 from fixtures import claude_code as made
 from fixtures.claude_code import GONE, SESSION, T0, at, call, prompt, reply, result
 
@@ -230,7 +230,7 @@ def test_spilling_to_disk_changes_nothing(image, monkeypatch):
     monkeypatch.setattr(sorter, "RUN_LINES", 3)
     monkeypatch.setattr(sorter, "FAN_IN", 2)
     monkeypatch.setattr(merge, "_SLICE_ROWS", 2)
-    monkeypatch.setattr(spool, "_PREAD", None)
+    monkeypatch.delattr(os, "pread", raising=False)
     spilled = support.Timeline(image)
     assert (spilled.rows, spilled.sessions) == (expected.rows, expected.sessions)
 

@@ -1,0 +1,133 @@
+"""The short lines that are sorted in place of rows: how each is written, and where its fields lie.
+
+An entry has fixed-width ASCII fields, ordered so that sorting the bytes groups what each step of the merge needs.
+"""
+
+import itertools
+from typing import Any, Dict, List, NamedTuple, Tuple
+
+from ..results import rowformat
+from ..results.rowformat import SESSION_FIELDS, digest, dump
+from .spool import PLACE_WIDTH, Spool, length_of
+
+
+def _fields(**widths: int) -> List[slice]:
+    ends = list(itertools.accumulate(widths.values()))
+    return [slice(end - width, end) for end, width in zip(ends, widths.values())]
+
+
+# An entry's head identifies the event, and is cut off once its copies are dropped. WHOSE is a host, user and agent.
+KEY, WHOSE, HEAD_RANK, CONTENT = _fields(key=16, whose=12, rank=2, content=8)
+HEAD = CONTENT.stop
+# Its tail places the row. ORDER is the input's number, the unit's within the input, and the event's within the unit.
+SESSION, TIME, ORDER, KIND, FLAGS, RANK, TWIN, CONTEXT, BODY = _fields(
+    session=16, time=24, order=18, kind=1, flags=1, rank=2, twin=16, context=PLACE_WIDTH, body=PLACE_WIDTH
+)
+# The last sort, by time, has lines of its own. After these fields come the bytes that end the row.
+_TIME, _SESSION, _SEQUENCE, _BODY = _fields(time=24, session=16, sequence=8, body=PLACE_WIDTH)
+
+# The kinds of entry: rows, by their turn type, then three that are about a session as a whole.
+KINDS = dict(zip(rowformat.TURN_TYPES, "uatcrs"))
+PERMISSION = "p"  # a system row, which sessions.jsonl also lists
+TURN_TYPES = {**{kind: turn_type for turn_type, kind in KINDS.items()}, PERMISSION: "system"}
+FACTS, PRESENCE, TRACE = "F", "P", "T"
+# The bits of FLAGS: for a row, and for a PRESENCE entry.
+KEPT, FALLBACK, EXACT_TIME, HAS_SEQUENCE, UNSURE_SESSION = 1, 2, 4, 8, 16
+IN_TRANSCRIPT, HAS_CONVERSATION = 1, 2
+_FLAG_DIGITS = "0123456789abcdefghijklmnopqrstuv"
+
+MAX_INPUTS = 0xFFFF
+UNDATED = "~" * 24  # sorts after every time
+NO_KEY = "#" * 16
+NO_TWIN = "-" * 16
+NOWHERE = "0" * PLACE_WIDTH
+CARVED_MARK = "~"  # starts the WHOSE of a carved row, so that it sorts after every live copy
+_BEFORE_ROWS = "!" * 24  # sorts before every time
+_HOW_FOUND = {"": "0", "secondary": "0", "deleted": "1", "carved": "2"}
+# The fields that stay the same for many rows. sessions.jsonl is made from them without reading those rows.
+CONTEXT_FIELDS = (*SESSION_FIELDS, "parent_session_id", "project_path", "git_branch", "model", "source_file")
+
+
+class Context(NamedTuple):
+    """What an entry holds of its row's CONTEXT_FIELDS."""
+
+    whose: str
+    session: str
+    place: str
+
+
+def put_context(spool: Spool, row: Dict[str, Any]) -> Context:
+    whose = digest(row["host"], row["user"], row["agent"])[:12]
+    return Context(whose, session_of(row), spool.put(dump({name: row[name] for name in CONTEXT_FIELDS})))
+
+
+def session_of(record: Dict[str, Any]) -> str:
+    return digest(*(record[name] for name in SESSION_FIELDS))
+
+
+def kind_of(row: Dict[str, Any]) -> str:
+    return PERMISSION if row["action"] == "permission" else KINDS[row["turn_type"]]
+
+
+def needs_body(kind: str, flags: int) -> bool:
+    """A session's permission modes are listed whatever the filters."""
+    return bool(flags & KEPT) or kind == PERMISSION
+
+
+def rank(recovered: str, store_rank: int) -> str:
+    """How a row was found, then its store's rank. Of the copies that share a key, the lowest is kept."""
+    return _HOW_FOUND[recovered] + str(min(store_rank, 9))
+
+
+def unit_order(input_number: int, unit_number: int) -> str:
+    """The start of ORDER."""
+    return f"{input_number:04x}{min(unit_number, 0xFFFFFF):06x}"
+
+
+def encode(
+    event_id: str, context: Context, time: str, order: str, kind: str, flags: int, rank: str, twin: str, body: str
+) -> bytes:
+    head = f"{event_id[:16]}{context.whose}{rank}{event_id[16:]}"
+    when = f"{context.session}{time or UNDATED}{order}"
+    return f"{head}{when}{kind}{_FLAG_DIGITS[flags]}{rank}{twin}{context.place}{body}\n".encode()
+
+
+def about_session(
+    kind: str, session: str, order: str = "", body: str = NOWHERE, flags: int = 0, rank: str = "00"
+) -> bytes:
+    """An entry that is no row. It has no copies, and comes before the session's rows."""
+    context = Context("#" * 12, session, NOWHERE)
+    return encode(NO_KEY + "#" * 8, context, _BEFORE_ROWS, order.ljust(18, "0"), kind, flags, rank, NO_TWIN, body)
+
+
+def flags_of(tail: bytes) -> int:
+    return int(tail[FLAGS], len(_FLAG_DIGITS))
+
+
+def number_of(tail: bytes) -> int:
+    """The end of ORDER. With HAS_SEQUENCE, it is the row's sequence."""
+    return int(tail[ORDER][-8:], 16)
+
+
+def rank_by_store(tail: bytes) -> bytes:
+    """The rank with the store's digit first, for twins and fallbacks: a deleted transcript row outranks a history's."""
+    return tail[RANK][::-1]
+
+
+def time_line(time: bytes, session: bytes, sequence: int, body: bytes) -> bytes:
+    """A kept row's line in the last sort."""
+    return b"%b%b%08x%b%b" % (time, session, sequence, body, rowformat.ending(sequence))
+
+
+def split_time_line(line: bytes) -> Tuple[bytes, bytes]:
+    """The place of the row's body, and the bytes that end the row."""
+    return line[_BODY], line[_BODY.stop :]
+
+
+def time_of(line: bytes) -> str:
+    return line[_TIME].decode()
+
+
+def row_length(line: bytes) -> int:
+    body, ending = split_time_line(line)
+    return length_of(body) + len(ending)
