@@ -98,7 +98,7 @@ def read_log(source: Source) -> Events:
         log.parent, log.project = source.parts[-4], _workspace_above(source)
     yield from source.each(source.jsonl(), _on_line, log)
     # A gap proves nothing in a damaged log, nor in one whose numbers several streams may share.
-    if log.gaps and not source.ledger.damaged and len(set(log.streams.values())) == 1:
+    if log.gaps and not source.has_damage and len(set(log.streams.values())) == 1:
         places = "; ".join(log.gaps[:10]) + ("; and more" if len(log.gaps) > 10 else "")
         yield log.system("session", f"The log lacks records between the numbers {places}.", target="chain_break")
 
