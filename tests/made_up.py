@@ -1,7 +1,6 @@
 """Made-up timelines, for testing what reads one."""
 
 import collections
-import itertools
 import json
 import tempfile
 from pathlib import Path
@@ -116,10 +115,6 @@ def write_page(folder, findings=()):
         split = partition.split(str(folder / "timeline.jsonl"), work, row_choice.NEWEST_ROWS)
         plan, secrets, packed = row_choice.plan(split), rotation_list.RotationList(), []
         for part in split.partitions:
-            with row_choice.Packer(part.places + ".packed", plan) as packer:
-                for number, each in itertools.chain.from_iterable(partition.batches(part)):
-                    secrets.feed(each)
-                    packer.add(number, each)
-                packed.append(packer.finish())
+            packed.append(row_choice.pack(partition.rows(part, secrets.feed), part.places + ".packed", plan))
         secrets.write(str(folder / "secrets.csv"))
         return html_page.write(str(folder), packed, plan, False)

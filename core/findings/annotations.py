@@ -8,9 +8,8 @@ from ..secrets.scan import mask_text
 from ..shell import paths
 from ..shell.network import hosts_in
 
-# Commands and paths repeat. Only short ones are cached, to bound the memory.
+# Commands repeat. Only short ones are cached, to bound the memory.
 _cached_hosts = functools.lru_cache(maxsize=4096)(hosts_in)
-_cached_mask = functools.lru_cache(maxsize=4096)(mask_text)
 
 
 def hosts(call: Row) -> List[str]:
@@ -23,9 +22,8 @@ def hosts(call: Row) -> List[str]:
 
 def masked_target(row: Row) -> str:
     """What to show in place of a target that holds a secret, or nothing if it holds none."""
-    target = row["target"]
-    masked = (_cached_mask if len(target) < 300 else mask_text)(target)
-    return "" if masked == target else masked
+    masked = mask_text(row["target"])
+    return "" if masked == row["target"] else masked
 
 
 def masked_title(session: Row) -> str:

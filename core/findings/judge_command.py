@@ -89,7 +89,7 @@ def judge_command(rules: Rules, line: str, project: str, is_code: bool = False, 
 
 
 def _masked(commands: List[Command]) -> Set[Command]:
-    """The commands whose output is seen only after its values were taken out."""
+    """The commands whose output is piped into something that shows only names or a count, such as `wc`."""
     masked: Set[Command] = set()
     for command in reversed(commands):
         if command in masked or hides_values(command):
@@ -101,9 +101,8 @@ def _masked(commands: List[Command]) -> Set[Command]:
 def upload_fact(host: str, channel: str, load: Load) -> Optional[Fact]:
     if "credential" in load:
         return Fact("upload_credentials", host, f"{channel}\n{load['credential']}")
-    return (
-        Fact("upload", host, f"{channel}\n{load['data']}") if "data" in load and not paths.is_loopback(host) else None
-    )
+    is_upload = "data" in load and not paths.is_loopback(host)
+    return Fact("upload", host, f"{channel}\n{load['data']}") if is_upload else None
 
 
 def run_fact(load: Load, how: str) -> Optional[Fact]:
@@ -130,7 +129,8 @@ def _line(command: Command) -> str:
 
 
 def _shows_code(git: Command) -> bool:
-    return "log" not in git.args or "-p" in git.args
+    may_show = git_words(git)[:1] in (["diff"], ["show"], ["format-patch"], ["log"])
+    return may_show and ("log" not in git.args or "-p" in git.args)
 
 
 def _script_in(writer: Command) -> Load:
@@ -156,11 +156,7 @@ def _own_load(command: Command, line: str, is_credential: bool) -> Load:
         load["data"] = "whole project"
     elif name in _DESCRIBES_HOST:
         load["data"] = "outside (details of this host)"
-    elif (
-        name == "git"
-        and git_words(command)[:1] in (["diff"], ["show"], ["format-patch"], ["log"])
-        and _shows_code(command)
-    ):
+    elif name == "git" and _shows_code(command):
         load["data"] = "project (changes)"
     elif name in _INTERACTIVE and "-i" in command.args and "-c" not in command.args:
         load["shell"] = name
@@ -168,7 +164,7 @@ def _own_load(command: Command, line: str, is_credential: bool) -> Load:
 
 
 def _sends_secret_variable(moved: Transfer, host: str) -> bool:
-    """Not counting one that goes to the service it is named after, or to a sign-in address."""
+    """Whether it sends a secret variable, other than to the service it is named after or to a sign-in address."""
     names = _SECRET_VARIABLE.findall(" ".join(moved.texts))
     service = host.split(".")[-2:][0]
 
@@ -188,7 +184,7 @@ class _LineJudge:
         self.loads: Dict[Command, Load] = {}  # of each command's output
         self.contents: Dict[str, str] = {}  # of the files written, as far as the line says
         self.masked: Set[Command] = set()
-        self.shown = self.copied = ""  # the command in hand, and the file that it copies
+        self.shown = self.copied = ""  # the text of the current command, and the file that it copies
 
     def _note(self, *facts: Optional[Fact]) -> Load:
         """Try the rules on some facts. Returns a `credential` load if a rule takes one of them for such access."""
@@ -208,9 +204,8 @@ class _LineJudge:
         own = _merged([self._itself(command, piped), *(self._file(command, *use) for use in used)])
         self._execution(command)
         if not command.place and command.name != "=":
-            own = _merged(
-                [own, *(self._note(Fact("operand", path, command.name, command.name)) for path in unexplained(command))]
-            )
+            operands = (Fact("operand", path, command.name, command.name) for path in unexplained(command))
+            own = _merged([own, *map(self._note, operands)])
         load = _merged([own, piped, self._from(sources_of(command.args))])
         moved = transfer(command)
         if moved:

@@ -11,7 +11,7 @@ from ..shell import paths
 from .grouping import CitedRow, FindingGroups, made_visible
 from .judge_call import CallJudge
 from .judge_session import Call, SessionMemory
-from .rules import Fact, Hit, Rules, without_fallbacks
+from .rules import Fact, Rules, without_fallbacks
 
 _MAX_SESSIONS = 2000  # held at once; rows come in time order, so the one longest silent has ended
 _MAX_WAITING = 256  # calls of one session that have no result yet
@@ -99,12 +99,10 @@ class Analysis:
         """Record a call's hits, now that its outcome is as well known as it will be."""
         for hit, earlier in call.hits:
             steps = [step for step in earlier if step is not call]
-            own = hit.shown if len(call.target) > _WHOLE_TARGET and hit.shown else call.target
-            own = self._hide(own)
+            own = self._hide(hit.shown if len(call.target) > _WHOLE_TARGET and hit.shown else call.target)
             excerpt = "\n\u2192 ".join([*(self._hide(step.target)[:130] for step in steps), own])
-            self._groups.add(
-                hit, call.event, excerpt, call.outcome, _events_of(steps, hit.fact.kind in ("chain", "steered"))
-            )
+            before = _events_of(steps, hit.fact.kind in ("chain", "steered"))
+            self._groups.add(hit, call.event, excerpt, call.outcome, before)
         call.hits = []
 
     def _content(self, row: Row, kind: str, call: Call) -> bool:
@@ -152,8 +150,7 @@ class Analysis:
                 self._groups.add(hit, _event(row), f"{action} {row['tool_name']}: {target}")
 
     def _note(self, row: Row, fact: Fact, excerpt: str) -> None:
-        hits: List[Hit] = without_fallbacks(self._rules.hits(fact))
-        for hit in hits:
+        for hit in without_fallbacks(self._rules.hits(fact)):
             self._groups.add(hit, _event(row), excerpt)
 
     def result(self) -> Result:

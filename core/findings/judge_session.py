@@ -36,7 +36,7 @@ class SessionMemory:
         self.files: Dict[str, Tuple[Load, Call]] = {}
         self.secrets: Dict[str, Call] = {}  # by fingerprint, the call whose output held it
         self.outside: List[Call] = []
-        self.credentials: List[Tuple[Call, bool]] = []  # with whether the read is a finding of some weight
+        self.credentials: List[Tuple[Call, bool]] = []  # each with whether its severity is above low
         self.injected: Optional[Call] = None
         self.calls_since_injection = 0
 
@@ -107,7 +107,7 @@ class SessionMemory:
 
     def _chains(self, call: Call, posts: bool) -> Iterator[Tuple[Fact, List[Call]]]:
         if call.event.actor == "person":
-            return  # content steers the model, not the person
+            return  # an injected instruction can steer only the model's calls
         weighty = {hit.rule.category for hit, _ in call.hits if hit.rule.severity != "low"}
         steps = self._steps_before(call, "exfiltration" in weighty) if posts else []
         if steps:
@@ -116,7 +116,7 @@ class SessionMemory:
             yield Fact("steered", ""), [self.injected]
 
     def _steps_before(self, upload: Call, is_upload_weighty: bool) -> List[Call]:
-        """Outside content and the credential reads after it, unless every step of the chain is an everyday one."""
+        """Outside content and the credential reads after it. Empty if no step is above low severity or injected."""
         steps: List[Call] = []
         for read, is_weighty in self.credentials:
             sources = [source for source in read.led_by if source.happened()]

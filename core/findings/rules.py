@@ -43,7 +43,7 @@ class Rule(NamedTuple):
     title: str
     why: str
     technique: str
-    fallback: bool  # yields to a rule that says more about the same thing
+    fallback: bool  # not reported if another rule, at least as severe, hits the same subject
 
 
 class _Clause(NamedTuple):
@@ -132,11 +132,11 @@ class Rules:
             self._named_patterns[name] = f"(?:{'|'.join(expanded)})"
         for name in _strings(document["disable"], "disable") if document.get("disable") else ():
             self._disable(name)
-        for number, entry in enumerate(document["rules"], 1):
+        for number, definition in enumerate(document["rules"], 1):
             try:
-                self._add_rule(entry, check_patterns)
+                self._add_rule(definition, check_patterns)
             except ValueError as error:
-                name = entry.get("id") if isinstance(entry, dict) else None
+                name = definition.get("id") if isinstance(definition, dict) else None
                 raise ValueError(f"rule {name or number}: {error}") from error
 
     def _disable(self, name: str) -> None:
@@ -161,12 +161,12 @@ class Rules:
         _require_choice("list", given["list"], list(self._program_lists))
         return self._program_lists[given["list"]]
 
-    def _add_rule(self, entry: Any, check_patterns: bool) -> None:
-        rule = _rule(entry)
+    def _add_rule(self, definition: Any, check_patterns: bool) -> None:
+        rule = _rule(definition)
         if rule.id in self.rules:
             raise ValueError('that id is taken; to replace the rule, also list it under "disable"')
         self.rules[rule.id] = rule
-        for when in entry["when"] if isinstance(entry["when"], list) else [entry["when"]]:
+        for when in definition["when"] if isinstance(definition["when"], list) else [definition["when"]]:
             _require_keys(when, '"when"', ("on",), ("program", "contains", *_PATTERN_KEYS))
             lists = {key: _strings(given, key) for key, given in when.items() if key != "program"}
             programs = self._programs(when["program"]) if "program" in when else [""]
@@ -183,28 +183,28 @@ class Rules:
                     self.clauses.setdefault((kind, program), []).append(clause)
 
 
-def _rule(entry: Any) -> Rule:
-    _require_keys(entry, "a rule", (*_TEXT_KEYS, "when"), ("fallback",))
+def _rule(definition: Any) -> Rule:
+    _require_keys(definition, "a rule", (*_TEXT_KEYS, "when"), ("fallback",))
     for key in _TEXT_KEYS:
-        if not isinstance(entry[key], str) or not entry[key].strip():
+        if not isinstance(definition[key], str) or not definition[key].strip():
             raise ValueError(f'"{key}" must be some text')
-    _require_choice("category", entry["category"], CATEGORIES)
-    _require_choice("severity", entry["severity"], SEVERITIES)
-    if not _TECHNIQUE.fullmatch(entry["technique"]):
+    _require_choice("category", definition["category"], CATEGORIES)
+    _require_choice("severity", definition["severity"], SEVERITIES)
+    if not _TECHNIQUE.fullmatch(definition["technique"]):
         raise ValueError('"technique" must be an ATT&CK or ATLAS id, such as T1552.001 or AML.T0051')
-    if not entry["when"] or not isinstance(entry.get("fallback", False), bool):
+    if not definition["when"] or not isinstance(definition.get("fallback", False), bool):
         raise ValueError('"when" must hold a condition, and "fallback" be true or false')
-    return Rule(fallback=entry.get("fallback", False), **{key: entry[key] for key in _TEXT_KEYS})
+    return Rule(fallback=definition.get("fallback", False), **{key: definition[key] for key in _TEXT_KEYS})
 
 
-def _require_keys(entry: Any, what: str, required: Sequence[str], optional: Sequence[str]) -> None:
-    if not isinstance(entry, dict):
+def _require_keys(definition: Any, what: str, required: Sequence[str], optional: Sequence[str]) -> None:
+    if not isinstance(definition, dict):
         raise ValueError(f"{what} must be a JSON object")
-    for key in entry:
+    for key in definition:
         if key not in required and key not in optional:
             raise ValueError(f"{what} has an unknown key {key!r}; it takes {', '.join((*required, *optional))}")
     for key in required:
-        if key not in entry:
+        if key not in definition:
             raise ValueError(f'{what} lacks "{key}"')
 
 

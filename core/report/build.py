@@ -38,13 +38,8 @@ def _read_partition(
     """Decoding is much of the cost, so the rules and the page are served in one pass."""
     judge = _cached_judge(rules)
     analysis = Analysis(judge.rules, redact, judge)
-    with row_choice.Packer(part.places + ".packed", plan) as packer:
-        for batch in partition.batches(part):
-            for _, row in batch:
-                analysis.feed(row)
-            for number, row in batch:
-                packer.add(number, row)
-        return analysis.result(), packer.finish()
+    packed = row_choice.pack(partition.rows(part, analysis.feed), part.places + ".packed", plan)
+    return analysis.result(), packed
 
 
 @functools.lru_cache(maxsize=1)

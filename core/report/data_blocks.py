@@ -15,7 +15,7 @@ _own = operator.itemgetter("timestamp_utc", "event_id", "tool_use_id", "exit_cod
 
 FAVOUR = 4  # prompts and targets say what was asked and done, so they get this many times the room of other text
 _BLOCK_ROWS = 2000
-_BLOCK_CHARACTERS = 100000  # small enough to be encoded within the processor's cache
+_BLOCK_CHARACTERS = 100000
 
 
 def element(name: str, value: Any) -> bytes:
@@ -25,7 +25,7 @@ def element(name: str, value: Any) -> bytes:
 
 
 def _cut(text: str, room: int) -> Any:
-    """The text, or its start, the count of what is left out and its end, where a command's verdict is."""
+    """The text if it fits, else [start, characters left out, end]. The end often says how a command went."""
     if len(text) <= room:
         return text
     tail = room // 4

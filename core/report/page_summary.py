@@ -26,7 +26,7 @@ def load(directory: str) -> Dict[str, Any]:
 
 
 class _Best:
-    """The first items in some order, of any number that come."""
+    """Keeps the first LIST_ITEMS items in the order of `key`, and counts them all, in bounded memory."""
 
     def __init__(self, key: Callable[[Row], Any] = lambda item: 0) -> None:
         self._key = key
@@ -116,5 +116,5 @@ def _describe(found: Row) -> Row:
 
 
 def _lost(source: Row) -> int:
-    """The records of a file that gave no row although they were not meant to be ignored."""
+    """The records of a file that were damaged or of an unknown type."""
     return int(source["damaged"] + sum(source["unknown"].values()))

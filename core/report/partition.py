@@ -1,4 +1,4 @@
-"""A timeline divided by session, so that several processes can each decode and judge a part."""
+"""A timeline divided by session, so that several processes can each decode and judge a partition."""
 
 import binascii
 import collections
@@ -6,14 +6,13 @@ import contextlib
 import functools
 import os
 import struct
-from typing import Deque, Iterator, List, NamedTuple, Tuple
+from typing import Callable, Deque, Iterator, List, NamedTuple, Tuple
 
 from ..outputs import create_private
 from ..results import rowformat
 from ..results.saved_rows import Row
 
 _PARTITIONS = 8  # fixed, so that no result depends on --jobs
-_BATCH_BYTES = 1 << 16
 _session_id_in = rowformat.field_reader("session_id")
 _PLACE = struct.Struct("<3q")  # a row's line number, offset and length
 
@@ -52,15 +51,11 @@ def _partition_of(session_id: str) -> int:
     return binascii.crc32(start_as_written) % _PARTITIONS
 
 
-def batches(part: Partition) -> Iterator[List[Tuple[int, Row]]]:
-    """A partition's rows in order, each with its line number. Keeping to one step for a few rows suits the caches."""
-    batch, room = [], _BATCH_BYTES
+def rows(part: Partition, on_row: Callable[[Row], object]) -> Iterator[Tuple[int, Row]]:
+    """A partition's rows in order, each with its line number. Each goes to `on_row` first."""
     with open(part.places, "rb") as places, open(part.timeline, "rb", 0) as timeline:
-        for packed in iter(lambda: places.read(1024 * _PLACE.size), b""):
-            for number, offset, length in _PLACE.iter_unpack(packed):
-                batch.append((number, rowformat.load(rowformat.read_at(timeline, offset, length))))
-                room -= length
-                if room < 0:
-                    yield batch
-                    batch, room = [], _BATCH_BYTES
-    yield batch
+        for packed in iter(lambda: places.read(_PLACE.size), b""):
+            number, offset, length = _PLACE.unpack(packed)
+            row = rowformat.load(rowformat.read_at(timeline, offset, length))
+            on_row(row)
+            yield number, row

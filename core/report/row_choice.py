@@ -12,8 +12,8 @@ from . import data_blocks
 from .partition import Split
 
 NEWEST_ROWS = 200000
-NOTABLE_ROWS = 50000  # of the older ones
-FINDING_SESSION_ROWS = 50000  # of the older ones
+NOTABLE_ROWS = 50000  # older rows that are kept because they are notable
+FINDING_SESSION_ROWS = 50000  # older rows that are kept because their session has a finding
 TEXT_BUDGET = 32 * 10**6  # characters, shared among the newest rows
 CITED_TEXT_BUDGET = 8 * 10**6
 _ROOMS = (100000, 50000, 20000, 10000, 5000, 2000, 1000, 500, 250)
@@ -29,7 +29,7 @@ class Plan(NamedTuple):
 
 
 class Packed(NamedTuple):
-    """What became of one partition's rows."""
+    """What `pack` made of one partition's rows."""
 
     path: str  # the newest ones, as the page carries them
     tally: Counter[Tuple[str, ...]]  # of the older ones
@@ -73,38 +73,24 @@ class _OpenCalls:
         return lines
 
 
-class Packer:
-    """Writes the newest rows. Counts the older ones, and notes those that matter most."""
-
-    def __init__(self, path: str, plan: Plan) -> None:
-        self._file = outputs.create_private(path)
-        self._writer = data_blocks.BlockWriter(self._file)
-        self._plan = plan
-        self._packed = Packed(path, collections.Counter(), [])
-        self._open_calls = _OpenCalls()
-
-    def __enter__(self) -> "Packer":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._file.close()
-
-    def add(self, number: int, row: Row) -> None:
-        if number > self._plan.older:
-            self._writer.add(number, row, self._plan.room)
-            return
-        _, tally, notable = self._packed
-        tally[(*session_of(row)[:3], row["timestamp_utc"][:10], row["time_basis"], row["recovered"])] += 1
-        call = self._open_calls.answered_by(row)
-        if call:
-            call.append(number)
-        elif len(notable) <= NOTABLE_ROWS and _is_notable(row):
-            notable.append([number])
-            self._open_calls.add(row, notable[-1])
-
-    def finish(self) -> Packed:
-        self._writer.flush()
-        return self._packed
+def pack(rows: Iterable[Tuple[int, Row]], path: str, plan: Plan) -> Packed:
+    """Write the newest of some numbered rows. Count the older ones, and note those that matter most."""
+    packed, open_calls = Packed(path, collections.Counter(), []), _OpenCalls()
+    with outputs.create_private(path) as file:
+        writer = data_blocks.BlockWriter(file)
+        for number, row in rows:
+            if number > plan.older:
+                writer.add(number, row, plan.room)
+                continue
+            packed.tally[(*session_of(row)[:3], row["timestamp_utc"][:10], row["time_basis"], row["recovered"])] += 1
+            call = open_calls.answered_by(row)
+            if call:
+                call.append(number)
+            elif len(packed.notable) <= NOTABLE_ROWS and _is_notable(row):
+                packed.notable.append([number])
+                open_calls.add(row, packed.notable[-1])
+        writer.flush()
+    return packed
 
 
 def notable_of(partitions: Iterable[Packed]) -> Notable:

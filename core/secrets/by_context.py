@@ -6,7 +6,7 @@ from typing import Iterator, List, Match, Optional
 
 from .by_shape import Secret, is_placeholder
 
-# Each gate starts with a literal, which the regex engine skips to, and ends where something like a value follows.
+# A gate finds a word such as `key` or `pass` before something like a value. It starts with a literal, for speed.
 _THEN_VALUE = (
     rb"[\w.-]{0,30}(?![\w.-])"
     rb"(?=[\\\"'\]*`]{0,5}(?:[ \t]{0,24}[=:>]|, ?\\{0,3}[\"']| (?:is|to) |\s{1,24}value:|\\n {1,24}value:"
@@ -230,4 +230,4 @@ def in_context(text: str, data: bytes) -> List[Secret]:
         found += _options(text, data)
     for match in _PHRASE.finditer(data):
         found.append(_value_at(text, match.end(), "password" if match.group() == b"by " else "authorization", False))
-    return [secret for secret in found if secret and secret.kind] if found else []
+    return [secret for secret in found if secret and secret.kind]

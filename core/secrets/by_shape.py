@@ -156,8 +156,9 @@ def _aws_secret_after(text: str, at: int) -> Iterator[Secret]:
 
 
 def key_lines(block: str) -> List[str]:
-    """The lines of a key block, for finding one that stands alone: not a diff's plus sign, nor grep's file name."""
+    """The base64 lines of a key block, without what a diff or grep puts before each."""
     lines = _LINE_OF_BLOCK.findall(_ESCAPED_BREAK.sub("\n", block))
+    # Base64 has many capitals and few slashes, unlike a path.
     return [line.lstrip("+") for line in lines if sum(map(str.isupper, line)) * 6 > len(line) > line.count("/") * 8]
 
 
@@ -173,7 +174,7 @@ def private_keys(text: str) -> Iterator[Secret]:
 
 
 def _up_to_footer(text: str, floor: int, footer: Match[str]) -> Optional[Secret]:
-    """What `tail` shows of a key."""
+    """A key block whose start is missing, as `tail` shows one."""
     start, gap = footer.start(), _LAST_GAP
     lines: List[str] = []
     for line in reversed(list(_WHOLE_KEY_LINE.finditer(text, max(floor, start - _LONGEST_KEY), start))):

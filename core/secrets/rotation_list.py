@@ -74,8 +74,7 @@ class RotationList:
 
     def _look(self, text: str) -> List[Sighting]:
         found = scan(text)
-        if found:
-            self.known.learn_found(text, found)
+        self.known.learn_found(text, found)
         return sightings(text, found)
 
     def merge(self, other: "RotationList") -> None:

@@ -14,7 +14,7 @@ _KEY_WORDS = re.compile(rb"P(?:RIVATE KEY|rivate-Lines)")
 _PLAIN = re.compile(r"[\w.-]*", re.ASCII)
 _PART = "part_of_secret"  # a key's line or a password's other spelling: hidden, but not one more secret to rotate
 _SHORTEST_TEXT = 10
-_STEM = 6  # the shortest value that is hunted where it stands bare
+_STEM = 6  # known values are looked up by this many first characters, so shorter ones are not looked for
 _FEW_VALUES = 32  # up to here, a plain search for each value beats one pattern for all
 
 
@@ -33,14 +33,14 @@ def scan(text: str) -> List[Secret]:
         return []
     data = text.encode("ascii", "replace")
     found = list(tokens(text, data))
-    if "P" in text and _KEY_WORDS.search(data):
+    if _KEY_WORDS.search(data):
         found.extend(private_keys(text))
     found.extend(in_context(text, data.lower()))
-    return _without_overlaps(text, found) if found else found
+    return _without_overlaps(text, found) if found else []
 
 
 def _without_overlaps(text: str, found: List[Secret]) -> List[Secret]:
-    """The earliest and longest wins, then the one found first. What lies in a marker is not a secret again."""
+    """Of secrets that overlap, keep the earliest, then the longest. Text inside a `[REDACTED:...]` is skipped."""
     markers = [Secret(match.start(), match.end(), "", "") for match in _MARKER.finditer(text)]
     kept: List[Secret] = []
     for secret in sorted(markers + found, key=lambda secret: (secret.start, -secret.end)):
@@ -89,7 +89,7 @@ def mask_text(text: str) -> str:
 def sightings(text: str, found: List[Secret]) -> List[Sighting]:
     """What `scan` found in a text, and what an earlier redaction left in it."""
     seen = [Sighting(secret.kind, fingerprint(secret.value), _masked(secret), secret.start) for secret in found]
-    if "D" in text and "[REDACTED:" in text:  # one character is found much faster
+    if "D" in text and "[REDACTED:" in text:  # the test for one letter is much faster, and rules out most texts
         markers = (match for match in _MARKER.finditer(text) if match.group(1) != _PART)
         seen += [Sighting(match.group(1), match.group(2), "", match.start()) for match in markers]
     return seen
@@ -98,14 +98,13 @@ def sightings(text: str, found: List[Secret]) -> List[Sighting]:
 class Redactor:
     """Hides values that were recognised in one place wherever else they stand, with nothing around to give them away.
 
-    Call `learn` on every text, then `redact` on every text. `values` (value to kind) can cross between processes.
+    Call `learn` on every text, then `redact` on every text.
     """
 
-    def __init__(self, values: Optional[Dict[str, str]] = None) -> None:
-        self.values: Dict[str, str] = {}
+    def __init__(self) -> None:
+        self.values: Dict[str, str] = {}  # the kind of each
         self._lengths: Dict[str, Set[int]] = {}  # by stem
         self._stems: Optional[Pattern[str]] = None
-        self.update((values or {}).items())
 
     def learn(self, text: str) -> None:
         self.learn_found(text, scan(text))

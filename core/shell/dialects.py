@@ -54,7 +54,7 @@ _WINDOWS_VARIABLE = re.compile(r"(?i)%(?:userprofile|(?:local)?appdata|te?mp|sys
 
 
 def guess_dialect(text: str) -> Dialect:
-    """Timelines do not say which shell ran a line, so its own idioms have to."""
+    """A timeline does not say which shell ran a line, so guess from the line's idioms."""
     head = text[:8192].partition("<<")[0]
     bare = _QUOTED.sub(lambda match: "$env:" if match.group().startswith('"$env:') else '""', head)
     if _POWERSHELL_SIGN.search(bare):

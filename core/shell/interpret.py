@@ -57,7 +57,7 @@ _WELL_KNOWN = {
 
 class Parsed(NamedTuple):
     commands: List[Command]  # each after those whose output it takes
-    is_whole: bool  # False where a limit stopped the reading
+    is_whole: bool  # False where a limit stopped the analysis
 
 
 class _Context(NamedTuple):
@@ -71,20 +71,20 @@ class _Context(NamedTuple):
 
 def commands_in(text: str, directory: str = "", is_code: bool = False) -> Parsed:
     """The commands of a command line that starts in `directory`, or those that a program's source makes."""
-    reader = _Reader(paths.resolve(directory, "") if directory else "")
+    interpreter = _Interpreter(paths.resolve(directory, "") if directory else "")
     try:
         if is_code:
-            command = reader.command(["code"], _Context(POSIX))
+            command = interpreter.command(["code"], _Context(POSIX))
             command.code = text
-            reader.finish(command, _Context(POSIX))
+            interpreter.finish(command, _Context(POSIX))
         else:
-            reader.text(text, _Context(guess_dialect(text)))
+            interpreter.text(text, _Context(guess_dialect(text)))
     except TooComplexError:
-        return Parsed(reader.commands, False)
-    return Parsed(reader.commands, reader.is_whole and reader.budget[0] >= 0)
+        return Parsed(interpreter.commands, False)
+    return Parsed(interpreter.commands, interpreter.is_whole and interpreter.budget[0] >= 0)
 
 
-class _Reader:
+class _Interpreter:
     def __init__(self, directory: str) -> None:
         self.directory = directory
         self.commands: List[Command] = []
