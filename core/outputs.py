@@ -7,7 +7,7 @@ import tempfile
 from typing import BinaryIO, Iterator, Optional
 
 from .errors import Fatal
-from .windows import extended as extended
+from .windows import extended
 
 
 def create_private(path: str, buffering: int = -1) -> BinaryIO:

@@ -75,7 +75,7 @@ class Pool:
         self._jobs = min(jobs, 30) if os.name == "nt" else jobs  # Windows waits on at most 63 handles
         self._stall_seconds = stall_seconds
         self._workers: List[_Worker] = []
-        self._orphans: List[List[_Numbered]] = []  # what a lost worker had not begun
+        self._not_begun: List[List[_Numbered]] = []  # tasks that a lost worker still held
 
     def __enter__(self) -> "Pool":
         return self
@@ -97,7 +97,7 @@ class Pool:
         batches = _batches(enumerate(tasks), size, self._jobs)
         while True:
             while self._has_room():
-                batch = self._orphans.pop() if self._orphans else next(batches, None)
+                batch = self._not_begun.pop() if self._not_begun else next(batches, None)
                 if batch is None:
                     break
                 self._start(function, batch)
@@ -108,10 +108,10 @@ class Pool:
 
             wait([handle for worker in busy for handle in (worker.connection, worker.process.sentinel)], 1)
             for worker in busy:
-                yield from self._hear(worker)
+                yield from self._collect(worker)
 
     def _has_room(self) -> bool:
-        return sum(bool(worker.tasks) for worker in self._workers) < self._jobs
+        return len([worker for worker in self._workers if worker.tasks]) < self._jobs
 
     def _start(self, function: Callable[[Any], Any], batch: List[_Numbered]) -> None:
         for gone in [worker for worker in self._workers if not worker.tasks and not worker.process.is_alive()]:
@@ -122,11 +122,11 @@ class Pool:
             self._workers.append(worker)
         worker.tasks.extend(batch)
         worker.heard = time.monotonic()
-        with contextlib.suppress(OSError):  # its death is noticed in _hear
+        with contextlib.suppress(OSError):  # its death is noticed in _collect
             worker.connection.send((function, [task for _, task in batch]))
 
-    def _hear(self, worker: _Worker) -> List[Tuple[int, Any]]:
-        """The ends of a worker's tasks that have come."""
+    def _collect(self, worker: _Worker) -> List[Tuple[int, Any]]:
+        """The results that a worker has sent so far, and a Lost if it has died or stalled."""
         alive, messages = worker.process.is_alive(), []
         try:
             while worker.connection.poll():
@@ -144,7 +144,8 @@ class Pool:
         if why:
             self._retire(worker)
             done.append((worker.tasks.popleft()[0], Lost(why)))
-            self._orphans += [list(worker.tasks)] if worker.tasks else []
+            if worker.tasks:
+                self._not_begun.append(list(worker.tasks))
         return done
 
     def _fault(self, worker: _Worker, alive: bool) -> str:

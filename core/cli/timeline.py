@@ -11,7 +11,7 @@ from .. import outputs, terminal, workers
 from ..errors import Fatal, is_full_disk
 from ..results.folder import claim
 from ..results.rowformat import read_own
-from ..timeline import batch, filters
+from ..timeline import checkpoints, filters
 from ..timeline.pipeline import Options, Pipeline
 from ..timeline.summary import Summary
 from ..windows import plain
@@ -155,9 +155,9 @@ def _naming_the_disks(output: str, work_dir: str) -> Iterator[None]:
 @contextlib.contextmanager
 def _resuming(output: str) -> Iterator[str]:
     try:
-        with batch.resumable(output) as folder:
+        with checkpoints.resumable(output) as folder:
             yield folder
     finally:
-        kept = os.path.join(output, batch.RESUME_FOLDER)
+        kept = os.path.join(output, checkpoints.RESUME_FOLDER)
         if os.path.isdir(kept):
             terminal.warn(f"note: finished inputs are kept in {kept}; the same command resumes from them")

@@ -11,7 +11,8 @@ from typing import BinaryIO, Iterator, List
 from ..discovery.systems import identity
 from ..formats.text import chunks_of
 from ..fs.root import to_local
-from ..outputs import create_private, extended, remove_tree
+from ..outputs import create_private, remove_tree
+from ..windows import extended
 
 ARCHIVE, SIDECAR = ".tar.gz", ".tar.gz.sha256"
 MANIFEST, SUMMARY, LOG = ".manifest.jsonl", ".collection.json", ".log"

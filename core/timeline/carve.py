@@ -12,8 +12,8 @@ from ..contract.unit import Databases, Scope, SourceFile, Unit
 from ..errors import Fatal
 from ..results import inventory_json
 from . import carve_scan, entries, tasks
-from .intake import Intake, Reader
-from .run_parser import Reading
+from .input_reader import InputReader, ParsedInput
+from .run_parser import StoreRun
 
 _RUN_RECORDS = 500_000
 
@@ -25,7 +25,7 @@ class _Taker(NamedTuple):
     store: Store
 
 
-class _Run(Source):
+class _CarvedRecords(Source):
     """Records that lay together, as a file with no name. They are read again from their offsets."""
 
     def __init__(self, unit: Unit, path: str, stream: BinaryIO, places: Sequence[Tuple[int, int]]) -> None:
@@ -42,7 +42,7 @@ class _Run(Source):
                 yield record
 
     def peek(self) -> Source:
-        return _Run(self.unit, self.path, self._stream, self._places)
+        return _CarvedRecords(self.unit, self.path, self._stream, self._places)
 
 
 def check(path: str) -> None:
@@ -52,7 +52,7 @@ def check(path: str) -> None:
     _open(path).close()
 
 
-def read(reader: Reader, path: str, number: int, owners: Owners, host: str) -> Intake:
+def read(reader: InputReader, path: str, number: int, owners: Owners, host: str) -> ParsedInput:
     """Carve one file. A session that the live evidence gives to exactly one user is that user's."""
     agents = reader.settings.filters.agents
     takers = [
@@ -66,7 +66,7 @@ def read(reader: Reader, path: str, number: int, owners: Owners, host: str) -> I
         if takers:
             carver.carve(stream, takers)
     sha256 = carver.hasher.hexdigest() if takers else ""
-    sources = [tasks.source_entry(path, sha256, agent, ledger) for agent, ledger in sorted(carver.ledgers.items())]
+    sources = [tasks.source_record(path, sha256, agent, ledger) for agent, ledger in sorted(carver.ledgers.items())]
     records = sum(source["records"] for source in sources)
     note = (
         f"{path}: carved {terminal.plural(records, 'record')}; "
@@ -74,11 +74,11 @@ def read(reader: Reader, path: str, number: int, owners: Owners, host: str) -> I
     )
     inventory = {"input": path, "kind": "carved", "host": host, "sha256": sha256, "fragments": carver.fragments}
     inventory.update(inventory_json.empty_lists(), notes=[note], problems=reader.plugins.problems, sources=sources)
-    return Intake([inventory], [tasks.own_spool(reader.settings).finish_task()], {}, {})
+    return ParsedInput([inventory], [tasks.own_spool(reader.settings).finish_task()], {}, {})
 
 
 class _Carver:
-    def __init__(self, reader: Reader, path: str, again: BinaryIO, number: int, owners: Owners, host: str) -> None:
+    def __init__(self, reader: InputReader, path: str, again: BinaryIO, number: int, owners: Owners, host: str) -> None:
         self.hasher = hashlib.sha256()
         self.ledgers: Dict[str, Ledger] = {}
         self.fragments = 0
@@ -129,19 +129,19 @@ class _Carver:
         self._runs += 1
         order = entries.unit_order(self._number, self._runs)
         scope = Scope("", False, dict, tuple, Databases())
-        reading = Reading(self._reader.settings, taker.parser, taker.store, order, owner, scope)
-        run = _Run(reading.unit, self._path, self._again, places)
+        store_run = StoreRun(self._reader.settings, taker.parser, taker.store, order, owner, scope)
+        run = _CarvedRecords(store_run.unit, self._path, self._again, places)
         run.ledger = self.ledgers.setdefault(agent, Ledger())
-        reading.read([run], None)
+        store_run.read([run], None)
 
 
 def _taker_of(found: carve_scan.Found, takers: Sequence[_Taker]) -> Optional[_Taker]:
-    """The one store that claims a record. Where two agents would, it is not guessed at."""
-    claims = [taker for taker in takers if found.record is not None and _claims(taker.store, found)]
-    return claims[0] if len({taker.parser.agent for taker in claims}) == 1 else None
+    """The one store that recognises a record. Where two agents would, it is not guessed at."""
+    willing = [taker for taker in takers if found.record is not None and _recognises(taker.store, found)]
+    return willing[0] if len({taker.parser.agent for taker in willing}) == 1 else None
 
 
-def _claims(store: Store, found: carve_scan.Found) -> bool:
+def _recognises(store: Store, found: carve_scan.Found) -> bool:
     try:
         starts = found.data.startswith(tuple(store.signature))
         return starts and (store.confirms is None or bool(store.confirms(found.record or {})))

@@ -55,7 +55,8 @@ def _in_stretch(data: bytes, offset: int, starts: Any, max_depth: int) -> Iterat
     attempts, start = 2 + _WORK // len(data), starts.match(data)
     while start:
         record, end = _at(data, text, start.start(), max_depth) if attempts > 0 else (None, start.end())
-        attempts -= record is None
+        if record is None:
+            attempts -= 1
         yield Found(offset + start.start(), data[start.start() : end], record)
         start = starts.search(data, end)
 

@@ -41,8 +41,8 @@ class Clock:
                     continue
             event.session.last_stamp = stamp
             if waiting:
-                for earlier, number in waiting.pop(id(event.session), ()):
-                    sink(earlier, number, stamp, "session")
+                for undated, number in waiting.pop(id(event.session), ()):
+                    sink(undated, number, stamp, "session")
             sink(event, self.count, stamp, basis)
 
     def finish(self) -> None:

@@ -11,7 +11,7 @@ from ..errors import Fatal
 from ..outputs import create_private
 from ..workers import Lost, Pool
 from . import duplicates, entries
-from .missing_transcripts import Habits
+from .missing_transcripts import Retention
 from .sessions import Sessions, Whose
 from .sorter import Sorter
 from .spool import Extent, Spool, SpoolReader
@@ -31,14 +31,14 @@ class Totals(NamedTuple):
 
 
 def write(
-    settings: Settings, extents: Iterable[Extent], habits: Dict[Whose, Habits], directory: str, pool: Pool
+    settings: Settings, extents: Iterable[Extent], retention: Dict[Whose, Retention], directory: str, pool: Pool
 ) -> Totals:
     """Write both files in `directory`."""
     spools, work_dir, filters = settings.spools, settings.work_dir, settings.filters
     by_time, summaries = Sorter(work_dir), Sorter(work_dir)
     with contextlib.closing(SpoolReader(spools)) as reader:
         with contextlib.closing(Spool(spools)) as spool:
-            sessions = Sessions(reader, spool, filters, habits, by_time.add)
+            sessions = Sessions(reader, spool, filters, retention, by_time.add)
             unique = _unique(reader, extents, work_dir)
             for session, tails in itertools.groupby(unique, operator.itemgetter(entries.SESSION)):
                 summaries.extend(filter(None, [sessions.take(session, tails)]))

@@ -9,7 +9,7 @@ _RECENT_DAYS = 30
 _DAY = 86_400_000
 
 
-class Habits(NamedTuple):
+class Retention(NamedTuple):
     """What one user's evidence says of how one agent keeps transcripts."""
 
     latest: str = ""  # the last time that the agent is known to have run
@@ -17,9 +17,9 @@ class Habits(NamedTuple):
     configured_days: Optional[int] = None
     incomplete: bool = False  # a transcript was on the host but could not be read here
 
-    def combined(self, other: "Habits") -> "Habits":
+    def combined(self, other: "Retention") -> "Retention":
         days = [days for days in (self.configured_days, other.configured_days) if days is not None]
-        return Habits(
+        return Retention(
             max(self.latest, other.latest),
             self.default_days or other.default_days,
             min(days, default=None),
@@ -44,11 +44,11 @@ class Trace(NamedTuple):
         return self.certain, self.basis not in ("", "file"), self.stamp
 
 
-def row(trace: Trace, context: Dict[str, str], last_row_stamp: str, habits: Habits) -> Dict[str, Any]:
+def row(trace: Trace, context: Dict[str, str], last_row_stamp: str, retention: Retention) -> Dict[str, Any]:
     stamp, basis = trace.stamp, "file" if trace.basis == "file" else "session"
     if last_row_stamp > stamp:
         stamp, basis = last_row_stamp, "session"
-    target, why = _verdict(trace, stamp, habits)
+    target, why = _explanation(trace, stamp, retention)
     owner = (context["host"], context["user"])
     return {
         **BLANK,
@@ -64,15 +64,15 @@ def row(trace: Trace, context: Dict[str, str], last_row_stamp: str, habits: Habi
     }
 
 
-def _verdict(trace: Trace, stamp: str, habits: Habits) -> Tuple[str, str]:
-    if habits.incomplete:
+def _explanation(trace: Trace, stamp: str, retention: Retention) -> Tuple[str, str]:
+    if retention.incomplete:
         return "transcript_missing", "Some transcripts were not collected or could not be read; it may be among them."
-    used, latest = times.parse(stamp), times.parse(habits.latest)
+    used, latest = times.parse(stamp), times.parse(retention.latest)
     # A file time well after all recorded activity is probably the time at which the evidence was copied.
     if not used or not latest or (trace.basis == "file" and used.milliseconds > latest.milliseconds + _DAY):
         return "transcript_missing", "Nothing dates the session, so ordinary retention may explain this."
     age = max(0, latest.milliseconds - used.milliseconds) / _DAY
-    days = habits.default_days if habits.configured_days is None else habits.configured_days
+    days = retention.default_days if retention.configured_days is None else retention.configured_days
     last_used = f"It was last used {age:.0f} days before the agent's latest recorded activity"
     if days is not None and age >= days - 1:  # the purge may have run on a start that left no record
         return "transcript_expired", f"{last_used}, and the agent purges transcripts after {days} days."

@@ -14,11 +14,11 @@ from ..results import inventory_json
 from ..results.rowformat import FORMAT
 from ..version import VERSION
 from . import merge, saved_timeline, tasks
-from .batch import Checkpoints
+from .checkpoints import Checkpoints
 from .entries import MAX_INPUTS
 from .filters import Filters
-from .intake import Intake, Reader
-from .missing_transcripts import Habits
+from .input_reader import InputReader, ParsedInput
+from .missing_transcripts import Retention
 from .plugins import Plugins
 from .sessions import Whose
 from .spool import Extent
@@ -63,7 +63,7 @@ class Pipeline:
             for path in options.carve:
                 carve.check(path)
         self._extents: List[Extent] = []
-        self._habits: Dict[Whose, Habits] = {}
+        self._retention: Dict[Whose, Retention] = {}
         self._owners: Dict[Any, Any] = {}
         self._hosts: Dict[str, None] = {}
         self._finished: List[str] = []
@@ -81,13 +81,13 @@ class Pipeline:
         )
         checkpoints = Checkpoints(settings.spools, options.that_shape_parsing())
         with _closing_spool(settings), workers.Pool(options.jobs, reading.limits.max_stall_seconds) as pool:
-            self._read_all(Reader(settings, reading, self.plugins, pool, progress), checkpoints)
+            self._read_all(InputReader(settings, reading, self.plugins, pool, progress), checkpoints)
             progress.update("sorting")
-            self._summary.totals = merge.write(settings, self._extents, self._habits, directory, pool)
+            self._summary.totals = merge.write(settings, self._extents, self._retention, directory, pool)
         inventory_json.write(os.path.join(directory, inventory_json.NAME), self._head(), self._inventories(checkpoints))
         return self._summary
 
-    def _read_all(self, reader: Reader, checkpoints: Checkpoints) -> None:
+    def _read_all(self, reader: InputReader, checkpoints: Checkpoints) -> None:
         failures = []
         for number, one in enumerate(self.inputs):
             name = checkpoints.name(one.path, number)
@@ -97,10 +97,10 @@ class Pipeline:
                 try:
                     checkpoints.save(name, self._read(reader, one, number))
                 except Fatal as error:
-                    if not one.in_batch or is_full_disk(error):  # that would fail all the rest
+                    if not one.in_batch or is_full_disk(error):  # a full disk would fail all the rest too
                         raise
                     failures.append(error)
-                    name = checkpoints.name("", number)  # to be tried again
+                    name = checkpoints.name("", number)  # a name that no later run finds, so that it tries again
                     checkpoints.save(name, _failed(one.path, error))
             self._absorb(name, checkpoints)
         if failures and len(failures) == len(self.inputs):
@@ -113,7 +113,7 @@ class Pipeline:
             checkpoints.save(name, carve.read(reader, path, number, self._owners, host))
             self._absorb(name, checkpoints)
 
-    def _read(self, reader: Reader, one: Input, number: int) -> Intake:
+    def _read(self, reader: InputReader, one: Input, number: int) -> ParsedInput:
         timeline = saved_timeline.find(one.path)
         if timeline:
             reader.progress.update(f"reading {timeline}")
@@ -121,14 +121,14 @@ class Pipeline:
         return reader.read(one.path, number)
 
     def _absorb(self, name: str, checkpoints: Checkpoints) -> None:
-        intake = _saved(checkpoints, name)
+        parsed = _saved(checkpoints, name)
         self._finished.append(name)
-        self._extents += intake.extents
-        for whose, habits in intake.habits.items():
-            self._habits[whose] = self._habits.get(whose, Habits()).combined(habits)
-        for key, owners in intake.owners.items():
+        self._extents += parsed.extents
+        for whose, retention in parsed.retention.items():
+            self._retention[whose] = self._retention.get(whose, Retention()).combined(retention)
+        for key, owners in parsed.owners.items():
             self._owners.setdefault(key, []).extend(owners)
-        for inventory in intake.inventories:
+        for inventory in parsed.inventories:
             self._hosts[inventory.get("host", "")] = None
             self._summary.add(inventory)
 
@@ -143,11 +143,11 @@ class Pipeline:
             yield from _saved(checkpoints, name).inventories
 
 
-def _saved(checkpoints: Checkpoints, name: str) -> Intake:
-    intake = checkpoints.load(name)
-    if intake is None:
+def _saved(checkpoints: Checkpoints, name: str) -> ParsedInput:
+    parsed = checkpoints.load(name)
+    if parsed is None:
         raise Fatal(f"{checkpoints.folder}: a working file has gone")
-    return intake
+    return parsed
 
 
 @contextlib.contextmanager
@@ -161,9 +161,9 @@ def _closing_spool(settings: tasks.Settings) -> Iterator[None]:
         tasks.close_spool(settings)
 
 
-def _failed(path: str, error: Fatal) -> Intake:
+def _failed(path: str, error: Fatal) -> ParsedInput:
     inventory = {"input": path, "kind": "unreadable", "host": "", **inventory_json.empty_lists(but="problems")}
-    return Intake([{**inventory, "problems": [str(error)]}], [], {}, {})
+    return ParsedInput([{**inventory, "problems": [str(error)]}], [], {}, {})
 
 
 def _readable(argv: Sequence[str]) -> List[str]:

@@ -12,13 +12,13 @@ from ..contract.unit import Databases, Scope, SourceFile, Unit
 from ..real_files import Unreadable, open_evidence
 from . import plugins, tasks
 from .clock import Clock
-from .missing_transcripts import Habits
+from .missing_transcripts import Retention
 from .row_writer import Origin, Owner, RowWriter
-from .tasks import Outcome, Settings
+from .tasks import ParsedUnit, Settings
 
 
 class Part(NamedTuple):
-    """One store's share of a task."""
+    """What one store does in a task."""
 
     order: str
     parser: str
@@ -36,11 +36,11 @@ class Task(NamedTuple):
     zone: Any
     base: str
     is_project: bool
-    table: str  # a pickle of the base's files and the evidence's projects, loaded only if the parser looks around
+    table: str  # a pickle of the base's files and the evidence's projects, loaded if a parser asks for them
     hashed_apart: AbstractSet[str]  # the large files, each of which is hashed once, by a task of its own
 
 
-class Reading:
+class StoreRun:
     """A store at work: the unit that its sources share, and the way from its events to the spool."""
 
     def __init__(
@@ -51,7 +51,7 @@ class Reading:
         self.unit = Unit(
             scope,
             Tools(parser.tools, parser.mcp_names),
-            max(store.rank, int(store.secondary or store.fallback)),
+            max(store.rank, 1) if store.secondary or store.fallback else store.rank,
             settings.limits,
             settings.work_dir,
             settings.recover,
@@ -92,8 +92,8 @@ def size(task: Union[Task, SourceFile]) -> int:
     return task.size if isinstance(task, SourceFile) else sum(entry.size for entry in task.files)
 
 
-def run(task: Union[Task, SourceFile]) -> Union[List[Outcome], str]:
-    """The outcome of each part of a task, or the hash of a large file."""
+def run(task: Union[Task, SourceFile]) -> Union[List[ParsedUnit], str]:
+    """The result of each part of a task, or the hash of a large file."""
     if isinstance(task, SourceFile):
         with contextlib.suppress(OSError):  # its parser reports why
             return _sha256(task)
@@ -105,22 +105,22 @@ def run(task: Union[Task, SourceFile]) -> Union[List[Outcome], str]:
         return [_run_part(task, part, scope) for part in task.parts]
 
 
-def _run_part(task: Task, part: Part, scope: Scope) -> Outcome:
+def _run_part(task: Task, part: Part, scope: Scope) -> ParsedUnit:
     parser = plugins.load(part.parser)
     store = parser.stores[part.store]
-    reading = Reading(task.settings, parser, store, part.order, lambda _: (task.host, task.user), scope)
-    unit = reading.unit
-    reading.read([Source(unit, entry) for entry in task.files], task.zone)
+    store_run = StoreRun(task.settings, parser, store, part.order, lambda _: (task.host, task.user), scope)
+    unit = store_run.unit
+    store_run.read([Source(unit, entry) for entry in task.files], task.zone)
     sources = [unit.sources[relative] for relative in sorted(unit.sources)]
-    entries = [tasks.source_entry(source.path, _hash(source, task), parser.agent, source.ledger) for source in sources]
+    records = [tasks.source_record(source.path, _hash(source, task), parser.agent, source.ledger) for source in sources]
     unreadable = not store.secondary and any(source.ledger.failed and source.size for source in sources)
-    return Outcome(
+    return ParsedUnit(
         tasks.own_spool(task.settings).finish_task(),
-        entries,
+        records,
         [f"{source.path}: {line}" for source in sources for line in source.ledger.problem_lines()],
         [f"{source.path}: {line}" for source in sources for line in source.ledger.notes],
-        Habits(reading.writer.latest, parser.retention_days or None, unit.retention_days, unreadable),
-        tuple(reading.writer.session_ids) if task.settings.notes_owners else (),
+        Retention(store_run.writer.latest, parser.retention_days or None, unit.retention_days, unreadable),
+        tuple(store_run.writer.session_ids) if task.settings.notes_owners else (),
     )
 
 

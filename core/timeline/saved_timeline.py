@@ -11,7 +11,7 @@ from ..results import checked_lines, inventory_json
 from ..results.rowformat import FORMAT, body_of, dump
 from . import entries, tasks
 from .filters import Matcher
-from .intake import Intake
+from .input_reader import ParsedInput
 from .tasks import Settings
 
 _SOURCE = (("parser", str), ("records", int), ("damaged", int), ("unknown", dict))
@@ -28,7 +28,7 @@ def find(path: str) -> Optional[str]:
     return file if first and "event_id" in first[1] else None
 
 
-def read(path: str, number: int, settings: Settings, host: str, user: str) -> Intake:
+def read(path: str, number: int, settings: Settings, host: str, user: str) -> ParsedInput:
     """Put the rows of the timeline file at `path` in the spool. `host` and `user` fill in what they leave empty."""
     folder = os.path.dirname(path)
     problems: List[str] = []
@@ -44,7 +44,7 @@ def read(path: str, number: int, settings: Settings, host: str, user: str) -> In
         own["notes"] = [f"WARNING this timeline holds only the rows that passed {filtered_by}"]
     # Its own record comes last, because reading the others may add to its problems.
     whole = ({**inventory_json.empty_lists(), **one} for one in itertools.chain(inventories, [own]))
-    return Intake(whole, [copier.spool.finish_task()], {}, {})
+    return ParsedInput(whole, [copier.spool.finish_task()], {}, {})
 
 
 class _Copier:

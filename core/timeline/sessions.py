@@ -6,7 +6,7 @@ from ..results import rowformat
 from . import entries, missing_transcripts
 from .entries import BODY, CONTEXT, KIND, TIME, TURN_TYPES
 from .filters import Filters
-from .missing_transcripts import Habits, Trace
+from .missing_transcripts import Retention, Trace
 from .spool import Spool, SpoolReader
 
 Whose = Tuple[str, str, str]  # host, user, agent
@@ -23,13 +23,13 @@ class Sessions:
         reader: SpoolReader,
         spool: Spool,
         filters: Filters,
-        habits: Dict[Whose, Habits],
+        retention: Dict[Whose, Retention],
         emit: Callable[[bytes], None],
     ) -> None:
         self.reader = reader
         self.spool = spool
         self.filters = filters
-        self.habits = habits
+        self.retention = retention
         self.emit = emit
         self.rows_by_owner: Dict[Whose, int] = {}
         self.sessions_by_owner: Dict[Whose, int] = {}
@@ -129,8 +129,8 @@ class _Session:
         sessions, trace = self.sessions, self.trace
         context_place = trace.context.encode()
         context = sessions.read(context_place)
-        habits = sessions.habits.get((context["host"], context["user"], context["agent"]), Habits())
-        row = missing_transcripts.row(trace, context, max(self.last, self.last_seen).decode(), habits)
+        retention = sessions.retention.get((context["host"], context["user"], context["agent"]), Retention())
+        row = missing_transcripts.row(trace, context, max(self.last, self.last_seen).decode(), retention)
         match = sessions.filters.match
         if not sessions.filters.in_window(row):
             sessions.filtered += 1

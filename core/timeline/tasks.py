@@ -9,7 +9,7 @@ from ..contract.ledger import Ledger
 from ..formats.text import CHUNK
 from ..limits import Limits
 from .filters import Filters
-from .missing_transcripts import Habits
+from .missing_transcripts import Retention
 from .spool import Extent, Spool
 
 _spools: Dict[Tuple[int, str], Spool] = {}
@@ -23,15 +23,15 @@ class Settings(NamedTuple):
     filters: Filters
     limits: Limits
     recover: bool
-    notes_owners: bool  # of each session, for carved records
+    notes_owners: bool  # whether to note whose each session is, so that carved records can be given to a user
 
 
-class Outcome(NamedTuple):
+class ParsedUnit(NamedTuple):
     extent: Extent
     sources: List[Dict[str, Any]]  # as inventory.json lists them
     problems: List[str]
     notes: List[str]
-    habits: Habits = Habits()
+    retention: Retention = Retention()
     session_ids: Tuple[str, ...] = ()
 
 
@@ -57,7 +57,7 @@ def sha256_of(file: BinaryIO) -> str:
     return hasher.hexdigest()
 
 
-def source_entry(path: str, sha256: str, parser: str, ledger: Ledger) -> Dict[str, Any]:
+def source_record(path: str, sha256: str, parser: str, ledger: Ledger) -> Dict[str, Any]:
     counts = {name: getattr(ledger, name) for name in ("records", "used", "rows", "ignored")}
     unknown = dict(sorted(ledger.unknown.items()))
     return {"path": path, "sha256": sha256, "parser": parser, **counts, "unknown": unknown, "damaged": ledger.damaged}

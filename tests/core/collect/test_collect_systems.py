@@ -7,7 +7,7 @@ import stat
 import types
 
 import pytest
-from doubleagent.core import catalog, outputs, real_files
+from doubleagent.core import catalog, real_files, windows
 from doubleagent.core.collect import host_disk
 from doubleagent.core.discovery import homes, project_scan, systems
 from doubleagent.core.fs import root as imagefs
@@ -163,8 +163,8 @@ def test_output_and_its_copy_may_have_long_paths(tmp_path):
         assert result.code == 0, result.err
         copy = result.out.splitlines()[-1][len("unpacked: ") :]
         assert os.path.dirname(copy) == out
-        assert os.path.isfile(outputs.extended(f"{copy}/fs/{APP}"))
-        assert len(os.listdir(outputs.extended(out))) == 6
+        assert os.path.isfile(windows.extended(f"{copy}/fs/{APP}"))
+        assert len(os.listdir(windows.extended(out))) == 6
     finally:
         outputs.remove_tree(str(tmp_path / ("o" * 90)))
 

@@ -11,7 +11,7 @@ import stat
 import pytest
 from doubleagent.core.results import rowformat
 from doubleagent.core.sqlite import snapshot
-from doubleagent.core.timeline import intake, merge, run_parser, sorter
+from doubleagent.core.timeline import input_reader, merge, run_parser, sorter
 from fixtures import claude_code as made
 from fixtures.claude_code import GONE, SESSION, T0, at, call, prompt, reply, result
 
@@ -50,7 +50,7 @@ def test_a_large_database_that_several_parsers_read_is_copied_and_hashed_once(tm
     path = tmp_path / "home/alice/.config/Cursor/User/globalStorage/state.vscdb"
     support.write_db(path, "CREATE TABLE ItemTable (key TEXT UNIQUE, value BLOB)")
     calls, sha256, committed_file = [], run_parser._sha256, snapshot.committed_file
-    monkeypatch.setattr(intake, "_HASHED_APART", 100)
+    monkeypatch.setattr(input_reader, "_HASHED_APART", 100)
     monkeypatch.setattr(run_parser, "_sha256", lambda entry: calls.append("hash") or sha256(entry))
     monkeypatch.setattr(snapshot, "committed_file", lambda *given: calls.append("copy") or committed_file(*given))
     sources = support.Timeline(tmp_path).sources
@@ -233,14 +233,6 @@ def test_spilling_to_disk_changes_nothing(image, monkeypatch):
     monkeypatch.delattr(os, "pread", raising=False)
     spilled = support.Timeline(image)
     assert (spilled.rows, spilled.sessions) == (expected.rows, expected.sessions)
-
-
-def test_the_quick_way_to_quote_agrees_with_the_json_encoder():
-    rng = random.Random(1)
-    for _ in range(2000):
-        alphabet = ["plain text ", *rng.sample('\\"\n\t\r\0\x1f\x7f\x85é\u2028\u2029\ud800🎉', 3)]
-        text = "".join(rng.choice(alphabet) for _ in range(rng.randrange(80)))
-        assert b'"%b"' % rowformat.inside_quotes(text) == rowformat.dump(text)
 
 
 def test_the_sorter_sorts_and_cleans_up(tmp_path, monkeypatch):

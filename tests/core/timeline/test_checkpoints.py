@@ -4,7 +4,7 @@ import os
 import tarfile
 
 import pytest
-from doubleagent.core.timeline import batch, intake
+from doubleagent.core.timeline import checkpoints, input_reader
 from fixtures import claude_code as made
 
 import support
@@ -52,7 +52,7 @@ def opened(monkeypatch):
     class Opened(list):
         stop_at = None
 
-    calls, read = Opened(), intake.Reader.read
+    calls, read = Opened(), input_reader.InputReader.read
 
     def watched(self, path, number):
         if os.path.basename(path) == calls.stop_at:
@@ -60,7 +60,7 @@ def opened(monkeypatch):
         calls.append(os.path.basename(path))
         return read(self, path, number)
 
-    monkeypatch.setattr(intake.Reader, "read", watched)
+    monkeypatch.setattr(input_reader.InputReader, "read", watched)
     return calls
 
 
@@ -68,12 +68,12 @@ def test_an_interrupted_run_resumes(archives, tmp_path, temp_root, opened):
     out = tmp_path / "out"
     opened.stop_at = "ws2.tar.gz"
     stopped = support.run("timeline", archives, "-o", out)
-    assert (stopped.code, os.listdir(str(out)), os.listdir(str(temp_root))) == (130, [batch.RESUME_FOLDER], [])
+    assert (stopped.code, os.listdir(str(out)), os.listdir(str(temp_root))) == (130, [checkpoints.RESUME_FOLDER], [])
     assert "the same command resumes" in stopped.err
     opened.stop_at = None
     assert "2 inputs taken from the interrupted run" in support.run("timeline", archives, "-o", out).out
     assert opened == ["ws3.tar.gz", "ws1.tar.gz", "ws2.tar.gz"]
-    assert batch.RESUME_FOLDER not in os.listdir(str(out))
+    assert checkpoints.RESUME_FOLDER not in os.listdir(str(out))
     assert support.read_jsonl(out / "timeline.jsonl") == support.Timeline(archives).rows
 
 
@@ -87,3 +87,23 @@ def test_other_options_or_a_changed_archive_are_not_resumed_from(archives, tmp_p
     support.run("timeline", archives, "-o", out)
     assert [opened.count(f"{host}.tar.gz") for host in HOSTS] == [3, 1, 2]
     assert len(support.read_jsonl(out / "timeline.jsonl")) == 3
+
+
+@pytest.mark.parametrize(
+    "first, second, is_resumed",
+    [
+        (("--since", "2000w"), ("--since", "2000w", "--redact"), True),  # an age gives each run another window
+        (("--since", "2000w"), ("--since", "2001w"), False),
+        (("--match", "x" * 300 + "|on"), ("--match", "x" * 300 + "|ws"), False),
+        (("--match", "ON"), ("--match", "ON", "-i"), False),
+        ((), ("--user", "bob"), False),
+        ((), ("--max-depth", "50"), False),
+        ((), ("--recover",), False),
+    ],
+)
+def test_a_run_resumes_only_if_it_parses_the_same_way(archives, tmp_path, opened, first, second, is_resumed):
+    opened.stop_at = "ws2.tar.gz"
+    support.run("timeline", archives, "-o", tmp_path / "out", *first)
+    opened.stop_at = None
+    support.run("timeline", archives, "-o", tmp_path / "out", *second)
+    assert opened.count("ws1.tar.gz") == (1 if is_resumed else 2)

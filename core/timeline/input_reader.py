@@ -13,40 +13,40 @@ from ..inputs.evidence import Base, Evidence, File, ReadOptions
 from ..workers import Lost, Pool
 from . import detection, run_parser
 from .entries import unit_order
-from .missing_transcripts import Habits
+from .missing_transcripts import Retention
 from .plugins import Plugins
 from .routing import Route, Router
 from .sessions import Whose
 from .spool import Extent
-from .tasks import Outcome, Settings
+from .tasks import ParsedUnit, Settings
 
 _HASHED_APART = 1 << 25
 _COUNTS = ("records", "used", "rows", "ignored", "damaged")
 
 
-class Intake(NamedTuple):
+class ParsedInput(NamedTuple):
     inventories: Iterable[Dict[str, Any]]  # for `inputs` in inventory.json
     extents: List[Extent]
-    habits: Dict[Whose, Habits]
+    retention: Dict[Whose, Retention]
     owners: Dict[Tuple[str, str], List[Tuple[str, str]]]  # by agent and session id: each host and user that has it
 
 
-class Reader(NamedTuple):
+class InputReader(NamedTuple):
     settings: Settings
     options: ReadOptions
     plugins: Plugins
     pool: Pool
     progress: terminal.Progress
 
-    def read(self, path: str, number: int) -> Intake:
+    def read(self, path: str, number: int) -> ParsedInput:
         self.progress.update(f"opening {path}")
         with opening.open_input(path, self.options) as evidence, outputs.work_directory(
             self.settings.work_dir
         ) as tables:
             router = Router(self.plugins, self.settings.filters.agents)
             routes, unparsed = router.route(evidence.files)
-            tally = _Tally(evidence, self.options.salvage)
-            self._parse(evidence, routes, number, tables, tally)
+            gatherer = _Gatherer(evidence, self.options.salvage)
+            self._parse(evidence, routes, number, tables, gatherer)
             inventory = detection.describe(evidence, self.plugins)
         for project in inventory["projects"]:
             project.setdefault("collected", evidence.kind != "loose")
@@ -54,10 +54,12 @@ class Reader(NamedTuple):
         for file in evidence.withheld:
             for _, parser, index in router.takers(file):
                 if not parser.stores[index].secondary:
-                    tally.add_habits((evidence.host, file.base.user, parser.agent), Habits(incomplete=True))
-        return tally.finish(inventory, self.plugins.problems)
+                    gatherer.add_retention((evidence.host, file.base.user, parser.agent), Retention(incomplete=True))
+        return gatherer.finish(inventory, self.plugins.problems)
 
-    def _parse(self, evidence: Evidence, routes: Sequence[Route], number: int, folder: str, tally: "_Tally") -> None:
+    def _parse(
+        self, evidence: Evidence, routes: Sequence[Route], number: int, folder: str, gatherer: "_Gatherer"
+    ) -> None:
         tables = _write_tables(evidence, {route.files[0].base for route in routes}, folder)
         large = {
             file.path: _source_file(evidence, file)
@@ -81,46 +83,46 @@ class Reader(NamedTuple):
             run_parser.run, itertools.chain(map(task_of, groups), hashed), run_parser.size
         ):
             if position >= len(groups):
-                tally.hashes[hashed[position - len(groups)].path] = "" if isinstance(result, Lost) else result
+                gatherer.hashes[hashed[position - len(groups)].path] = "" if isinstance(result, Lost) else result
                 continue
-            for index, outcome in zip(groups[position], itertools.repeat(result) if type(result) is Lost else result):
-                tally.add(index, routes[index], outcome)
+            for index, unit in zip(groups[position], itertools.repeat(result) if type(result) is Lost else result):
+                gatherer.add(index, routes[index], unit)
             done += _size(routes[groups[position][0]])
             self.progress.update(f"parsed {terminal.size(done)} of {total}: {os.path.basename(evidence.input)}")
 
 
-class _Tally:
-    """Takes each outcome as it comes, and keeps only what the intake needs, in an order that --jobs cannot change."""
+class _Gatherer:
+    """Builds a ParsedInput from its units, in an order that --jobs cannot change."""
 
     def __init__(self, evidence: Evidence, salvage: bool) -> None:
         self.hashes: Dict[str, str] = {}
         self._host = evidence.host
         # A directory that could not be listed, or the lost part of an archive, may have held any transcript.
         cut_short = salvage and evidence.problems
-        self._blind = {base for base in evidence.bases if cut_short or evidence.may_hide_files_of(base)}
-        self._intake = Intake([], [], {}, {})
+        self._partly_read = {base for base in evidence.bases if cut_short or evidence.may_hide_files_of(base)}
+        self._parsed = ParsedInput([], [], {}, {})
         self._starts: Dict[Tuple[int, int], int] = {}  # of each run of adjoining extents, by its spool and end
         self._sources: Dict[Tuple[str, str], Dict[str, Any]] = {}
-        self._remarks: List[Tuple[int, List[str], List[str]]] = []
+        self._messages: List[Tuple[int, List[str], List[str]]] = []
 
-    def add(self, index: int, route: Route, outcome: "Outcome | Lost") -> None:
+    def add(self, index: int, route: Route, unit: "ParsedUnit | Lost") -> None:
         file = route.files[0]
         whose = (self._host, file.base.user, route.agent)
-        if isinstance(outcome, Lost):
-            outcome = Outcome(Extent(0, 0, 0), [], [f"{file.path}: {outcome.why}"], [], Habits(incomplete=True))
-        spool, start, end = outcome.extent
+        if isinstance(unit, Lost):
+            unit = ParsedUnit(Extent(0, 0, 0), [], [f"{file.path}: {unit.why}"], [], Retention(incomplete=True))
+        spool, start, end = unit.extent
         if end > start:
             self._starts[spool, end] = self._starts.pop((spool, start), start)
-        if outcome.problems or outcome.notes:
-            self._remarks.append((index, outcome.problems, outcome.notes))
-        for source in outcome.sources:
+        if unit.problems or unit.notes:
+            self._messages.append((index, unit.problems, unit.notes))
+        for source in unit.sources:
             self._add_source(source)
-        self.add_habits(whose, outcome.habits.combined(Habits(incomplete=file.base in self._blind)))
-        for session_id in outcome.session_ids:
-            self._intake.owners.setdefault((route.agent, session_id), []).append(whose[:2])
+        self.add_retention(whose, unit.retention.combined(Retention(incomplete=file.base in self._partly_read)))
+        for session_id in unit.session_ids:
+            self._parsed.owners.setdefault((route.agent, session_id), []).append(whose[:2])
 
-    def add_habits(self, whose: Whose, habits: Habits) -> None:
-        self._intake.habits[whose] = self._intake.habits.get(whose, Habits()).combined(habits)
+    def add_retention(self, whose: Whose, retention: Retention) -> None:
+        self._parsed.retention[whose] = self._parsed.retention.get(whose, Retention()).combined(retention)
 
     def _add_source(self, source: Dict[str, Any]) -> None:
         """A file that several units consulted is listed once."""
@@ -133,17 +135,17 @@ class _Tally:
             kinds = sorted({*known["unknown"], *source["unknown"]})
             known["unknown"] = {kind: known["unknown"].get(kind, 0) + source["unknown"].get(kind, 0) for kind in kinds}
 
-    def finish(self, inventory: Dict[str, Any], last_problems: List[str]) -> Intake:
-        self._remarks.sort()
-        problems = [line for _, lines, _ in self._remarks for line in lines]
-        notes = [line for _, _, lines in self._remarks for line in lines]
+    def finish(self, inventory: Dict[str, Any], last_problems: List[str]) -> ParsedInput:
+        self._messages.sort()
+        problems = [line for _, lines, _ in self._messages for line in lines]
+        notes = [line for _, _, lines in self._messages for line in lines]
         inventory["problems"] = list(dict.fromkeys([*inventory["problems"], *problems, *last_problems]))
         inventory["notes"] = list(dict.fromkeys([*inventory["notes"], *notes]))
         inventory["sources"] = [self._sources[key] for key in sorted(self._sources)]
         for source in inventory["sources"]:
             source["sha256"] = self.hashes.get(source["path"], source["sha256"])
         extents = [Extent(spool, start, end) for (spool, end), start in self._starts.items()]
-        return self._intake._replace(inventories=[inventory], extents=extents)
+        return self._parsed._replace(inventories=[inventory], extents=extents)
 
 
 def _same_files(routes: Sequence[Route]) -> List[List[int]]:

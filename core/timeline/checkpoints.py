@@ -11,8 +11,8 @@ from .. import outputs
 from ..results.rowformat import digest, dump, read_own
 from ..version import VERSION
 from ..windows import extended
-from .intake import Intake
-from .missing_transcripts import Habits
+from .input_reader import ParsedInput
+from .missing_transcripts import Retention
 from .spool import Extent
 
 RESUME_FOLDER = ".doubleagent-resume"
@@ -34,24 +34,24 @@ class Checkpoints:
             state = os.urandom(8)
         return os.path.join(self.folder, digest(VERSION, self._options, number, os.path.abspath(path), state) + ".done")
 
-    def save(self, name: str, intake: Intake) -> None:
+    def save(self, name: str, parsed: ParsedInput) -> None:
         """A line for all but the inventories; then for each inventory a line, and one for each of its sources."""
         with outputs.whole_file(name) as file:
-            file.write(dump([intake.extents, list(intake.habits.items()), list(intake.owners.items())]) + b"\n")
-            for inventory in intake.inventories:
+            file.write(dump([parsed.extents, list(parsed.retention.items()), list(parsed.owners.items())]) + b"\n")
+            for inventory in parsed.inventories:
                 file.write(dump({**inventory, "sources": len(inventory["sources"])}) + b"\n")
                 file.writelines(dump(source) + b"\n" for source in inventory["sources"])
 
-    def load(self, name: str) -> Optional[Intake]:
+    def load(self, name: str) -> Optional[ParsedInput]:
         try:
             with open(name, "rb") as file:
-                extents, habits, owners = json.loads(file.readline().decode("utf-8"))
+                extents, retention, owners = json.loads(file.readline().decode("utf-8"))
         except (OSError, ValueError):
             return None
-        return Intake(
+        return ParsedInput(
             _inventories(name),
             [Extent(*extent) for extent in extents],
-            {tuple(whose): Habits(*values) for whose, values in habits},
+            {tuple(whose): Retention(*values) for whose, values in retention},
             {tuple(key): [tuple(owner) for owner in found] for key, found in owners},
         )
 
