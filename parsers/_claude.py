@@ -10,8 +10,7 @@ from typing import Any, Dict, List, Optional, Tuple
 
 from . import _settings
 from ._content import between, dig, required_text, text_of, to_json
-from ._contract import IGNORE, Event, Events, Held, Session, Source, Unreadable
-from ._tools import Tool
+from ._contract import IGNORE, Event, Events, Held, Session, Source, Tool, Unreadable
 from ._transcripts import Chain, saved_output
 
 Record = Dict[str, Any]

@@ -24,7 +24,6 @@ from ._codex import (
 from ._codex_rollout import SIGNATURE, is_rollout_line, read_document, read_rollout
 from ._content import dig, maybe_json, text_of, to_json
 from ._contract import Events, Files, Session, Source, Store
-from ._settings import scrub
 from ._time import borrowed
 
 Record = Dict[str, Any]
@@ -115,8 +114,8 @@ def _read_index(source: Source) -> Events:
         yield from prompt_events(thread, [first], borrowed(row.get("created_at_ms") or row.get("created_at")))
 
     def on_enrollment(row: Record) -> Events:
-        text = f"enrolled for remote control: {to_json(scrub(dict(row)))}"
-        target = scrub(row["websocket_url"])
+        text = f"enrolled for remote control: {to_json(_settings.scrub(dict(row)))}"
+        target = _settings.scrub(row["websocket_url"])
         yield Session(source).system("other", text, row.get("updated_at"), target=target, name="remote_control")
 
     yield from source.each(_expected_rows(source, "threads"), on_thread)

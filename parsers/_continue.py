@@ -12,7 +12,6 @@ from . import _settings
 from ._content import describe_base64, dig, text_of
 from ._contract import IGNORE, Event, Events, Files, Group, Session, Source, Store, Tool
 from ._history import typed_input
-from ._settings import list_of, script_store
 from ._tools import path_of
 from ._transcripts import peek_json
 
@@ -64,7 +63,7 @@ def _on_index_entry(source: Source, entry: Dict[str, Any]) -> Events:
 
 def _read_sessions(files: Files) -> Events:
     """All sessions are one unit: the index dates them, and a fork shows only beside its original."""
-    entries = list_of(peek_json(files[0].near("sessions.json")))
+    entries = _settings.list_of(peek_json(files[0].near("sessions.json")))
     created = {text_of(dig(entry, "sessionId")): text_of(dig(entry, "dateCreated")) for entry in entries}
     oldest_first = Files(sorted(files, key=lambda source: created.get(source.stem) or "~"))
     return oldest_first.each(_read_session, created, {})
@@ -288,5 +287,5 @@ def stores(folder: str) -> List[Union[Store, Group]]:
         Store(f"{folder}/logs/cn*.log", _read_log, secondary=True),
         Store([*(f"{folder}/{name}" for name in configs), ".continuerc.json"], _read_config),
         Store(f"{folder}/permissions.yaml", _read_permissions),
-        script_store(f"{folder}/config.ts", "config"),
+        _settings.script_store(f"{folder}/config.ts", "config"),
     ]

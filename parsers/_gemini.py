@@ -14,9 +14,8 @@ from typing import Any, Dict, Iterable, Iterator, List, Optional, Set, Tuple
 
 from . import _settings
 from ._content import decode, dig, maybe_json, text_of, to_json
-from ._contract import Event, Events, Files, Group, Held, Session, Source, Store, Unreadable
+from ._contract import Event, Events, Files, Group, Held, Session, Source, Store, Tool, Unreadable
 from ._time import borrowed, parse
-from ._tools import Tool
 from ._transcripts import saved_output
 
 Part = Dict[str, Any]

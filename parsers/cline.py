@@ -14,7 +14,6 @@ from ._cline import MCP_NAMES, TOOLS, read_state
 from ._content import dig, maybe_json, text_of
 from ._contract import Event, Events, Parser, Session, Source, Store
 from ._history import typed_input
-from ._settings import script_store
 from ._time import borrowed, parse
 from ._transcripts import check_version, peek_json
 
@@ -410,8 +409,8 @@ PARSER = Parser(
         Store("db/connectors.db", _read_connectors),
         Store("settings/providers.json", _read_providers),
         Store("data/globalState.json", read_state),
-        script_store((".cline/hooks/*", "Cline/Hooks/*", ".clinerules/hooks/*")),
-        script_store((".cline/plugins/*.[jt]s", ".cline/plugins/*/index.[jt]s"), "plugin"),
+        _settings.script_store((".cline/hooks/*", "Cline/Hooks/*", ".clinerules/hooks/*")),
+        _settings.script_store((".cline/plugins/*.[jt]s", ".cline/plugins/*/index.[jt]s"), "plugin"),
     ],
     tools=TOOLS,
     mcp_names=MCP_NAMES,

@@ -12,7 +12,6 @@ from ._content import dig, maybe_json, text_of
 from ._contract import Event, Events, Parser, Session, Source, Store, Tool
 from ._copilot import REFUSALS, SIGNATURE, LoggedPrompts, exit_code_in, is_event, read_events, read_session_store
 from ._history import typed_input
-from ._settings import script_store
 from ._time import borrowed
 from ._tools import patch_paths
 
@@ -178,7 +177,9 @@ PARSER = Parser(
         ),
         Store((".copilot/hooks/*.json", ".github/hooks/*.json", ".github/mcp.json"), _read_settings),
         Store(("installed-plugins/**/hooks.json", "installed-plugins/**/.mcp.json"), _read_settings),
-        script_store((".copilot/extensions/*/extension.*js", ".github/extensions/*/extension.*js"), "extension"),
+        _settings.script_store(
+            (".copilot/extensions/*/extension.*js", ".github/extensions/*/extension.*js"), "extension"
+        ),
     ],
     tools={
         **dict.fromkeys(("bash", "powershell", "local_shell"), Tool("shell", "command")),

@@ -11,7 +11,8 @@ from . import _settings
 from ._content import dig
 from ._contract import Events, Parser, Session, Source, Store, Tool
 from ._crush import read_database
-from ._settings import script_store
+
+_CODE_LOOKUPS = ("lsp_references", "lsp_definition", "lsp_call_hierarchy", "lsp_symbols", "lsp_diagnostics")
 
 
 def read_log(source: Source) -> Events:
@@ -45,8 +46,6 @@ def on_provider(session: Session, pair: Any) -> Events:
     yield _settings.model_endpoint(session, setting, dig(pair[1], "base_url"))
 
 
-_CODE_LOOKUPS = ("lsp_references", "lsp_definition", "lsp_call_hierarchy", "lsp_symbols", "lsp_diagnostics")
-
 PARSER = Parser(
     agent="crush",
     validated="capture",
@@ -54,7 +53,7 @@ PARSER = Parser(
         Store("crush.db", read_database),
         Store("logs/crush*.log", read_log, secondary=True),
         Store(("crush.json", ".crush.json"), read_config),
-        script_store(("crushrc", ".crushrc"), "start"),
+        _settings.script_store(("crushrc", ".crushrc"), "start"),
     ],
     tools={
         **dict.fromkeys(("bash", "shell_command"), Tool("shell", "command")),

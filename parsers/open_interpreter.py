@@ -24,6 +24,18 @@ _LINE_MARKER = re.compile(r"^ *print\('##active_line\d+##'\)\n?", re.MULTILINE)
 _FORMATTING = re.compile(r"#.*|\bpass\b|\W")
 _LOOP_NUDGE = "Proceed. You CAN run code on my machine."
 
+# The Rust one can imitate the tools of other agents.
+_FILE = ("file_path", "filePath", "path")
+_IMITATED = (
+    (Tool("shell", ("command", "cmd")), "Bash bash exec_shell"),
+    (Tool("read", _FILE), "Read read read_file ReadMediaFile"),
+    (Tool("write", _FILE), "Write write write_file Edit edit edit_file"),
+    (Tool("search", ("pattern", "query")), "Glob glob Grep grep file_search"),
+    (Tool("web", ("url", "query")), "WebFetch WebSearch FetchURL"),
+    (Tool("subagent", "subagent_type"), "Agent task"),
+    (Tool("other", "prompt"), "CronCreate"),
+)
+
 
 def _read_conversation(source: Source) -> Events:
     session, named = Session(source, source.stem), _NAMED_TIME.search(source.stem.lower())
@@ -122,18 +134,6 @@ def _read_job(source: Source) -> Events:
     job = source.json()
     yield _settings.schedule(Session(source), job.get("id"), job["prompt"], job, job.get("createdAt"))
 
-
-# The Rust one can imitate the tools of other agents.
-_FILE = ("file_path", "filePath", "path")
-_IMITATED = (
-    (Tool("shell", ("command", "cmd")), "Bash bash exec_shell"),
-    (Tool("read", _FILE), "Read read read_file ReadMediaFile"),
-    (Tool("write", _FILE), "Write write write_file Edit edit edit_file"),
-    (Tool("search", ("pattern", "query")), "Glob glob Grep grep file_search"),
-    (Tool("web", ("url", "query")), "WebFetch WebSearch FetchURL"),
-    (Tool("subagent", "subagent_type"), "Agent task"),
-    (Tool("other", "prompt"), "CronCreate"),
-)
 
 PARSER = Parser(
     agent="open-interpreter",
