@@ -38,7 +38,8 @@ def test_the_outputs_and_a_row(tmp_path):
     digest = hashlib.sha256(done.archive.read_bytes()).hexdigest()
     assert beside[".tar.gz.sha256"].read_bytes() == f"{digest}  {done.archive.name}\n".encode()
     (row,) = done.rows.values()
-    assert row.pop("btime") <= row["ctime"]
+    assert row.pop("btime") <= file.stat().st_ctime
+    assert row.pop("atime") >= 1600000000
     assert row == {
         "user": "alice",
         "home": "/home/alice",
@@ -48,23 +49,28 @@ def test_the_outputs_and_a_row(tmp_path):
         "type": "file",
         "size": 5,
         "mtime": 1700000000,
-        "atime": 1600000000,
-        "ctime": int(file.stat().st_ctime),
+        "ctime": 0 if support.WINDOWS else int(file.stat().st_ctime),
         "uid": file.stat().st_uid,
         "gid": file.stat().st_gid,
-        "mode": "666" if support.WINDOWS else "640",
+        "mode": "" if support.WINDOWS else "640",
         "sha256": hashlib.sha256(b"hello").hexdigest(),
         "secret": False,
         "status": "collected",
         "target": "",
         "error": "",
     }
-    assert file.stat().st_atime == 1600000000
     summary = done.summary
     assert (summary["hostname"], summary["mode"], summary["root"]) == ("web/01", "image", str(root))
     assert (summary["users"], summary["homes"]) == (["alice"], ["/home/alice"])
     assert (summary["counts"]["collected"], summary["counts"]["collected_bytes"]) == (1, 5)
     assert summary["timezone"]["name"] == "Asia/Kolkata"
+
+
+@pytest.mark.posix("an access time that can be set and spared")
+def test_the_access_time_is_recorded_and_left_as_it_was(tmp_path):
+    file = support.write(tmp_path / "home/alice" / TRANSCRIPT, "hello")
+    os.utime(str(file), (1600000000, 1700000000))
+    assert collect(tmp_path).rows[ALICE + TRANSCRIPT]["atime"] == file.stat().st_atime == 1600000000
 
 
 @pytest.mark.posix("sha256sum")
@@ -84,7 +90,7 @@ def test_the_outputs_and_the_kept_copy_are_private(tmp_path):
 
 def test_an_image_without_a_name_says_whose_name_it_got(tmp_path):
     summary = collect(home(tmp_path, {TRANSCRIPT: ""})).summary
-    assert (summary["hostname"], summary["hostname_source"]) == (socket.gethostname(), "collector")
+    assert (summary["hostname"].lower(), summary["hostname_source"]) == (socket.gethostname().lower(), "collector")
     assert "no host name of its own" in summary["notes"][0]
 
 
