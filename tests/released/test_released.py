@@ -2,6 +2,8 @@
 
 import csv
 import json
+import os
+import shutil
 
 import freeze
 import pytest
@@ -10,6 +12,7 @@ import toolkit
 import support
 
 pytestmark = pytest.mark.parametrize("release", sorted(freeze.HERE.glob("[0-9]*")), ids=lambda folder: folder.name)
+SAVED_AT = 1790900000  # git keeps no times, and a row without its own takes its file's
 
 
 def read_csv(path):
@@ -82,3 +85,18 @@ def test_its_helpers_for_parsers_take_the_same_calls(release):
             assert now[member][: len(by_place)] == by_place, (name, member)
             assert set(parameters) <= set(now[member]), (name, member)
             assert [one for one in now[member] if one not in parameters and "=" not in one] == [], (name, member)
+
+
+def test_a_parser_written_for_it_gives_the_same_rows(release, tmp_path):
+    tool, image, kept = tmp_path / "tool", tmp_path / "image", release / "third_party"
+    for folder in ("core", "parsers"):
+        shutil.copytree(str(support.ROOT / folder), str(tool / folder))
+    for name in ("doubleagent.py", "catalog.txt"):
+        shutil.copy(str(support.ROOT / name), str(tool))
+    shutil.copy(str(kept / "acme_agent.py"), str(tool / "parsers"))
+    shutil.copytree(str(kept / "image"), str(image))
+    for path in image.rglob("*"):
+        os.utime(str(path), (SAVED_AT, SAVED_AT))
+    done = support.spawn("timeline", image, "-o", tmp_path / "out", tool=tool / "doubleagent.py")
+    assert (done.code, "problem:" in done.out, done.err) == (0, False, "")
+    assert_kept(support.read_jsonl(kept / "timeline.jsonl"), support.read_jsonl(tmp_path / "out/timeline.jsonl"))
