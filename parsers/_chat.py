@@ -1,91 +1,20 @@
-"""Messages in the two shapes that many agents store as their model's API defines them."""
+"""Whole messages as events, in the shapes that many agents share: OpenAI's, Anthropic's and LangChain's.
+
+An agent with a shape of its own may still want `blocks_of` for its content and `outline` for its tools' results.
+"""
 
 from typing import Any, Callable, Dict, List, Optional, Tuple
 
 from ._content import dig, required_text, text_of, to_json
 from ._contract import Event, Events, Session
 
-# A message's content as a list of typed blocks, however sparsely it was written.
-
-
-def blocks_of(content: Any) -> List[Any]:
-    """Bare text becomes a `text` block, and one with no text is left out. Raises if there is no content at all."""
-    if content is None:
-        raise ValueError("a message without its content")
-    blocks = map(_typed, content if isinstance(content, list) else [content])
-    return [block for block in blocks if not _is_blank(block)]
-
-
-def _typed(block: Any) -> Any:
-    if isinstance(block, str):
-        return {"type": "text", "text": block}
-    is_bare = isinstance(block, dict) and not block.get("type") and isinstance(block.get("text"), str)
-    return {**block, "type": "text"} if is_bare else block
-
-
-def _is_blank(block: Any) -> bool:
-    """One whose words lie under another name is not blank."""
-    if not isinstance(block, dict) or block.get("type") != "text":
-        return False
-    return not any(value for name, value in block.items() if name != "type")
-
-
-# Messages as LangChain for JavaScript serialises them, which is how n8n and Flowise keep a model's memory.
-
-_ROLES = {"HumanMessage": "human", "AIMessage": "ai", "ToolMessage": "tool", "SystemMessage": "system"}
-
-
-def unwrapped(message: Dict[str, Any]) -> Tuple[str, Dict[str, Any]]:
-    """The role and the fields, from `{id: [..., class], kwargs}` or from `{type, data}`."""
-    if "kwargs" in message:
-        name = required_text(message["id"][-1]).replace("Chunk", "")
-        return _ROLES.get(name, name), message["kwargs"]
-    return required_text(message["type"]), message.get("data") or message
-
-
-def langchain_message(session: Session, time: Any, message: Dict[str, Any]) -> Events:
-    role, fields = unwrapped(message)
-    content = fields.get("content")
-    if role == "human" and not fields.get("name"):
-        yield session.user(content, time)
-    elif role in ("human", "system"):  # a named one is what an agent told the next
-        yield session.system("context", content, time, name=fields.get("name"))
-    elif role == "ai":
-        blocks = content if isinstance(content, list) else [content]
-        yield session.thinking([dig(block, "thinking") for block in blocks], time)
-        yield session.assistant([block for block in blocks if dig(block, "type") in (None, "text")], time)
-        for call in fields.get("tool_calls") or ():
-            yield session.call(call["name"], call.get("id"), call.get("args"), time)
-    elif role == "tool":
-        outcome = "error" if fields.get("status") == "error" else ""
-        yield session.result(
-            fields.get("tool_call_id"), text_of(content), time, name=fields.get("name"), outcome=outcome
-        )
-    else:
-        session.current_source.unknown(f"message:{role}")
-
-
-# Structured tool results as text to read and search: strings stay as they were printed, without JSON's escapes.
-
-_EMPTY: Any = (None, "", [], {})
-
-
-def outline(value: Any) -> str:
-    """One `name: value` after another. Content blocks give their text, and binary payloads their description."""
-    if isinstance(value, list):
-        return "\n".join(filter(None, map(outline, value)))
-    if not isinstance(value, dict):
-        return text_of(value)
-    block = text_of(value)
-    if not block.startswith("{") or block != to_json(value):
-        return block
-    return "\n".join(f"{name}: {outline(member)}" for name, member in value.items() if member not in _EMPTY)
-
-
 # From a tool's name and its result's text to the outcome and exit code. An agent's own markers say these.
 Judge = Callable[[str, str], Tuple[str, Optional[int]]]
 # From the text in a user message to its events, for agents that put context and commands there too.
 Prompt = Callable[[Session, str, Any, Any], Events]
+
+_ROLES = {"HumanMessage": "human", "AIMessage": "ai", "ToolMessage": "tool", "SystemMessage": "system"}
+_EMPTY: Any = (None, "", [], {})
 
 
 def no_verdict(_tool: str, _text: str) -> Tuple[str, Optional[int]]:
@@ -167,3 +96,71 @@ def _result(
     outcome, exit_code = judge(session.tool_of(call_id) or text_of(name), text)
     outcome = "error" if failed and outcome != "denied" else outcome
     return session.result(call_id, text, time, key=key, name=name, outcome=outcome, exit_code=exit_code)
+
+
+def unwrapped(message: Dict[str, Any]) -> Tuple[str, Dict[str, Any]]:
+    """A LangChain message's role and fields, from `{id: [..., class], kwargs}` or from `{type, data}`."""
+    if "kwargs" in message:
+        name = required_text(message["id"][-1]).replace("Chunk", "")
+        return _ROLES.get(name, name), message["kwargs"]
+    return required_text(message["type"]), message.get("data") or message
+
+
+def langchain_message(session: Session, time: Any, message: Dict[str, Any]) -> Events:
+    """One message as LangChain for JavaScript serialises it."""
+    role, fields = unwrapped(message)
+    content = fields.get("content")
+    if role == "human" and not fields.get("name"):
+        yield session.user(content, time)
+    elif role in ("human", "system"):  # a human message with a name was written by another agent
+        yield session.system("context", content, time, name=fields.get("name"))
+    elif role == "ai":
+        blocks = content if isinstance(content, list) else [content]
+        yield session.thinking([dig(block, "thinking") for block in blocks], time)
+        yield session.assistant([block for block in blocks if dig(block, "type") in (None, "text")], time)
+        for call in fields.get("tool_calls") or ():
+            yield session.call(call["name"], call.get("id"), call.get("args"), time)
+    elif role == "tool":
+        outcome = "error" if fields.get("status") == "error" else ""
+        yield session.result(
+            fields.get("tool_call_id"), text_of(content), time, name=fields.get("name"), outcome=outcome
+        )
+    else:
+        session.current_source.unknown(f"message:{role}")
+
+
+def blocks_of(content: Any) -> List[Any]:
+    """Content as a list of typed blocks. Bare text becomes one, blank text is left out, and None raises."""
+    if content is None:
+        raise ValueError("a message without its content")
+    blocks = map(_typed, content if isinstance(content, list) else [content])
+    return [block for block in blocks if not _is_blank(block)]
+
+
+def _typed(block: Any) -> Any:
+    if isinstance(block, str):
+        return {"type": "text", "text": block}
+    is_bare = isinstance(block, dict) and not block.get("type") and isinstance(block.get("text"), str)
+    return {**block, "type": "text"} if is_bare else block
+
+
+def _is_blank(block: Any) -> bool:
+    """Whether it is a text block with every field empty. Some agents keep the words in a field other than `text`."""
+    if not isinstance(block, dict) or block.get("type") != "text":
+        return False
+    return not any(value for name, value in block.items() if name != "type")
+
+
+def outline(value: Any) -> str:
+    """A structured result as one `name: value` after another, so that JSON's escapes do not hinder a search.
+
+    Content blocks give their text, and binary payloads their description.
+    """
+    if isinstance(value, list):
+        return "\n".join(filter(None, map(outline, value)))
+    if not isinstance(value, dict):
+        return text_of(value)
+    block = text_of(value)
+    if not block.startswith("{") or block != to_json(value):
+        return block
+    return "\n".join(f"{name}: {outline(member)}" for name, member in value.items() if member not in _EMPTY)

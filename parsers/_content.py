@@ -1,4 +1,4 @@
-"""Message content, in the shapes that model APIs use, as plain text."""
+"""Message content as plain text, fields that may be missing, and bytes as text."""
 
 from ..core.contract.content import between, describe_base64, describe_bytes, dig, required_text, text_of, to_json
 from ..core.formats.strict_json import maybe_json

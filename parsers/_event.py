@@ -1,4 +1,4 @@
-"""One thing that happened, as a parser found it. Made by a Session; the framework turns it into a row."""
+"""`Event` is one thing that happened, as a Session made it. The two tuples list the actions that it may have."""
 
 from ..core.contract.event import CALL_ACTIONS, SYSTEM_ACTIONS, Event, Events
 

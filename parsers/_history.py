@@ -1,17 +1,22 @@
-"""Prompt histories: what a person typed, as line editors keep it."""
+"""Prompt histories: what a person typed, as line editors keep it.
+
+`typed_input` makes the event for an input from any history. `read_inputs` reads the whole file of prompt_toolkit, and
+`read_line_history` that of rustyline.
+"""
 
 import re
 from typing import Any, Iterator, List, NamedTuple, Optional
 
 from ._contract import Event, Events, Session, Source
 
-# A line from a terminal's input history, which mixes prompts with the commands of the interface.
-
 _SLASH_COMMAND = re.compile(r"/[\w:-]+(?=\s|\Z)")
+_STAMP = re.compile(r"# (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(?:\.\d+)?)\s*$")
+_ESCAPED_HEADER = "#V2"
+_ESCAPE = re.compile(r"\\([n\\])")
 
 
 def typed_input(session: Session, text: str, time: Any, shell_tool: str = "") -> Optional[Event]:
-    """With a `shell_tool`, a leading `!` makes the line a command for that tool."""
+    """A prompt or a slash command. With a `shell_tool`, a leading `!` makes the line a command for that tool."""
     slash = _SLASH_COMMAND.match(text)
     if slash:
         return session.system("slash_command", text, time, actor="person", target=slash.group(), twin=text)
@@ -21,11 +26,6 @@ def typed_input(session: Session, text: str, time: Any, shell_tool: str = "") ->
     return session.user(text, time, actor="person")
 
 
-# The history file of the prompt_toolkit line editor: `# <local time>`, then each line of the input behind a `+`.
-
-_STAMP = re.compile(r"# (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(?:\.\d+)?)\s*$")
-
-
 class Entry(NamedTuple):
     time: str
     text: str
@@ -33,6 +33,7 @@ class Entry(NamedTuple):
 
 
 def written(source: Source) -> Iterator[Entry]:
+    """The inputs in prompt_toolkit's file. Each is `# <local time>`, then its lines, each behind a `+`."""
     time, number = "", 0
     lines: List[str] = []
     for index, line in enumerate(source.lines(), 1):
@@ -49,7 +50,7 @@ def written(source: Source) -> Iterator[Entry]:
 
 
 def read_inputs(source: Source, twin_length: int = 0) -> Events:
-    """Each input as a prompt or slash command. With `twin_length`, only so much of a prompt identifies it."""
+    """The events in prompt_toolkit's file. With `twin_length`, only that much of a prompt is its twin."""
     session = Session(source)
 
     def on_entry(entry: Entry) -> Events:
@@ -62,19 +63,13 @@ def read_inputs(source: Source, twin_length: int = 0) -> Events:
     return source.each(written(source), on_entry)
 
 
-# The input history of programs that read their prompts with rustyline: one input a line, with no times.
-
-_HEADER = "#V2"
-_ESCAPE = re.compile(r"\\([n\\])")
-
-
 def read_line_history(source: Source, session: Session, shell_tool: str = "") -> Events:
-    """With a `shell_tool`, a leading `!` marks a command that the person ran."""
+    """The events in rustyline's file, which has one input a line and no times. See `typed_input` for `shell_tool`."""
     escaped = False
 
     def on_line(line: str) -> Events:
         nonlocal escaped
-        if source.line == 1 and line == _HEADER:
+        if source.line == 1 and line == _ESCAPED_HEADER:
             escaped = True
             return
         text = _ESCAPE.sub(lambda match: "\n" if match.group(1) == "n" else "\\", line) if escaped else line

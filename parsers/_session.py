@@ -1,4 +1,4 @@
-"""The maker of events. It holds what is true of a conversation so far, and joins results to their calls."""
+"""`Session` makes events. It holds what is true of a conversation so far, and joins results to their calls."""
 
 from ..core.contract.session import Session
 

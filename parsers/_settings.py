@@ -1,6 +1,7 @@
 """System rows for what an agent is configured to run or reach, without the credentials that settings hold.
 
-Give these a Session with no id: `Session(source)`.
+`scrub` withholds the credentials. On it stand the makers of rows, such as `mcp_server` and `hook`, which take a Session
+with no id: `Session(source)`. On those stands `settings_store`, which reads a whole file by a table of rules.
 """
 
 import re
@@ -37,6 +38,9 @@ _INLINE_SECRETS = (
 _SECRET_FLAG = re.compile(rf"--?[\w-]{{0,40}}{_SECRET_WORD}", re.IGNORECASE)
 _URL_KEYS = ("url", "httpUrl", "serverUrl", "server_url", "uri", "endpoint")
 _HOOK_COMMAND_KEYS = ("command", "bash", "powershell", "url", "prompt")
+_ADDRESS_KEYS = ("baseUrl", "baseURL", "base_url", "apiBase", "api_base")
+
+Rule = Callable[[Session, str, Any], Events]  # from a setting's name and value to its rows
 
 
 def scrub(value: Any) -> Any:
@@ -150,11 +154,6 @@ def model_endpoint(session: Session, setting: str, url: Any) -> Optional[Event]:
     return session.system("other", to_json({setting: scrub(url)}), target=scrub(url), name="model_endpoint")
 
 
-# Going through the named parts of a settings file, any of which may be absent.
-
-_ADDRESS_KEYS = ("baseUrl", "baseURL", "base_url", "apiBase", "api_base")
-
-
 def members(settings: Any, *keys: str) -> Iterable[Tuple[Any, Any]]:
     """The items of the mapping at `keys`, or the numbered items of a list there."""
     found = dig(settings, *keys)
@@ -173,13 +172,11 @@ def provider_endpoints(session: Session, settings: Any, *keys: str) -> Events:
             yield model_endpoint(session, ".".join((*keys, str(name), key)), dig(provider, key))
 
 
-# Programs that an agent runs because of where they lie, with no entry in its settings.
-
-
 def script_store(files: Patterns, trigger: str = "") -> Store:
-    """A `hook` row for each file. With no `trigger`, the file is named after its event.
+    """A `hook` row for each program that an agent runs because of where it lies, with no entry in its settings.
 
-    The row gives the file's size and hash, not its text, which may hold credentials.
+    With no `trigger`, the file's name is the trigger. The row gives the file's size and hash, not its text, which may
+    hold credentials.
     """
 
     def read(source: Source) -> Events:
@@ -189,13 +186,8 @@ def script_store(files: Patterns, trigger: str = "") -> Store:
     return Store(files, read)
 
 
-# Settings read by a table from a setting's name to the rows that it makes.
-
-Rule = Callable[[Session, str, Any], Events]
-
-
 def setting_rows(session: Session, settings: Mapping[str, Any], table: Mapping[str, Rule]) -> Events:
-    """A name with dots is one key, as editors write it, or else a path of keys."""
+    """Apply each rule whose setting is set. A name with dots is one key, as editors write it, or else a path."""
     source = session.current_source
     where = f"{source.ref}." if source.ref else ""
     found = ((name, settings[name] if name in settings else dig(settings, *name.split("."))) for name in table)
@@ -209,6 +201,8 @@ def setting_rows(session: Session, settings: Mapping[str, Any], table: Mapping[s
 
 
 def settings_store(files: Patterns, table: Mapping[str, Rule]) -> Store:
+    """JSON settings files, read by `setting_rows`. The functions below are rules for the table, or make one."""
+
     def read(source: Source) -> Events:
         return setting_rows(Session(source), source.config("json"), table)
 

@@ -1,4 +1,4 @@
-"""One file of the evidence, as a parser sees it: ways to read it, and the account of every record in it."""
+"""`Source` is one file of the evidence: ways to read it, and the account of every record in it."""
 
 from ..core.contract.source import IGNORE, SIDECARS, Files, Handler, Held, Source
 

@@ -1,4 +1,4 @@
-"""The one way that parsers read SQLite. They write no SQL, so damaged and deleted rows are handled here for all."""
+"""`Database` is what `source.database()` gives. Parsers write no SQL, so that `--recover` serves them all."""
 
 from ..core.sqlite.database import Database
 

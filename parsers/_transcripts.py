@@ -1,19 +1,24 @@
-"""Helps that many transcripts need: looking ahead, chains of parents, repeats, saved outputs and versions."""
+"""What the readers of many transcripts share, beyond the contract.
+
+`Chain` finds removed records, the `peek_` functions look at files that another reader accounts for, `Repeats` makes
+keys where there are no ids, and `saved_output` fetches a long result from the file that it was moved to.
+"""
 
 import contextlib
 import hashlib
 from typing import Any, Callable, Container, Dict, Iterable, Iterator, Optional, Pattern, Sequence, Set, Tuple, Union
 
 from ._content import text_of
-from ._contract import Event, Events, Files, Session, Source, Unreadable
-
-# Transcripts in which each record names the one before it (`uuid`, `parentUuid`), so that a cut leaves a gap.
+from ._contract import MIB, Event, Events, Files, Session, Source, Unreadable
 
 _REMEMBERED = 400_000  # past this many records the file is no longer checked, so that memory stays bounded
 _REPORTED = 1000
+_NOTICE_LENGTH = 2000  # how near to either end of a result the path of its whole output is looked for
 
 
 class Chain:
+    """For transcripts in which each record names the one before (`uuid`, `parentUuid`), so a cut leaves a gap."""
+
     def __init__(self, source: Source) -> None:
         self._source = source
         self._seen: Set[int] = set()
@@ -41,9 +46,6 @@ class Chain:
                 yield session.system("session", text, time, key=("break", parent), target="chain_break")
 
 
-# A look at a file that is read, and accounted for, elsewhere.
-
-
 def peek_json(source: Optional[Source]) -> Any:
     """The file's JSON, or None if it is absent or unreadable: its own reader reports that."""
     try:
@@ -69,15 +71,17 @@ def peek_events(
     return filter(None, Files(other.peek() for other in source.find(patterns) if other not in besides).each(read))
 
 
-# Keys for stores that copy a conversation without giving its events ids.
-
-
 def fingerprint(text: Any) -> str:
+    """A short hash of some content, for use in a key."""
     return hashlib.sha256(text_of(text).encode("utf-8", "surrogatepass")).hexdigest()[:24]
 
 
 class Repeats:
-    """Names an event by its content and how often that came before: copies meet, and true repeats stay apart."""
+    """Keys for stores that copy a conversation without giving its events ids.
+
+    A key is the event's content and how often that came before. So two copies of the second "yes" get the same key,
+    and the first "yes" another.
+    """
 
     def __init__(self) -> None:
         self._counts: Dict[Tuple[Any, ...], int] = {}
@@ -92,11 +96,6 @@ class Repeats:
             yield event
 
 
-# A long tool output that the agent moved to a file of its own, leaving a part of it and the path in the transcript.
-
-_NOTICE_LENGTH = 2000
-
-
 def saved_output(source: Source, text: str, notice: Pattern[str]) -> str:
     """What to add to a result's `text` so that it is whole. Empty if nothing was moved, or the file is gone.
 
@@ -105,7 +104,7 @@ def saved_output(source: Source, text: str, notice: Pattern[str]) -> str:
     """
     named = notice.search(text[:_NOTICE_LENGTH]) or notice.search(text[-_NOTICE_LENGTH:])
     saved = _nearest(source, named.group(1).replace("\\", "/")) if named else None
-    if not saved or saved.size > source.limits.max_line_mib << 20:
+    if not saved or saved.size > source.limits.max_line_mib * MIB:
         return ""
     try:
         return f"\n[the whole output, from {saved.path}]\n{saved.text()}"
@@ -120,9 +119,6 @@ def _nearest(source: Source, ending: str) -> Optional[Source]:
         return None
     folders = ("/".join(["", *source.parts[:depth], ending]) for depth in reversed(range(len(source.parts))))
     return next(filter(None, map(source.near, folders)), None)
-
-
-# Saying that a store is of a version that its parser has not seen.
 
 
 def check_version(source: Source, version: Any, known: Union[int, Sequence[Any]]) -> None:

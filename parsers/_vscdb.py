@@ -49,7 +49,7 @@ def read_items(source: Source, handlers: Mapping[str, ItemHandler]) -> Events:
 
 
 def extension_stores(extension: str, handler: Callable[[Source, Dict[str, Any]], Events]) -> List[Store]:
-    """The stores for an extension that keeps its chats in its row of the editor's database. Copies meet by key."""
+    """The stores for an extension that keeps its chats in its row of the editor's database. Give each event a key."""
 
     def read(source: Source) -> Events:
         return read_items(source, {re.escape(extension): lambda _source, _key, state: handler(source, state)})

@@ -1,4 +1,4 @@
-"""Zstandard (RFC 8878): frames and their blocks."""
+"""Zstandard data inside a file, such as a database value. A Source decompresses a whole file by itself."""
 
 from ..core.formats.zstd import MAGIC, ZstdError, chunks, native_library
 

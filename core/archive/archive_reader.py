@@ -94,7 +94,7 @@ class _Guard:
         return member._replace(chunks=lambda: self._content(member))
 
     def _implied(self, name: str) -> int:
-        """One very deep name stands for thousands of directories with long paths, which cost as members do."""
+        """A very deep name implies thousands of directories, so they count against the limit on members."""
         previous, self._previous = self._previous, name
         if len(name) <= _USUAL_NAME_LENGTH:
             return 0

@@ -20,7 +20,7 @@ class Check(NamedTuple):
 
 
 def check(archive_path: str) -> Optional[Check]:
-    """None if there is no sidecar. Raises OSError if the archive itself cannot be read."""
+    """None if there is no `.sha256` file. Raises OSError if the archive itself cannot be read."""
     path = next((archive_path + suffix for suffix in SUFFIXES if os.path.lexists(archive_path + suffix)), None)
     if path is None:
         return None

@@ -29,7 +29,7 @@ def is_header(block: bytes) -> bool:
         return False
     total = sum(block) - sum(block[148:156]) + 8 * ord(" ")
     # Some old programs summed signed bytes.
-    return len(block) == BLOCK and (stored == total or stored == total - 256 * sum(byte > 127 for byte in block))
+    return len(block) == BLOCK and (stored == total or stored == total - sum(256 for byte in block if byte > 127))
 
 
 class TarReader:

@@ -35,7 +35,7 @@ class Store(NamedTuple):
     # Its copies cannot be matched one by one, so its conversation is used only for sessions that no lower rank has.
     fallback: bool = False
     # Opts in to --carve: the bytes that its JSON Lines records can start with. `read` is then also given runs of
-    # carved records, as a source with no name. Live and carved copies meet by `key`.
+    # carved records, as a source with no name. A carved copy of a live event is dropped by its `key`.
     signature: Sequence[bytes] = ()
     # Whether a record that starts so is surely this agent's. A disk is full of other programs' JSON.
     confirms: Optional[Callable[[Dict[str, Any]], Any]] = None

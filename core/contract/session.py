@@ -17,8 +17,8 @@ class Session:
 
     Arguments that every maker of events shares:
 
-    `text`: a string, or content in any shape that `_content.text_of` flattens.
-    `time`: whatever the record holds; see `_time`. Without one, the event borrows its neighbour's, else the
+    `text`: a string, or content in any shape that `text_of` flattens.
+    `time`: whatever the record holds; see formats/times.py. Without one, the event borrows its neighbour's, else the
         session's `time`, else the file's, and says so.
     `key`: a string or tuple that names the event in every file and session of this user, such as a record's UUID.
         Events of one turn type and key are copies. Those of the lowest rank win; among them the earliest of each
@@ -171,7 +171,7 @@ class Session:
         target: Any = "",
         name: Any = "",
     ) -> Optional[Event]:
-        """Anything that is not the conversation itself. `action` is one of `_event.SYSTEM_ACTIONS`.
+        """Anything that is not the conversation itself. `action` is one of `SYSTEM_ACTIONS`.
 
         A subagent's brief is `context` with `actor="agent"`.
         """

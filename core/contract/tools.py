@@ -17,7 +17,7 @@ _DRIVE = re.compile(r"/[a-zA-Z]:(?:/|$)")
 
 
 class Tool(NamedTuple):
-    action: str  # one of _event.CALL_ACTIONS
+    action: str  # one of CALL_ACTIONS, in event.py
     # The argument that holds the target; several, of which the first present counts; or a function of the arguments.
     # A list gives one target a line, except that for `shell` it is an argv.
     target: Union[str, Sequence[str], Callable[[Any], Any]] = ()

@@ -19,7 +19,7 @@ class Scanner:
         return ValueError(f"line {line}: {message}")
 
     def expected(self, what: str) -> ValueError:
-        """It never quotes the text, which may be a credential."""
+        """An error that names the line. It never quotes the text, which may be a credential."""
         return self.error(f"expected {what}" + ("" if self.peek() else " before the end of the file"))
 
     def peek(self) -> str:

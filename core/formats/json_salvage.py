@@ -168,7 +168,7 @@ class _Salvage:
 
 
 def _holds_records(value: Any, least: int) -> bool:
-    if isinstance(value, list) and sum(isinstance(item, dict) for item in value) >= least:
+    if isinstance(value, list) and sum(1 for item in value if isinstance(item, dict)) >= least:
         return True
     members = value if isinstance(value, list) else value.values()
     return any(isinstance(member, (dict, list)) and _holds_records(member, least) for member in members)

@@ -173,7 +173,7 @@ class _Reader(Scalars):
         return value
 
     def _alias(self, depth: int) -> Any:
-        """Aliases share their value, but whoever walks the result pays for each, so each is charged in full."""
+        """Each use of an alias counts in full against the limit on size, since whoever walks the result meets each."""
         anchor = self._anchors.get(self.take(_ALIAS)[1:])
         if not anchor:
             raise self.error("an alias names no earlier anchor")

@@ -181,7 +181,8 @@ class Decoder:
             if offset > 3:
                 recent, second, third = offset - 3, recent, second
             elif offset > 1 or not run:  # one of the recent offsets, counted from the second if there is no literal
-                offset += not run
+                if not run:
+                    offset += 1
                 if offset == 2:
                     recent, second = second, recent
                 else:

@@ -69,10 +69,10 @@ def build_table(counts: Sequence[int], log: int) -> List[State]:
     seen = [abs(count) for count in counts]
     table = []
     for symbol in symbols:
-        rank = seen[symbol]
-        seen[symbol] = rank + 1
-        width = log + 1 - rank.bit_length()
-        table.append((symbol, width, (rank << width) - size))
+        state = seen[symbol]
+        seen[symbol] = state + 1
+        width = log + 1 - state.bit_length()
+        table.append((symbol, width, (state << width) - size))
     return table
 
 

@@ -1,1 +1,1 @@
-"""SQLite databases, and their deleted rows."""
+"""SQLite databases, and their deleted rows. `database` is the way in; `recover` leads the `recover_` files."""

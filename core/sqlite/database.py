@@ -1,4 +1,4 @@
-"""The one way that parsers read SQLite. They write no SQL, so damaged and deleted rows are handled here for all."""
+"""A database as parsers see it: rows by table and column. Damaged and deleted rows are handled here for all."""
 
 import contextlib
 import itertools
@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     from .recover import Recovery
 
 try:
-    from . import live as _sqlite_live
     from . import scratch
+    from .live import ERRORS, Live
 
     _MISSING = ""
 except ImportError:
@@ -38,12 +38,12 @@ class Database:
             raise Unreadable(_MISSING)
         self.user_version = 0
         self._report = report
-        self._live: Optional[_sqlite_live.Live] = None
+        self._live: Optional[Live] = None
         self._recovery: Optional[Recovery] = None
         with contextlib.ExitStack() as self._cleanup:
             try:
                 self._open(local, sidecars, work_dir, limits, recover)
-            except (OSError, *_sqlite_live.ERRORS) as error:
+            except (OSError, *ERRORS) as error:
                 raise Unreadable(reason(error)) from None
             self._cleanup = self._cleanup.pop_all()
 
@@ -57,10 +57,10 @@ class Database:
         size = snapshot.check_header(path, self._report)
         if not size:
             return
-        self._live = live = _sqlite_live.Live(path, size, self._report, limits)
+        self._live = live = Live(path, size, self._report, limits)
         self._cleanup.callback(live.connection.close)
         self.user_version = live.user_version
-        with contextlib.suppress(*_sqlite_live.ERRORS):
+        with contextlib.suppress(*ERRORS):
             live.connection.execute("PRAGMA temp_store_directory='" + work_dir.replace("'", "''") + "'")
         self._finder = scratch.Finder(live, folder, self._report.pulse)
         self._cleanup.callback(self._finder.close)
@@ -121,11 +121,11 @@ class Database:
             rows = itertools.starmap(maker.make, live.scan(found, maker.names))
         try:
             yield from (row for row in rows if row is not None)
-        except _sqlite_live.ERRORS as error:  # the evidence's own errors never get this far
+        except ERRORS as error:  # the evidence's own errors never get this far
             raise Unreadable(f"table {found.name} could not be indexed: {error}; see --work-dir") from None
 
     def _with_deleted(
-        self, live: "_sqlite_live.Live", recovery: "Recovery", table: Table, query: Query, maker: "_RowMaker"
+        self, live: "Live", recovery: "Recovery", table: Table, query: Query, maker: "_RowMaker"
     ) -> Iterator[Optional[Row]]:
         def add_deleted(index: scratch.Index) -> None:
             for number, row in recovery.rows(table):
@@ -156,7 +156,7 @@ class _RowMaker:
         self._guarded = [self.names.index(name) for name in dict.fromkeys(guarded)]
         self._select = quote_all(self.names)
 
-    def fetch(self, live: "_sqlite_live.Live", address: Values) -> Optional[Row]:
+    def fetch(self, live: "Live", address: Values) -> Optional[Row]:
         values = live.fetch(self._table, self._select, address)
         return self.make(address, values) if values else None
 

@@ -10,7 +10,7 @@ from ..real_files import Unreadable, open_evidence
 from . import pages
 from .sql import Query, Table, Values, bind, describe, quote, quote_all, text
 
-# An error message that quotes a damaged schema may itself fail to decode, and a name to encode.
+# A damaged schema also causes Unicode errors: in a message that quotes it, and in a name that we pass back.
 ERRORS = (sqlite3.Error, sqlite3.Warning, UnicodeError, MemoryError, OverflowError)
 STEPS_PER_TICK = 1000
 _SMALLEST_ROW = 5
@@ -88,7 +88,7 @@ class Live:
         return list(self.execute(sql, parameters))
 
     def _say(self, channel: Any, message: str) -> None:
-        """Report once, however often a parser comes by."""
+        """Report a message once, however often a parser reads the table."""
         if message not in self._said:
             self._said.add(message)
             channel(message)

@@ -60,7 +60,7 @@ class Recovery:
             self._report.problem("recovery stopped early: the freed space refers to the same pages over and over")
         except (OSError, *ERRORS) as error:
             self._report.problem(f"recovery stopped early: {reason(error)}")
-        except Exception as error:  # bytes that nothing here foresaw
+        except Exception as error:  # freed space can hold anything, and must not cost the live rows
             self._report.problem(f"recovery failed: {type(error).__name__}: {error}")
 
     def _keep(self, record: Record) -> None:
@@ -77,7 +77,7 @@ class Recovery:
         self._doubts = 0
 
     def _strays(self, table: Table) -> Iterator[Record]:
-        """Without those whose overflow pages another record has as good a claim to."""
+        """Leaves out a record if its overflow pages are as likely to be another record's."""
         rival = "SELECT 1 FROM claim WHERE image=? AND holder!=? AND surety>=?"
         for (packed,) in self._store.execute("SELECT record FROM stray WHERE name=? ORDER BY number", [table.name]):
             self._report.pulse()

@@ -1,4 +1,4 @@
-"""Finding the cells in a page's free space.
+"""Recovery's search for cells in a page's free space.
 
 Freeing a cell may overwrite its first four bytes with a freeblock's header: the offset of the next block and this
 one's size. That takes the record's size, the rowid, and for a short record the start of its header as well.
@@ -42,7 +42,7 @@ class Carver:
         self.refresh()
 
     def refresh(self) -> None:
-        """Take in the widths that the shapes have learnt."""
+        """Note again how many columns a record may have: the shapes learn that as records are found."""
         self._by_width = {}
         for shape in self.shapes:
             for width in shape.widths:
@@ -142,7 +142,7 @@ class _Stretch:
                 yield at, end
 
     def _ends_well(self, end: int, slack: int = _FRAGMENT) -> bool:
-        """A cell was written against another, so what follows it starts at its end."""
+        """Whether something is known to start where this cell ends. SQLite writes each cell right before another."""
         return end <= self._end and self._touches(end, slack)
 
     def _touches(self, end: int, slack: int = _FRAGMENT) -> bool:
@@ -177,7 +177,7 @@ class _Stretch:
         if found is None or not cell.body or self._has_block_inside(cell):
             return False
         letters = sum(value_size(serial) for serial in cell.serials if serial > 12 and serial & 1)
-        filled, wordy = sum(map(bool, cell.serials)), letters >= _STRONG_TEXT
+        filled, wordy = len(cell.serials) - cell.serials.count(0), letters >= _STRONG_TEXT
         if filled >= _STRONG_WIDTH or (wordy and (cell.rowid is not None or filled >= _STRONG_WIDTH - 2)):
             return True
         if any(isinstance(value, str) and len(value) >= _STRONG_TEXT and proves_its_length(value) for value in found):

@@ -1,4 +1,4 @@
-"""Signs that a record from freed space has been partly overwritten, or that it has not."""
+"""Recovery's checks on whether a record from freed space has been partly overwritten."""
 
 import io
 import itertools

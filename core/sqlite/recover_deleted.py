@@ -1,4 +1,4 @@
-"""Deciding which of one table's stray records are deleted rows, and which version of each to give."""
+"""Recovery's verdict: which of one table's stray records are deleted rows, and which version of each to give."""
 
 import collections
 import itertools
@@ -7,7 +7,7 @@ import re
 import sqlite3
 from typing import Any, Callable, Counter, Dict, Iterator, List, NamedTuple, Optional, Set, Tuple
 
-from . import recover_versions as versions
+from . import recover_versions
 from .live import Live
 from .recover_records import Record, Slot, digest
 from .scratch import Finder
@@ -61,7 +61,9 @@ class Judge:
         for row in map(self._as_row, records()):
             if not self._is_named(row):
                 nameless = True
-                self._store.executemany("INSERT OR IGNORE INTO likeness VALUES (?,?,?,0,0)", versions.marks(row.values))
+                self._store.executemany(
+                    "INSERT OR IGNORE INTO likeness VALUES (?,?,?,0,0)", recover_versions.marks(row.values)
+                )
             elif not self._is_alive(row):
                 self._admit(row)
         if nameless:
@@ -102,7 +104,12 @@ class Judge:
         other = self._live_values(rowid)
         if other and self._two_rows(row, other):
             return False
-        if other and not keys and not self._numbered_once and sum(versions.conflicts(row.values, other)) > 1:
+        if (
+            other
+            and not keys
+            and not self._numbered_once
+            and recover_versions.conflicts(row.values, other).count(True) > 1
+        ):
             self._leave_out(row)
         return True
 
@@ -118,7 +125,7 @@ class Judge:
             return False
         keyed = {name for key in self._key_values(row) for name, _ in key}
         if not keyed:
-            return versions.unrelated(self._names, row.values, other)
+            return recover_versions.unrelated(self._names, row.values, other)
         rest = [(one, two) for name, one, two in zip(self._names, row.values, other) if name not in keyed]
         return not rest or any(one != two for one, two in rest)  # else only the key was changed
 
@@ -128,10 +135,10 @@ class Judge:
         Returns the marks that tell rows apart in this table, and whether it still has every row it ever had.
         """
         totals: Counter[Tuple[int, int]] = collections.Counter()
-        sample: Set[versions.Mark] = set()
+        sample: Set[recover_versions.Mark] = set()
         count = 0
         for count, (address, values) in enumerate(self._live.scan(self._table, self._names), 1):
-            marks = list(versions.marks(self._comparable(values)))
+            marks = list(recover_versions.marks(self._comparable(values)))
             counted = [(address[0] if self._table.rowid else 0, *mark) for mark in marks]
             self._store.executemany(f"UPDATE likeness SET live=live+1, last=? WHERE {_MARK}", counted)
             if count <= _SAMPLE:
@@ -144,16 +151,16 @@ class Judge:
     def _stands_apart(self, row: Deleted, telling: Set[Tuple[int, int]]) -> bool:
         """Whether a row with neither rowid nor key is too unlike every live row to be a version of one."""
         alike: Dict[int, Set[int]] = {}
-        for mark in versions.marks(row.values):
+        for mark in recover_versions.marks(row.values):
             live, rowid = self._store.execute(f"SELECT live, last FROM likeness WHERE {_MARK}", mark).fetchone()
-            if live and mark[0] == versions.ALL:
+            if live and mark[0] == recover_versions.ALL:
                 return False
-            if live and (mark[0] == versions.BUT_ONE or (live == 1 and mark[:2] in telling)):
+            if live and (mark[0] == recover_versions.BUT_ONE or (live == 1 and mark[:2] in telling)):
                 alike.setdefault(rowid, set()).add(mark[0])
         missing, present = self._rows_around(row.record.slot)
         vacated = missing and not present and row.record.slot.snug
         apart = bool(missing or not present) and not any(
-            self._may_be_version(row, self._live_values(rowid), versions.BUT_ONE in kinds, bool(vacated))
+            self._may_be_version(row, self._live_values(rowid), recover_versions.BUT_ONE in kinds, bool(vacated))
             for rowid, kinds in alike.items()
         )
         if not apart:
@@ -164,14 +171,16 @@ class Judge:
         """How many of the rowids between a record's neighbours are missing from the table, and how many are not."""
         if slot.before is None or slot.after is None or not 0 < slot.after - slot.before < _SAMPLE:
             return 0, 0
+        between = slot.after - slot.before - 1
+        if not between:  # no row can be missing here, so an update of a live row left the record
+            return 0, 1
         present = self._live.count(self._table, slot.before + 1, slot.after - 1)
-        # Between two consecutive rowids lies only what an update has moved there.
-        return slot.after - slot.before - 1 - present, present or int(slot.after - slot.before == 1)
+        return between - present, present
 
     def _may_be_version(self, row: Deleted, live: List[Any], nearly_equal: bool, vacated: bool) -> bool:
         if vacated:
-            return not nearly_equal and versions.one_row(row.values, live)
-        return not versions.unrelated(self._names, row.values, live)
+            return not nearly_equal and recover_versions.one_row(row.values, live)
+        return not recover_versions.unrelated(self._names, row.values, live)
 
     def _admit(self, row: Deleted) -> None:
         """Add a row, or merge it with the other versions of it that are already there."""
@@ -183,7 +192,7 @@ class Judge:
                 other = pickle.loads(packed)
                 if self._same(kind, row, other):
                     same[number] = other
-        if not self._is_named(row):  # it must not join two rows that their rowids keep apart
+        if not self._is_named(row):  # else it could merge two rows whose rowids differ
             same = dict(itertools.islice(same.items(), 1))
         for other in same.values():
             row = _better(other, row)
@@ -203,25 +212,27 @@ class Judge:
             yield "rowid", row.record.rowid
         if not keys:
             yield "content", row.values
-            yield from ((f"time {place}", value) for place, value in enumerate(row.values) if versions.is_time(value))
+            yield from (
+                (f"time {place}", value) for place, value in enumerate(row.values) if recover_versions.is_time(value)
+            )
 
     def _same(self, kind: str, row: Deleted, other: Deleted) -> bool:
         if kind in ("key", "rowid"):
             return kind == "key" or not self._two_rows(row, other.values)
         if row.record.rowid is not None and other.record.rowid is not None:
             return False
-        return kind == "content" or versions.one_row(row.values, other.values)
+        return kind == "content" or recover_versions.one_row(row.values, other.values)
 
 
 def _better(first: Deleted, second: Deleted) -> Deleted:
     """The later of two versions of a row, or failing that the fuller. It gets the rowid that either has."""
     rowids = (first.record.rowid, second.record.rowid)
 
-    def rank(row: Deleted) -> Values:
+    def lateness(row: Deleted) -> Values:
         replaced = row.record.rowid if None not in rowids else 0  # INSERT OR REPLACE gives a row a higher rowid
-        return row.record.era, versions.times(row.values), replaced, versions.size(row.values)
+        return row.record.era, recover_versions.times(row.values), replaced, recover_versions.size(row.values)
 
-    best, other = (second, first) if rank(second) > rank(first) else (first, second)
+    best, other = (second, first) if lateness(second) > lateness(first) else (first, second)
     if best.record.rowid is None:
         return best._replace(record=best.record._replace(rowid=other.record.rowid))
     return best

@@ -1,12 +1,11 @@
-"""One pass over a database's live trees: whose each page is, what their records look like, and what is free."""
+"""Recovery's survey of the live trees: whose each page is, what their records look like, and what is free."""
 
 import array
 from typing import Callable, Dict, Iterator, List, Optional, Set, Tuple
 
-from . import pages as _sqlite_pages
 from . import recover_shapes
 from .live import Live
-from .pages import Page, number, varint
+from .pages import TABLE_INTERIOR, Page, number, records, varint, walk
 from .recover_pages import History
 from .recover_shapes import Shape
 
@@ -25,7 +24,7 @@ class Survey:
         self.interior: Set[int] = set()
         seen = bytearray(size + 1)
         for root, shape in self.roots.items():
-            pages = _sqlite_pages.walk(history.form, lambda page: history.data(history.current(page)), root, seen)
+            pages = walk(history.form, lambda page: history.data(history.current(page)), root, seen)
             for count, page in enumerate(pages):
                 pulse()
                 if isinstance(page, Page):
@@ -50,7 +49,7 @@ class Survey:
             self.with_slack.append(page.number)
         if page.number == root and not page.pointers:
             shape.emptied, shape.pristine = used, not used
-        for pointer in () if page.kind == _sqlite_pages.TABLE_INTERIOR else page.pointers[: 200 if in_full else 1]:
+        for pointer in () if page.kind == TABLE_INTERIOR else page.pointers[: 200 if in_full else 1]:
             cell = page.cell(pointer)
             if cell:
                 shape.learn(cell, page.form)
@@ -69,7 +68,7 @@ class Survey:
             while stack:
                 parent, low, high = stack.pop()
                 page = self._history.page(self._history.current(parent))
-                if parent != root and page.kind != _sqlite_pages.TABLE_INTERIOR:
+                if parent != root and page.kind != TABLE_INTERIOR:
                     continue
                 for child, start, end in _former_children(page, low, high):
                     if child <= self.size and self.free[child] and child not in found:
@@ -92,7 +91,7 @@ def _former_children(page: Page, low: int, high: int) -> Iterator[Tuple[int, int
 
 def _shapes(live: Live, history: History) -> Iterator[Tuple[int, Shape]]:
     yield 1, recover_shapes.of_schema()
-    listed = _sqlite_pages.records(history.form, lambda page: history.data(history.current(page)), 1, history.pages)
+    listed = records(history.form, lambda page: history.data(history.current(page)), 1, history.pages)
     for kind, name, table_name, root, sql in (row for row in listed if len(row) == 5):
         if kind not in ("table", "index") or not isinstance(root, int) or root < 2:
             continue

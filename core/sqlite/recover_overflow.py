@@ -1,4 +1,4 @@
-"""Catching a record whose overflow pages another row has used since, where both lengths happen to fit.
+"""Recovery's check for a record whose overflow pages another row has used since, where both lengths happen to fit.
 
 SQLite sizes a cell so that its last overflow page is full, so most chains of as many pages fit any cell. But a row
 that left its pages behind has usually been written again, and there its text follows something else.

@@ -1,4 +1,4 @@
-"""Every image of every page that a database and its log still hold, and which tree each once belonged to."""
+"""Recovery's pages: every image that a database and its log still hold, and which tree each once belonged to."""
 
 import bisect
 import functools

@@ -1,4 +1,4 @@
-"""Gathering the records that lie outside a database's live rows, each attributed to its table or counted."""
+"""Recovery's stray records: those outside the live rows, each attributed to its table or counted."""
 
 import bisect
 import hashlib
@@ -87,7 +87,7 @@ class Harvest:
         return map(self._history.current, itertools.compress(itertools.count(), self._survey.free))
 
     def _images(self) -> Iterator[Image]:
-        """The newest first, so that a record which many images repeat is met at its last."""
+        """The newest first, so that a record which many images repeat is dated by the last of them."""
         logged = [image for image in self._free() if image.frame]
         yield from sorted(self._old + logged, key=lambda image: (-image.era, image.page))
         yield from (image for image in self._free() if not image.frame)

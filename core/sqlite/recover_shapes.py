@@ -1,4 +1,4 @@
-"""What the records of each table and index look like, for telling whose a stray record is."""
+"""Recovery's shapes: what the records of each table and index look like, to tell whose a stray record is."""
 
 import os
 import re

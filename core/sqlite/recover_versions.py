@@ -1,4 +1,4 @@
-"""Telling a row of its own from another version of a row, where no key says which it is."""
+"""Recovery's comparison of two rows without a key: are they different rows, or versions of one?"""
 
 import re
 from typing import Any, Iterator, List, Sequence, Tuple
@@ -24,7 +24,7 @@ def times(values: Sequence[Any]) -> Tuple[Tuple[int, Any], ...]:
 
 
 def size(values: Sequence[Any]) -> int:
-    return sum(len(value) if isinstance(value, (str, bytes)) else value is not None for value in values)
+    return sum(len(value) if isinstance(value, (str, bytes)) else 1 for value in values if value is not None)
 
 
 def grew(old: Any, new: Any) -> bool:

@@ -1,4 +1,4 @@
-"""Filtering and sorting in bounded memory and time, with a private database where the evidence falls short."""
+"""Scratch databases of our own, which filter and sort where the evidence has no sound index."""
 
 import contextlib
 import itertools

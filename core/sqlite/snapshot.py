@@ -1,4 +1,4 @@
-"""Getting a database's last committed state into one file that SQLite can read without touching the evidence."""
+"""A snapshot of a database's last committed state: one file that SQLite can read without touching the evidence."""
 
 import contextlib
 import os

@@ -3,7 +3,7 @@
 import hashlib
 
 import pytest
-from doubleagent.core.contract import content as _content
+from doubleagent.core.contract import content
 from doubleagent.core.contract import patterns, tools
 from doubleagent.core.formats import times
 from doubleagent.parsers import _settings
@@ -54,7 +54,7 @@ def test_what_is_not_a_time(value):
     ],
 )
 def test_content_as_text(content, text):
-    assert _content.text_of(content) == text.replace("{}", hashlib.sha256(b"png").hexdigest())
+    assert content.text_of(content) == text.replace("{}", hashlib.sha256(b"png").hexdigest())
 
 
 @pytest.mark.parametrize(
@@ -130,7 +130,7 @@ def test_file_patterns(pattern, relative, expected):
     ],
 )
 def test_credentials_are_withheld_from_settings(setting):
-    assert "hunter22" not in _content.to_json(_settings.scrub(setting))
+    assert "hunter22" not in content.to_json(_settings.scrub(setting))
 
 
 @pytest.mark.parametrize(

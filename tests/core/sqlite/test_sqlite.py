@@ -6,7 +6,7 @@ import sys
 
 import pytest
 from doubleagent.core.real_files import Unreadable
-from doubleagent.core.sqlite import live as _sqlite_live
+from doubleagent.core.sqlite.live import Live
 from sqlite_kit import PAGE, fill, page_of, patch, reading, tuples, writing
 
 import support
@@ -83,7 +83,7 @@ def test_invalid_text_stays_visible_and_still_finds_its_row(path):
 
 def test_nested_lookups_on_an_unindexed_column_do_linear_work(path, monkeypatch):
     ticks = []
-    monkeypatch.setattr(_sqlite_live.Live, "_tick", lambda live: ticks.append(setattr(live, "ticks", live.ticks + 1)))
+    monkeypatch.setattr(Live, "_tick", lambda live: ticks.append(setattr(live, "ticks", live.ticks + 1)))
     with writing(path, "CREATE TABLE parent (id); CREATE TABLE child (parent, n)") as db:
         fill(db, "parent", ((n,) for n in range(2000)))
         fill(db, "child", ((n % 2000, n) for n in range(6000)))

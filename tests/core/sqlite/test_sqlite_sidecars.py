@@ -7,7 +7,7 @@ import struct
 from pathlib import Path
 
 import pytest
-from doubleagent.core.sqlite import snapshot as _sqlite_copy
+from doubleagent.core.sqlite import snapshot
 from sqlite_kit import PAGE, fill, patch, reading, tuples, writing
 
 FRAME = 24 + PAGE
@@ -66,7 +66,7 @@ def test_access_times_are_spared(logged, has_log, recover):
 
 
 def test_a_large_file_is_not_copied_unless_a_sidecar_has_content(logged, monkeypatch):
-    monkeypatch.setattr(_sqlite_copy, "_LARGEST_SPARED", PAGE)
+    monkeypatch.setattr(snapshot, "_LARGEST_SPARED", PAGE)
     Path(f"{logged}-wal").write_bytes(b"")
     Path(f"{logged}-journal").write_bytes(bytes(512))
     before = snapshot(logged.parent)
