@@ -26,13 +26,13 @@ def typed_input(session: Session, text: str, time: Any, shell_tool: str = "") ->
     return session.user(text, time, actor="person")
 
 
-class Entry(NamedTuple):
+class Input(NamedTuple):
     time: str
     text: str
     line: int
 
 
-def written(source: Source) -> Iterator[Entry]:
+def written(source: Source) -> Iterator[Input]:
     """The inputs in prompt_toolkit's file. Each is `# <local time>`, then its lines, each behind a `+`."""
     time, number = "", 0
     lines: List[str] = []
@@ -42,25 +42,25 @@ def written(source: Source) -> Iterator[Entry]:
             number = number or index
             lines.append(line[1:])
         elif stamp:
-            yield from [Entry(time, "\n".join(lines).strip(), number)] if lines else ()
+            yield from [Input(time, "\n".join(lines).strip(), number)] if lines else ()
             time, number, lines = stamp.group(1), index, []
         elif line.strip():
             source.damaged("a line that is neither a time nor input")
-    yield from [Entry(time, "\n".join(lines).strip(), number)] if lines else ()
+    yield from [Input(time, "\n".join(lines).strip(), number)] if lines else ()
 
 
 def read_inputs(source: Source, twin_length: int = 0) -> Events:
     """The events in prompt_toolkit's file. With `twin_length`, only that much of a prompt is its twin."""
     session = Session(source)
 
-    def on_entry(entry: Entry) -> Events:
-        source.line = entry.line
-        event = typed_input(session, entry.text, entry.time)
+    def on_input(typed: Input) -> Events:
+        source.line = typed.line
+        event = typed_input(session, typed.text, typed.time)
         if event and twin_length and event.turn_type == "user":
-            event.twin = entry.text[:twin_length]
+            event.twin = typed.text[:twin_length]
         yield event
 
-    return source.each(written(source), on_entry)
+    return source.each(written(source), on_input)
 
 
 def read_line_history(source: Source, session: Session, shell_tool: str = "") -> Events:

@@ -16,7 +16,7 @@ from typing import Any, Callable, Deque, Dict, Iterator, List, Match, NamedTuple
 
 from . import _settings
 from ._contract import IGNORE, Event, Events, Held, Parser, Session, Source, Store, Unreadable
-from ._history import Entry
+from ._history import Input
 from ._typed_inputs import whole_inputs
 
 _CHAT_HEADER = re.compile(r"# aider chat started at (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d)\s*$")
@@ -95,7 +95,7 @@ class _Clock:
 
     def __init__(self, chat: Source) -> None:
         self._places: Dict[Any, Deque[int]] = collections.defaultdict(collections.deque)
-        self._entries: List[Entry] = []
+        self._entries: List[Input] = []
         self._next = 0
         self._last = ""
         inputs, starts = chat.near(_INPUT_FILE), _SessionStarts(chat)
@@ -121,7 +121,7 @@ def read_inputs(source: Source) -> Events:
     starts, found = _SessionStarts(source), whole_inputs(source)
     sessions: Dict[str, Session] = {}
 
-    def on_entry(entry: Entry) -> Events:
+    def on_entry(entry: Input) -> Events:
         source.line = entry.line
         if entry.text.lower() in _ANSWERS:  # to Aider's own questions
             return

@@ -3,8 +3,7 @@
 import hashlib
 
 import pytest
-from doubleagent.core.contract import content
-from doubleagent.core.contract import patterns, tools
+from doubleagent.core.contract import content, patterns, tools
 from doubleagent.core.formats import times
 from doubleagent.parsers import _settings
 
