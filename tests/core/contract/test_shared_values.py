@@ -3,9 +3,9 @@
 import hashlib
 
 import pytest
-from doubleagent.core.contract import content, patterns, tools
+from doubleagent.core.contract import patterns, tools
 from doubleagent.core.formats import times
-from doubleagent.parsers import _settings
+from doubleagent.parsers import _content, _settings
 
 MOMENT = "2026-10-01T09:30:15.250Z"
 
@@ -53,7 +53,7 @@ def test_what_is_not_a_time(value):
     ],
 )
 def test_content_as_text(content, text):
-    assert content.text_of(content) == text.replace("{}", hashlib.sha256(b"png").hexdigest())
+    assert _content.text_of(content) == text.replace("{}", hashlib.sha256(b"png").hexdigest())
 
 
 @pytest.mark.parametrize(
@@ -129,7 +129,7 @@ def test_file_patterns(pattern, relative, expected):
     ],
 )
 def test_credentials_are_withheld_from_settings(setting):
-    assert "hunter22" not in content.to_json(_settings.scrub(setting))
+    assert "hunter22" not in _content.to_json(_settings.scrub(setting))
 
 
 @pytest.mark.parametrize(

@@ -39,16 +39,16 @@ def contents(db):
     return [row["n"] for table in "ab" for row in db.rows(table)]
 
 
-def snapshot(folder):
+def state_of(folder):
     return {file.name: (file.read_bytes(), file.stat().st_mtime_ns) for file in folder.iterdir() if file.is_file()}
 
 
 @pytest.mark.parametrize("recover", [False, True])
 def test_the_log_is_read_and_the_evidence_is_unchanged(logged, recover):
-    before = snapshot(logged.parent)
+    before = state_of(logged.parent)
     with reading(logged, recover) as db:
         assert (contents(db), db.report.problems) == ([10, 11, 13, 12], [])
-    assert snapshot(logged.parent) == before
+    assert state_of(logged.parent) == before
 
 
 @pytest.mark.parametrize("recover", [False, True])
@@ -69,11 +69,11 @@ def test_a_large_file_is_not_copied_unless_a_sidecar_has_content(logged, monkeyp
     monkeypatch.setattr(snapshot, "_LARGEST_SPARED", PAGE)
     Path(f"{logged}-wal").write_bytes(b"")
     Path(f"{logged}-journal").write_bytes(bytes(512))
-    before = snapshot(logged.parent)
+    before = state_of(logged.parent)
     with reading(logged) as db:
         assert (contents(db), db.report.problems) == ([10], [])
         assert [file for file in db.work.rglob("*") if file.is_file()] == []
-    assert snapshot(logged.parent) == before
+    assert state_of(logged.parent) == before
 
 
 def test_every_table_may_be_in_the_log_of_an_empty_file(tmp_path):
@@ -120,10 +120,10 @@ def test_without_room_for_a_copy_the_loss_is_stated(logged, monkeypatch):
 
 
 def test_a_hot_journal_is_rolled_back_in_a_copy(hot):
-    before = snapshot(hot.parent)
+    before = state_of(hot.parent)
     with reading(hot) as db:
         assert (tuples(db.rows("a")), db.report.problems) == ([("committed" * 99,)] * 200, [])
-    assert snapshot(hot.parent) == before
+    assert state_of(hot.parent) == before
 
 
 def test_the_file_that_a_journal_names_is_not_deleted(hot, tmp_path):
