@@ -7,7 +7,7 @@ import stat
 import types
 
 import pytest
-from doubleagent.core import catalog, real_files, windows
+from doubleagent.core import catalog, outputs, real_files, windows
 from doubleagent.core.collect import host_disk
 from doubleagent.core.discovery import homes, project_scan, systems
 from doubleagent.core.fs import root as imagefs
