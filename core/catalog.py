@@ -13,7 +13,7 @@ NOT_AGENTS = ("shared", "project")
 
 HOME = "home artifacts"
 PROJECT = "project artifacts"
-EXCLUDED = "excluded unless --full"
+EXCLUSIONS = "excluded unless --full"
 CREDENTIALS = "credential files"
 VOLUMES = "docker volumes"
 TRANSCRIPTS = "taken first"
@@ -29,7 +29,7 @@ VARIABLES = "deep variables"
 SETTINGS = "deep settings"
 # The number of fields in a line of each section.
 _FIELDS = {
-    **dict.fromkeys((EXCLUDED, CREDENTIALS, TRANSCRIPTS, MARKS, SEARCH_SKIPS, EXCEPTIONS), 1),
+    **dict.fromkeys((EXCLUSIONS, CREDENTIALS, TRANSCRIPTS, MARKS, SEARCH_SKIPS, EXCEPTIONS), 1),
     **dict.fromkeys((HOME, PROJECT, VOLUMES, STARTUP_FILES), 2),
     VARIABLES: 4,
     **dict.fromkeys((SOURCES, DEEP_SOURCES, VOLUME_SOURCES, PLACES, SETTINGS), 6),
@@ -169,7 +169,7 @@ class Catalog:
 
     def excluded(self, relative: str, fold: bool = False) -> bool:
         """Whether an exclusion names this very path. What lies below an excluded directory is the walker's affair."""
-        return self.patterns(EXCLUDED, fold).matches(relative)
+        return self.patterns(EXCLUSIONS, fold).matches(relative)
 
     def secret(self, relative: str, fold: bool = False) -> bool:
         """Whether this very path is a credential file."""

@@ -57,13 +57,13 @@ def _regex(glob: str, fold: bool) -> str:
 
 def _class(body: str) -> str:
     negated = body.startswith("!")
-    items = re.findall(r"(.)(?:-(.))?", body[negated:], re.DOTALL)
+    items = re.findall(r"(.)(?:-(.))?", body[1:] if negated else body, re.DOTALL)
     members = "".join(
         re.escape(low) + (high and "-" + re.escape(high)) for low, high in items if not high or low <= high
     )
     if not members:
         return "." if negated else "(?!)"
-    return "[" + "^" * negated + members + "]"
+    return f"[^{members}]" if negated else f"[{members}]"
 
 
 class GlobSet:

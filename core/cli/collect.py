@@ -3,17 +3,19 @@
 import argparse
 
 from .. import catalog, terminal
+from ..collect.options import CollectOptions
 
 
 def run(args: argparse.Namespace) -> int:
     if args.list:
         terminal.write_bytes(catalog.load().text)
         return 0
+    options = CollectOptions(*(getattr(args, name) for name in CollectOptions._fields))
     # An inventory is often run under a console's time-out, so it does not pay for compiling the archiver.
     if args.inventory:
         from ..collect import inventory
 
-        return inventory.run(args)
+        return inventory.run(options)
     from ..collect import collection
 
-    return collection.run(args)
+    return collection.run(options)

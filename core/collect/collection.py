@@ -1,6 +1,5 @@
 """One collection from start to finish: the archive, the files beside it, and the summary."""
 
-import argparse
 import errno
 import json
 import os
@@ -12,28 +11,29 @@ from .. import terminal
 from ..archive.tar_writer import TarWriter
 from ..discovery import zones
 from ..errors import Fatal
-from ..fs.root import to_text
+from ..fs.file_system import FileSystem
+from ..fs.os_files import OsFileSystem, to_text
 from ..real_files import reason
 from ..terminal import plural
 from ..version import VERSION
-from . import output as names
+from .archiver import Archiver
 from .budget import Budget
 from .file_copy import copy_file
-from .items import Group, Survey
+from .items import Group, Traversal
 from .log import Log, utc
 from .manifest_rows import Manifest
-from .output import Output
-from .scope import Scope
-from .store import Policy, Store
+from .options import CollectOptions
+from .output import ARCHIVE, INSIDE, LOG, MANIFEST, SUMMARY, Output
+from .scope import HostScope
 
 _OPTIONS = ("full", "deep", "no_secrets", "no_projects", "no_docker", "max_file_size", "max_seconds", "keep")
 
 
-def run(args: argparse.Namespace) -> int:
-    budget, log = Budget(args.max_seconds), Log(args.quiet)
-    log.record(f"doubleagent {VERSION} {to_text(' '.join(args.argv))}")
-    scope = Scope(args, log)
-    directory = args.output or os.curdir
+def run(options: CollectOptions) -> int:
+    budget, log = Budget(options.max_seconds), Log(options.quiet)
+    log.record(f"doubleagent {VERSION} {to_text(' '.join(options.argv))}")
+    scope = HostScope(options, log)
+    directory = options.output or os.curdir
     try:
         output = Output(directory, scope.host)
     except FileExistsError:
@@ -41,54 +41,54 @@ def run(args: argparse.Namespace) -> int:
     scope.work_dir = output.staging
     try:
         with log.progress:
-            manifest = _write(args, scope, output, budget, log)
+            manifest = _write(options, scope, output, budget, log)
         digest = output.publish()
     except OSError as error:
         advice = "; give -o a folder on another disk" if error.errno in (errno.ENOSPC, errno.EFBIG) else ""
         raise Fatal(f"{directory}: {reason(error)}; no collection was written{advice}") from error
     else:
         _summarize(scope, manifest, output, digest)
-        if args.keep:
+        if options.keep:
             _keep(output)
     finally:
         output.clean()
     return 0
 
 
-def _write(args: argparse.Namespace, scope: Scope, output: Output, budget: Budget, log: Log) -> Manifest:
-    with output.create(names.ARCHIVE) as archive:
+def _write(options: CollectOptions, scope: HostScope, output: Output, budget: Budget, log: Log) -> Manifest:
+    with output.create(ARCHIVE) as archive:
         tar = TarWriter(archive)
-        with output.create(names.MANIFEST) as rows:
-            manifest = Manifest(rows)
-            store = Store(scope, tar, manifest, Policy(args.max_file_size, args.no_secrets), budget, log)
-            store.take_all(_not_ours(Survey(scope, budget, log, args.full, args.deep).groups(), output, log))
+        with output.create(MANIFEST) as rows:
+            manifest = Manifest(rows, scope.root.fs)
+            groups = Traversal(scope, budget, log, options.full, options.deep).groups()
+            Archiver(scope, tar, manifest, options, budget, log).take_all(_not_ours(groups, scope.root.fs, output, log))
         _warn_of_gaps(manifest.counts, budget, log)
         log.record("finished: " + ", ".join(f"{name} {count}" for name, count in manifest.counts.items() if count))
-        with output.create(names.SUMMARY) as file:
-            file.write(json.dumps(_describe(args, scope, output, manifest, log), indent=2).encode("ascii") + b"\n")
-        with output.create(names.LOG) as file:
+        with output.create(SUMMARY) as file:
+            file.write(json.dumps(_describe(options, scope, output, manifest, log), indent=2).encode("ascii") + b"\n")
+        with output.create(LOG) as file:
             file.write("".join(log.lines).encode("utf-8"))
-        for name, suffix in names.INSIDE.items():
-            copy = copy_file(tar, output.draft(suffix), name, lambda: False)
+        for name, suffix in INSIDE.items():
+            copy = copy_file(tar, OsFileSystem(), output.draft(suffix), name, lambda: False)
             if copy.error:
                 raise OSError(errno.EIO, f"{name} cannot be read back: {copy.error}")
         tar.finish()
     return manifest
 
 
-def _not_ours(groups: Iterable[Group], output: Output, log: Log) -> Iterator[Group]:
+def _not_ours(groups: Iterable[Group], fs: FileSystem, output: Output, log: Log) -> Iterator[Group]:
     """The output folder may lie inside an agent's."""
-    earlier = 0
+    left_out = 0
     for group in groups:
         local = group[0].found.local
         if output.is_own(local):
             continue
-        if output.is_earlier(local):
-            earlier += 1
+        if output.is_of_other_collection(fs, local):
+            left_out += 1
         else:
             yield group
-    if earlier:
-        log.note(f"left out {plural(earlier, 'file')} of earlier collections in {output.directory}")
+    if left_out:
+        log.note(f"left out {plural(left_out, 'file')} of earlier collections in {output.directory}")
 
 
 def _warn_of_gaps(counts: Dict[str, int], budget: Budget, log: Log) -> None:
@@ -101,21 +101,23 @@ def _warn_of_gaps(counts: Dict[str, int], budget: Budget, log: Log) -> None:
         )
 
 
-def _describe(args: argparse.Namespace, scope: Scope, output: Output, manifest: Manifest, log: Log) -> Dict[str, Any]:
+def _describe(
+    options: CollectOptions, scope: HostScope, output: Output, manifest: Manifest, log: Log
+) -> Dict[str, Any]:
     return {
         "tool": "doubleagent",
         "version": VERSION,
         "hostname": scope.host,
         "hostname_source": scope.host_source,
         "mode": scope.mode,
-        "root": to_text(os.path.abspath(args.root)) if args.root else "/",
+        "root": to_text(os.path.abspath(options.root)) if options.root else "/",
         "platform": sys.platform,
         "started": utc(output.started),
         "finished": utc(time.time()),
         "options": {
-            **{name: getattr(args, name) for name in _OPTIONS},
+            **{name: getattr(options, name) for name in _OPTIONS},
             "users": scope.users,
-            "projects": [to_text(path) for path in args.project],
+            "projects": [to_text(path) for path in options.project],
         },
         "users": list(dict.fromkeys(home.user for home in scope.homes)),
         "homes": [home.path for home in scope.homes],
@@ -129,11 +131,11 @@ def _describe(args: argparse.Namespace, scope: Scope, output: Output, manifest: 
         },
         "timezone": zones.describe(scope.root),
         "notes": log.notes,
-        "archive": output.stem + names.ARCHIVE,
+        "archive": output.stem + ARCHIVE,
     }
 
 
-def _summarize(scope: Scope, manifest: Manifest, output: Output, digest: str) -> None:
+def _summarize(scope: HostScope, manifest: Manifest, output: Output, digest: str) -> None:
     """Short, because a console may show only stdout, and only its end."""
     counts = manifest.counts
     where = f"{plural(len(scope.homes), 'home')}, {plural(len(scope.projects), 'project')}"
@@ -144,7 +146,7 @@ def _summarize(scope: Scope, manifest: Manifest, output: Output, digest: str) ->
     left = [f"{name} {count:,}" for name, count in counts.items() if count and not name.startswith("collected")]
     if left:
         terminal.say("not copied: " + ", ".join(left))
-    terminal.say(f"archive: {to_text(os.path.abspath(output.path(names.ARCHIVE)))}")
+    terminal.say(f"archive: {to_text(os.path.abspath(output.path(ARCHIVE)))}")
     terminal.say(f"sha256: {digest}")
 
 

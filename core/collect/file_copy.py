@@ -5,7 +5,8 @@ import os
 from typing import BinaryIO, Callable, NamedTuple, Optional, Tuple
 
 from ..archive.tar_writer import TarWriter, header, padding
-from ..real_files import open_evidence, reason
+from ..fs.file_system import FileSystem
+from ..real_files import reason
 
 _WHOLE = 4 << 20  # a file up to this size is read before its header is written, so the two always agree
 _CHUNK = 1 << 20
@@ -25,19 +26,24 @@ class OutOfTime(Exception):
 
 
 def copy_file(
-    tar: TarWriter, local: str, name: str, is_late: Callable[[], bool], listed: Optional[os.stat_result] = None
+    tar: TarWriter,
+    fs: FileSystem,
+    local: str,
+    name: str,
+    is_late: Callable[[], bool],
+    listed: Optional[os.stat_result] = None,
 ) -> Copy:
     """Archive a file as far as it reached when it was opened. Only a failure to write the archive raises OSError.
 
     `listed` is how the walk saw it, at a path free of links.
     """
     try:
-        file = open_evidence(local, buffering=0)
+        file = fs.open(local, buffering=0)
     except OSError as error:
         return Copy(error=reason(error))
     with file:
-        status = os.fstat(file.fileno())
-        if listed and not os.path.samestat(listed, status) and os.path.realpath(local) != local:
+        status = fs.status_once_open(local, file)
+        if listed and not os.path.samestat(listed, status) and fs.passes_link(local):
             return Copy(error="a folder above it became a link after it was listed")
         size, why = status.st_size, ""
         for _ in range(_ATTEMPTS):

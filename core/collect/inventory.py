@@ -1,6 +1,5 @@
 """`collect --inventory`: who has used which agent on this host, as JSON Lines, with nothing written or copied."""
 
-import argparse
 import collections
 import json
 import operator
@@ -16,10 +15,11 @@ from ..fs.root import join
 from ..version import VERSION
 from .budget import Budget
 from .log import Log, utc
-from .scope import Scope
+from .options import CollectOptions
+from .scope import HostScope
 
 
-class _Tally:
+class _Usage:
     """What one user has of one agent."""
 
     def __init__(self) -> None:
@@ -35,41 +35,41 @@ class _Tally:
             self.times = [min(times), max(times)]
 
 
-Tallies = Dict[str, _Tally]  # by agent
+Usages = Dict[str, _Usage]  # by agent
 
 
-def run(args: argparse.Namespace) -> int:
-    started, log = time.time(), Log(args.quiet)
-    if args.output is not None:
-        log.note(f"--inventory writes nothing; -o {args.output} ignored")
-    for option, given in (("--deep", args.deep), ("--max-seconds", args.max_seconds)):
+def run(options: CollectOptions) -> int:
+    started, log = time.time(), Log(options.quiet)
+    if options.output is not None:
+        log.note(f"--inventory writes nothing; -o {options.output} ignored")
+    for option, given in (("--deep", options.deep), ("--max-seconds", options.max_seconds)):
         if given:
             log.note(f"--inventory always covers the same places; {option} ignored")
-    scope = Scope(args, log)
-    users = _count(scope, args.full, log)
-    if not args.no_projects:
+    scope = HostScope(options, log)
+    users = _count(scope, options.full, log)
+    if not options.no_projects:
         scope.find_projects(Budget(0), read_secrets=False, deep=False)
     lines = [_host_line(scope, started)]
-    for user, tallies in users.items():
+    for user, usages in users.items():
         projects = sum(project.user == user for project in scope.projects)
-        lines += _agent_lines(scope.host, user, tallies, projects)
+        lines += _agent_lines(scope.host, user, usages, projects)
     terminal.write_bytes("".join(json.dumps(line, separators=(",", ":")) + "\n" for line in lines).encode("ascii"))
     return 0
 
 
-def _count(scope: Scope, full: bool, log: Log) -> Dict[str, Tallies]:
-    users: Dict[str, Tallies] = {}
+def _count(scope: HostScope, full: bool, log: Log) -> Dict[str, Usages]:
+    users: Dict[str, Usages] = {}
 
     def add(user: str, path: str, local: str, whole: Optional[Entry], table: Table) -> None:
-        tallies = users.setdefault(user, collections.defaultdict(_Tally))
+        usages = users.setdefault(user, collections.defaultdict(_Usage))
         if whole:
-            tallies[whole.agent].matched.add(whole)
+            usages[whole.agent].matched.add(whole)
 
         def count(entry: Entry, files: List[os.stat_result]) -> None:
-            tallies[entry.agent].count(files)
+            usages[entry.agent].count(files)
 
         for found in walk.walk_place(scope.root, local, whole, scope.catalog, full=full, table=table, count=count):
-            _note(found, path, tallies, log)
+            _note(found, path, usages, log)
             if found.kind == walk.UNREADABLE:
                 scope.warn_if_blocked(join(path, found.relative), found.detail)
 
@@ -78,22 +78,22 @@ def _count(scope: Scope, full: bool, log: Log) -> Dict[str, Tallies]:
         add(home.user, home.path, home.local, None, scope.catalog.home)
     for volume in (volume for volume in scope.docker.volumes if volume.entry):
         log.say(f"volume: {volume.path}")
-        add(volumes.USER, volume.path, volume.local, volume.entry, Table(()))
+        add(volumes.VOLUME_USER, volume.path, volume.local, volume.entry, Table(()))
     return users
 
 
-def _note(found: walk.Found, base: str, tallies: Tallies, log: Log) -> None:
+def _note(found: walk.Found, base: str, usages: Usages, log: Log) -> None:
     if found.kind == walk.FILE and found.entry and found.stat:
-        tallies[found.entry.agent].count([found.stat])
+        usages[found.entry.agent].count([found.stat])
     elif found.kind == walk.MATCH and found.entry:
-        tallies[found.entry.agent].matched.add(found.entry)
+        usages[found.entry.agent].matched.add(found.entry)
     elif found.kind == walk.UNREADABLE:
         log.note(f"not counted: {join(base, found.relative)}: {found.detail}")
     elif found.kind == walk.NOTE:
         log.note(found.detail)
 
 
-def _host_line(scope: Scope, started: float) -> Dict[str, Any]:
+def _host_line(scope: HostScope, started: float) -> Dict[str, Any]:
     return {
         "type": "host",
         "host": scope.host,
@@ -106,21 +106,21 @@ def _host_line(scope: Scope, started: float) -> Dict[str, Any]:
     }
 
 
-def _agent_lines(host: str, user: str, tallies: Tallies, projects: int) -> List[Dict[str, Any]]:
-    matched = sorted((entry for tally in tallies.values() for entry in tally.matched), key=lambda entry: entry.order)
+def _agent_lines(host: str, user: str, usages: Usages, projects: int) -> List[Dict[str, Any]]:
+    matched = sorted((entry for usage in usages.values() for entry in usage.matched), key=lambda entry: entry.order)
     return [
         {
             "type": "agent",
             "host": host,
             "user": user,
             "agent": agent,
-            "files": tallies[agent].files,
-            "bytes": tallies[agent].bytes,
-            "first": utc(min(tallies[agent].times)),
-            "last": utc(max(tallies[agent].times)),
+            "files": usages[agent].files,
+            "bytes": usages[agent].bytes,
+            "first": utc(min(usages[agent].times)),
+            "last": utc(max(usages[agent].times)),
             "projects": projects,
             "evidence": ",".join(entry.glob for entry in matched if entry.agent == agent),
         }
         for agent in dict.fromkeys(entry.agent for entry in matched)
-        if tallies[agent].files and agent not in NOT_AGENTS
+        if usages[agent].files and agent not in NOT_AGENTS
     ]

@@ -5,8 +5,8 @@ import json
 import re
 from typing import Any, Callable, Dict, Iterator, List, NamedTuple, Optional, Tuple
 
-from ..formats import text as _text
 from ..formats import times
+from ..formats.text import decode, sniff
 
 
 def _words(value: Any) -> str:
@@ -70,10 +70,10 @@ class Line(NamedTuple):
     is_host_line: bool = False  # likewise
 
 
-def decode(data: bytes) -> Tuple[str, str]:
+def text_of(data: bytes) -> Tuple[str, str]:
     """The text of a saved file, and a remark if its encoding had to be guessed."""
-    if _text.sniff(data[:16])[0] != "utf-8" and b'"type"' not in data:
-        return _text.decode(data), ""
+    if sniff(data[:16])[0] != "utf-8" and b'"type"' not in data:
+        return decode(data), ""
     # Appending with `>>` from two different shells leaves both encodings in one file.
     data = _UTF16_LINE.sub(lambda line: line.group().decode("utf-16-le", "replace").encode("utf-8"), data)
     lines, remark = [], ""

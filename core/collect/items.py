@@ -1,16 +1,15 @@
 """Everything that a collection meets, each path once: homes, then volumes, projects and deep places."""
 
-import os
 from typing import Dict, Iterable, Iterator, List, NamedTuple, Optional, Set, Tuple
 
 from ..catalog import NOT_AGENTS
 from ..discovery import volumes, walk
+from ..discovery.bases import Base, Site
 from ..discovery.walk import Found
 from ..fs.root import join
-from ..inputs.evidence import Base
 from .budget import Budget
 from .log import Log
-from .scope import Project, Scope
+from .scope import HostScope
 
 UNMATCHED = "unmatched"  # a volume that no catalog line names
 UNREACHED = "unreached"  # a base that time did not allow listing to its end
@@ -27,8 +26,8 @@ class Item(NamedTuple):
 Group = List[Item]  # one path, or a database and then its sidecars
 
 
-class Survey:
-    def __init__(self, scope: Scope, budget: Budget, log: Log, full: bool, deep: bool) -> None:
+class Traversal:
+    def __init__(self, scope: HostScope, budget: Budget, log: Log, full: bool, deep: bool) -> None:
         self._scope, self._budget, self._log, self._full, self._deep = scope, budget, log, full, deep
         self._root, self._catalog = scope.root, scope.catalog
         self._seen: Set[str] = set()
@@ -62,7 +61,10 @@ class Survey:
 
     def _unreadable(self) -> Iterator[Group]:
         """The folders that might have held homes or volumes."""
-        for user, places in (("", self._scope.unreadable_sources), (volumes.USER, self._scope.docker.unreadable)):
+        for user, places in (
+            ("", self._scope.unreadable_sources),
+            (volumes.VOLUME_USER, self._scope.docker.unreadable),
+        ):
             for path, why in places:
                 if path.startswith("/") or path[1:3] == ":/":  # not a command or a registry key
                     base = Base("system", path, user, False)
@@ -97,7 +99,7 @@ class Survey:
 
     def _volumes(self) -> Iterator[Group]:
         for volume in self._scope.docker.volumes:
-            base = Base("volume", volume.path, volumes.USER, False)
+            base = Base("volume", volume.path, volumes.VOLUME_USER, False)
             if volume.entry is None:
                 yield self._whole(base, volume.local, UNMATCHED)
                 continue
@@ -137,7 +139,7 @@ class Survey:
                 self._log.record(f"deep place: {place.path} is left out by -u")
                 continue
             if place.kind == "project" and not is_known:
-                scope.projects.append(Project(place.user, place.base, self._root.local(place.base)))
+                scope.projects.append(Site(place.user, place.base, self._root.local(place.base)))
             self._log.record(f"deep place: {place.path}, read as {place.relative or 'a project'}")
             base = Base(place.kind, place.base, place.user, False)
             walked = deep.walk(self._root, place, self._catalog, full=self._full)
@@ -183,8 +185,5 @@ class Survey:
 
     def _whole(self, base: Base, local: Optional[str], kind: str, why: str = "") -> Group:
         """One row that stands for all of a base."""
-        try:
-            status = os.lstat(local) if local else None
-        except OSError:
-            status = None
+        status = self._root.status(local) if local else None
         return [Item(base, "", base.path, Found(kind, None, "", local or self._root.local(base.path), status, why))]

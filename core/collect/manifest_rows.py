@@ -5,8 +5,8 @@ import os
 import stat
 from typing import BinaryIO, Dict, Optional
 
-from ..fs import birthtime
-from ..fs.root import is_link
+from ..fs.file_system import FileSystem
+from ..real_files import is_link
 from .items import Item
 
 STATUSES = (
@@ -21,8 +21,6 @@ _TYPES = {
     stat.S_IFCHR: "device",
     stat.S_IFBLK: "device",
 }
-# Windows makes up a mode, and gives 0 for every owner. An empty `mode` says that `uid` and `gid` are unknown too.
-_HAS_OWNERS = os.name != "nt"
 _UNKNOWN = os.stat_result((0,) * 10)
 # ASCII, so that a name which is not UTF-8 survives as escapes and no tool finds a line break inside a row.
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
@@ -31,8 +29,8 @@ _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 class Manifest:
     """Rows go straight to their file, so memory does not grow with them."""
 
-    def __init__(self, file: BinaryIO) -> None:
-        self._file = file
+    def __init__(self, file: BinaryIO, fs: FileSystem) -> None:
+        self._file, self._fs = file, fs
         self.counts = dict.fromkeys((*STATUSES, "collected_bytes"), 0)
         self.agents: Dict[str, int] = {}  # files collected
 
@@ -60,11 +58,12 @@ class Manifest:
             "size": size,
             "mtime": known[stat.ST_MTIME],
             "atime": known[stat.ST_ATIME],
-            "ctime": 0 if os.name == "nt" else known[stat.ST_CTIME],  # there it would be the creation time
-            "btime": birthtime.of(found.local, known) if found.stat else 0,
+            "ctime": known[stat.ST_CTIME] if self._fs.has_owners else 0,
+            "btime": self._fs.birth_time(found.local, known) if found.stat else 0,
             "uid": known.st_uid,
             "gid": known.st_gid,
-            "mode": f"{stat.S_IMODE(known.st_mode):o}" if found.stat and _HAS_OWNERS else "",
+            # An empty mode says that `uid` and `gid` are unknown too.
+            "mode": f"{stat.S_IMODE(known.st_mode):o}" if found.stat and self._fs.has_owners else "",
             "sha256": sha256,
             "secret": secret,
             "status": status,

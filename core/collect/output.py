@@ -8,9 +8,9 @@ import shutil
 import time
 from typing import BinaryIO, Iterator, List
 
-from ..discovery.systems import identity
 from ..formats.text import chunks_of
-from ..fs.root import to_local
+from ..fs.file_system import FileSystem
+from ..fs.os_files import OsFileSystem, to_local, without_links
 from ..outputs import create_private, remove_tree
 from ..windows import extended
 
@@ -26,7 +26,7 @@ class Output:
     def __init__(self, directory: str, host: str) -> None:
         os.makedirs(extended(directory), mode=0o700, exist_ok=True)
         self.directory = directory
-        self._identity = identity(os.path.join(extended(directory), ""), past_link=True)
+        self._identity = OsFileSystem().identity(os.path.join(extended(without_links(directory)), ""))
         label = re.sub(r"[^A-Za-z0-9._-]", "_", host)[:64].lstrip(".-") or "host"
         while not self._claim(label):  # another run took this second's name
             time.sleep(0.1)
@@ -69,12 +69,12 @@ class Output:
         """Whether a file is this run's, under whatever mount it is met."""
         return self._hidden_name in local
 
-    def is_earlier(self, local: str) -> bool:
+    def is_of_other_collection(self, fs: FileSystem, local: str) -> bool:
         """Whether a file belongs to another collection in the output folder."""
         if "_agent-artifacts" not in local:
             return False
         folders = (local[: match.start() + 1] for match in _ANY_COLLECTION.finditer(local))
-        return any(identity(folder, past_link=True) == self._identity for folder in folders)
+        return any(fs.identity(folder) == self._identity for folder in folders)
 
     def publish(self) -> str:
         """Write the sidecar, give every file its name, and return the archive's SHA-256."""

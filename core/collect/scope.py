@@ -1,51 +1,48 @@
 """What a collection or an inventory covers: the host, its homes, their projects and the container volumes."""
 
-import argparse
+import functools
 import os
 import sys
-from typing import Dict, Iterator, List, NamedTuple, Optional, Set, Tuple
+from typing import Dict, Iterator, List, Optional, Set, Tuple
 
 from .. import catalog
 from ..discovery import homes, systems, volumes
+from ..discovery.bases import Site
+from ..discovery.hostname import host_name
 from ..errors import Fatal
-from ..fs.root import Root, is_within
+from ..fs.os_files import without_links
+from ..fs.root import Root
 from ..real_files import IN_THE_CLOUD, reason
 from .budget import Budget
-from .host_disk import Disk
 from .log import Log
+from .options import CollectOptions
 
 _MOST_NOTES = 20
-# Reasons that being root or Administrator does not cure, so that nobody expects them.
+# These happen to root and Administrator too, who would not expect to have missed anything.
 _ADVICE = {
     "operation not permitted": "on macOS, give Full Disk Access to the program that starts the collector",
     IN_THE_CLOUD: "nothing was downloaded",
 }
 
 
-class Project(NamedTuple):
-    user: str
-    path: str  # on the examined host
-    local: str
-
-
-class Scope:
+class HostScope:
     """Everything but the projects is found on creation. Bad options raise Fatal before anything is written."""
 
-    def __init__(self, args: argparse.Namespace, log: Log) -> None:
-        self._args, self._log = args, log
+    def __init__(self, options: CollectOptions, log: Log) -> None:
+        self._options, self._log = options, log
         self.catalog = catalog.load()
-        self.root = _open_root(args.root)
+        self.root = _open_root(options.root)
         self.mode = "live" if self.root.live else "image"
-        self._given = [self._given_project(path) for path in args.project]
+        self._given = [self._given_project(path) for path in options.project]
         self.host, self.host_source = self._host_name()
-        self.users = [name.strip() for names in args.users for name in names.split(",") if name.strip()]
-        if args.users and not self.users:
+        self.users = [name.strip() for names in options.users for name in names.split(",") if name.strip()]
+        if options.users and not self.users:
             raise Fatal("-u: no user is named")
-        self.all_homes, self.unreadable_sources = homes.find(self.root, deep=args.deep and not args.inventory)
+        self.all_homes, self.unreadable_sources = homes.find(self.root, deep=options.deep and not options.inventory)
         self.homes = homes.select(self.all_homes, self.users)
         paths = [home.path for home in self.homes]
-        self.docker = volumes.Volumes([], [], []) if args.no_docker else volumes.find(self.root, paths, self.catalog)
-        self.projects: List[Project] = []
+        self.docker = volumes.Volumes([], [], []) if options.no_docker else volumes.find(self.root, paths, self.catalog)
+        self.projects: List[Site] = []
         self.work_dir: Optional[str] = None  # for the private copies through which databases are read
         self._problems = 0
         self._warned: Set[Tuple[str, str]] = set()
@@ -60,12 +57,12 @@ class Scope:
 
         `deep` adds those that only a search of the disk finds.
         """
-        found: Dict[object, Project] = {}
-        named = [] if self._args.no_projects else list(self._named_projects(budget, read_secrets, deep))
+        found: Dict[object, Site] = {}
+        named = [] if self._options.no_projects else list(self._named_projects(budget, read_secrets, deep))
         given = [(self.enclosing_user(local), local) for local in self._given]
-        marked = list(self._marked_projects(budget)) if deep and not self._args.no_projects else []
+        marked = list(self._marked_projects(budget)) if deep and not self._options.no_projects else []
         for user, local in named + given + marked:
-            found.setdefault(systems.identity(local), Project(user, self.root.host_path(local), local))
+            found.setdefault(self.root.fs.identity(local), Site(user, self.root.host_path(local), local))
         self.projects = list(found.values())
         if budget.is_late():
             self._log.warn("--max-seconds ended the search for projects; some may be missing")
@@ -73,7 +70,7 @@ class Scope:
     def _named_projects(self, budget: Budget, read_secrets: bool, deep: bool) -> Iterator[Tuple[str, str]]:
         from ..discovery import projects
 
-        not_projects = {systems.identity(home.local) for home in self.all_homes}
+        not_projects = {self.root.fs.identity(home.local) for home in self.all_homes}
         for home in (home for home in self.homes if not home.error):
             for path in projects.discover(
                 home.local,
@@ -89,7 +86,7 @@ class Scope:
                 local = systems.directory(self.root, path)
                 if not local:
                     self._tell_if_out_of_reach(path)
-                elif systems.identity(local) not in not_projects:
+                elif self.root.fs.identity(local) not in not_projects:
                     yield home.user, local
 
     def _tell_if_out_of_reach(self, project: str) -> None:
@@ -103,13 +100,13 @@ class Scope:
     def _marked_projects(self, budget: Budget) -> Iterator[Tuple[str, str]]:
         from ..discovery import project_scan
 
-        not_projects = {systems.identity(home.local) for home in self.all_homes}
+        not_projects = {self.root.fs.identity(home.local) for home in self.all_homes}
         self._log.say("searching the disk for projects")
         for local in project_scan.marked(
             self.root, self.catalog, problem=self.discovery_problem, is_late=budget.is_late
         ):
             user = self.enclosing_user(local) or self.root.owner(local)
-            if self.covers(user) and systems.identity(local) not in not_projects:
+            if self.covers(user) and self.root.fs.identity(local) not in not_projects:
                 yield user, local
 
     def discovery_problem(self, path: str, why: str) -> None:
@@ -135,7 +132,7 @@ class Scope:
             self._log.warn(f"{whose} was not read in full: {path}: {why}; {_ADVICE[why]}")
 
     def enclosing_user(self, local: str) -> str:
-        around = [home for home in self.all_homes if is_within(local, home.local)]
+        around = [home for home in self.all_homes if self.root.fs.is_within(local, home.local)]
         return max(around, key=lambda home: len(home.local)).user if around else ""
 
     def _given_project(self, path: str) -> str:
@@ -149,7 +146,7 @@ class Scope:
         except OSError as error:
             error.filename = path
             raise Fatal.from_os(error) from error
-        if not os.path.isdir(local):
+        if not self.root.directory(self.root.host_path(local)):
             raise Fatal(f"{path}: not a directory")
         return local
 
@@ -157,16 +154,14 @@ class Scope:
         """Links before the mount point are the analyst's and are followed. Those after it are the evidence's."""
         names = os.path.abspath(path).split(os.sep)
         for count in range(1, len(names) + 1):
-            if Root(os.path.realpath(os.sep.join(names[:count]) + os.sep)).top == self.root.top:
-                return os.path.join(self.root.top, *names[count:])
-        raise Fatal(f"{path}: not inside {self._args.root}; with -r, give -p a path that includes the mount point")
+            if Root(without_links(os.sep.join(names[:count]) + os.sep)).top == self.root.top:
+                return functools.reduce(self.root.child, names[count:], self.root.top)
+        raise Fatal(f"{path}: not inside {self._options.root}; with -r, give -p a path that includes the mount point")
 
     def _host_name(self) -> Tuple[str, str]:
         if self.root.live:
             return _machine_name(), "host"
-        from ..inputs import hostinfo
-
-        own = hostinfo.host_name(self.root)
+        own = host_name(self.root)
         if not own:
             self._log.note(f"the image has no host name of its own; {_machine_name()} is the machine that read it")
         return (own, "image") if own else (_machine_name(), "collector")
@@ -179,7 +174,7 @@ class Scope:
             if not homes.select(self.homes, [user]):
                 self._log.warn(f"-u {user}: no home was found for this user")
         if not self.all_homes and not self.root.live:
-            self._log.warn(f"no home was found under {self._args.root}; -r takes the top of a file system")
+            self._log.warn(f"no home was found under {self._options.root}; -r takes the top of a file system")
         for home in self.homes:
             if home.error:
                 self._log.warn(f"home of {home.user} is not readable: {home.path}")
@@ -192,10 +187,10 @@ class Scope:
 
 def _open_root(given: Optional[str]) -> Root:
     if given is None:
-        return Disk(systems.live_top(), live=True)
+        return Root(systems.live_top(), live=True)
     if not given:  # an unset shell variable must not turn an image's collection into this machine's
         raise Fatal("-r: no directory is named")
-    root = Disk(os.path.realpath(given))
+    root = Root(without_links(given))
     try:
         root.listdir(root.top)
     except NotADirectoryError:

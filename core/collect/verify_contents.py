@@ -8,10 +8,11 @@ from typing import Dict, Iterable, List, NamedTuple, Optional
 from ..archive import archive_reader
 from ..errors import Fatal
 from ..formats.text import chunks_of
-from ..fs.root import Root, is_link, to_text
+from ..fs.os_files import OsFileSystem, to_text
+from ..fs.root import Root
 from ..limits import Limits
 from ..outputs import create_private
-from ..real_files import open_evidence, reason
+from ..real_files import is_link, reason
 
 MANIFEST, SUMMARY = "manifest.jsonl", "collection.json"
 _APPLE_DOUBLE = b"\x00\x05\x16\x07"
@@ -81,7 +82,7 @@ def of_directory(path: str) -> Contents:
     while pending:
         local, name = pending.pop()
         try:
-            status = os.lstat(local)
+            status = root.lstat(local)
             if is_link(status):
                 contents.add(name, Stored("symlink", root.link_text(local) or ""))
             elif stat.S_ISDIR(status.st_mode):
@@ -101,7 +102,7 @@ def of_directory(path: str) -> Contents:
 def _holds_collection(root: Root) -> bool:
     """Asked first, so that a mistaken path does not have a whole disk hashed."""
     folders = [root.top, *(root.child(root.top, name) for name in root.listdir(root.top))]
-    found = [folder for folder in folders if any(os.path.lexists(os.path.join(folder, n)) for n in (MANIFEST, "fs"))]
+    found = [folder for folder in folders if any(root.status(root.child(folder, n)) for n in (MANIFEST, "fs"))]
     if len(found) > 1 and found[0] != root.top:
         raise Fatal(f"{root.top}: holds {len(found)} collections; name one")
     return bool(found)
@@ -114,7 +115,7 @@ def _is_record(name: str) -> bool:
 
 
 def _hashed_file(name: str, local: str) -> Stored:
-    with open_evidence(local) as file:
+    with OsFileSystem().open(local) as file:
         return _hashed(name, chunks_of(file))
 
 

@@ -6,7 +6,7 @@ import re
 import sys
 from typing import Any, List, Optional, Sequence, Tuple
 
-from ..fs.root import Account, Root, parse_passwd
+from ..fs.root import Root, UserAccount, parse_passwd
 from ..real_files import reason
 
 Problems = List[Tuple[str, str]]
@@ -16,7 +16,7 @@ _SYSTEM_FOLDERS = ("/usr/bin", "/bin", "/usr/sbin", "/sbin", "/run/current-syste
 _COMMAND_SECONDS = 10  # a directory server that is down must not use up a console's time
 
 
-def of_image(root: Root, problems: Problems) -> List[Account]:
+def of_image(root: Root, problems: Problems) -> List[UserAccount]:
     try:
         return parse_passwd(root.read_text("/etc/passwd"))
     except (FileNotFoundError, NotADirectoryError):
@@ -26,7 +26,7 @@ def of_image(root: Root, problems: Problems) -> List[Account]:
         return []
 
 
-def live(root: Root, problems: Problems) -> List[Account]:
+def live(root: Root, problems: Problems) -> List[UserAccount]:
     platform: str = sys.platform
     if platform == "win32":
         return _windows_profiles(problems)
@@ -36,12 +36,12 @@ def live(root: Root, problems: Problems) -> List[Account]:
     return found
 
 
-def parse_dscl(text: str) -> List[Account]:
+def parse_dscl(text: str) -> List[UserAccount]:
     """Lines of a name, blanks and one or more homes. A home may hold blanks, so ` /` starts the next."""
-    found: List[Account] = []
+    found: List[UserAccount] = []
     for line in text.splitlines():
         name, *homes = re.split(r"\s+(?=/)", line.strip())
-        found += [Account(name, -1, home) for home in homes]
+        found += [UserAccount(name, -1, home) for home in homes]
     return found
 
 
@@ -68,7 +68,7 @@ def output(command: Sequence[str], problems: Problems) -> Optional[str]:
     return None
 
 
-def _windows_profiles(problems: Problems) -> List[Account]:
+def _windows_profiles(problems: Problems) -> List[UserAccount]:
     registry: Any = __import__("winreg")
     try:
         with registry.OpenKey(registry.HKEY_LOCAL_MACHINE, PROFILE_LIST) as profiles:
@@ -78,7 +78,7 @@ def _windows_profiles(problems: Problems) -> List[Account]:
         problems.append(("HKLM\\" + PROFILE_LIST, reason(error)))
         return []
     # The folder's name is the user's: the registry holds only a security id, which an offline host cannot look up.
-    return [Account(ntpath.basename(path), -1, path) for path in paths if path]
+    return [UserAccount(ntpath.basename(path), -1, path) for path in paths if path]
 
 
 def _profile_path(registry: Any, profiles: Any, security_id: str, problems: Problems) -> str:

@@ -3,19 +3,17 @@
 import os
 from typing import Any, Callable, Iterable, Iterator, List, NamedTuple, Optional, Sequence, Set, Tuple
 
-from .. import catalog as sections
-from ..catalog import Catalog, Entry, Table
+from ..catalog import DEEP_SOURCES, EXCEPTIONS, MARKS, PLACES, SETTINGS, SOURCES, STARTUP_FILES, Catalog, Entry, Table
 from ..fs.root import Root, join
 from ..limits import MIB, Limits
-from ..real_files import open_evidence
 from . import moved_homes, systems, worktrees
-from . import projects as discovery
-from . import walk as walker
+from .bases import Site
 from .owners import Owners
-from .reference_files import Site as Site
-from .references import Reading
-from .search import Hit, Problem, ignore, is_directory, search, search_glob, status_of
-from .volumes import USER as VOLUME_USER
+from .projects import in_volume
+from .references import SearchOptions
+from .search import Hit, OnProblem, ignore, search, search_glob
+from .volumes import VOLUME_USER
+from .walk import EXCLUDED, SIDECARS, Found, walk_place
 
 _TEMP_ROOTS = (
     *(top + path for top in ("", "private/") for path in ("tmp", "var/tmp", "var/folders/*/*/T")),
@@ -45,7 +43,7 @@ def places(
     *,
     volumes: Iterable[Any] = (),
     read_secrets: bool = True,
-    problem: Problem = ignore,
+    problem: OnProblem = ignore,
     work_dir: Optional[str] = None,
     limits: Optional[Limits] = None,
     is_late: Callable[[], bool] = bool,
@@ -63,7 +61,7 @@ def places(
             problem(path, why)
 
     finder = _Finder(
-        root, catalog, _sites(homes), Reading(read_secrets, say_once, work_dir, limits or Limits(), is_late)
+        root, catalog, _sites(homes), SearchOptions(read_secrets, say_once, work_dir, limits or Limits(), is_late)
     )
     taken: Set[Tuple[str, str]] = set()
     for place in finder.all(_sites(projects), [volume for volume in volumes if volume.entry]):
@@ -74,11 +72,11 @@ def places(
             yield place
 
 
-def walk(root: Root, place: Place, catalog: Catalog, *, full: bool) -> Iterator[walker.Found]:
+def walk(root: Root, place: Place, catalog: Catalog, *, full: bool) -> Iterator[Found]:
     """What a place holds. Each `Found.relative` is the path that the file stands for."""
     table = {"project": catalog.project, "volume": Table(())}.get(place.kind, catalog.home)
     entry = Entry(place.agent, place.relative, -1) if place.agent else None
-    return walker.walk_place(root, place.local, entry, catalog, full=full, relative=place.relative, table=table)
+    return walk_place(root, place.local, entry, catalog, full=full, relative=place.relative, table=table)
 
 
 def host_path(place: Place, relative: str) -> str:
@@ -92,14 +90,14 @@ def wanted(catalog: Catalog) -> List[str]:
 
     What lies at or below a match is wanted. A moved home is not among them: only the files that name it tell.
     """
-    read = (sections.SOURCES, sections.DEEP_SOURCES, sections.SETTINGS, sections.STARTUP_FILES)
+    read = (SOURCES, DEEP_SOURCES, SETTINGS, STARTUP_FILES)
     globs = [entry.glob for section in read for entry in catalog.entries(section)]
-    for _, glob, under, _, needs, _ in catalog.rows(sections.PLACES):
+    for _, glob, under, _, needs, _ in catalog.rows(PLACES):
         named = [glob, *(need for need in needs.split(",") if need and not need.startswith(("./", "../", "=")))]
         tops = [top + "/" for top in (*_TEMP_ROOTS, _HOME_TEMP)] if under == "temp" else [""]
         globs += [top + path for top in tops for path in named if under != "volume"]
     databases = [glob for glob in globs if glob.endswith((".db", ".sqlite", ".sqlite3", ".vscdb"))]
-    return list(dict.fromkeys(globs + [glob + suffix for glob in databases for suffix in walker.SIDECARS]))
+    return list(dict.fromkeys(globs + [glob + suffix for glob in databases for suffix in SIDECARS]))
 
 
 def _sites(given: Iterable[Any]) -> List[Site]:
@@ -107,8 +105,8 @@ def _sites(given: Iterable[Any]) -> List[Site]:
 
 
 class _Finder:
-    def __init__(self, root: Root, catalog: Catalog, homes: List[Site], reading: Reading) -> None:
-        self._root, self._catalog, self._homes, self._reading = root, catalog, homes, reading
+    def __init__(self, root: Root, catalog: Catalog, homes: List[Site], options: SearchOptions) -> None:
+        self._root, self._catalog, self._homes, self._options = root, catalog, homes, options
         self._owners = Owners(root, homes)
         self._is_windows = systems.is_windows(root)  # whose own folders may be `WINDOWS` and `TEMP`
 
@@ -133,14 +131,14 @@ class _Finder:
         yield from self._in_projects(projects, volumes)
 
     def _named_by(self, home: Site) -> List[moved_homes.Named]:
-        return moved_homes.named(self._root, home, self._catalog, self._reading)
+        return moved_homes.named(self._root, home, self._catalog, self._options)
 
     def _is_in_usual_place(self, place: moved_homes.Named, projects: Set[str]) -> bool:
         """Whether the plain walk of a home or project takes it as what it is. Naming it does not change its owner."""
         top = place.local
         for _ in place.relative.split("/"):
-            top = os.path.dirname(top)
-        is_marked = [place.relative.partition("/")[0]] in self._catalog.rows(sections.MARKS)
+            top = self._root.fs.parent(top)
+        is_marked = [place.relative.partition("/")[0]] in self._catalog.rows(MARKS)
         in_project = (is_marked or top in projects) and self._catalog.project.attribute(place.relative)
         in_home = any(home.local == top for home in self._homes) and not place.relative.startswith(
             moved_homes.TEMP + "/"
@@ -152,7 +150,7 @@ class _Finder:
         """A place that is a base of its own, so that two which stand for one path stay apart."""
         path = self._root.host_path(local)
         if not base:
-            is_whole = is_directory(self._root, local) and not relative.startswith(moved_homes.TEMP + "/")
+            is_whole = self._root.is_directory(local) and not relative.startswith(moved_homes.TEMP + "/")
             base = path if is_whole else self._parent(path, relative)
         return Place(agent, self._owners.of(local), path, local, relative, base, "system")
 
@@ -165,9 +163,9 @@ class _Finder:
 
     def _listed(self, site: Site, under: str) -> Iterator[Place]:
         """The lines of the table of places that lie under one home, project, volume, temp directory or the root."""
-        rows, table = self._catalog.rows(sections.PLACES), self._catalog.table(sections.PLACES, (under,))
+        rows, table = self._catalog.rows(PLACES), self._catalog.table(PLACES, (under,))
         # Only here is a directory listed that no walk has reported on.
-        problem = self._reading.problem if under == "temp" else ignore
+        problem = self._options.problem if under == "temp" else ignore
         fence = site.local if under == "root" else None  # macOS reaches /etc through a link
         for hit in search(self._root, site.local, table, fence=fence, problem=problem):
             row = next((rows[e.order] for e in hit.entries if self._fits(site, hit, *rows[e.order][4:])), None)
@@ -183,7 +181,7 @@ class _Finder:
                 yield Place(row[0], site.user, join(site.path, hit.relative), hit.local, hit.relative, site.path, under)
 
     def _fits(self, site: Site, hit: Hit, needs: str, largest: str) -> bool:
-        status = status_of(self._root, hit.local)
+        status = self._root.status(hit.local)
         if status is None or (largest and status.st_size > int(largest) * 1024):
             return False
         return not needs or any(self._has(site, hit.local, need) for need in needs.split(","))
@@ -191,12 +189,11 @@ class _Finder:
     def _has(self, site: Site, local: str, need: str) -> bool:
         if need.startswith("="):
             try:
-                with open_evidence(local) as file:
-                    return need[1:].encode("ascii") in file.read(MIB)
+                return need[1:].encode("ascii") in self._root.fs.read(local, MIB)
             except OSError:
                 return False
         start, _, rest = need.partition("/")
-        top, glob = {".": (local, rest), "..": (os.path.dirname(local), rest)}.get(start, (site.local, need))
+        top, glob = {".": (local, rest), "..": (self._root.fs.parent(local), rest)}.get(start, (site.local, need))
         return any(True for _ in search_glob(self._root, top, glob))
 
     def _in_temp(self, named: List[str]) -> Iterator[Place]:
@@ -211,14 +208,14 @@ class _Finder:
 
     def _exceptions(self, home: Site) -> Iterator[Place]:
         """Walk the few directories that have exceptions, and return each excluded path that is one."""
-        exceptions = self._catalog.patterns(sections.EXCEPTIONS)
-        tops = dict.fromkeys(row[0].partition("/")[0] for row in self._catalog.rows(sections.EXCEPTIONS))
+        exceptions = self._catalog.patterns(EXCEPTIONS)
+        tops = dict.fromkeys(row[0].partition("/")[0] for row in self._catalog.rows(EXCEPTIONS))
         hits = (hit for top in tops for hit in search_glob(self._root, home.local, top))
         pending = [(hit.local, hit.relative, self._catalog.home.attribute(hit.relative)) for hit in hits]
         while pending:
             top, relative, entry = pending.pop()
-            for found in walker.walk_place(self._root, top, entry, self._catalog, full=False, relative=relative):
-                if found.kind == walker.EXCLUDED and entry and exceptions.matches(found.relative):
+            for found in walk_place(self._root, top, entry, self._catalog, full=False, relative=relative):
+                if found.kind == EXCLUDED and entry and exceptions.matches(found.relative):
                     pending.append((found.local, found.relative, entry))
                     path = join(home.path, found.relative)
                     yield Place(entry.agent, home.user, path, found.local, found.relative, home.path, "home")
@@ -237,15 +234,15 @@ class _Finder:
                     yield Place("", pending[-1].user, path, local, "", path, "project")
 
         for volume in volumes:
-            references = discovery.in_volume(volume.local, root, self._catalog, self._reading)
+            references = in_volume(volume.local, root, self._catalog, self._options)
             yield from add("", map(root.directory, references))
         for project in pending:  # grows on the way
             yield from self._listed(project, "project")
             yield from add(project.user, worktrees.linked_checkouts(root, project.local))
             git = worktrees.git_directory(root, project.local)
             common = git and worktrees.common_directory(root, git)
-            if common and os.path.basename(common) == ".git":
-                yield from add(project.user, [os.path.dirname(common)])  # its `.git/worktrees` holds this one's too
+            if common and root.fs.name(common) == ".git":
+                yield from add(project.user, [root.fs.parent(common)])  # its `.git/worktrees` holds this one's too
             elif git:
                 local = common or git  # of a bare repository or a submodule
                 yield Place("", project.user, root.host_path(local), local, ".git", project.path, "project")

@@ -1,14 +1,13 @@
 """Finding the home directories of a live host or an image."""
 
-import os
 import re
-import sys
 from typing import Dict, Iterator, List, NamedTuple, Optional, Sequence, Tuple
 
-from ..fs.root import Root, join, to_text
+from ..fs.os_files import names_volume, to_text
+from ..fs.root import Root, join
 from ..real_files import reason
 from . import accounts, systems
-from .systems import DATA_VOLUME, identity
+from .systems import DATA_VOLUME
 
 PARENTS = ("/home", "/Users", "/usr/home", "/export/home", DATA_VOLUME + "/Users")
 ROOT_HOMES = ("/root", "/var/root", "/private/var/root", DATA_VOLUME + "/private/var/root")
@@ -56,7 +55,7 @@ def find(root: Root, deep: bool = False) -> Homes:
     for user, path in candidates:
         home = _examine(root, user, path)
         if home:
-            key = identity(home.local)
+            key = root.fs.identity(home.local)
             first = found.setdefault(key, home)
             found[key] = first._replace(names=tuple(dict.fromkeys((*first.names, user))))
     return Homes(list(found.values()), problems)
@@ -108,7 +107,7 @@ def _examine(root: Root, user: str, path: str) -> Optional[Home]:
         local = root.local(path)
         why = _why_out_of_reach(root, path, error)
         return Home(user, root.host_path(local), local, why) if why and _is_listed(root, local) else None
-    if not os.path.isdir(local) or is_dropped(root.host_path(local)):
+    if not root.is_directory(local) or is_dropped(root.host_path(local)):
         return None
     return Home(user, root.host_path(local), local, _why_unreadable(root, local))
 
@@ -116,7 +115,7 @@ def _examine(root: Root, user: str, path: str) -> Optional[Home]:
 def _why_out_of_reach(root: Root, path: str, error: OSError) -> str:
     """Empty for a path that is nobody's home, such as a link on Unix that leads nowhere."""
     link = root.link_text(root.local(path)) or ""
-    if systems.names_volume(link):
+    if names_volume(link):
         return "another volume is mounted on it"
     if systems.drive_of(root) and path[1:2] == ":":  # a link there leads to a share, or a disk that is locked or gone
         return f"a link to {link}, which cannot be followed" if link else reason(error)
@@ -125,7 +124,7 @@ def _why_out_of_reach(root: Root, path: str, error: OSError) -> str:
 
 def _is_listed(root: Root, local: str) -> bool:
     """Whether a path that cannot be examined is there: its parent lists it, or cannot be listed either."""
-    parent, name = os.path.split(local)
+    parent, name = root.fs.split(local)
     try:
         return name in root.listdir(root.locate(root.host_path(parent)))
     except (FileNotFoundError, NotADirectoryError):
@@ -139,8 +138,7 @@ def _is_listed(root: Root, local: str) -> bool:
 def _why_unreadable(root: Root, local: str) -> str:
     try:
         root.listdir(local)
-        if sys.platform != "win32":
-            os.lstat(os.path.join(local, "."))  # listing needs only the right to read, entering that to search
+        root.fs.check_entry(local)
     except OSError as error:
         return reason(error)
     return ""

@@ -2,8 +2,8 @@
 
 from typing import Dict, List, Set
 
-from ..fs.root import Root, is_within
-from .reference_files import Site
+from ..fs.root import Root
+from .bases import Site
 
 _FIRST_MACOS_UID = 501
 
@@ -22,7 +22,7 @@ class Owners:
         namers = self._namers.get(local, set())
         if len(namers) == 1:
             return next(iter(namers))
-        around = [home for home in self._homes if is_within(local, home.local)]
+        around = [home for home in self._homes if self._root.fs.is_within(local, home.local)]
         if around:
             return max(around, key=lambda home: len(home.local)).user
         return self._root.owner(local) or self._macos_owner(local)

@@ -4,10 +4,11 @@ import re
 from typing import Callable, Iterator, List, Set
 
 from ..catalog import MARKS, SEARCH_SKIPS, Catalog
-from ..fs.root import Root, to_text
+from ..fs.os_files import to_text
+from ..fs.root import Root
 from ..real_files import reason
 from . import systems
-from .search import Problem, ignore, is_directory, search
+from .search import OnProblem, ignore, search
 
 _REMOTE = re.compile(r"nfs\d?|cifs|smb\w*|afs|ceph|glusterfs|lustre|9p|drvfs|autofs|davfs|fuse\..*")
 _COLLECTION = frozenset(("manifest.jsonl", "fs"))
@@ -15,7 +16,7 @@ _WINDOWS_FOLDERS = ("Windows", "Program")  # how the names of those among the sk
 
 
 def marked(
-    root: Root, catalog: Catalog, *, problem: Problem = ignore, is_late: Callable[[], bool] = bool
+    root: Root, catalog: Catalog, *, problem: OnProblem = ignore, is_late: Callable[[], bool] = bool
 ) -> Iterator[str]:
     """The local path of each directory that holds a mark, and of each repository with agent files. Follows no link."""
     marks = {row[0] for row in catalog.rows(MARKS)}
@@ -42,11 +43,11 @@ def marked(
                 relative = "./" + relative  # `C:\dev` and `D:\lib` are people's folders, unlike `/dev` and `/lib`
             if child in remote:
                 problem(root.host_path(child), "a network or virtual file system; not searched for projects")
-            elif is_directory(root, child) and not skips.matches(relative):
+            elif root.is_directory(child) and not skips.matches(relative):
                 pending.append((child, relative + "/"))
 
 
-def _starts(root: Root, problem: Problem) -> List[str]:
+def _starts(root: Root, problem: OnProblem) -> List[str]:
     """The root, or on a live Windows host each fixed drive, the system's first."""
     if not systems.drive_of(root):
         return systems.tops(root)

@@ -9,11 +9,11 @@ import os
 import re
 from typing import Callable, Dict, Iterable, Iterator, List, NamedTuple, Optional, Pattern, Sequence, Tuple, TypeVar
 
-from ..formats import text as _text
+from ..formats.text import chunks_of, utf8_stream
 from ..fs.root import Root
 from ..limits import MIB, Limits
-from ..real_files import Unreadable, open_evidence, reason
-from .search import Problem, ignore
+from ..real_files import Unreadable
+from .search import OnProblem, ignore
 
 HEAD = 256 << 10
 _LINE_END = 4 * MIB  # how far the last line of a head is followed
@@ -31,35 +31,25 @@ _WINDOWS_PATH = re.compile(r"(?:\\\\\?\\|/)?([A-Za-z]:[\\/].*)", re.DOTALL)
 _FILE_URL = re.compile(r"file:(?://(?:localhost)?(?=/)|//(?=[A-Za-z]:)|(?=/[^/]))(.*)", re.DOTALL)
 _ANY_URL = re.compile(r"\A[a-z][a-z+-]{1,30}://[^/]*(?=/)")
 _Item = TypeVar("_Item")
+Fail = Callable[[Exception], None]
 
 
-class Reading(NamedTuple):
+class SearchOptions(NamedTuple):
     """How the files that name places are read."""
 
     read_secrets: bool = True
-    problem: Problem = ignore
+    problem: OnProblem = ignore
     work_dir: Optional[str] = None
     limits: Limits = Limits()
     is_late: Callable[[], bool] = bool  # asked before each file
 
 
-def read(root: Root, local: str, method: str, keys: Sequence[str], reading: Reading) -> Iterator[str]:
-    """Each path that a file gives by one method: absolute, or starting with `~`. Trouble goes to `reading.problem`."""
-
-    def fail(error: Exception) -> None:
-        reading.problem(root.host_path(local), f"{reason(error)}; places that it names may be missed")
-
-    if method == "sqlite":
-        from . import references_sqlite  # loads sqlite3, which a plain collection never needs
-
-        values = _until_failure(references_sqlite.values(root, local, keys, reading), fail)
-    else:
-        chunks = _until_failure(_chunks(local, reading.limits), fail)
-        values = _METHODS[method](chunks, keys, local.endswith((".jsonl", ".zst")))
-    yield from filter(None, map(as_path, values))
+def values(root: Root, local: str, method: str, keys: Sequence[str], limits: Limits, fail: Fail) -> Iterator[str]:
+    """What a text file gives by one method."""
+    return _METHODS[method](until_failure(_chunks(root, local, limits), fail), keys, local.endswith((".jsonl", ".zst")))
 
 
-def _until_failure(items: Iterator[_Item], fail: Callable[[Exception], None]) -> Iterator[_Item]:
+def until_failure(items: Iterator[_Item], fail: Fail) -> Iterator[_Item]:
     """What came before the damage still counts."""
     try:
         yield from items
@@ -146,14 +136,14 @@ def _decode(data: bytes) -> str:
     return data.decode("utf-8", "surrogateescape")  # as a file name is read
 
 
-def _chunks(local: str, limits: Limits) -> Iterator[bytes]:
-    with open_evidence(local) as file:
+def _chunks(root: Root, local: str, limits: Limits) -> Iterator[bytes]:
+    with root.fs.open(local) as file:
         if local.endswith(".zst"):
             from ..formats import zstd
 
             yield from zstd.chunks(file, limits.max_decompressed_mib * MIB)
         else:
-            yield from _text.chunks_of(_text.utf8_stream(file))
+            yield from chunks_of(utf8_stream(file))
 
 
 def _windows(chunks: Iterable[bytes]) -> Iterator[bytes]:

@@ -7,8 +7,7 @@ from typing import Iterator, Sequence
 from ..fs.root import Root
 from ..outputs import work_directory
 from ..sqlite.database import Database
-from .references import Reading, quoted_paths, values_of
-from .search import is_file
+from .references import SearchOptions, quoted_paths, values_of
 
 # table.column, table.column.key or table=row.column.key; the name of a row may hold dots.
 _COLUMN = re.compile(r"(\w+)(?:=(.+)(?=\.\w+\.\w+\Z))?\.(\w+)(?:\.(\w+))?\Z")
@@ -17,12 +16,12 @@ _COLUMN = re.compile(r"(\w+)(?:=(.+)(?=\.\w+\.\w+\Z))?\.(\w+)(?:\.(\w+))?\Z")
 class _Report:
     """Passes on what may have cost a path. Whoever parses the database reports the rest."""
 
-    def __init__(self, path: str, reading: Reading) -> None:
-        self._path, self._reading, self._said = path, reading, False
+    def __init__(self, path: str, options: SearchOptions) -> None:
+        self._path, self._options, self._said = path, options, False
 
     def problem(self, message: str) -> None:
         if not self._said:
-            self._reading.problem(self._path, f"{message}; places that it names may be missed")
+            self._options.problem(self._path, f"{message}; places that it names may be missed")
         self._said = True
 
     damaged = problem
@@ -34,11 +33,12 @@ class _Report:
         pass
 
 
-def values(root: Root, local: str, columns: Sequence[str], reading: Reading) -> Iterator[str]:
-    sidecars = {suffix: local + suffix for suffix in ("-wal", "-journal") if is_file(root, local + suffix)}
-    report = _Report(root.host_path(local), reading)
-    with work_directory(reading.work_dir) as folder, contextlib.closing(
-        Database(local, sidecars, report, folder, reading.limits)
+def values(root: Root, local: str, columns: Sequence[str], options: SearchOptions) -> Iterator[str]:
+    report = _Report(root.host_path(local), options)
+    suffixes = [suffix for suffix in ("-wal", "-journal") if root.is_file(local + suffix)]
+    sidecars = {suffix: root.fs.real_file(local + suffix, report.problem) for suffix in suffixes}
+    with work_directory(options.work_dir) as folder, contextlib.closing(
+        Database(root.fs.real_file(local, report.problem), sidecars, report, folder, options.limits)
     ) as database:
         for column in filter(None, map(_COLUMN.match, columns)):
             table, row_name, name, key = column.groups()

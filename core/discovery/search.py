@@ -5,14 +5,16 @@ import stat
 from typing import Callable, Iterator, List, NamedTuple, Optional, Tuple
 
 from ..catalog import Entry, State, Table
-from ..fs.root import Root, is_link, is_within, to_text
-from ..real_files import reason
+from ..fs.file_system import is_directory
+from ..fs.os_files import to_text
+from ..fs.root import Root
+from ..real_files import is_link, reason
 
-Problem = Callable[[str, str], None]  # takes a host path and a reason
+OnProblem = Callable[[str, str], None]  # takes a host path and a reason
 
 
 def ignore(path: str, why: str) -> None:
-    """The `Problem` of a caller that reports none."""
+    """The `OnProblem` of a caller that reports none."""
 
 
 class Hit(NamedTuple):
@@ -23,7 +25,7 @@ class Hit(NamedTuple):
 
 
 def search(
-    root: Root, top: str, table: Table, *, relative: str = "", fence: Optional[str] = None, problem: Problem = ignore
+    root: Root, top: str, table: Table, *, relative: str = "", fence: Optional[str] = None, problem: OnProblem = ignore
 ) -> Iterator[Hit]:
     """What `table` names at or below the local path `top`, which stands for `relative`.
 
@@ -38,7 +40,7 @@ def search(
         if entries:
             is_regular = status is not None and stat.S_ISREG(status.st_mode)
             yield Hit(sorted(entries, key=lambda entry: entry.order), path, local, is_regular)
-        if _is_directory(status) and any(node.literal or node.wild for node in state):
+        if is_directory(status) and any(node.literal or node.wild for node in state):
             for name, following in reversed(_steps(root, local, table, state, problem)):
                 pending.append((root.child(local, name), f"{path}/{to_text(name)}".lstrip("/"), following))
 
@@ -46,32 +48,11 @@ def search(
 def search_glob(root: Root, top: str, glob: str) -> Iterator[Hit]:
     """What one glob names below a local directory. The empty glob names the directory itself."""
     if not glob:
-        return iter([Hit([], "", top, is_file(root, top))])
+        return iter([Hit([], "", top, root.is_file(top))])
     return search(root, top, Table([Entry("", glob, 0)]))
 
 
-def is_directory(root: Root, local: str) -> bool:
-    """Whether a local path is a directory, and no link to one."""
-    return _is_directory(status_of(root, local))
-
-
-def _is_directory(status: Optional[os.stat_result]) -> bool:
-    return status is not None and stat.S_ISDIR(status.st_mode) and not is_link(status)
-
-
-def is_file(root: Root, local: str) -> bool:
-    status = status_of(root, local)
-    return status is not None and stat.S_ISREG(status.st_mode)
-
-
-def status_of(root: Root, local: str) -> Optional[os.stat_result]:
-    try:
-        return root.lstat(local)
-    except (OSError, ValueError):
-        return None
-
-
-def _steps(root: Root, directory: str, table: Table, state: State, problem: Problem) -> List[Tuple[str, State]]:
+def _steps(root: Root, directory: str, table: Table, state: State, problem: OnProblem) -> List[Tuple[str, State]]:
     try:
         names = root.listdir(directory)
     except OSError as error:
@@ -82,9 +63,9 @@ def _steps(root: Root, directory: str, table: Table, state: State, problem: Prob
 
 
 def _past_link(root: Root, local: str, fence: Optional[str]) -> Tuple[str, Optional[os.stat_result]]:
-    status = status_of(root, local)
+    status = root.status(local)
     if fence and status is not None and is_link(status):
         target = root.resolve(root.host_path(local))
-        if target and is_within(target, fence):
-            return target, status_of(root, target)
+        if target and root.fs.is_within(target, fence):
+            return target, root.status(target)
     return local, status

@@ -11,7 +11,6 @@ from ..fs.root import Root
 # macOS joins this volume to the root with firmlinks, which other systems, and copies, show as empty folders.
 DATA_VOLUME = "/System/Volumes/Data"
 _IN_PRIVATE = re.compile(r"/(?:etc|tmp|var)(?:/|$)")  # the links that lead there are not on the Data volume
-_VOLUME = re.compile(r"(?:\\[\\?]\?\\)?Volume\{[0-9a-fA-F-]{36}\}\\?")
 _KINDS_OF_DRIVE = {2: "removable", 3: "fixed", 4: "network", 5: "optical", 6: "RAM"}  # by GetDriveType's answer
 
 
@@ -42,18 +41,13 @@ def drives() -> Dict[str, str]:
     return kinds
 
 
-def names_volume(link_text: str) -> bool:
-    """Whether a junction is a mount point."""
-    return bool(_VOLUME.fullmatch(link_text))
-
-
 def tops(root: Root) -> List[str]:
     """The local directories that stand for the host's root: the top, and a Data volume that is not joined to it."""
     data = root.directory(DATA_VOLUME)
     if not data:
         return [root.top]
     users, same = root.directory("/Users"), root.directory(DATA_VOLUME + "/Users")
-    return [root.top] if users and same and identity(users) == identity(same) else [root.top, data]
+    return [root.top] if users and same and root.fs.identity(users) == root.fs.identity(same) else [root.top, data]
 
 
 def spellings(path: str) -> List[str]:
@@ -67,12 +61,3 @@ def spellings(path: str) -> List[str]:
 def directory(root: Root, path: str) -> Optional[str]:
     """As `Root.directory`, under any of a path's spellings."""
     return next(filter(None, map(root.directory, spellings(path))), None)
-
-
-def identity(local: str, past_link: bool = False) -> object:
-    """What tells a directory from others: two spellings or two mounts of it are one."""
-    try:
-        status = os.stat(local) if past_link else os.lstat(local)
-    except OSError:
-        return local
-    return (status.st_dev, status.st_ino) if status.st_ino else local

@@ -1,14 +1,15 @@
 """Finding Docker and Podman volumes, the system's and each user's rootless ones."""
 
-import stat
 from typing import Iterable, Iterator, List, NamedTuple, Optional, Set, Tuple
 
 from ..catalog import Catalog, Entry
-from ..fs.root import Root, is_link, join, to_text
+from ..fs.file_system import is_directory
+from ..fs.os_files import to_text
+from ..fs.root import Root, join
 from ..real_files import reason
 from . import systems
 
-USER = "docker"
+VOLUME_USER = "docker"
 SYSTEM_ROOTS = ("/var/lib/docker/volumes", "/var/lib/containers/storage/volumes", "/ProgramData/Docker/volumes")
 HOME_ROOTS = (".local/share/docker/volumes", ".local/share/containers/storage/volumes")
 # Docker Desktop keeps its volumes inside a virtual machine's disk, under one of these.
@@ -64,7 +65,7 @@ def _volumes(
         folder = root.child(parent, name)
         data = root.child(folder, "_data")
         try:
-            if _is_directory(root, folder) and _is_directory(root, data):
+            if is_directory(root.lstat(folder)) and is_directory(root.lstat(data)):
                 yield Volume(to_text(name), root.host_path(data), data, catalog.volume(to_text(name)))
             elif root.link_text(folder) or root.link_text(data):
                 unreadable.append((root.host_path(data), "a link, which is not followed"))
@@ -72,8 +73,3 @@ def _volumes(
             continue
         except OSError as error:
             unreadable.append((root.host_path(data), reason(error)))
-
-
-def _is_directory(root: Root, local: str) -> bool:
-    status = root.lstat(local)
-    return stat.S_ISDIR(status.st_mode) and not is_link(status)

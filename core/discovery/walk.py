@@ -7,10 +7,11 @@ import os
 import stat
 from typing import Callable, Iterator, List, NamedTuple, Optional, Set
 
-from ..catalog import EXCLUDED as EXCLUSIONS
-from ..catalog import Catalog, Entry, State, Table
-from ..fs.root import NAMES_ARE_TEXT, Root, is_link, is_within, statuses, to_text
-from ..real_files import reason
+from ..catalog import EXCLUSIONS, Catalog, Entry, State, Table
+from ..fs.file_system import is_directory
+from ..fs.os_files import NAMES_ARE_TEXT, to_text
+from ..fs.root import Root
+from ..real_files import is_link, reason
 
 FILE = "file"
 SYMLINK = "symlink"  # `detail` is its text
@@ -98,7 +99,7 @@ def ignores_case(root: Root, directory: str) -> bool:
     listed = set(names)
     others = (name.swapcase() for name in names if all(letter < "\x80" for letter in name))
     other = next((name for name in others if name not in listed), None)
-    return other is not None and os.path.lexists(root.child(directory, other))
+    return other is not None and root.fs.status(root.child(directory, other)) is not None
 
 
 def tree_size(root: Root, local: str, is_late: Callable[[], bool]) -> Optional[int]:
@@ -113,13 +114,10 @@ def tree_size(root: Root, local: str, is_late: Callable[[], bool]) -> Optional[i
         except OSError:
             continue
         for path in paths:
-            try:
-                status = os.lstat(path)
-            except OSError:
-                continue
-            if stat.S_ISREG(status.st_mode):
+            status = root.status(path)
+            if status and stat.S_ISREG(status.st_mode):
                 total += status.st_size
-            elif stat.S_ISDIR(status.st_mode) and not is_link(status):
+            elif is_directory(status):
                 pending.append(path)
     return total
 
@@ -154,19 +152,19 @@ class _Walk:
             return
         if entry:
             self._claimed.add(self._top)
-        if stat.S_ISDIR(status.st_mode) and not is_link(status):
+        if is_directory(status):
             self._pending.append(_Directory(self._top, relative, self._table.descend(relative), entry, 0))
         elif entry:
             found = self._leaf(entry, relative, self._top, status)
             yield found
-            yield from self._sidecars(found, *os.path.split(self._top))
+            yield from self._sidecars(found, *self._root.fs.split(self._top))
 
     def _read(self, directory: _Directory) -> Iterator[Found]:
         local, relative, state, entry, depth = directory
         try:
             names = self._root.listdir(local)
         except OSError as error:
-            yield Found(UNREADABLE, entry, relative, local, self._status(local), reason(error))
+            yield Found(UNREADABLE, entry, relative, local, self._root.status(local), reason(error))
             return
         prefix = relative + "/" if relative else ""
         if self._count and entry and not (state or self._past_link or _HAS_JUNCTIONS):
@@ -191,7 +189,7 @@ class _Walk:
         if self._exclusions and any(self._exclusions.patterns(EXCLUSIONS).among(one, texts) for one in spellings):
             return names
         try:
-            found = statuses(directory.local, names)
+            found = self._root.fs.statuses(directory.local, names)
         except OSError:
             return names
         files = [status for status in found if stat.S_ISREG(status.st_mode)]
@@ -205,7 +203,7 @@ class _Walk:
         said = []
         for suffix in SIDECARS if database.stat and stat.S_ISREG(database.stat.st_mode) else ():
             local = self._root.child(directory, name + suffix)
-            status = self._status(local)
+            status = self._root.status(local)
             if status and stat.S_ISREG(status.st_mode):
                 relative = database.relative + suffix
                 said.append(database._replace(relative=relative, local=local, stat=status, is_sidecar=True))
@@ -260,10 +258,15 @@ class _Walk:
         """Queue the directory that a link at or above a match leads to, or say why not."""
         path, text = self._root.host_path(link.local), self._root.link_text(link.local) or ""
         target = self._root.resolve(path)
-        if target and (not os.path.isdir(target) or self._is_claimed(target)):
+        if target and (not self._root.is_directory(target) or self._is_claimed(target)):
             return
         is_inside_match = bool(link.entry and link.depth)
-        if target and not is_inside_match and is_within(target, self._top) and not is_within(link.local, target):
+        if (
+            target
+            and not is_inside_match
+            and self._root.fs.is_within(target, self._top)
+            and not self._root.fs.is_within(link.local, target)
+        ):
             self._past_link = True
             self._pending.append(link._replace(local=target))
             if link.entry:
@@ -280,16 +283,10 @@ class _Walk:
 
     def _is_claimed(self, local: str) -> bool:
         while local not in self._claimed:
-            local, name = os.path.split(local)
+            local, name = self._root.fs.split(local)
             if not name:
                 return False
         return True
-
-    def _status(self, local: str) -> Optional[os.stat_result]:
-        try:
-            return os.lstat(local)
-        except OSError:
-            return None
 
 
 def respell(relative: str, glob: str) -> str:

@@ -12,7 +12,7 @@ from ..formats import tzif
 from ..formats.text import decode
 from ..formats.tzif import Zone
 from ..fs.root import Root
-from ..real_files import open_evidence, reason
+from ..real_files import reason
 
 _DATABASES = ("/usr/share/zoneinfo", "/usr/lib/zoneinfo", "/usr/share/lib/zoneinfo", "/var/db/timezone/zoneinfo")
 _ETC = ("/etc", "/private/etc")
@@ -126,8 +126,7 @@ def _is_sound(rules: bytes) -> bool:
 
 def _read(root: Root, host_path: str, note: Callable[[str], None]) -> bytes:
     try:
-        with open_evidence(root.locate(host_path)) as file:
-            return file.read(_MOST_BYTES)
+        return root.fs.read(root.locate(host_path), _MOST_BYTES)
     except PermissionError as error:
         note(f"WARNING {host_path} unreadable: {reason(error)}")
     except OSError:
@@ -139,9 +138,8 @@ def _rules_of(name: str, root: Optional[Root]) -> Iterator[bytes]:
     """The zone files of a name: the image's, then this machine's."""
     if not _NAME.fullmatch(name) or name.rpartition("/")[2].lower() in _OWN_ZONE:
         return
-    for folder in _DATABASES if root else ():
-        assert root
-        yield from filter(None, [_read(root, f"{folder}/{name}", lambda _: None)])
+    if root:
+        yield from filter(None, (_read(root, f"{folder}/{name}", lambda _: None) for folder in _DATABASES))
     for folder in _own_databases():
         try:
             with open(_any_case(folder, name), "rb") as file:
@@ -187,7 +185,7 @@ def windows_rule(values: Dict[str, Any]) -> str:
 
     def offset(extra: str) -> str:
         minutes = (values["Bias"] + values.get(extra, 0) + (1 << 31)) % (1 << 32) - (1 << 31)
-        return "{}{}:{:02}".format("-" * (minutes < 0), *divmod(abs(minutes), 60))
+        return "{}{}:{:02}".format("-" if minutes < 0 else "", *divmod(abs(minutes), 60))
 
     def change(name: str) -> str:
         fields = [int.from_bytes(values.get(name, b"")[at : at + 2], "little") for at in range(0, 16, 2)]

@@ -6,21 +6,29 @@ from typing import Dict, List, Optional
 from urllib.parse import unquote
 
 from ..globs import is_literal
-from .root import Root, to_local, to_text
-from .unpacked import Unpacked
+from .file_system import FileSystem
+from .os_files import to_local, to_text
+from .root import Root
+from .unpacked import ShadowedName, Unpacked
 
 _ABSENT = "~stored-absent"  # no member is ever stored under this name
 
 
 class TreeRoot(Root):
     def __init__(
-        self, local: str, tree: Optional[Unpacked] = None, prefix: str = "", encoded: bool = False, given: str = ""
+        self,
+        local: str,
+        tree: Optional[Unpacked] = None,
+        prefix: str = "",
+        encoded: bool = False,
+        given: str = "",
+        fs: Optional[FileSystem] = None,
     ) -> None:
         """`prefix` is what the top stands for: `C:`, `/home`, or `.` if that is unknown.
 
         `encoded` is for names with percent escapes. `given` is the top as the analyst would write it.
         """
-        super().__init__(local, tree.links if tree else None, tree.owners if tree else None)
+        super().__init__(local, tree.links if tree else None, tree.owners if tree else None, fs=fs)
         self.tree = tree
         self.prefix = prefix
         self.encoded = encoded
@@ -36,13 +44,13 @@ class TreeRoot(Root):
         return self.prefix if self.prefix.endswith(":") else ""
 
     def below(self, local: str, prefix: str = "", encoded: bool = False) -> "TreeRoot":
-        return TreeRoot(local, self.tree, prefix, encoded, self.located(local))
+        return TreeRoot(local, self.tree, prefix, encoded, self.located(local), self.fs)
 
     def located(self, local: str) -> str:
         """Where the analyst finds a local path: under the input as it was given, or in an archive, by its name."""
         if self.tree:
             return self.tree.path_of(local)
-        rest = to_text(local[len(self.top) :]).lstrip(os.sep)
+        rest = to_text(local[len(self.top) :]).lstrip(self.fs.sep)
         return os.path.join(self._given, rest) if rest else self._given
 
     def shown(self, host_path: str) -> str:
@@ -62,7 +70,7 @@ class TreeRoot(Root):
             name = self._spellings(directory).get(name, name)
         if not self.tree:
             return super().child(directory, name)
-        stored = self.tree.child(directory, name if type(name) is not str else to_text(name))
+        stored = self.tree.child(directory, name if isinstance(name, ShadowedName) else to_text(name))
         return stored or super().child(directory, _ABSENT)
 
     def expect(self, directory: str, glob: str) -> None:
@@ -88,7 +96,7 @@ class TreeRoot(Root):
         names = self.tree.names(local)
         if names is None:
             raise NotADirectoryError(errno.ENOTDIR, os.strerror(errno.ENOTDIR), local)
-        return [name if type(name) is not str else to_local(name) for name in names]
+        return [name if isinstance(name, ShadowedName) else to_local(name) for name in names]
 
     def _spellings(self, directory: str) -> Dict[str, str]:
         if directory not in self._encoded_names:

@@ -1,88 +1,52 @@
 """A host's file system seen from its root, so that no link or recorded path can lead out of the evidence.
 
-A *host path* is absolute on the examined host and has forward slashes. A *local path* opens on this machine.
+A *host path* is absolute on the examined host and has forward slashes. A *local path* is a `FileSystem`'s.
 """
 
-import codecs
 import errno
 import functools
 import os
 import re
 import stat
-import sys
 from typing import Dict, List, NamedTuple, Optional, Tuple
 
-from ..real_files import is_link as is_link
-from ..real_files import open_evidence
+from ..real_files import is_link
 from ..windows import LONG, extended, plain
+from .file_system import FileSystem, is_directory
+from .os_files import OsFileSystem, to_local, to_text, without_links
 
 _WINDOWS = os.name == "nt"
 _DRIVE = re.compile(r"(?:[\\/]{1,2}[?.]{1,2}[\\/])?([A-Za-z]):(?:[\\/]|$)")
 _MOST_LINKS = 40  # as the Linux kernel allows
 _MOST_TEXT = 16 << 20
-_LIST_FLAGS = os.O_RDONLY | getattr(os, "O_DIRECTORY", 0) | getattr(os, "O_NOFOLLOW", 0)
 _LINK_STAT = os.stat_result((stat.S_IFLNK | 0o777, 0, 0, 1, 0, 0, 0, 0, 0, 0))
-NAMES_ARE_TEXT = _WINDOWS or codecs.lookup(sys.getfilesystemencoding()).name == "utf-8"
 
 
-class Account(NamedTuple):
+class UserAccount(NamedTuple):
     name: str
     uid: int  # -1 if unknown
     home: str
-
-
-def to_text(name: str) -> str:
-    """A name from the operating system read as UTF-8, whatever the locale. Other bytes become lone surrogates."""
-    return name if NAMES_ARE_TEXT else os.fsencode(name).decode("utf-8", "surrogateescape")
-
-
-def to_local(text: str) -> str:
-    """The reverse of `to_text`."""
-    return text if NAMES_ARE_TEXT else os.fsdecode(text.encode("utf-8", "surrogateescape"))
-
-
-def is_within(local: str, directory: str) -> bool:
-    return local == directory or local.startswith(directory.rstrip(os.sep) + os.sep)
 
 
 def join(host_path: str, relative: str) -> str:
     return f"{host_path.rstrip('/')}/{relative}" if relative else host_path
 
 
-def parse_passwd(text: str) -> List[Account]:
+def parse_passwd(text: str) -> List[UserAccount]:
     """The accounts of `passwd` or `getent` text. The home is the last field but one in BSD's longer form too."""
     rows = (line.rstrip("\r").split(":") for line in text.split("\n") if not line.startswith(("#", "+", "-")))
     return [
-        Account(row[0], int(row[2]) if re.fullmatch("[0-9]{1,10}", row[2]) else -1, row[8 if len(row) == 10 else 5])
+        UserAccount(row[0], int(row[2]) if re.fullmatch("[0-9]{1,10}", row[2]) else -1, row[8 if len(row) == 10 else 5])
         for row in rows
         if len(row) >= 6 and row[0]
     ]
-
-
-def open_directory(local: str) -> int:
-    """A descriptor for listing a directory, without changing its access time where the system allows. POSIX only."""
-    try:
-        return os.open(local, _LIST_FLAGS | getattr(os, "O_NOATIME", 0))
-    except PermissionError as error:
-        if error.errno != errno.EPERM:  # only a directory's owner may ask to spare its access time
-            raise
-        return os.open(local, _LIST_FLAGS)
-
-
-def statuses(directory: str, names: List[str]) -> List[os.stat_result]:
-    """`lstat` of many names, which is quicker through their directory's descriptor. POSIX only; raises OSError."""
-    descriptor = open_directory(directory)
-    try:
-        return [os.lstat(name, dir_fd=descriptor) for name in names]
-    finally:
-        os.close(descriptor)
 
 
 class Root:
     """The top of an image, or with `live` of this machine.
 
     An unpacked archive has neither links nor owners on disk, so `links` (the text of each) and `owners` (a user id
-    or name) supply them by local path.
+    or name) supply them by local path. Without `fs`, `local_root` is a path on this machine.
     """
 
     def __init__(
@@ -91,13 +55,15 @@ class Root:
         links: Optional[Dict[str, str]] = None,
         owners: "Optional[Dict[str, int | str]]" = None,
         live: bool = False,
+        fs: Optional[FileSystem] = None,
     ) -> None:
         self.live = live
         self.links = {} if links is None else links
         self.owners = owners
         self._has_drives = live and _WINDOWS
-        self.top = _absolute(local_root)
-        self._accounts: Optional[List[Account]] = None
+        self.fs = fs or OsFileSystem(enters_mounts=self._has_drives)
+        self.top = local_root if fs else _absolute(local_root)
+        self._accounts: Optional[List[UserAccount]] = None
         self._link_names: Tuple[int, Dict[str, List[str]]] = (0, {})
 
     def local(self, host_path: str) -> str:
@@ -114,7 +80,7 @@ class Root:
     def host_path(self, local: str) -> str:
         if self._has_drives:
             return plain(local).replace("\\", "/")
-        return "/" + to_text(local[len(self.top) :].strip(os.sep)).replace(os.sep, "/")
+        return "/" + to_text(local[len(self.top) :].strip(self.fs.sep)).replace(self.fs.sep, "/")
 
     def resolve(self, host_path: str) -> Optional[str]:
         """The local path, free of links, of an absolute host path. None if it is not there or cannot be reached."""
@@ -136,23 +102,15 @@ class Root:
     def directory(self, host_path: str) -> Optional[str]:
         """As `resolve`, for a directory only."""
         local = self.resolve(host_path)
-        return local if local and os.path.isdir(local) else None
+        return local if local and (local == self.top or self.is_directory(local)) else None
 
     def read_text(self, host_path: str) -> str:
         """A small system file as UTF-8. Raises OSError."""
-        with open_evidence(self.locate(host_path)) as file:
-            return file.read(_MOST_TEXT).decode("utf-8-sig", "surrogateescape")
+        return self.fs.read(self.locate(host_path), _MOST_TEXT).decode("utf-8-sig", "surrogateescape")
 
     def listdir(self, local: str) -> List[str]:
         """The sorted names in a directory. Raises OSError."""
-        if _WINDOWS:
-            names = os.listdir(local)
-        else:
-            descriptor = open_directory(local)
-            try:
-                names = os.listdir(descriptor)
-            finally:
-                os.close(descriptor)
+        names = self.fs.listdir(local)
         return sorted({*names, *self._links_in(local)} if self.links else names)
 
     def expect(self, directory: str, glob: str) -> None:
@@ -160,24 +118,35 @@ class Root:
 
     def child(self, directory: str, name: str) -> str:
         """The local path of a name that `listdir` gave. A root that stores names under other spellings overrides it."""
-        return directory + name if directory[-1] == os.sep else f"{directory}{os.sep}{name}"
+        return self.fs.child(directory, name)
 
     def lstat(self, local: str) -> os.stat_result:
         try:
-            return os.lstat(local)
+            return self.fs.lstat(local)
         except FileNotFoundError:
             if local in self.links:
                 return _LINK_STAT
             raise
 
+    def status(self, local: str) -> Optional[os.stat_result]:
+        try:
+            return self.lstat(local)
+        except (OSError, ValueError):
+            return None
+
+    def is_directory(self, local: str) -> bool:
+        """A link to one is none."""
+        return is_directory(self.status(local))
+
+    def is_file(self, local: str) -> bool:
+        status = self.status(local)
+        return status is not None and stat.S_ISREG(status.st_mode)
+
     def link_text(self, local: str) -> Optional[str]:
         """What a link says, or None for anything else."""
-        try:
-            return to_text(os.readlink(local))
-        except (OSError, ValueError):
-            return self.links.get(local)
+        return self.fs.link_text(local) or self.links.get(local)
 
-    def users(self) -> List[Account]:
+    def users(self) -> List[UserAccount]:
         """The accounts in `etc/passwd`; none if it cannot be read."""
         if self._accounts is None:
             try:
@@ -195,12 +164,7 @@ class Root:
 
     def owner_id(self, local: str) -> "int | str | None":
         """A file's user id, or the name that an archive has in its place. None if unknown."""
-        if self.owners is not None:
-            return self.owners.get(local)
-        try:
-            return None if _WINDOWS else os.lstat(local).st_uid  # Windows says 0, which is root, of every file
-        except OSError:
-            return None
+        return self.fs.owner_id(local) if self.owners is None else self.owners.get(local)
 
     def _split(self, host_path: str) -> Tuple[str, List[str]]:
         """The local directory that a path starts from, and its names."""
@@ -208,7 +172,7 @@ class Root:
         if drive:
             host_path = host_path[drive.end() :].replace("\\", "/")
             start = self._drive(drive.group(1).upper())
-        return start, _names(host_path)
+        return start, self._names(host_path)
 
     def _drive(self, letter: str) -> str:
         """An image is one volume, so the letter is dropped, unless a collector kept it as a top-level folder."""
@@ -216,7 +180,7 @@ class Root:
             return f"{LONG}{letter}:\\"
         for name in (letter, letter.lower()):
             folder = self.child(self.top, name)
-            if os.path.isdir(folder) and not is_link(os.lstat(folder)):
+            if self.is_directory(folder):
                 return folder
         return self.top
 
@@ -225,7 +189,7 @@ class Root:
         while pending:
             name = pending.pop()
             if name == "..":
-                current = current if current == self.top else os.path.dirname(current)
+                current = current if current == self.top else self.fs.parent(current)
                 continue
             local = self._spelled(current, name, any_case)
             if not is_link(self.lstat(local)):
@@ -243,15 +207,16 @@ class Root:
         # NTFS drivers show a junction as a link through the mount point.
         mount = to_text(self.top).rstrip("/") + "/"
         if text.startswith(mount):
-            return self.top, _names(text[len(mount) :])
-        return self._split(text) if text.startswith("/") or _DRIVE.match(text) else (directory, _names(text))
+            return self.top, self._names(text[len(mount) :])
+        return self._split(text) if text.startswith("/") or _DRIVE.match(text) else (directory, self._names(text))
 
     def _spelled(self, directory: str, name: str, any_case: bool) -> str:
         """Windows records a path in whatever case it was typed, and its image may be mounted case-sensitively."""
-        if _WINDOWS and ":" in name:  # would name another drive, or a stream
+        on_windows = self.fs.sep == "\\"
+        if on_windows and ":" in name:  # would name another drive, or a stream
             raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), name)
         local = self.child(directory, name)
-        if not any_case or local in self.links or (not _WINDOWS and os.path.lexists(local)):
+        if not any_case or local in self.links or (not on_windows and self.fs.status(local)):
             return local
         try:
             spellings = [other for other in self.listdir(directory) if other.lower() == name.lower()]
@@ -262,15 +227,14 @@ class Root:
     def _links_in(self, directory: str) -> List[str]:
         if self._link_names[0] != len(self.links):
             self._link_names = (len(self.links), {})
-            for parent, name in map(os.path.split, self.links):
+            for parent, name in map(self.fs.split, self.links):
                 self._link_names[1].setdefault(parent, []).append(name)
         return self._link_names[1].get(directory, [])
 
-
-def _names(path: str) -> List[str]:
-    return [name for name in to_local(path.replace(os.sep, "/")).split("/") if name not in ("", ".")]
+    def _names(self, path: str) -> List[str]:
+        return [name for name in to_local(path.replace(self.fs.sep, "/")).split("/") if name not in ("", ".")]
 
 
 def _absolute(local: str) -> str:
     """The analyst's own link to the mount point is no part of the evidence."""
-    return extended(os.path.realpath(local) if os.path.islink(os.path.abspath(local)) else local)
+    return extended(without_links(local) if os.path.islink(os.path.abspath(local)) else local)

@@ -16,7 +16,7 @@ _MISREAD = re.compile(r'[\x00-\x1f<>:"\\|?*]|[. ]$|~[0-9]|^(?:con|prn|aux|nul|co
 _SKETCH_BITS = 1 << 26
 
 
-class Twin(str):
+class ShadowedName(str):
     """The name of a file that the archive also uses for a directory. A listing holds both."""
 
 
@@ -34,8 +34,8 @@ class Unpacked:
         self.unreadable: Set[str] = set()  # empty stand-ins for members that could not be read
         self.missed: Set[str] = set()
         self._paths = {self.top: ""}
-        self._entries: Dict[str, Dict[str, str]] = {self.top: {}}  # per directory, the local path of each name
-        self._twins: Dict[str, Dict[str, str]] = {}
+        self._children: Dict[str, Dict[str, str]] = {self.top: {}}  # per directory, the local path of each name
+        self._shadowed: Dict[str, Dict[str, str]] = {}
         self._directories = {"": self.top}
         self._left_links: Dict[str, str] = {}
         self._left_directories: Set[int] = set()  # as hashes, like the files, since an image has millions
@@ -50,17 +50,17 @@ class Unpacked:
 
     def names(self, directory: str) -> Optional[List[str]]:
         """What a directory holds; None if it is not one."""
-        if directory not in self._entries:
+        if directory not in self._children:
             return None
-        return sorted([*self._entries[directory], *map(Twin, self._twins.get(directory, ()))])
+        return sorted([*self._children[directory], *map(ShadowedName, self._shadowed.get(directory, ()))])
 
     def is_directory(self, local: str) -> bool:
-        return local in self._entries
+        return local in self._children
 
     def child(self, directory: str, name: str) -> Optional[str]:
         """The local path of a name. A directory or link that was left in the archive appears when asked for."""
-        local = (self._twins if isinstance(name, Twin) else self._entries).get(directory, {}).get(name)
-        if local or directory not in self._entries:
+        local = (self._shadowed if isinstance(name, ShadowedName) else self._children).get(directory, {}).get(name)
+        if local or directory not in self._children:
             return local
         path = f"{self._paths[directory]}/{name}".lstrip("/")
         if hash(path) in self._left_directories:
@@ -75,8 +75,8 @@ class Unpacked:
         """The local path of an unpacked file."""
         parent, _, name = path.rpartition("/")
         directory = self._directories.get(parent, "")
-        local = self._twins.get(directory, {}).get(name) or self._entries.get(directory, {}).get(name)
-        return None if local in self._entries or local in self.links else local
+        local = self._shadowed.get(directory, {}).get(name) or self._children.get(directory, {}).get(name)
+        return None if local in self._children or local in self.links else local
 
     def need(self, local: str) -> None:
         """Ask for all that a directory holds."""
@@ -104,11 +104,11 @@ class Unpacked:
         parent = self._directories[path]
         for path in reversed(missing):
             name = path.rpartition("/")[2]
-            earlier = self._entries[parent].get(name)
-            if earlier:
-                self._twins.setdefault(parent, {})[name] = earlier
+            existing = self._children[parent].get(name)
+            if existing:
+                self._shadowed.setdefault(parent, {})[name] = existing
             local = self._create(parent, name, is_directory=True)[0]
-            self._entries[parent][name], self._entries[local] = local, {}
+            self._children[parent][name], self._children[local] = local, {}
             self._paths[local], self._directories[path] = path, local
             parent = local
         return parent
@@ -119,7 +119,7 @@ class Unpacked:
         parent = self.directory(parent_path)
         local, file = self._create(parent, name, is_directory=False)
         assert file
-        names = self._twins.setdefault(parent, {}) if path in self._directories else self._entries[parent]
+        names = self._shadowed.setdefault(parent, {}) if path in self._directories else self._children[parent]
         names[name] = local
         if local != parent + os.sep + name:
             self._paths[local] = path
@@ -129,10 +129,10 @@ class Unpacked:
         """Record a link, which is never made on disk. It cannot hide a file or directory of the same name."""
         parent_path, _, name = path.rpartition("/")
         parent = self.directory(parent_path)
-        earlier = self._entries[parent].get(name)
-        if earlier and earlier not in self.links:
+        existing = self._children[parent].get(name)
+        if existing and existing not in self.links:
             return None
-        local = self._entries[parent][name] = self._substitute(parent)
+        local = self._children[parent][name] = self._substitute(parent)
         self._paths[local], self.links[local] = path, text
         return local
 

@@ -1,7 +1,6 @@
 """Reading a collection: its manifest says whose each file is."""
 
 import json
-import os
 import stat
 import unicodedata
 from typing import Any, Callable, Dict, Iterator, List, Optional, Set, Tuple
@@ -12,12 +11,12 @@ from ..catalog import Catalog
 from ..discovery import zones
 from ..formats.text import decode
 from ..fs.mapped_root import TreeRoot
-from ..fs.root import is_link, to_local
-from ..real_files import open_evidence, reason
+from ..fs.os_files import to_local
+from ..real_files import is_link, reason
 from ..terminal import plural
 from . import gitmeta, layouts
 from .collection_files import Describer, listed
-from .evidence import Base, Evidence, File, ReadOptions
+from .evidence import Base, Evidence, File, Problem, ReadOptions
 from .loose_scan import is_finder_litter, listing
 
 _DEEPEST = 2
@@ -38,8 +37,8 @@ def find(top: TreeRoot) -> Optional[TreeRoot]:
     local = top.top
     for _ in range(_DEEPEST + 1):
         below = layouts.folders(top, local)
-        is_of_clean_host = not below and os.path.lexists(top.child(local, SUMMARY))  # that has no `fs/`
-        if ("fs" in below or is_of_clean_host) and os.path.lexists(top.child(local, manifest.NAME)):
+        is_of_clean_host = not below and top.fs.status(top.child(local, SUMMARY))  # that has no `fs/`
+        if ("fs" in below or is_of_clean_host) and top.fs.status(top.child(local, manifest.NAME)):
             return top.below(local)
         if len(below) != 1:
             break
@@ -55,10 +54,12 @@ def read(path: str, root: TreeRoot, catalog: Catalog, options: ReadOptions) -> E
     setting = zones.of_collection(summary.get("timezone"))
     evidence.zone = zones.choose(options.timezone, setting, None, evidence.notes.append)
     evidence.notes += [f"the collector noted: {note}" for note in listed(summary, "notes")]
-    store = _Store(root)
-    reader = _Reader(evidence, store, Describer(summary, store.rows(lambda _: None), catalog, options.user))
+    stored_files = _StoredFiles(root)
+    reader = _ManifestReader(
+        evidence, stored_files, Describer(root.fs, summary, stored_files.rows(lambda _: None), catalog, options.user)
+    )
     reader.read()
-    unnamed = store.unnamed()
+    unnamed = stored_files.unnamed()
     counts = summary.get("counts")
     promised = manifest.number(counts, "collected") if isinstance(counts, dict) else 0
     if unnamed and not reader.is_damaged and reader.collected_rows < max(1, promised):
@@ -73,8 +74,8 @@ def read(path: str, root: TreeRoot, catalog: Catalog, options: ReadOptions) -> E
 
 def _read_summary(root: TreeRoot, note: Callable[[str], None]) -> Dict[str, Any]:
     try:
-        with open_evidence(root.child(root.top, SUMMARY)) as file:
-            summary = json.loads(decode(file.read(_MOST_SUMMARY_BYTES)).strip("\0\x1a\ufeff\r\n"), strict=False)
+        data = root.fs.read(root.child(root.top, SUMMARY), _MOST_SUMMARY_BYTES)
+        summary = json.loads(decode(data).strip("\0\x1a\ufeff\r\n"), strict=False)
         if not isinstance(summary, dict):
             raise ValueError("not a JSON object")
     except (OSError, ValueError, RecursionError) as error:
@@ -102,10 +103,11 @@ def _infer(evidence: Evidence, root: TreeRoot, unnamed: Set[str], catalog: Catal
 
 
 def _some(paths: List[str]) -> str:
-    return f"{plural(len(paths), 'file')} ({', '.join(paths[:_MOST_NAMED])}{', ...' * (len(paths) > _MOST_NAMED)})"
+    more = ", ..." if len(paths) > _MOST_NAMED else ""
+    return f"{plural(len(paths), 'file')} ({', '.join(paths[:_MOST_NAMED])}{more})"
 
 
-class _Store:
+class _StoredFiles:
     """The files of a collection. No row leads out of it, by its text or through a link."""
 
     def __init__(self, root: TreeRoot) -> None:
@@ -114,7 +116,7 @@ class _Store:
         self._named: Set[str] = set()
 
     def rows(self, problem: Callable[[str], None]) -> Iterator[Row]:
-        with open_evidence(self._root.child(self._root.top, manifest.NAME)) as file:
+        with self._root.fs.open(self._root.child(self._root.top, manifest.NAME)) as file:
             yield from manifest.rows(file, problem)
 
     def locate(self, row: Row) -> Optional[Tuple[str, int]]:
@@ -130,7 +132,7 @@ class _Store:
         tree = self._root.tree
         try:
             local = self._local(stored)
-            status = os.lstat(local) if local else None
+            status = self._root.fs.lstat(local) if local else None
         except (FileNotFoundError, NotADirectoryError, ValueError):
             return None
         if not (local and status and stat.S_ISREG(status.st_mode)):
@@ -150,8 +152,8 @@ class _Store:
                 continue
             pending += below
             others = {self._root.child(directory, name) for name in names}.difference(below, self._named)
-            found.update(local for local in others if os.path.isfile(local) and not os.path.islink(local))
-        return {local for local in found if not is_finder_litter(local)}
+            found.update(filter(self._root.is_file, others))
+        return {local for local in found if not is_finder_litter(self._root.fs, local)}
 
     def _local(self, stored: str) -> Optional[str]:
         if self._root.tree:
@@ -164,18 +166,18 @@ class _Store:
         local = self._directories[path]
         for path in reversed(missing):
             local = self._child(local, path.rpartition("/")[2])
-            local = self._directories[path] = None if local is None or is_link(os.lstat(local)) else local
+            local = self._directories[path] = None if local is None or is_link(self._root.fs.lstat(local)) else local
         return self._child(local, name)
 
     def _child(self, directory: Optional[str], name: str) -> Optional[str]:
-        is_path = os.name == "nt" and (":" in name or "\\" in name)
+        is_path = self._root.fs.sep == "\\" and (":" in name or "\\" in name)
         return None if directory is None or is_path else self._root.child(directory, to_local(name))
 
 
-class _Reader:
-    def __init__(self, evidence: Evidence, store: _Store, describer: Describer) -> None:
+class _ManifestReader:
+    def __init__(self, evidence: Evidence, stored_files: _StoredFiles, describer: Describer) -> None:
         self._evidence = evidence
-        self._store = store
+        self._stored_files = stored_files
         self._describer = describer
         self._bases: Dict[Base, Base] = {}
         self._skipped: Dict[str, List[str]] = {}
@@ -185,9 +187,10 @@ class _Reader:
     def read(self) -> None:
         evidence = self._evidence
         seen: Set[Tuple[str, ...]] = set()
-        for row in self._store.rows(self.damaged):
+        for row in self._stored_files.rows(self.damaged):
             key = (text(row, "path"), text(row, "archive_path"), text(row, "status"))
-            self.collected_rows += key[2] in ("collected", "")
+            if key[2] in ("collected", ""):
+                self.collected_rows += 1
             if key not in seen:  # a file may lie in both a home and a project
                 seen.add(key)
                 self._add(row)
@@ -202,7 +205,7 @@ class _Reader:
 
     def damaged(self, why: str) -> None:
         self.is_damaged = True
-        self._evidence.problems.append(f"{manifest.NAME}: {why}")
+        self._evidence.problems.append(Problem(manifest.NAME, why))
 
     def _add(self, row: Row) -> None:
         status, file = text(row, "status") or "collected", self._describer.file(row)
@@ -221,7 +224,7 @@ class _Reader:
 
     def _add_collected(self, row: Row, file: File) -> None:
         try:
-            stored = self._store.locate(row)
+            stored = self._stored_files.locate(row)
         except OSError as error:
             self._withhold(file, reason(error))
             return
@@ -235,7 +238,7 @@ class _Reader:
 
     def _withhold(self, file: File, problem: str = "") -> None:
         if problem:
-            self._evidence.problems.append(f"{file.path}: {problem}")
+            self._evidence.problems.append(Problem(file.path, problem, file.path))
         if file.agent:
             self._evidence.withheld.append(file)
 

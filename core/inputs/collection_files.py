@@ -7,15 +7,18 @@ from ..archive.manifest import Row, is_windows, text
 from ..catalog import Catalog, Table
 from ..discovery import volumes
 from ..discovery.walk import respell
+from ..fs.file_system import FileSystem
 from .evidence import Base, File
 
 _BASE_KINDS = ("home", "project", "volume", "system")
 
 
 class Describer:
-    def __init__(self, summary: Dict[str, Any], rows: Iterable[Row], catalog: Catalog, user: str) -> None:
+    def __init__(
+        self, fs: FileSystem, summary: Dict[str, Any], rows: Iterable[Row], catalog: Catalog, user: str
+    ) -> None:
         """Reads all the rows once, to learn which bases are projects and how paths are written."""
-        self._catalog = catalog
+        self._fs, self._catalog = fs, catalog
         self._user = user
         projects, has_host_paths = set(listed(summary, "projects")), text(summary, "tool") == "doubleagent"
         for row in rows:
@@ -45,9 +48,8 @@ class Describer:
             agent = entry.agent if agent in ("", "project") else agent
         home = self._projects.get(_key(home), home) if kind == "project" else home
         base = Base(kind, home, text(row, "user") or self._user, False)
-        return File(
-            base, agent, path, relative, "", int(manifest.number(row, "size")), manifest.number(row, "mtime") // 1
-        )
+        size, mtime = int(manifest.number(row, "size")), manifest.number(row, "mtime") // 1
+        return File(base, agent, path, relative, "", size, mtime, self._fs)
 
     def _on_host(self, path: str) -> str:
         rest = _below(path, self._mount) if self._mount else None
@@ -62,7 +64,7 @@ class Describer:
         )
         if _key(home) in self._projects and not is_homes:
             return "project"
-        return "volume" if _name(home) == "_data" and text(row, "user") in (volumes.USER, "") else "home"
+        return "volume" if _name(home) == "_data" and text(row, "user") in (volumes.VOLUME_USER, "") else "home"
 
     def _guess_home(self, path: str) -> str:
         """For a row that names none: the shortest start of its path under which the catalog knows the rest."""

@@ -2,7 +2,11 @@
 
 from typing import Any, Dict, List, NamedTuple, Optional, Tuple
 
+from ..discovery.bases import Base
+from ..fs.file_system import FileSystem
 from ..limits import Limits
+
+__all__ = ["Base", "Evidence", "File", "Problem", "ReadOptions"]
 
 
 class ReadOptions(NamedTuple):
@@ -17,15 +21,6 @@ class ReadOptions(NamedTuple):
     extra_entries: Tuple[Tuple[str, str], ...] = ()
 
 
-class Base(NamedTuple):
-    """A directory that catalog entries are relative to."""
-
-    kind: str  # home, project, volume or system
-    path: str  # on the examined host
-    user: str
-    inferred: bool
-
-
 class File(NamedTuple):
     """A regular file, attributed to an agent."""
 
@@ -33,9 +28,31 @@ class File(NamedTuple):
     agent: str
     path: str  # on the examined host
     relative: str  # under its base, with forward slashes; in a moved home, where it would lie by default
-    local: str  # on this machine; empty for a withheld file
+    local: str  # in `fs`; empty for a withheld file
     size: int
     mtime: float  # as the evidence records it; 0 if unknown
+    fs: FileSystem
+
+
+class Problem(NamedTuple):
+    """Something that could not be read."""
+
+    path: str  # as the analyst finds it
+    why: str
+    host_path: str = ""  # empty where that is unknown, as for a member of an archive
+
+    def lies_in(self, directory: str) -> bool:
+        """Whether it is at or below a directory of the examined host, which in an archive may lie at any depth."""
+        if directory in ("/", "."):
+            return True
+        if self.host_path:
+            return _between_slashes(self.host_path).startswith(_between_slashes(directory))
+        return _between_slashes(directory) in _between_slashes(self.path)
+
+
+def _between_slashes(path: str) -> str:
+    """So that only whole names match. An archive keeps a drive as a folder without the colon."""
+    return "/" + path.replace("\\", "/").replace(":/", "/").strip("/") + "/"
 
 
 class Evidence:
@@ -51,15 +68,15 @@ class Evidence:
         self.withheld: List[File] = []  # known to exist on the host, but not readable in this input
         self.projects: List[Dict[str, Any]] = []  # path, users, inferred, remotes and head of each
         self.notes: List[str] = []
-        self.problems: List[str] = []
+        self.problems: List[Problem] = []
 
     def problem_lines(self) -> List[str]:
-        return list(self.problems)
+        return [f"{problem.path}: {problem.why}" for problem in self.problems]
 
     def may_hide_files_of(self, base: Base) -> bool:
         """Whether something that could not be read may have held files of a base."""
-        return any(base.path in line for line in self.problems)
+        return any(problem.lies_in(base.path) for problem in self.problems)
 
     def real_path(self, file: File) -> str:
-        """A path at which a worker process, or SQLite, can open a file."""
-        return file.local
+        """A path at which a worker process, or SQLite, can open a file. Inside a disk image, this extracts it."""
+        return file.fs.real_file(file.local, lambda why: self.problems.append(Problem(file.path, why, file.path)))

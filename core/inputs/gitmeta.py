@@ -4,8 +4,8 @@ import re
 from typing import Any, Callable, Dict, Iterable, Iterator, List, Optional, Tuple
 
 from ..formats.text import decode
-from ..real_files import open_evidence, reason
-from .evidence import File
+from ..real_files import reason
+from .evidence import File, Problem
 
 CONFIG, HEAD = ".git/config", ".git/HEAD"
 _MOST_BYTES = 4 << 20
@@ -17,35 +17,32 @@ _VALUE_PART = re.compile(r'\\[\s\S]|[ \t]+|[^\\"#; \t\n]+|[\s\S]')
 _ESCAPES = {"\n": "", "n": "\n", "t": "\t", "b": "\b", "\\": "\\", '"': '"'}
 _LISTS = {"url": "urls", "pushurl": "pushurls"}
 
-Report = Callable[[str], None]
-
 
 def describe_projects(
-    users: Dict[str, List[str]], files: Iterable[File], inferred: bool, problem: Report
+    users: Dict[str, List[str]], files: Iterable[File], inferred: bool, problem: Callable[[Problem], None]
 ) -> List[Dict[str, Any]]:
     """`Evidence.projects`, given the users of each project by its path."""
-    git: Dict[str, Dict[str, Tuple[str, str]]] = {}
+    git: Dict[str, Dict[str, File]] = {}
     for file in files:
         if file.base.kind == "project" and file.relative in (CONFIG, HEAD):
-            git.setdefault(file.base.path, {})[file.relative] = (file.path, file.local)
+            git.setdefault(file.base.path, {})[file.relative] = file
     return [
         {"path": path, "users": sorted(set(names) - {""}), "inferred": inferred, **read(git.get(path, {}), problem)}
         for path, names in sorted(users.items())
     ]
 
 
-def read(files: Dict[str, Tuple[str, str]], problem: Report) -> Dict[str, Any]:
-    """`remotes` and `head`, given the host path and local path of whichever of CONFIG and HEAD a project has."""
+def read(files: Dict[str, File], problem: Callable[[Problem], None]) -> Dict[str, Any]:
+    """`remotes` and `head`, given whichever of CONFIG and HEAD a project has."""
     texts: Dict[str, Optional[str]] = {}
-    for relative, (path, local) in sorted(files.items()):
+    for relative, file in sorted(files.items()):
         try:
-            with open_evidence(local) as file:
-                texts[relative] = decode(file.read(_MOST_BYTES))
+            texts[relative] = decode(file.fs.read(file.local, _MOST_BYTES))
         except OSError as error:
-            problem(f"{path}: {reason(error)}")
+            problem(Problem(file.path, reason(error), file.path))
             texts[relative] = None
     config = "" if None in texts.values() else texts.get(CONFIG) or ""
-    found = remotes(config, lambda why: problem(f"{files[CONFIG][0]}: {why}"))
+    found = remotes(config, lambda why: problem(Problem(files[CONFIG].path, why, files[CONFIG].path)))
     return {"remotes": found, "head": head(texts.get(HEAD) or "")}
 
 
@@ -57,7 +54,7 @@ def head(text: str) -> str:
     return line.lower() if re.fullmatch("[0-9a-fA-F]{40}|[0-9a-fA-F]{64}", line) else ""
 
 
-def remotes(config: str, problem: Report) -> List[Dict[str, Any]]:
+def remotes(config: str, problem: Callable[[str], None]) -> List[Dict[str, Any]]:
     found: Dict[str, Dict[str, Any]] = {}
     for section, name, key, value in settings(config, problem):
         if section == "remote" and name and key in _LISTS and value:
@@ -77,7 +74,7 @@ def _without_password(url: str) -> str:
     return f"{scheme}{'***' if is_token else user}{':***' if password else ''}@{url[match.end() :]}"
 
 
-def settings(config: str, problem: Report) -> Iterator[Tuple[str, str, str, str]]:
+def settings(config: str, problem: Callable[[str], None]) -> Iterator[Tuple[str, str, str, str]]:
     """Section, subsection, key and value of each setting. A line that git would refuse costs that line alone."""
     text = config.replace("\r\n", "\n")
     section, name, at = "", "", 0
@@ -99,9 +96,8 @@ def settings(config: str, problem: Report) -> Iterator[Tuple[str, str, str, str]
             at = text.find("\n", end) + 1 or len(text)
     if refused:
         first = text.count("\n", 0, refused[0]) + 1
-        problem(
-            f"line {first} is not valid git configuration" + f", nor are {len(refused) - 1} more" * (len(refused) > 1)
-        )
+        more = f", nor are {len(refused) - 1} more" if len(refused) > 1 else ""
+        problem(f"line {first} is not valid git configuration{more}")
 
 
 def _value(text: str, at: int) -> Tuple[Optional[str], int]:

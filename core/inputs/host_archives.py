@@ -5,6 +5,8 @@ import re
 from typing import Callable, List, NamedTuple, Optional, Sequence
 
 from .. import catalog
+from ..fs.os_files import OsFileSystem, without_links
+from ..windows import extended
 
 _ARCHIVE = re.compile(r"(.+?)\.(?:zip|tar|tgz|tbz2?|txz|tzst|tar\.(?:gz|bz2|xz|lzma|zst))", re.IGNORECASE | re.DOTALL)
 _SYSTEM_FOLDERS = {"home", "users", "root", "etc", "var", "tmp", "srv", "fs", "c", "[root]", "uploads"}
@@ -37,31 +39,34 @@ def _stands_alone(path: str, is_timeline: IsTimeline) -> bool:
 
 def _members(folder: str, output: str, levels: int, is_timeline: IsTimeline) -> Optional[List[str]]:
     """The archives, collections and timelines in a folder. None if it holds anything that may be evidence itself."""
-    try:
-        entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
-    except OSError:
+    names, table = _names_in(folder), catalog.load().home.folded
+    if names is None or any(table.step(table.start, name) for name in names):
         return None
-    table = catalog.load().home.folded
-    if any(table.step(table.start, entry.name) for entry in entries):
-        return None
-    archives = {entry.path: _ARCHIVE.fullmatch(entry.name) for entry in entries if not entry.is_dir()}
+    paths = {name: os.path.join(folder, name) for name in sorted(names)}
+    folders = {name: path for name, path in paths.items() if os.path.isdir(path)}
+    archives = {path: _ARCHIVE.fullmatch(name) for name, path in paths.items() if name not in folders}
     members = [path for path, match in archives.items() if match]
     unpacked = {match.group(1) for match in archives.values() if match}
-    for entry in entries:
-        name = entry.name.lower()
-        if not entry.is_dir() or name in _CLUTTER or name[0] == "." or _is_same(entry.path, output):
+    for name, path in folders.items():
+        if name.lower() in _CLUTTER or name[0] == "." or _is_same(path, output):
             continue
-        if _stands_alone(entry.path, is_timeline):
-            members += [] if entry.name in unpacked else [entry.path]
+        if _stands_alone(path, is_timeline):
+            members += [] if name in unpacked else [path]
             continue
-        inner = (
-            _members(entry.path, output, levels - 1, is_timeline) if levels and name not in _SYSTEM_FOLDERS else None
-        )
-        if inner is None or (not inner and os.listdir(entry.path)):
+        may_hold_inputs = levels and name.lower() not in _SYSTEM_FOLDERS
+        inner = _members(path, output, levels - 1, is_timeline) if may_hold_inputs else None
+        if inner is None or (not inner and _names_in(path)):
             return None
         members += inner
     return sorted(members)
 
 
+def _names_in(folder: str) -> Optional[List[str]]:
+    try:
+        return OsFileSystem().listdir(extended(without_links(folder)))
+    except OSError:
+        return None
+
+
 def _is_same(path: str, other: str) -> bool:
-    return bool(other) and os.path.realpath(path) == os.path.realpath(other)
+    return bool(other) and without_links(path) == without_links(other)

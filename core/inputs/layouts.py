@@ -1,6 +1,5 @@
 """Where in a loose tree the examined host's root lies: at the top, a folder down, or in another collector's layout."""
 
-import os
 import re
 from typing import Callable, Dict, List, NamedTuple, Optional
 
@@ -44,9 +43,8 @@ def find(top: TreeRoot, first_names: FirstNames) -> Layout:
         elif place or system.kind != IMAGE:
             notes.append(f"read {place or 'the input'} as {system.kind}")
     if len(systems) > 1:
-        places = ", ".join(top.host_path(system.folder.top)[1:] for system in systems[:5]) + ", ..." * (
-            len(systems) > 5
-        )
+        places = ", ".join(top.host_path(system.folder.top)[1:] for system in systems[:5])
+        places += ", ..." if len(systems) > 5 else ""
         notes.append(f"WARNING the input holds {len(systems)} systems ({places}); give each alone to tell hosts apart")
     roots = [root for system in systems for root in system.roots]
     if all(root.top != top.top for root in roots):
@@ -55,7 +53,7 @@ def find(top: TreeRoot, first_names: FirstNames) -> Layout:
 
 
 def _prefix_of_rest(top: TreeRoot, first_names: FirstNames) -> str:
-    name = os.path.basename(top.top)
+    name = top.fs.name(top.top)
     if first_names.occur_in(top.listdir(top.top)):
         return "."  # a copied home or project, whose place on the host is unknown
     return f"/{name}" if name in ("home", "Users") else ""
@@ -65,7 +63,7 @@ def _systems(top: TreeRoot, first_names: FirstNames) -> List[System]:
     """Search the folders near the top, breadth first. A home or project is never a wrapper."""
     found: List[System] = []
     queue = [(top.top, 0)]
-    if os.path.basename(top.top) in ("home", "Users") and not _recognise(top, folders(top, top.top)):
+    if top.fs.name(top.top) in ("home", "Users") and not _recognise(top, folders(top, top.top)):
         return found
     for local, depth in queue:
         here = top.below(local)
@@ -80,7 +78,7 @@ def _systems(top: TreeRoot, first_names: FirstNames) -> List[System]:
 
 
 def folders(root: TreeRoot, local: str) -> Dict[str, str]:
-    """The local path of each subdirectory, by name. What cannot be listed is left for the survey to report."""
+    """The local path of each subdirectory, by name. What cannot be listed is reported by `find_candidates`."""
     try:
         found = {root.host_path(child).rpartition("/")[2]: child for child in listing(root, local)[1]}
     except OSError:

@@ -1,22 +1,21 @@
 """Reading a tree that has no manifest: the catalog finds the agents, and paths and owners suggest the users."""
 
-import os
-from typing import Callable, Dict, Iterator, List, Set, Tuple
+from typing import Callable, Dict, Iterator, List, Set
 
 from ..catalog import MARKS, NOT_AGENTS, Catalog
 from ..discovery import deep, moved_homes, projects, volumes, walk, zones
-from ..discovery.references import Reading
+from ..discovery.bases import Site
+from ..discovery.references import SearchOptions
 from ..discovery.walk import Found
 from ..fs.mapped_root import TreeRoot
-from ..fs.root import is_within
 from ..real_files import reason
 from ..terminal import plural
 from . import hostinfo, layouts, loose_agent_dir, loose_projects, loose_roles
-from .evidence import Base, Evidence, ReadOptions
-from .loose_attribution import Claims
+from .evidence import Base, Evidence, Problem, ReadOptions
+from .loose_attribution import Attribution
 from .loose_projects import Projects
-from .loose_roles import Home, Judge
-from .loose_scan import FirstNames, survey
+from .loose_roles import Judge, LooseHome
+from .loose_scan import FirstNames, find_candidates
 
 _KERNEL_FOLDERS = ("/proc", "/sys", "/dev")
 
@@ -34,40 +33,45 @@ class _Tree:
 
 def read(evidence: Evidence, top: TreeRoot, catalog: Catalog, options: ReadOptions, is_input: bool) -> None:
     """`is_input` says that `top` is the directory that was given, so that its name and place mean something."""
-    claims = Claims(evidence)
+    attribution = Attribution(evidence)
     first_names = FirstNames(catalog, (row[0] for row in catalog.rows(MARKS)))
     layout = layouts.find(top, first_names)
     match = loose_agent_dir.exactly(evidence.input, catalog, holds_system=bool(layout.systems)) if is_input else None
     if match:
-        evidence.host, evidence.zone = options.host, zones.choose(options.timezone, None, None, claims.note)
+        evidence.host, evidence.zone = options.host, zones.choose(options.timezone, None, None, attribution.note)
     else:
-        _Loose(claims, layout, first_names, catalog, options).read()
+        _Loose(attribution, layout, first_names, catalog, options).read()
         if is_input and not (evidence.bases or layout.systems):
             match = loose_agent_dir.loosely(evidence.input, catalog)
     if match:
-        loose_agent_dir.read(claims, top, match, catalog, options.user)
-    claims.note_links()
-    evidence.projects = loose_projects.describe(claims)
+        loose_agent_dir.read(attribution, top, match, catalog, options.user)
+    attribution.note_links()
+    evidence.projects = loose_projects.describe(attribution)
 
 
 class _Loose:
     def __init__(
-        self, claims: Claims, layout: layouts.Layout, first_names: FirstNames, catalog: Catalog, options: ReadOptions
+        self,
+        attribution: Attribution,
+        layout: layouts.Layout,
+        first_names: FirstNames,
+        catalog: Catalog,
+        options: ReadOptions,
     ) -> None:
-        self._claims = claims
+        self._attribution = attribution
         self._catalog = catalog
         self._options = options
         self._first_names = first_names
         self._layout = layout
         self._trees: List[_Tree] = []
         self._movers: Dict[str, str] = {}  # by the local path of what only looks like a home
-        self._seen_homes: Set[Tuple[int, int]] = set()
+        self._seen_homes: Set[object] = set()
 
     def read(self) -> None:
         for note in self._layout.notes:
-            self._claims.note(note)
+            self._attribution.note(note)
         self._describe_host()
-        self._trees = [self._survey(root) for root in self._layout.roots]
+        self._trees = [self._examine(root) for root in self._layout.roots]
         for tree in self._trees:
             self._find_movers(tree)
             self._discover(tree)
@@ -76,7 +80,7 @@ class _Loose:
 
     def _describe_host(self) -> None:
         """A name or zone is the input's only if all the systems in it agree."""
-        evidence, systems, note = self._claims.evidence, self._layout.systems, self._claims.note
+        evidence, systems, note = self._attribution.evidence, self._layout.systems, self._attribution.note
         names = {hostinfo.name_of(system) for system in systems}
         settings = {hostinfo.zone_of(system, note) for system in systems}
         evidence.host = self._options.host or (names.pop() if len(names) == 1 else "")
@@ -84,39 +88,39 @@ class _Loose:
         evidence.zone = zones.choose(self._options.timezone, setting, self._layout.roots[0], note)
 
     def _problem_in(self, root: TreeRoot) -> Callable[[str, str], None]:
-        return lambda path, why: self._claims.problem(f"{root.located(root.local(path))}: {why}")
+        return lambda path, why: self._attribution.problem(
+            Problem(root.located(root.local(path)), why, root.shown(path))
+        )
 
-    def _survey(self, root: TreeRoot) -> _Tree:
+    def _examine(self, root: TreeRoot) -> _Tree:
         problem = self._problem_in(root)
         skip = {other.top for other in self._layout.roots if other.top != root.top}
-        skip.update(local for local in map(root.local, _KERNEL_FOLDERS) if os.path.ismount(local))
+        skip.update(local for local in map(root.local, _KERNEL_FOLDERS) if root.fs.is_mount(local))
         skip.add(root.child(root.top, layouts.FINDER_MIRROR))
-        found = survey(
+        found = find_candidates(
             root, self._first_names, skip, lambda local, error: problem(root.host_path(local), reason(error))
         )
         judge = Judge(root, found, self._catalog, self._options.projects)
         for path, why in judge.account_problems:
             problem(path, why)
-        return _Tree(judge, Projects(judge, self._claims, self._catalog, self._user, self._options.user))
+        return _Tree(judge, Projects(judge, self._attribution, self._catalog, self._user, self._options.user))
 
     def _find_movers(self, tree: _Tree) -> None:
         """`CODEX_HOME=/data/x/.codex` makes `/data/x` look like a home, but its user is who set that, and not x."""
         guessed = [home for home in tree.roles.homes.values() if home.basis == loose_roles.GUESSED and home.encloses]
-        reading = Reading(work_dir=self._options.work_dir, limits=self._options.limits)
+        searching = SearchOptions(work_dir=self._options.work_dir, limits=self._options.limits)
         named = [
             (home.user, place)
             for home in (tree.roles.homes.values() if guessed else ())
             if home.basis != loose_roles.GUESSED
-            for place in moved_homes.named(
-                tree.root, deep.Site(home.user, home.path, home.local), self._catalog, reading
-            )
+            for place in moved_homes.named(tree.root, Site(home.user, home.path, home.local), self._catalog, searching)
             if place.by_user
         ]
         for home in guessed:
-            inside = [(user, place) for user, place in named if is_within(place.local, home.local)]
+            inside = [(user, place) for user, place in named if tree.root.fs.is_within(place.local, home.local)]
             users = {user for user, _ in inside}
             if len(users) == 1 and all(
-                any(agent == place.agent or is_within(local, place.local) for _, place in inside)
+                any(agent == place.agent or tree.root.fs.is_within(local, place.local) for _, place in inside)
                 for agent, local in tree.judge.agent_paths(home.local)
             ):
                 self._movers[home.local] = users.pop()
@@ -165,16 +169,16 @@ class _Loose:
         _ask_for_link_targets(tree, self._catalog)
 
     def _places(self, tree: _Tree, found: List[volumes.Volume]) -> List[deep.Place]:
-        homes = [deep.Site(self._user(home), home.path, home.local) for home in tree.roles.homes.values()]
+        homes = [Site(self._user(home), home.path, home.local) for home in tree.roles.homes.values()]
         known = tree.projects.places(tree.roles)
-        sites = [deep.Site(tree.projects.owner(tree.roles, path, local), path, local) for path, local in known.items()]
+        sites = [Site(tree.projects.owner(tree.roles, path, local), path, local) for path, local in known.items()]
         # CrewAI gives its folder one name in a home and in a project, so a guessed home may be a project.
         sites += [site for site in homes if tree.roles.homes[site.path].basis == loose_roles.GUESSED]
         root, options = tree.root, self._options
 
         def remark(path: str, why: str) -> None:
-            if not self._claims.is_reported(root.located(root.local(path))):
-                self._claims.note(f"{root.shown(path)}: {why}")
+            if not self._attribution.is_reported(root.located(root.local(path))):
+                self._attribution.note(f"{root.shown(path)}: {why}")
 
         places = deep.places(
             root,
@@ -197,21 +201,23 @@ class _Loose:
             tree.projects.take(tree.roles, place.base, place.path, found, place.relative)
         else:
             base = Base(place.kind, root.shown(place.base), place.user or self._options.user, True)
-            self._claims.take(root, base, place.path, found, place.relative)
+            self._attribution.take(root, base, place.path, found, place.relative)
 
     def _read_volumes(self, root: TreeRoot, found: volumes.Volumes) -> None:
         for path, why in found.unreadable:
-            if not self._claims.is_reported(root.located(root.local(path))):
+            if not self._attribution.is_reported(root.located(root.local(path))):
                 self._problem_in(root)(path, why)
         for path in found.desktop:
-            self._claims.note(f"Docker Desktop keeps its volumes in a disk under {root.shown(path)}, which is not read")
+            self._attribution.note(
+                f"Docker Desktop keeps its volumes in a disk under {root.shown(path)}, which is not read"
+            )
         for volume in found.volumes:
             if volume.entry:
-                base = Base("volume", root.shown(volume.path), volumes.USER, True)
+                base = Base("volume", root.shown(volume.path), volumes.VOLUME_USER, True)
                 walked = walk.walk_place(root, volume.local, volume.entry, self._catalog, full=True)
-                self._claims.take(root, base, volume.path, walked)
+                self._attribution.take(root, base, volume.path, walked)
 
-    def _user(self, home: Home) -> str:
+    def _user(self, home: LooseHome) -> str:
         """--user also beats a directory's name, where that is the only guess."""
         if home.local in self._movers:
             return self._movers[home.local]
@@ -221,23 +227,23 @@ class _Loose:
                 return self._options.user
         return home.user or self._options.user
 
-    def _read_home(self, tree: _Tree, home: Home) -> None:
+    def _read_home(self, tree: _Tree, home: LooseHome) -> None:
         root, found = tree.root, tree.judge.walk(home.local, self._catalog.home)
         base = Base("home", root.shown(home.path), self._user(home), True)
         if not tree.judge.has_agent(home.local):
-            self._claims.take(root, base, home.path, (one for one in found if one.kind in (walk.UNREADABLE, walk.NOTE)))
-        elif self._is_new(home):
-            self._claims.add_base(base)
-            self._claims.take(root, base, home.path, self._noting_emptied(base, found))
+            self._attribution.take(
+                root, base, home.path, (one for one in found if one.kind in (walk.UNREADABLE, walk.NOTE))
+            )
+        elif self._is_new(root.fs.identity(home.local)):
+            self._attribution.add_base(base)
+            self._attribution.take(root, base, home.path, self._noting_emptied(base, found))
         else:
-            self._claims.pass_over(found)
-            self._claims.pass_over(tree.judge.walk(home.local, self._catalog.project))
+            self._attribution.pass_over(found)
+            self._attribution.pass_over(tree.judge.walk(home.local, self._catalog.project))
 
-    def _is_new(self, home: Home) -> bool:
+    def _is_new(self, identity: object) -> bool:
         """A bind mount or a macOS firmlink shows one home at two places."""
-        status = os.lstat(home.local)
-        identity = (status.st_dev, status.st_ino)
-        is_new = identity not in self._seen_homes or not status.st_ino
+        is_new = identity not in self._seen_homes
         self._seen_homes.add(identity)
         return is_new
 
@@ -253,12 +259,12 @@ class _Loose:
             yield one
         for relative, agent in matches.items():
             if agent not in with_content and not any(other.startswith(relative + "/") for other in matches):
-                self._claims.note(f"{relative} in {base.path} is a directory of {agent} but holds no file")
+                self._attribution.note(f"{relative} in {base.path} is a directory of {agent} but holds no file")
 
     def _note_packages(self, tree: _Tree) -> None:
         holding = [path for path, local in tree.roles.in_packages.items() if tree.judge.has_agent(local)]
         if holding:
-            self._claims.note(
+            self._attribution.note(
                 f"agent files in {plural(len(holding), 'installed package')} are attributed to no one, "
                 f"such as {tree.root.shown(holding[0])}; give that directory as the input to read them"
             )
@@ -271,7 +277,7 @@ def _ask_for_link_targets(tree: _Tree, catalog: Catalog) -> None:
         return
     tables = dict.fromkeys(tree.projects.places(tree.roles), catalog.project.folded)
     tables.update(dict.fromkeys(tree.roles.homes, catalog.home.folded))
-    for path in [root.host_path(link) for link in root.links if is_within(link, root.top)]:
+    for path in [root.host_path(link) for link in root.links if root.fs.is_within(link, root.top)]:
         for base in loose_roles.upward(path.rpartition("/")[0] or "/"):
             target = base in tables and tables[base].descend(path[len(base) :].lstrip("/")) and root.directory(path)
             if target and base in list(loose_roles.upward(root.host_path(target)))[1:]:

@@ -6,11 +6,11 @@ from typing import Iterator, NamedTuple, Optional, Tuple
 from ..catalog import NOT_AGENTS, Catalog, Table
 from ..discovery import walk
 from ..fs.mapped_root import TreeRoot
-from ..fs.root import to_text
+from ..fs.os_files import to_text
 from ..globs import is_literal
 from . import loose_roles
 from .evidence import Base
-from .loose_attribution import Claims
+from .loose_attribution import Attribution
 
 _MOST_NAMES = 8
 
@@ -26,7 +26,8 @@ def exactly(path: str, catalog: Catalog, holds_system: bool) -> Optional[Match]:
     """For an input that is what an entry names, or has a hidden name with which entries begin, such as `.config`."""
     for relative, above in _endings(path):
         is_hidden_name = relative.startswith(".") and "/" not in relative
-        for kind, table in (("home", catalog.home), ("project", catalog.project))[: 1 + is_hidden_name]:
+        for kind in ("home", "project") if is_hidden_name else ("home",):
+            table = catalog.home if kind == "home" else catalog.project
             state = table.descend(relative)
             # A case folder may well be called after an agent.
             if relative != ".git" and state and (is_hidden_name or (table.entry(state) and not holds_system)):
@@ -36,7 +37,7 @@ def exactly(path: str, catalog: Catalog, holds_system: bool) -> Optional[Match]:
 
 def loosely(path: str, catalog: Catalog) -> Optional[Match]:
     """For an input in which nothing was found: it may lie deeper in a home, or be a copy named after its agent."""
-    table, name = catalog.home, to_text(os.path.basename(os.path.abspath(path)))
+    table, name = catalog.home, to_text(os.path.abspath(path)).rpartition(os.sep)[2]
     for relative, above in _endings(path):
         entry = table.attribute(relative)
         if table.descend(relative) or (entry and (entry.glob.startswith(".") or "/" in entry.glob)):
@@ -52,15 +53,15 @@ def _endings(path: str) -> Iterator[Tuple[str, str]]:
         yield "/".join(names[-count:]), "/".join(names[:-count]) or "/"
 
 
-def read(claims: Claims, top: TreeRoot, match: Match, catalog: Catalog, user: str) -> None:
+def read(attribution: Attribution, top: TreeRoot, match: Match, catalog: Catalog, user: str) -> None:
     """Paths are given from the home, since its place on the host is unknown."""
     name = match.relative.rpartition("/")[2]
     root = top.below(top.top, name if not match.above else match.relative)
     base = Base(match.kind, ".", loose_roles.conventional_user(match.above) or user, True)
     entry = match.table.attribute(match.relative)
     found = walk.walk_place(root, root.top, entry, catalog, full=True, relative=match.relative, table=match.table)
-    claims.take(root, base, "/", found, match.relative)
+    attribution.take(root, base, "/", found, match.relative)
     if entry and entry.agent not in NOT_AGENTS:
-        claims.add_base(base)
+        attribution.add_base(base)
         if "/" in match.relative:
-            claims.note(f"read the input as {match.relative} of a home")
+            attribution.note(f"read the input as {match.relative} of a home")

@@ -1,6 +1,5 @@
 """Turning what the walker finds in a loose tree into evidence, so that each file is attributed once."""
 
-import os
 import re
 from typing import Iterable, List, Set, Tuple
 
@@ -8,35 +7,37 @@ from ..discovery import walk
 from ..discovery.walk import Found
 from ..fs.mapped_root import TreeRoot
 from ..fs.root import join
-from .evidence import Base, Evidence, File
+from .evidence import Base, Evidence, File, Problem
 from .loose_scan import is_finder_litter
 
 # A link with such a name stands for settings or a transcript, so the reader must learn that it was not read.
 _TELLING_LINK = re.compile(r".*\.(?:jsonl?|toml|ya?ml|db|sqlite3?|vscdb|history\.md)", re.DOTALL)
 
 
-class Claims:
+class Attribution:
     def __init__(self, evidence: Evidence) -> None:
         self.evidence = evidence
         self._locals: Set[str] = set()
         self._paths: Set[str] = set()
         self._bases: Set[Base] = set()
         self._projects: Set[str] = set()
-        self._said: Set[str] = set()
+        self._said: "Set[str | Problem]" = set()
         self._links: List[Tuple[TreeRoot, Found]] = []
 
-    def problem(self, text: str) -> None:
-        self._say(self.evidence.problems, text)
+    def problem(self, problem: Problem) -> None:
+        if self._is_new(problem._replace(host_path="")):
+            self.evidence.problems.append(problem)
 
     def note(self, text: str) -> None:
-        self._say(self.evidence.notes, text)
+        if self._is_new(text):
+            self.evidence.notes.append(text)
 
     def is_taken(self, found: Found) -> bool:
         return found.local in self._locals
 
     def is_reported(self, path: str) -> bool:
         """Whether a problem names this path or a directory above it."""
-        return any((path + "/").startswith(problem.rpartition(": ")[0] + "/") for problem in self.evidence.problems)
+        return any((path + "/").startswith(problem.path + "/") for problem in self.evidence.problems)
 
     def has_project(self, path: str) -> bool:
         return path in self._projects
@@ -58,9 +59,11 @@ class Claims:
             if found.kind == walk.FILE:
                 self._file(root, base, path, found)
             elif found.kind == walk.UNREADABLE:
-                self.problem(f"{root.located(found.local)}: {found.detail}")
+                self.problem(Problem(root.located(found.local), found.detail, path))
                 if found.entry:
-                    self.evidence.withheld.append(File(base, found.entry.agent, path, found.relative, "", 0, 0))
+                    self.evidence.withheld.append(
+                        File(base, found.entry.agent, path, found.relative, "", 0, 0, root.fs)
+                    )
             elif found.kind == walk.NOTE:
                 self.note(found.detail.replace(root.host_path(found.local), path, 1))
             elif found.kind == walk.SYMLINK and _TELLING_LINK.fullmatch(found.relative):
@@ -71,12 +74,12 @@ class Claims:
         for root, found in self._links:
             path = root.host_path(found.local)
             target = root.resolve(path)
-            if target and target not in self._locals and os.path.isfile(target):
+            if target and target not in self._locals and root.is_file(target):
                 self.note(f"{root.shown(path)} is a link to {found.detail}, which is not followed")
 
     def _file(self, root: TreeRoot, base: Base, path: str, found: Found) -> None:
         assert found.entry and found.stat
-        if found.local in self._locals or is_finder_litter(found.local):
+        if found.local in self._locals or is_finder_litter(root.fs, found.local):
             return
         self._locals.add(found.local)
         if root.encoded:  # Velociraptor may fetch one file through two accessors
@@ -87,14 +90,14 @@ class Claims:
         relative = walk.respell(found.relative, found.entry.glob) if found.folded else found.relative
         # Whole seconds, as in a manifest or a tar, so that an image and its collection give the same rows.
         mtime = max(0, found.stat.st_mtime // 1)
-        file = File(base, found.entry.agent, path, relative, found.local, found.stat.st_size, mtime)
+        file = File(base, found.entry.agent, path, relative, found.local, found.stat.st_size, mtime, root.fs)
         self.add_base(base)
         if root.tree and found.local in root.tree.unreadable:
             self.evidence.withheld.append(file._replace(local=""))
         else:
             self.evidence.files.append(file)
 
-    def _say(self, lines: List[str], text: str) -> None:
-        if text not in self._said:
-            self._said.add(text)
-            lines.append(text)
+    def _is_new(self, remark: "str | Problem") -> bool:
+        is_new = remark not in self._said
+        self._said.add(remark)
+        return is_new

@@ -9,27 +9,27 @@ from ..discovery.walk import Found
 from ..fs.mapped_root import TreeRoot
 from . import gitmeta, loose_roles
 from .evidence import Base
-from .loose_attribution import Claims
-from .loose_roles import Home, Judge, Roles
+from .loose_attribution import Attribution
+from .loose_roles import Judge, LooseHome, Roles
 
 
 class Projects:
     """Of one root."""
 
     def __init__(
-        self, judge: Judge, claims: Claims, catalog: Catalog, user_of: Callable[[Home], str], user: str
+        self, judge: Judge, attribution: Attribution, catalog: Catalog, user_of: Callable[[LooseHome], str], user: str
     ) -> None:
         self._judge = judge
         self._root = judge.root
-        self._claims = claims
+        self._attribution = attribution
         self._catalog = catalog
         self._user_of = user_of
         self._default_user = user
         self.named: Dict[str, str] = {}  # the local path of each that agent state names, by host path
         self.placed: Dict[str, str] = {}  # the user of each deep place, by host path
-        self._namers: Dict[str, List[Home]] = {}
+        self._namers: Dict[str, List[LooseHome]] = {}
 
-    def add_reference(self, path: str, home: Home) -> None:
+    def add_reference(self, path: str, home: LooseHome) -> None:
         """`home` may lie on another drive."""
         local = systems.directory(self._root, path)
         if local and local not in (self._root.top, home.local):
@@ -58,10 +58,12 @@ class Projects:
             also = self._judge.walk(local, self._catalog.home) if self._judge.has_agent(local) else []
             self.take(decided, path, path, itertools.chain(found, also), is_project=path in self.named)
             for user in self._users(path):
-                self._claims.add_base(Base("project", self._root.shown(path), user, True))
+                self._attribution.add_base(Base("project", self._root.shown(path), user, True))
         for path, home in sorted(decided.homes.items()):
             fresh = [
-                one for one in self._judge.walk(home.local, self._catalog.project) if not self._claims.is_taken(one)
+                one
+                for one in self._judge.walk(home.local, self._catalog.project)
+                if not self._attribution.is_taken(one)
             ]
             if not self._judge.has_agent(home.local) or any(_is_an_agents(one) for one in fresh):
                 self.take(decided, path, path, fresh)
@@ -76,12 +78,12 @@ class Projects:
         is_project: bool = False,
     ) -> None:
         """Attribute to the project at `path` what a walk from `top` found. Git metadata alone makes no project."""
-        fresh = [one for one in found if one.kind != walk.MATCH and not self._claims.is_taken(one)]
+        fresh = [one for one in found if one.kind != walk.MATCH and not self._attribution.is_taken(one)]
         shown = self._root.shown(path)
-        if is_project or self._claims.has_project(shown) or any(not _is_git(one) for one in fresh):
+        if is_project or self._attribution.has_project(shown) or any(not _is_git(one) for one in fresh):
             for one in fresh:
                 base = Base("project", shown, self.owner(decided, path, one.local, _is_an_agents(one)), True)
-                self._claims.take(self._root, base, top, [one], stands_for)
+                self._attribution.take(self._root, base, top, [one], stands_for)
 
     def owner(self, decided: Roles, path: str, local: str, matters: bool = False) -> str:
         """The user whose state names the project, else the enclosing home's, else the file's owner."""
@@ -94,7 +96,7 @@ class Projects:
             return resident or next(filter(None, placed), "") or owner or self._default_user
         user = next((user for user in (owner, resident) if user in namers), "")
         if matters and not user:
-            self._claims.note(
+            self._attribution.note(
                 f"WARNING {' and '.join(namers)} worked in {self._root.shown(path)}; "
                 f"the agent files there are given to {namers[0]}, but may be another's"
             )
@@ -112,7 +114,7 @@ def _is_an_agents(found: Found) -> bool:
     return found.kind == walk.FILE and found.entry is not None and found.entry.agent not in NOT_AGENTS
 
 
-def from_top(root: TreeRoot, home: Home, reference: str) -> str:
+def from_top(root: TreeRoot, home: LooseHome, reference: str) -> str:
     """A path that a home's state records, as a path from the root's top; empty if it lies outside."""
     if root.prefix in ("/home", "/Users") and not reference.startswith(home.path + "/"):
         return reference[len(root.prefix) :] if reference.startswith(root.prefix + "/") else ""
@@ -122,10 +124,10 @@ def from_top(root: TreeRoot, home: Home, reference: str) -> str:
     return system + reference if is_guest and reference.startswith("/") else reference
 
 
-def describe(claims: Claims) -> List[Dict[str, Any]]:
+def describe(attribution: Attribution) -> List[Dict[str, Any]]:
     """`Evidence.projects`, from the bases and files that have been attributed."""
     users: Dict[str, List[str]] = {}
-    for base in claims.evidence.bases:
+    for base in attribution.evidence.bases:
         if base.kind == "project":
             users.setdefault(base.path, []).append(base.user)
-    return gitmeta.describe_projects(users, claims.evidence.files, True, claims.problem)
+    return gitmeta.describe_projects(users, attribution.evidence.files, True, attribution.problem)

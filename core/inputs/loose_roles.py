@@ -24,7 +24,7 @@ ANY_AGENT = "*"
 KNOWN, CONVENTIONAL, GUESSED = "by its account", "by its place", "by what it holds"
 
 
-class Home(NamedTuple):
+class LooseHome(NamedTuple):
     path: str
     local: str
     user: str
@@ -33,11 +33,11 @@ class Home(NamedTuple):
 
 
 class Roles(NamedTuple):
-    homes: Dict[str, Home]  # by host path, those that hold nothing included
+    homes: Dict[str, LooseHome]  # by host path, those that hold nothing included
     projects: Dict[str, str]  # the local path of each, by host path
     in_packages: Dict[str, str]
 
-    def enclosing(self, path: str) -> Optional[Home]:
+    def enclosing(self, path: str) -> Optional[LooseHome]:
         return next((self.homes[at] for at in upward(path) if at in self.homes and self.homes[at].encloses), None)
 
 
@@ -62,7 +62,7 @@ def system_of(home: str) -> str:
 
 
 class Judge:
-    """For one root, given the directories in which the survey saw a name that the catalog knows."""
+    """For one root, given the directories in which `find_candidates` saw a name that the catalog knows."""
 
     def __init__(self, root: TreeRoot, candidates: List[str], catalog: Catalog, find_projects: bool) -> None:
         self.root = root
@@ -102,6 +102,7 @@ class Judge:
         """`named` are the projects that agent state names; `taken` the places that go whole to an agent."""
         roles = Roles(dict(self._accounts), {}, {})
         claimed = dict(taken or {})
+        tables = (self._catalog.home, self._catalog.project) if self._find_projects else (self._catalog.home,)
         for path in sorted({*self._candidates, *self._accounts}, key=lambda path: path.rstrip("/").split("/")):
             self._add_conventional(roles, path, named)
             home = roles.homes.get(path)
@@ -118,7 +119,7 @@ class Judge:
                 roles.projects[path] = local
             else:
                 continue
-            for table in (self._catalog.home, self._catalog.project)[: 1 + self._find_projects]:
+            for table in tables:
                 claimed.update((self.root.host_path(hit.local), ANY_AGENT) for hit in self._matches(local, table))
         return roles
 
@@ -134,13 +135,13 @@ class Judge:
         """A host path with what the top of the tree stands for."""
         return self.root.prefix + path if self.root.prefix.startswith("/") else path
 
-    def _account_homes(self) -> Dict[str, Home]:
+    def _account_homes(self) -> Dict[str, LooseHome]:
         found = homes.find(self.root)
         self.account_problems = found.problems
         known = {}
         for home in found.homes:
             basis = CONVENTIONAL if conventional_user(home.path) else KNOWN
-            known[home.path] = Home(home.path, home.local, home.user, basis)
+            known[home.path] = LooseHome(home.path, home.local, home.user, basis)
         return known
 
     def _add_conventional(self, roles: Roles, path: str, named: Collection[str]) -> None:
@@ -151,7 +152,7 @@ class Judge:
                 return
             local = user and not known and not _PACKAGE_FOLDERS.match(at) and self.root.directory(at)
             if local and self._is_conventional(roles, at, local, at in named):
-                roles.homes[at] = Home(at, local, user, CONVENTIONAL)
+                roles.homes[at] = LooseHome(at, local, user, CONVENTIONAL)
                 return
 
     def _is_conventional(self, roles: Roles, path: str, local: str, is_named: bool) -> bool:
@@ -165,10 +166,10 @@ class Judge:
         is_in_base = any(at in roles.projects or at in roles.homes for at in upward(path))
         return has_agent and not is_named and not (is_in_base and path.endswith("/root"))
 
-    def _guess(self, roles: Roles, path: str, is_named: bool) -> Optional[Home]:
+    def _guess(self, roles: Roles, path: str, is_named: bool) -> Optional[LooseHome]:
         local = self._candidates[path]
         if _VOLUME.search(path) and self.has_agent(local):
-            return Home(path, local, volumes.USER, KNOWN)
+            return LooseHome(path, local, volumes.VOLUME_USER, KNOWN)
         above = roles.enclosing(path)
         in_project = self._find_projects and any(
             at not in roles.homes and self._is_repository(at) for at in upward(path)
@@ -177,10 +178,10 @@ class Judge:
             return None
         if above and above.basis != KNOWN:
             # No project can take these files, so they make a home, unless that would lie in another with agents.
-            return None if self.has_agent(above.local) else Home(path, local, above.user, above.basis)
+            return None if self.has_agent(above.local) else LooseHome(path, local, above.user, above.basis)
         if self._is_system_top(path) or _HOME_FOLDERS.fullmatch(self._full(path).rstrip("/")):
-            return Home(path, local, "", GUESSED, encloses=False)
-        return Home(path, local, path.rpartition("/")[2], GUESSED)
+            return LooseHome(path, local, "", GUESSED, encloses=False)
+        return LooseHome(path, local, path.rpartition("/")[2], GUESSED)
 
     def _is_repository(self, path: str) -> bool:
         return bool(self.root.resolve(path.rstrip("/") + "/.git")) and not self._is_system_top(path)

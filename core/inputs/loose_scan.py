@@ -1,21 +1,15 @@
 """One quick pass over a whole tree, for the few directories in which some catalog entry could begin."""
 
-import os
 import re
-import stat
-from typing import Callable, Collection, Iterable, List, Tuple
+from typing import Callable, Collection, Iterable, List
 
 from ..catalog import Catalog, Entry, Table
+from ..fs.file_system import FileSystem, Listing
 from ..fs.mapped_root import TreeRoot
-from ..fs.root import is_link, open_directory, to_text
+from ..fs.os_files import to_text
 from ..globs import is_literal
-from ..real_files import open_evidence
 
-# Where `scandir` takes a descriptor, a directory can be listed with its types and keep its access time.
-_HAS_QUICK_LISTING = os.scandir in getattr(os, "supports_fd", ())
 _APPLE_DOUBLE = b"\x00\x05\x16\x07"
-
-Listing = Tuple[List[str], List[str]]  # all names, and the local paths of the directories among them
 
 
 class FirstNames:
@@ -45,64 +39,39 @@ def _fixed_part(glob: str) -> str:
     return max(re.split(r"\*|\?|\[[^\]]*\]", glob), key=len)
 
 
-def is_finder_litter(local: str) -> bool:
+def is_finder_litter(fs: FileSystem, local: str) -> bool:
     """Whether a file is one that macOS adds when it copies or packs others, such as `._history.jsonl`."""
-    name = os.path.basename(local)
+    name = fs.name(local)
     if not name.startswith("._"):
         return name == ".DS_Store"
     try:
-        with open_evidence(local) as file:
-            return file.read(len(_APPLE_DOUBLE)) == _APPLE_DOUBLE
+        return fs.read(local, len(_APPLE_DOUBLE)) == _APPLE_DOUBLE
     except OSError:
         return False
 
 
-def survey(
+def find_candidates(
     root: TreeRoot, first_names: FirstNames, skip: Collection[str], unlistable: Callable[[str, OSError], None]
 ) -> List[str]:
     """The local paths of those directories. Links are not followed, and the directories in `skip` not entered."""
     found, pending = [], [root.top]
-    is_quick = root.is_plain and _HAS_QUICK_LISTING
     while pending:
         directory = pending.pop()
         if directory in skip:
             continue
         try:
-            names, below = _quick_listing(directory) if is_quick else listing(root, directory)
+            names, below = root.fs.scan(directory) if root.is_plain else listing(root, directory)
         except OSError as error:
             unlistable(directory, error)
             continue
         if first_names.occur_in(names):
             found.append(directory)
-            below = [local for local in below if os.path.basename(local) != ".git"]
+            below = [local for local in below if root.fs.name(local) != ".git"]
         pending += below
     return found
-
-
-def _quick_listing(directory: str) -> Listing:
-    names, below = [], []
-    descriptor = open_directory(directory)
-    try:
-        for entry in os.scandir(descriptor):
-            names.append(entry.name)
-            if entry.is_dir(follow_symlinks=False):
-                below.append(f"{directory.rstrip('/')}/{entry.name}")
-    finally:
-        os.close(descriptor)
-    return names, below
 
 
 def listing(root: TreeRoot, directory: str) -> Listing:
     names = root.listdir(directory)
     children = (root.child(directory, name) for name in names)
-    return names, [local for local in children if _may_be_directory(root, local)]
-
-
-def _may_be_directory(root: TreeRoot, local: str) -> bool:
-    if root.tree:
-        return root.tree.is_directory(local)
-    try:
-        status = root.lstat(local)
-    except OSError:
-        return True  # listing it reports the reason
-    return stat.S_ISDIR(status.st_mode) and not is_link(status)
+    return names, list(filter(root.tree.is_directory if root.tree else root.fs.may_be_directory, children))

@@ -3,13 +3,13 @@
 import contextlib
 import os
 import stat
-from typing import Iterator, List
+from typing import BinaryIO, Iterator, List, Optional
 
-from .. import catalog as catalogs
 from ..archive import manifest
-from ..catalog import Catalog
+from ..catalog import Catalog, load
 from ..errors import Fatal
 from ..fs.mapped_root import TreeRoot
+from ..fs.os_files import open_bytes, without_links
 from ..outputs import work_directory
 from . import collection, layouts
 from .evidence import Evidence, ReadOptions
@@ -22,11 +22,12 @@ _ARCHIVE_SUFFIXES = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.xz", ".tar.bz2", "
 @contextlib.contextmanager
 def open_input(path: str, options: ReadOptions) -> Iterator[Evidence]:
     """Raises Fatal if the input cannot be opened. What was unpacked is removed when the block ends."""
-    catalog = catalogs.load().with_home_entries(options.extra_entries)
+    catalog = load().with_home_entries(options.extra_entries)
     with contextlib.ExitStack() as stack:
         try:
-            if stat.S_ISDIR(os.stat(path).st_mode):
-                evidence = _read_directory(path, catalog, options)
+            top = _top_of(path)
+            if top:
+                evidence = _read_directory(path, top, catalog, options)
             else:
                 evidence = _read_archive(path, stack, catalog, options)
         except OSError as error:
@@ -37,12 +38,23 @@ def open_input(path: str, options: ReadOptions) -> Iterator[Evidence]:
         yield evidence
 
 
-def _read_directory(path: str, catalog: Catalog, options: ReadOptions) -> Evidence:
-    top = TreeRoot(os.path.realpath(path), given=path)
+def open_raw(path: str) -> BinaryIO:
+    """The bytes of a file or device, for carving. Raises Fatal if they cannot be had."""
+    try:
+        return open_bytes(path)
+    except OSError as error:
+        raise Fatal.from_os(error, path) from error
+
+
+def _top_of(path: str) -> Optional[TreeRoot]:
+    """The top of an input that is read in place. None for one that must be unpacked."""
+    return TreeRoot(without_links(path), given=path) if stat.S_ISDIR(os.stat(path).st_mode) else None
+
+
+def _read_directory(path: str, top: TreeRoot, catalog: Catalog, options: ReadOptions) -> Evidence:
     try:
         names = top.listdir(top.top)
-        if os.name == "posix":  # there a directory may be listable and still closed
-            os.lstat(os.path.join(top.top, os.curdir))
+        top.fs.check_entry(top.top)
         evidence = _read(path, top, catalog, options)
     except OSError as error:
         if isinstance(error.filename, str) and error.filename.startswith(top.top):
@@ -100,5 +112,5 @@ def _note_archives(evidence: Evidence, names: List[str]) -> None:
     """An input that only wraps the real one must not pass for a clean host."""
     archives = sorted(name for name in names if name.lower().endswith(_ARCHIVE_SUFFIXES))
     if archives:
-        more = f" and {len(archives) - 1} more" * (len(archives) > 1)
+        more = f" and {len(archives) - 1} more" if len(archives) > 1 else ""
         evidence.notes.append(f"archives inside an input are not opened: {archives[0]}{more}; give each as an input")

@@ -11,7 +11,7 @@ from ..errors import Fatal
 from ..formats.text import chunks_of
 from ..fs.unpacked import Unpacked
 from ..limits import GIB, LimitError
-from .evidence import ReadOptions
+from .evidence import Problem, ReadOptions
 from .unpack_selection import Selection
 
 _MOST_REMEMBERED = 1000
@@ -21,7 +21,7 @@ class Unpacker:
     def __init__(self, path: str, directory: str, selection: Selection, options: ReadOptions) -> None:
         self.tree = Unpacked(directory)
         self.notes: List[str] = []
-        self.problems: List[str] = []
+        self.problems: List[Problem] = []
         self.has_zoneless_times = False
         self.left_near_top: List[str] = []  # the first members of the top two levels that were not unpacked
         self._path = path
@@ -38,7 +38,7 @@ class Unpacker:
         for member in self._members(self._damaged, lambda text: self.notes.append(f"WARNING {self._path}: {text}")):
             path = member.path
             if path is None:
-                self.problems.append(f"{member.name}: skipped, because its name could lead out of the archive")
+                self.problems.append(Problem(member.name, "skipped, because its name could lead out of the archive"))
             elif path and self._selection.wants(path, member.kind, self.tree.directory):
                 self._take(member, path)
             elif path:
@@ -75,7 +75,7 @@ class Unpacker:
             path = member.path
             is_asked = bool(path and _is_under(path, asked) and not self._is_taken(member, path))
             if path and member.kind == "file" and path in waiting:
-                self._fill_links(member, [member] * is_asked + waiting.pop(path))
+                self._fill_links(member, ([member] if is_asked else []) + waiting.pop(path))
             elif path and is_asked:
                 self._take(member, path)
         self._fetched |= asked
@@ -91,7 +91,7 @@ class Unpacker:
 
     def _damaged(self, why: str) -> None:
         self._is_damaged = True
-        self.problems.append(f"{self._path}: {why}; members may be missing, and those near the damage altered")
+        self.problems.append(Problem(self._path, f"{why}; members may be missing, and those near the damage altered"))
 
     def _take(self, member: Member, path: str) -> None:
         if member.kind == "file":
@@ -101,7 +101,9 @@ class Unpacker:
         elif member.kind == "dir":
             self.tree.owners[self.tree.directory(path)] = member.uid
         elif member.kind == "symlink" and not self.tree.add_link(path, member.link):
-            self.problems.append(f"{path}: the archive also has a link of this name, to {member.link}; not followed")
+            self.problems.append(
+                Problem(path, f"the archive also has a link of this name, to {member.link}; not followed")
+            )
 
     def _hard_link(self, member: Member, path: str) -> None:
         """A hard link is never made. Its content is copied, unless that is read beside it anyway."""
@@ -130,7 +132,7 @@ class Unpacker:
             self._write(member, chunks_of(file))
 
     def _withhold(self, member: Member, why: str) -> None:
-        self.problems.append(f"{member.path}: {why}")
+        self.problems.append(Problem(member.path or "", why))
         if not self.tree.file(member.path or ""):
             self.tree.unreadable.add(self._write(member, ()))
 
@@ -147,7 +149,7 @@ class Unpacker:
         if failure:
             self._partial.add(local)
             kept = f"; {size} bytes are kept, and may be incomplete or altered" if size else ""
-            self.problems.append(f"{path}: {failure}{kept}")
+            self.problems.append(Problem(path, f"{failure}{kept}"))
             if not size:
                 self.tree.unreadable.add(local)
         if earlier:
@@ -182,10 +184,10 @@ class Unpacker:
             raise Fatal(f"{self._path}: cannot extract: {LimitError('the expanded size', 'max_expanded_gib', most)}")
 
     def _drop_duplicate(self, path: str, earlier: str, later: str) -> None:
-        """As with tar itself the last copy stands. That loses nothing if the file only grew."""
+        """As with tar itself, the last copy is kept. That loses nothing if the file only grew."""
         with open(earlier, "rb") as old, open(later, "rb") as new:
             if any(data != new.read(len(data)) for data in chunks_of(old)):
-                self.problems.append(f"{path}: the archive holds differing copies of it; only the last is read")
+                self.problems.append(Problem(path, "the archive holds differing copies of it; only the last is read"))
         os.unlink(earlier)
 
 

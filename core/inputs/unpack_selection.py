@@ -8,7 +8,7 @@ from ..archive import manifest
 from ..catalog import Catalog, Entry, State, Table
 from .loose_scan import FirstNames
 
-# Every directory on the way to an entry is made, so these make the homes that hold no agent's files.
+# Directories on the way to a glob are made even if it never matches, so these keep homes with no agent's files.
 _EMPTY_HOMES = ("home/*/.git/HEAD", "Users/*/.git/HEAD")
 _SHALLOW = 3  # directories this near the top are all made, because they show what kind of tree it is
 _COLLECTION_DEPTH = 3  # `fs/` may lie a folder or two down

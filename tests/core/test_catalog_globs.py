@@ -11,7 +11,7 @@ from doubleagent.core.globs import Glob, GlobSet
 
 PIECES = ["a", "b", "B", ".", "/", "/", "-", "ab/", "abab/", "*", "*", "?", "[ab]", "[!a]", "[a-b]", "[!.]", "+", "("]
 LETTERS = ["a", "b", "B", ".", "/", "-", "ab/", "abab/", "\n", "+", "(", "\u00e9"]
-BARE_SECTIONS = [catalog.EXCLUDED, catalog.CREDENTIALS, catalog.TRANSCRIPTS, catalog.SEARCH_SKIPS]
+BARE_SECTIONS = [catalog.EXCLUSIONS, catalog.CREDENTIALS, catalog.TRANSCRIPTS, catalog.SEARCH_SKIPS]
 
 
 def made_of(rng, pieces, most):

@@ -4,7 +4,7 @@ import json
 import textwrap
 
 import pytest
-from doubleagent.core.cli import inventory
+from doubleagent.core.collect import fleet
 
 import support
 
@@ -81,7 +81,7 @@ def test_a_line_cut_anywhere_is_reported_and_the_host_is_not_called_clean(tmp_pa
     for piece in [whole[:end] for end in range(1, len(whole))] + [whole[start:] for start in range(1, 150, 10)]:
         rows, err = table(tmp_path, host("h1") + piece + "\n" + host("h2"))
         assert "0.txt:2: line cut off" in err, piece
-        assert [(row["host"], row["evidence"]) for row in rows] == [("h1", inventory.INCOMPLETE), ("h2", "")]
+        assert [(row["host"], row["evidence"]) for row in rows] == [("h1", fleet.INCOMPLETE), ("h2", "")]
 
 
 def test_the_latest_run_counts_even_if_it_found_less(tmp_path):
@@ -108,7 +108,7 @@ def test_a_field_of_the_wrong_type_costs_its_line(tmp_path):
 @pytest.mark.parametrize("change", [('"type":"agent",', ""), ("2026-09-15T01:02:03Z", "09/10/2026 01:02")])
 def test_a_line_that_cannot_be_understood_is_not_passed_over(tmp_path, change):
     rows, err = table(tmp_path, host("h1") + agent("h1").replace(*change))
-    assert [row["evidence"] for row in rows] == [inventory.INCOMPLETE] and "line not read" in err
+    assert [row["evidence"] for row in rows] == [fleet.INCOMPLETE] and "line not read" in err
 
 
 def test_no_cell_is_a_formula(tmp_path):

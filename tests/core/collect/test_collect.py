@@ -9,7 +9,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from doubleagent.core.collect import store
+from doubleagent.core.collect import archiver
 from doubleagent.core.discovery import walk
 
 import support
@@ -300,5 +300,5 @@ def test_keep_leaves_a_copy(tmp_path):
 
 
 def test_archive_paths_of_a_live_windows_host():
-    assert store.archive_path("C:/Users/a/x") == "fs/C/Users/a/x"
-    assert store.archive_path("C:/\ud800") == "fs/C/\udced\udca0\udc80"
+    assert archiver.archive_path("C:/Users/a/x") == "fs/C/Users/a/x"
+    assert archiver.archive_path("C:/\ud800") == "fs/C/\udced\udca0\udc80"

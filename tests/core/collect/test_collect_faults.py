@@ -10,7 +10,8 @@ import tarfile
 
 import pytest
 from doubleagent.core.archive import tar_writer
-from doubleagent.core.collect import budget, file_copy, store
+from doubleagent.core.collect import archiver, budget, file_copy
+from doubleagent.core.fs import os_files
 
 import support
 from collecting import TRANSCRIPT, collect, history, image
@@ -137,10 +138,10 @@ class BadDisk(io.FileIO):
 
 @pytest.mark.parametrize("good, status", [(0, "error_copy"), (7, "collected"), (5 * MIB, "collected")])
 def test_what_precedes_a_bad_sector_is_kept(root, monkeypatch, good, status):
-    file, opener = str(support.write(root / "home/alice" / TRANSCRIPT, b"x" * 6 * MIB)), file_copy.open_evidence
+    file, opener = str(support.write(root / "home/alice" / TRANSCRIPT, b"x" * 6 * MIB)), os_files.open_evidence
     monkeypatch.setattr(BadDisk, "good", good)
     monkeypatch.setattr(
-        file_copy, "open_evidence", lambda path, **k: BadDisk(path) if os.path.samefile(path, file) else opener(path)
+        os_files, "open_evidence", lambda path, _: BadDisk(path) if os.path.samefile(path, file) else opener(path)
     )
     done = collect(root)
     assert done.statuses == {ALICE + TRANSCRIPT: status}
@@ -150,13 +151,13 @@ def test_what_precedes_a_bad_sector_is_kept(root, monkeypatch, good, status):
 
 def before_copying(monkeypatch, action):
     """Call `action(name in the archive)` before each evidence file is opened."""
-    copy = store.copy_file
+    copy = archiver.copy_file
 
-    def hooked(tar, local, name, *rest):
+    def hooked(tar, fs, local, name, *rest):
         action(name)
-        return copy(tar, local, name, *rest)
+        return copy(tar, fs, local, name, *rest)
 
-    monkeypatch.setattr(store, "copy_file", hooked)
+    monkeypatch.setattr(archiver, "copy_file", hooked)
 
 
 def test_a_checkpoint_between_a_database_and_its_log(tmp_path, monkeypatch):

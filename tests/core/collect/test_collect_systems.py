@@ -8,10 +8,11 @@ import types
 
 import pytest
 from doubleagent.core import catalog, outputs, real_files, windows
-from doubleagent.core.collect import host_disk
 from doubleagent.core.discovery import homes, project_scan, systems
-from doubleagent.core.fs import root as imagefs
+from doubleagent.core.fs import os_files
+from doubleagent.core.fs.root import Root
 
+import doubleagent
 import support
 from collecting import collect, history, image, inventory
 
@@ -67,7 +68,7 @@ def test_a_loose_data_volume_gives_its_homes_and_projects(data, tmp_path):
 
 def test_firmlinks_give_no_home_twice(tmp_path, monkeypatch):
     image(tmp_path / DATA[1:], FILES)
-    root, real = imagefs.Root(str(image(tmp_path, FILES))), os.lstat
+    root, real = Root(str(image(tmp_path, FILES))), os.lstat
     assert len(homes.find(root).homes) == 4  # copies may differ, so both are kept
     monkeypatch.setattr(os, "lstat", lambda path: real(path.replace(DATA.replace("/", os.sep) + os.sep, os.sep)))
     assert [home.path for home in homes.find(root).homes] == ["/Users/ann", "/private/var/root"]
@@ -79,14 +80,14 @@ def test_firmlinks_give_no_home_twice(tmp_path, monkeypatch):
 )
 def test_a_folder_that_macos_protects_is_a_warning_even_when_quiet(folder, path, tmp_path, monkeypatch):
     def refusing(method, is_refused):
-        real = getattr(imagefs.Root, method)
+        real = getattr(Root, method)
 
         def call(self, local):
             if is_refused(local):
                 raise PermissionError(errno.EPERM, "Operation not permitted")
             return real(self, local)
 
-        monkeypatch.setattr(imagefs.Root, method, call)
+        monkeypatch.setattr(Root, method, call)
 
     root = image(tmp_path, FILES)
     refusing("listdir", lambda local: ends(local, folder))
@@ -97,23 +98,53 @@ def test_a_folder_that_macos_protects_is_a_warning_even_when_quiet(folder, path,
         assert said.count(warning) == said.count("not read in full") == 1
 
 
+def put_in_cloud(monkeypatch, folder, mark):
+    """Make a folder look like a placeholder, and fail the test if it is opened or a name in it is asked for."""
+
+    def watch(name):
+        real = getattr(os, name)
+
+        def call(path, *more, **named):
+            assert not ends(os.path.dirname(str(path)), folder)
+            if not ends(path, folder):
+                return real(path, *more, **named)
+            assert name == "lstat"
+            return changed(real(path), **mark)
+
+        monkeypatch.setattr(os, name, call)
+
+    monkeypatch.setattr(os_files, "_HAS_PLACEHOLDERS", True)
+    for name in ("lstat", "open", "listdir", "scandir"):
+        watch(name)
+
+
+@pytest.mark.parametrize("command", ["detect", "timeline"])
+def test_reading_a_loose_tree_fetches_no_folder_from_the_cloud(command, tmp_path, monkeypatch):
+    root = image(tmp_path / "image", FILES)
+    put_in_cloud(monkeypatch, "Users/ann/.codex", {"st_flags": 0x40000000})
+    problems = support.Timeline(root).problems if command == "timeline" else doubleagent.detect(root)["problems"]
+    assert problems == [f"{root / 'Users/ann/.codex'}: stored in the cloud, not on this disk"]
+
+
+def test_a_root_whose_links_the_system_cannot_resolve_is_collected(tmp_path, monkeypatch):
+    def too_long(path):
+        raise OSError(errno.ENAMETOOLONG, "File name too long")
+
+    root, out = image(tmp_path / "image", FILES), tmp_path / "out"
+    with monkeypatch.context() as patch:
+        patch.setattr(os.path, "realpath", too_long)
+        patch.setattr(os.path, "samestat", lambda *_: False)
+        done = collect(root, out=out)
+    assert done.statuses == {"/" + name: "collected" for name in FILES}
+
+
 @pytest.mark.parametrize("mark", [{"st_file_attributes": 0x400010}, {"st_flags": 0x40000000}])
 @pytest.mark.parametrize(
     "folder,lost", [("Users/ann/.codex", "Users/ann/.codex/config.toml"), ("Users/ann/Downloads", APP)]
 )
 def test_a_folder_in_the_cloud_is_never_looked_into(folder, lost, mark, tmp_path, monkeypatch):
-    root, lstat, listdir = image(tmp_path, FILES), imagefs.Root.lstat, imagefs.Root.listdir
-
-    def marking(self, local):
-        assert not ends(os.path.dirname(local), folder)
-        return changed(lstat(self, local), **mark) if ends(local, folder) else lstat(self, local)
-
-    def listing(self, local):
-        assert not ends(local, folder)
-        return listdir(self, local)
-
-    monkeypatch.setattr(imagefs.Root, "lstat", marking)
-    monkeypatch.setattr(imagefs.Root, "listdir", listing)
+    root = image(tmp_path, FILES)
+    put_in_cloud(monkeypatch, folder, mark)
     done = collect(root, "-q", "--deep")
     expected = {"/" + name: "collected" for name in FILES if name != lost}
     assert done.statuses == (expected if lost == APP else {**expected, "/" + folder: "error_read"})
@@ -135,7 +166,7 @@ def test_a_file_in_the_cloud_gets_a_row_and_a_warning(tmp_path, monkeypatch):
 @pytest.mark.parametrize("method,status", [("listdir", "error_read"), ("lstat", "error_copy")])
 def test_a_file_that_vanishes_costs_only_itself(method, status, tmp_path, monkeypatch):
     name = "Users/ann/.codex/config.toml"
-    root, real = image(tmp_path, FILES), getattr(imagefs.Root, method)
+    root, real = image(tmp_path, FILES), getattr(Root, method)
 
     def then_delete(self, local):
         answer = real(self, local)
@@ -143,7 +174,7 @@ def test_a_file_that_vanishes_costs_only_itself(method, status, tmp_path, monkey
             (root / name).unlink()
         return answer
 
-    monkeypatch.setattr(imagefs.Root, method, then_delete)
+    monkeypatch.setattr(Root, method, then_delete)
     done = collect(root)
     assert done.statuses == {**{"/" + other: "collected" for other in FILES}, "/" + name: status}
     assert done.pick("/" + name, "error") == ("no such file or directory",)
@@ -169,12 +200,12 @@ def test_output_and_its_copy_may_have_long_paths(tmp_path):
         outputs.remove_tree(str(tmp_path / ("o" * 90)))
 
 
-class Drives(imagefs.Root):
+class Drives(Root):
     """A live Windows host whose drives are the folders `C`, `D` and so on of one directory."""
 
     def __init__(self, folder):
         super().__init__(str(folder / "C"), live=True)
-        self._all = imagefs.Root(str(folder))
+        self._all = Root(str(folder))
 
     def _drive(self, letter):
         return self._all.child(self._all.top, letter)
@@ -206,31 +237,29 @@ def test_a_live_host_starts_at_its_system_drive(monkeypatch):
 @pytest.fixture
 def junctions(monkeypatch):
     """Makes the folders that it is given look like junctions with these texts."""
-    texts, lstat = {}, imagefs.Root.lstat
+    texts, lstat = {}, os.lstat
 
     def text_of(self, local):
         return next((text for name, text in texts.items() if ends(local, name)), None)
 
-    def marking(self, local):
-        status = lstat(self, local)
-        return changed(status, st_file_attributes=0x410, st_reparse_tag=0xA0000003) if text_of(self, local) else status
+    def marking(local, **named):
+        status = lstat(local, **named)
+        return changed(status, st_file_attributes=0x410, st_reparse_tag=0xA0000003) if text_of(None, local) else status
 
-    monkeypatch.setattr(imagefs.Root, "link_text", text_of)
-    monkeypatch.setattr(imagefs.Root, "lstat", marking)
+    monkeypatch.setattr(os_files.OsFileSystem, "link_text", text_of)
+    monkeypatch.setattr(os, "lstat", marking)
     return texts
 
 
 def test_a_profile_that_is_a_mount_point_is_read_live_and_reported_in_an_image(tmp_path, junctions, monkeypatch):
     root = image(tmp_path, {"Users/ann/again": None})
     junctions.update({"Users/ann": VOLUME, "ann/again": VOLUME})
-    (home,) = homes.find(host_disk.Disk(str(root))).homes
+    (home,) = homes.find(Root(str(root))).homes
     assert (home.path, home.error) == ("/Users/ann", "another volume is mounted on it")
-    with monkeypatch.context() as patch:
-        patch.setattr(systems, "drive_of", lambda root: "C:")
-        disk = host_disk.Disk(str(root))
+    disk = Root(Root(str(root)).top, fs=os_files.OsFileSystem(enters_mounts=True))
     (home,) = homes.find(disk).homes
     assert (home.path, home.error) == ("/Users/ann", "")
-    assert imagefs.is_link(disk.lstat(disk.local("/Users/ann/again")))  # or a walk would never end
+    assert real_files.is_link(disk.lstat(disk.local("/Users/ann/again")))  # or a walk would never end
 
 
 def test_a_live_profile_that_leads_to_a_share_is_reported(tmp_path, junctions, monkeypatch):

@@ -6,6 +6,7 @@ import pytest
 from doubleagent.core import catalog
 from doubleagent.core.catalog import Entry, Table
 from doubleagent.core.discovery import deep, homes, project_scan, volumes, walk
+from doubleagent.core.discovery.bases import Site
 from doubleagent.core.fs.root import Root
 
 import support
@@ -74,7 +75,7 @@ class Image:
     def files(self):
         """By host path: the agent, the user, and the path that it stands for."""
         root = Root(str(self.top), owners=self.owners)
-        project = deep.Site("ann", "/srv/app", root.local("/srv/app"))
+        project = Site("ann", "/srv/app", root.local("/srv/app"))
         self.places = list(
             deep.places(
                 root,

@@ -6,7 +6,7 @@ import types
 
 import pytest
 from doubleagent.core.discovery import accounts, homes
-from doubleagent.core.fs import root as imagefs
+from doubleagent.core.fs.root import Root
 
 import support
 from collecting import image
@@ -20,7 +20,7 @@ root                     /var/root /private/var/root
 
 
 def found(top, live=False):
-    return [(home.user, home.path) for home in homes.find(imagefs.Root(str(top), live=live)).homes]
+    return [(home.user, home.path) for home in homes.find(Root(str(top), live=live)).homes]
 
 
 def test_passwd_then_the_conventional_places(tmp_path):
@@ -63,7 +63,7 @@ def test_a_home_behind_a_link_is_one_home(tmp_path):
 
 def test_a_home_answers_to_each_of_its_names(tmp_path):
     top = image(tmp_path, {"home/alice": None, "Users/Bob": None}, {"al": "/home/alice"})
-    every = homes.find(imagefs.Root(str(top))).homes
+    every = homes.find(Root(str(top))).homes
     assert [home.user for home in homes.select(every, ["alice", "bob"])] == ["al", "Bob"]
     assert homes.select(every, ["ALICE"]) == []
 
@@ -80,7 +80,7 @@ def test_getent_knows_more_than_passwd(tmp_path, programs):
     programs("getent", "echo ldap:x:9:9::/net/ldap:/bin/sh; echo local:x:8:8::/net/local:/bin/sh")
     assert found(top, live=True) == [("ldap", "/net/ldap"), ("local", "/net/local")]
     programs("getent", "exit 3")
-    result = homes.find(imagefs.Root(str(top), live=True))
+    result = homes.find(Root(str(top), live=True))
     assert ([home.user for home in result.homes], result.problems) == (["local"], [("getent passwd", "exit status 3")])
 
 
@@ -132,7 +132,7 @@ def test_windows_reads_the_profile_list(tmp_path, monkeypatch):
     top = image(tmp_path, {"C/Windows/System32/config/systemprofile": None, "D/Profiles/carol": None})
     monkeypatch.setitem(sys.modules, "winreg", Registry())
     monkeypatch.setattr(accounts, "sys", types.SimpleNamespace(platform="win32"))
-    root = imagefs.Root(str(top))
+    root = Root(str(top))
     root.live = True  # only now, or on Windows its drives would be this machine's
     result = homes.find(root)
     assert [(home.user, home.path) for home in result.homes] == [

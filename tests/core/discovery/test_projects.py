@@ -7,6 +7,7 @@ import struct
 import pytest
 from doubleagent.core import catalog
 from doubleagent.core.discovery import projects, references
+from doubleagent.core.fs import os_files
 from doubleagent.core.fs.root import Root
 
 import support
@@ -196,7 +197,7 @@ def test_without_secrets_no_credential_file_is_opened(home, monkeypatch):
     secret = [".claude.json", ".openclaw/openclaw.json", ".clawdbot/clawdbot.json", ".nanobot-b/config.json"]
     for path in [*secret, ".tabby/config.toml"]:
         support.write(home / path, SOURCES[path])
-    monkeypatch.setattr(references, "open_evidence", pytest.fail)
+    monkeypatch.setattr(os_files, "open_evidence", pytest.fail)
     assert discover(home, read_secrets=False) == []
 
 

@@ -4,7 +4,7 @@ import subprocess
 import pytest
 from doubleagent.core import catalog
 from doubleagent.core.discovery import walk
-from doubleagent.core.fs import root as imagefs
+from doubleagent.core.fs.root import Root
 
 from collecting import image
 
@@ -27,7 +27,7 @@ tool|state.db
 
 
 def walked(tmp_path, files, full=False, fold=None):
-    root = imagefs.Root(str(image(tmp_path, {os.path.normpath(f"home/{n}"): text for n, text in files.items()})))
+    root = Root(str(image(tmp_path, {os.path.normpath(f"home/{n}"): text for n, text in files.items()})))
     found = walk.walk(root, root.local("/home"), CATALOG.home, CATALOG, full=full, fold=fold)
     return [(f.kind, f.entry and f.entry.agent, f.relative) for f in found if f.kind != walk.MATCH]
 
@@ -77,7 +77,7 @@ def test_any_spelling_is_found_once_on_a_disk_that_ignores_case(tmp_path):
 
 @pytest.mark.posix("a disk that minds case")
 def test_a_disk_ignores_case_if_it_answers_to_a_name_that_it_does_not_list(tmp_path, monkeypatch):
-    root = imagefs.Root(str(image(tmp_path, {".outer": None, ".OUTER": None})))
+    root = Root(str(image(tmp_path, {".outer": None, ".OUTER": None})))
     assert not walk.ignores_case(root, root.top)
     monkeypatch.setattr(root, "listdir", lambda local: ["1", ".outer"])
     assert walk.ignores_case(root, root.top)

@@ -1,7 +1,7 @@
 import os
 
 import pytest
-from doubleagent.core.fs import root as imagefs
+from doubleagent.core.fs.root import Root, parse_passwd
 
 from collecting import image
 
@@ -22,9 +22,9 @@ def root(request, tmp_path):
         "loop": "loop",
     }
     if request.param == "links on disk":
-        return imagefs.Root(str(image(top, {name: "-> " + target for name, target in links.items()})))
-    local = imagefs.Root(str(top)).local
-    return imagefs.Root(str(top), links={local("/" + name): target for name, target in links.items()})
+        return Root(str(image(top, {name: "-> " + target for name, target in links.items()})))
+    local = Root(str(top)).local
+    return Root(str(top), links={local("/" + name): target for name, target in links.items()})
 
 
 @pytest.mark.parametrize(
@@ -46,13 +46,13 @@ def test_what_is_not_in_the_evidence_does_not_resolve(root, path):
 
 
 def test_a_drive_kept_as_a_folder_is_used(tmp_path):
-    root = imagefs.Root(str(image(tmp_path, {"C/Users/bob": None})))
+    root = Root(str(image(tmp_path, {"C/Users/bob": None})))
     assert root.host_path(root.resolve("c:\\users\\bob")) == "/C/Users/bob"
 
 
 def test_tables_stand_in_for_links_and_owners(root):
     link, app = root.local("/srv/link"), root.local("/srv/App")
-    unpacked = imagefs.Root(root.top, links={**root.links, link: "App"}, owners={app: 1500})
+    unpacked = Root(root.top, links={**root.links, link: "App"}, owners={app: 1500})
     assert unpacked.resolve("/srv/link/file") == os.path.join(app, "file")
     assert unpacked.listdir(root.local("/srv")) == ["App", "link", "relative"]
     assert (unpacked.owner(app), unpacked.owner(root.top)) == ("alice", "")
@@ -60,4 +60,4 @@ def test_tables_stand_in_for_links_and_owners(root):
 
 def test_passwd_in_its_forms():
     text = "# comment\n+nis::::::\nbroken\nann:x:7:7:Ann:/home/ann:/bin/sh\r\nbsd:*:8:8::0:0:B:/usr/home/bsd:/bin/sh\n"
-    assert imagefs.parse_passwd(text) == [("ann", 7, "/home/ann"), ("bsd", 8, "/usr/home/bsd")]
+    assert parse_passwd(text) == [("ann", 7, "/home/ann"), ("bsd", 8, "/usr/home/bsd")]

@@ -52,7 +52,7 @@ def test_only_collected_files_are_read_and_the_rest_are_withheld(tmp_path):
     assert read == {PATH: b"kept"}
     assert [(file.size, file.mtime, file.relative) for file in evidence.files] == [(4, MTIME, ".claude/history.jsonl")]
     assert [file.relative[len(".claude/") :] for file in evidence.withheld] == [*statuses[:4], "gone"]
-    assert evidence.problems == [
+    assert evidence.problem_lines() == [
         "/home/alice/.claude/error_copy: not collected: busy",
         "/home/alice/.claude/gone: missing from the collection",
     ]
@@ -183,7 +183,7 @@ def test_a_row_cut_after_its_brace_costs_only_itself(tmp_path):
 def test_a_disk_that_respelled_the_accents_of_a_name(tmp_path, kind, listed, stored):
     files = collection([row(f"/home/alice/.claude/{listed}")], {f"fs/home/alice/.claude/{stored}": "kept"})
     read, evidence = contents(make(kind, tmp_path, files))
-    assert (read, evidence.problems, evidence.notes) == ({f"/home/alice/.claude/{listed}": b"kept"}, [], [])
+    assert (read, evidence.problem_lines(), evidence.notes) == ({f"/home/alice/.claude/{listed}": b"kept"}, [], [])
 
 
 def test_a_file_that_a_sound_manifest_does_not_name_is_not_read(tmp_path):

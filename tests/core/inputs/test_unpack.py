@@ -128,14 +128,14 @@ def test_a_hard_link_gets_its_content_wherever_that_is_stored(tmp_path):
     read, evidence = contents(make_tar(tmp_path, files))
     assert read["/" + HISTORY] == read["/" + bob] == b"kept"
     assert read["/" + CLAUDE + "a.jsonl"] == b"beside"
-    assert evidence.problems == []
+    assert evidence.problem_lines() == []
 
 
 @pytest.mark.parametrize("target", ["gone", "/etc/passwd"])
 def test_a_hard_link_without_content_is_reported(tmp_path, target):
     read, evidence = contents(make_tar(tmp_path, {HISTORY: HardLink(target)}))
     assert (read, [file.path for file in evidence.withheld]) == ({}, ["/" + HISTORY])
-    assert said(evidence.problems, HISTORY, "hard link to " + target)
+    assert said(evidence.problem_lines(), HISTORY, "hard link to " + target)
 
 
 def test_a_collections_hard_links_are_all_read(tmp_path):
@@ -149,7 +149,7 @@ def test_duplicates(tmp_path):
     files = [(HISTORY, "one\n"), (HISTORY, "one\ntwo\n"), (CLAUDE + "b", "old"), (CLAUDE + "b", "new")]
     read, evidence = contents(make_tar(tmp_path, files))
     assert read == {"/" + HISTORY: b"one\ntwo\n", "/" + CLAUDE + "b": b"new"}
-    assert evidence.problems == [CLAUDE + "b: the archive holds differing copies of it; only the last is read"]
+    assert evidence.problem_lines() == [CLAUDE + "b: the archive holds differing copies of it; only the last is read"]
 
 
 @pytest.mark.parametrize("order", [1, -1])
@@ -161,7 +161,7 @@ def test_a_file_and_a_directory_of_one_name_are_both_kept(tmp_path, order):
 def test_a_link_cannot_hide_a_file(tmp_path):
     read, evidence = contents(make_tar(tmp_path, [(HISTORY, "file"), (HISTORY, Link("/dev/null"))]))
     assert read == {"/" + HISTORY: b"file"}
-    assert said(evidence.problems, "link of this name")
+    assert said(evidence.problem_lines(), "link of this name")
 
 
 # Past the longest path of each system. Wine takes minutes over thousands of levels.
@@ -173,7 +173,7 @@ def test_names_that_a_disk_cannot_hold(tmp_path, temp_root):
     files = {CLAUDE + name: str(index) for index, name in enumerate(AWKWARD)}
     read, evidence = contents(make_tar(tmp_path, files))
     assert read == {"/" + name: content.encode() for name, content in files.items()}
-    assert (evidence.problems, list(temp_root.iterdir())) == ([], [])
+    assert (evidence.problem_lines(), list(temp_root.iterdir())) == ([], [])
 
 
 def test_names_that_differ_only_in_case_on_a_disk_that_ignores_it(tmp_path, monkeypatch):
@@ -228,7 +228,7 @@ def test_an_encrypted_member_is_a_problem_and_withheld(tmp_path):
     data[data.index(b"PK\x01\x02") + 8] |= 1
     read, evidence = contents(support.write(tmp_path / "a.zip", bytes(data)))
     assert (list(read), [file.path for file in evidence.withheld]) == (["/" + CLAUDE + "b"], ["/" + HISTORY])
-    assert said(evidence.problems, HISTORY, "encrypted")
+    assert said(evidence.problem_lines(), HISTORY, "encrypted")
 
 
 def test_an_archive_in_an_archive_does_not_pass_for_a_clean_host(tmp_path):
@@ -245,8 +245,8 @@ def test_salvage_keeps_and_reports_a_partial_member(tmp_path, pack):
     assert result.err.startswith(f"error: {path}: cannot extract: ") and result.err.count("\n") == 1
     read, evidence = contents(path, salvage=True)
     assert read == {"/" + CLAUDE + "a": b"whole", "/" + HISTORY: b"line\n" * 100}
-    assert said(evidence.problems, HISTORY, "500 bytes are kept")
-    assert said(evidence.problems, str(path), "members may be missing")
+    assert said(evidence.problem_lines(), HISTORY, "500 bytes are kept")
+    assert said(evidence.problem_lines(), str(path), "members may be missing")
 
 
 def test_salvage_of_a_collection_that_has_lost_its_manifest(tmp_path):

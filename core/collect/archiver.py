@@ -1,18 +1,19 @@
 """Deciding what becomes of each path, copying what is taken, and giving every one its manifest row."""
 
-import os
 import stat
-from typing import Iterable, List, NamedTuple, Tuple
+from typing import Iterable, List, Tuple
 
 from .. import catalog, terminal
 from ..archive.tar_writer import TarWriter, storable
 from ..discovery import walk
+from ..fs.file_system import FileSystem
 from .budget import Budget
 from .file_copy import Copy, OutOfTime, copy_file
 from .items import UNMATCHED, UNREACHED, Group, Item
 from .log import Log
 from .manifest_rows import Manifest
-from .scope import Scope
+from .options import CollectOptions
+from .scope import HostScope
 
 _STATUS_OF_KIND = {
     walk.SYMLINK: "symlink",
@@ -26,19 +27,14 @@ _DATABASE_ATTEMPTS = 3
 _DATABASE_CHANGED = "the database changed while it was copied; it and its sidecars may be from different moments"
 
 
-class Policy(NamedTuple):
-    max_mib: int  # 0 for no limit
-    no_secrets: bool
-
-
-class Store:
+class Archiver:
     def __init__(
-        self, scope: Scope, tar: TarWriter, manifest: Manifest, policy: Policy, budget: Budget, log: Log
+        self, scope: HostScope, tar: TarWriter, manifest: Manifest, options: CollectOptions, budget: Budget, log: Log
     ) -> None:
         self._root, self._catalog = scope.root, scope.catalog
         self._warn_if_blocked = scope.warn_if_blocked
         self._homes = [home.path + "/" for home in scope.homes]
-        self._tar, self._manifest, self._policy, self._budget, self._log = tar, manifest, policy, budget, log
+        self._tar, self._manifest, self._options, self._budget, self._log = tar, manifest, options, budget, log
 
     def take_all(self, groups: Iterable[Group]) -> None:
         """With a time budget: small transcripts as they are met, then large ones, then all else."""
@@ -96,12 +92,14 @@ class Store:
     def _why_not(self, group: Group, secret: bool) -> str:
         """The status of files that are left out; empty if they are taken."""
         item = group[0]
-        if secret and self._policy.no_secrets:
+        if secret and self._options.no_secrets:
             if self._is_transcript(item) and _is_database(group):
                 self._log.warn(f"--no-secrets left out {item.path}, and with it any conversations that it holds")
             return "skipped_secret"
-        if self._policy.max_mib and _largest(group) > self._policy.max_mib << 20:
-            text = f"{item.path} ({terminal.size(_largest(group))}) is over --max-file-size {self._policy.max_mib}"
+        if self._options.max_file_size and _largest(group) > self._options.max_file_size << 20:
+            text = (
+                f"{item.path} ({terminal.size(_largest(group))}) is over --max-file-size {self._options.max_file_size}"
+            )
             if self._is_transcript(item) or len(group) > 1:
                 self._log.warn(f"CONVERSATIONS MAY BE MISSING: {text}; --max-file-size 0 takes it")
             else:
@@ -111,7 +109,10 @@ class Store:
 
     def _copy(self, item: Item) -> Copy:
         self._log.progress.update(item.path)
-        return copy_file(self._tar, item.found.local, archive_path(item.path), self._budget.is_late, item.found.stat)
+        found = item.found
+        return copy_file(
+            self._tar, self._root.fs, found.local, archive_path(item.path), self._budget.is_late, found.stat
+        )
 
     def _copy_database(self, group: Group) -> List[Copy]:
         """A checkpoint between the copies of a database and of its log would leave the newest rows in neither."""
@@ -119,13 +120,13 @@ class Store:
         for attempt in range(_DATABASE_ATTEMPTS):
             if attempt:
                 self._tar.rewind(mark)
-            before = _version(database)
+            before = _version(self._root.fs, database)
             try:
                 copies = [self._copy(item) for item in group]
             except OutOfTime:
                 self._tar.rewind(mark)
                 raise
-            if _version(database) == before:
+            if _version(self._root.fs, database) == before:
                 return copies
             if self._budget.is_late():
                 break
@@ -167,9 +168,6 @@ def _is_database(group: Group) -> bool:
     return len(group) > 1 or group[0].path.endswith((".db", ".sqlite", ".sqlite3", ".vscdb"))
 
 
-def _version(local: str) -> Tuple[int, ...]:
-    try:
-        status = os.lstat(local)
-    except OSError:
-        return ()
-    return status.st_ino, status.st_size, status.st_mtime_ns
+def _version(fs: FileSystem, local: str) -> Tuple[int, ...]:
+    status = fs.status(local)
+    return (status.st_ino, status.st_size, status.st_mtime_ns) if status else ()
