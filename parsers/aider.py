@@ -16,8 +16,7 @@ from typing import Any, Callable, Deque, Dict, Iterator, List, Match, NamedTuple
 
 from . import _settings
 from ._contract import IGNORE, Event, Events, Held, Parser, Session, Source, Store, Unreadable
-from ._history import Input
-from ._typed_inputs import whole_inputs
+from ._history import Input, whole_inputs
 
 _CHAT_HEADER = re.compile(r"# aider chat started at (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d)\s*$")
 _CHAT_FILE, _INPUT_FILE = ".aider.chat.history.md", ".aider.input.history"

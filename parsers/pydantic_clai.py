@@ -14,10 +14,9 @@ from typing import TYPE_CHECKING, Any, Dict, NamedTuple, Optional, Tuple
 from . import _settings
 from ._content import describe_bytes, dig, from_utf8, text_of
 from ._contract import IGNORE, Event, Events, Parser, Row, Session, Source, Store, Tool
-from ._history import typed_input
+from ._history import typed_input, whole_inputs
 from ._time import borrowed
 from ._transcripts import check_version, peek_json
-from ._typed_inputs import whole_inputs
 
 if TYPE_CHECKING:
     from ._sqlite import Database

@@ -2,7 +2,6 @@
 
 import functools
 import sys
-import zlib
 from typing import Any, BinaryIO, Callable, Iterator, NamedTuple, Optional, Tuple
 
 from ..formats import gzip, zstd
@@ -10,47 +9,6 @@ from ..limits import LimitError
 from .member import CHUNK, Damaged, Piece, Unsupported
 
 _INPUT = 1 << 16
-
-
-class Inflater:
-    """zlib behind the interface of the bz2 and lzma decompressors."""
-
-    def __init__(self, window_bits: int) -> None:
-        self._zlib = zlib.decompressobj(window_bits)
-        self._failure: Optional[zlib.error] = None
-        self.needs_input = True
-
-    @property
-    def eof(self) -> bool:
-        return self._zlib.eof
-
-    @property
-    def unused_data(self) -> bytes:
-        return self._zlib.unused_data
-
-    def decompress(self, data: bytes, most: int) -> bytes:
-        if self._failure:
-            raise self._failure
-        data = data or self._zlib.unconsumed_tail
-        before = self._zlib.copy()
-        try:
-            plain = self._zlib.decompress(data, most)
-        except zlib.error as error:
-            self._failure, self.needs_input = error, False
-            return _up_to_failure(before, data)
-        self.needs_input = len(plain) < most and not self._zlib.unconsumed_tail
-        return plain
-
-
-def _up_to_failure(inflater: Any, data: bytes) -> bytes:
-    """zlib drops what it decoded in a call that fails, so that call is replayed a byte at a time."""
-    plain = bytearray()
-    try:
-        for index in range(len(data)):
-            plain += inflater.decompress(data[index : index + 1])
-    except zlib.error:
-        pass
-    return bytes(plain)
 
 
 def optional_module(name: str) -> Any:
@@ -74,7 +32,7 @@ class Codec(NamedTuple):
 
 
 CODECS = (
-    Codec("gzip", (gzip.MAGIC,), functools.partial(Inflater, gzip.WINDOW_BITS)),
+    Codec("gzip", (gzip.MAGIC,), functools.partial(gzip.Inflater, gzip.WINDOW_BITS)),
     Codec("bzip2", tuple(b"BZh%d" % n for n in range(1, 10)), lambda: optional_module("bz2").BZ2Decompressor()),
     Codec("xz", (b"\xfd7zXZ\x00",), lambda: optional_module("lzma").LZMADecompressor()),
     Codec("lzma", (b"\x5d\x00\x00",), lambda: optional_module("lzma").LZMADecompressor()),

@@ -10,6 +10,7 @@ import struct
 import zlib
 from typing import Any, BinaryIO, Callable, Dict, Iterator, List, NamedTuple, Set, Tuple
 
+from ..formats import gzip
 from ..formats.text import chunks_of
 from ..limits import GIB, LimitError, Limits
 from . import compression
@@ -152,7 +153,7 @@ class ZipReader:
     def _deflate_end(self, start: int) -> Iterator[int]:
         self._file.seek(start)
         try:
-            for data in compression.decode(self._file, compression.Inflater(-15), "deflate"):
+            for data in compression.decode(self._file, gzip.Inflater(-15), "deflate"):
                 self._spend(len(data))
         except Damaged:
             return
@@ -230,7 +231,7 @@ class ZipReader:
 
 
 _DECODERS: Dict[int, Tuple[str, Callable[[], Any]]] = {
-    _DEFLATE: ("deflate", lambda: compression.Inflater(-15)),
+    _DEFLATE: ("deflate", lambda: gzip.Inflater(-15)),
     _BZIP2: ("bzip2", lambda: compression.optional_module("bz2").BZ2Decompressor()),
     _XZ: ("xz", lambda: compression.optional_module("lzma").LZMADecompressor()),
 }
