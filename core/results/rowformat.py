@@ -41,9 +41,6 @@ FIELDS = (
 BLANK: Dict[str, Any] = {**dict.fromkeys(FIELDS, ""), "exit_code": None, "source_line": 0, "sequence": 0}
 TURN_TYPES = ("user", "assistant", "thinking", "tool_use", "tool_result", "system")
 SESSION_FIELDS = ("host", "user", "agent", "session_id")  # together they name a session
-# A NUL holds the place of the text, since JSON has none.
-_BODY = "{" + "".join(f'"{name}":' + ('"\0",' if name == "text" else "%s,") for name in FIELDS[:-1]) + '"sequence":'
-_body_values = operator.itemgetter(*(name for name in FIELDS[:-1] if name != "text"))
 # Valid inside JSON, but many readers split lines on them.
 _LINE_BREAKS = tuple((char.encode("utf-8"), b"\\u%04x" % ord(char)) for char in "\x85\u2028\u2029")
 # Makes a NUL of each control character that needs a `\u` escape or is rare.
@@ -82,16 +79,33 @@ def dump(value: Any, indent: Optional[int] = None) -> bytes:
     return to_utf8(json.dumps(value, ensure_ascii=False, indent=indent, separators=separators))
 
 
-def body_of(row: Dict[str, Any], text: Optional[bytes] = None) -> bytes:
-    """A row's line, less its `ending`. A caller that already has `inside_quotes(row["text"])` can give it as `text`."""
-    values = tuple([quote(value) if type(value) is str else _not_text(value) for value in _body_values(row)])
-    return to_utf8(_BODY % values).replace(b"\0", inside_quotes(row["text"]) if text is None else text, 1)
+class Encoder:
+    """Writes a row's line, less its `ending`. The fields in `shared` are encoded once, and each row gives the rest."""
+
+    def __init__(self, shared: Dict[str, Any]) -> None:
+        own = [name for name in FIELDS[:-1] if name not in shared and name != "text"]
+        # JSON holds no control character, so two of them can mark where the values and the text go.
+        values = {**dict.fromkeys(own, "\1"), **{name: _json(shared[name]) for name in shared}, "text": '"\0"'}
+        line = "{" + "".join(f'"{name}":{values[name]},' for name in FIELDS[:-1]) + '"sequence":'
+        self._pieces = re.split("(\1)", line)  # every second one is a value's place
+        self._values = operator.itemgetter(*own)
+
+    def body(self, row: Dict[str, Any], text: Optional[bytes] = None) -> bytes:
+        """`text` is `inside_quotes(row["text"])`, if the caller has that already."""
+        pieces = self._pieces.copy()
+        pieces[1::2] = [quote(value) if type(value) is str else _json(value) for value in self._values(row)]
+        return to_utf8("".join(pieces)).replace(b"\0", inside_quotes(row["text"]) if text is None else text, 1)
 
 
-def _not_text(value: Any) -> str:
+def _json(value: Any) -> str:
     if value is None:
         return "null"
-    return str(value) if type(value) is int else dump(value).decode()
+    if type(value) is int:
+        return str(value)
+    return quote(value) if type(value) is str else dump(value).decode()
+
+
+body_of = Encoder({}).body
 
 
 def ending(sequence: int) -> bytes:

@@ -87,9 +87,11 @@ def unit_order(input_number: int, unit_number: int) -> str:
 def encode(
     event_id: str, context: Context, time: str, order: str, kind: str, flags: int, rank: str, twin: str, body: str
 ) -> bytes:
-    head = f"{event_id[:16]}{context.whose}{rank}{event_id[16:]}"
-    when = f"{context.session}{time or UNDATED}{order}"
-    return f"{head}{when}{kind}{_FLAG_DIGITS[flags]}{rank}{twin}{context.place}{body}\n".encode()
+    whose, session, context_place = context
+    return (
+        f"{event_id[:16]}{whose}{rank}{event_id[16:]}"
+        f"{session}{time or UNDATED}{order}{kind}{_FLAG_DIGITS[flags]}{rank}{twin}{context_place}{body}\n"
+    ).encode()
 
 
 def about_session(

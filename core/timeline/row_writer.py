@@ -1,22 +1,18 @@
 """Turning one unit's events into rows in a spool. This is the hot path: it runs once for every event."""
 
-import operator
 from binascii import crc32
 from hashlib import blake2b
 from typing import Any, Callable, Dict, List, NamedTuple, Set, Tuple
 
 from ..contract.content import text_of
 from ..contract.declarations import Event, Session
-from ..results.rowformat import BLANK, body_of, digest, dump, inside_quotes
+from ..results.rowformat import Encoder, digest, dump, inside_quotes
 from . import entries
 from .filters import Filters, Matcher
 from .missing_transcripts import Trace
 from .spool import Spool
 
 _EXACT = ("record", "local")  # the bases of a time that the record itself gives
-# A row takes these from the event's attributes of the same name.
-_TEXT_FIELDS = ("text", "actor", "turn_type", "tool_name", "tool_use_id", "action", "target", "outcome", "approval")
-_texts_of = operator.attrgetter(*_TEXT_FIELDS)
 _REMEMBERED = 50_000
 _BATCH_SIZE = 1 << 18
 
@@ -36,7 +32,8 @@ class Origin(NamedTuple):
 class _Shared(NamedTuple):
     """The parts of a row and of its entry that change only when the session's attributes do."""
 
-    row: Dict[str, Any]
+    encoder: Encoder
+    recovered: str
     context: entries.Context
     rank: str
     seed: int  # of the checksum in an event's id
@@ -49,7 +46,7 @@ class RowWriter:
         self.session_ids: Set[str] = set()
         self._spool = spool
         self._origin = origin
-        self._filters = filters
+        self._window = filters if filters.since or filters.until else None
         self._matcher = filters.match and Matcher(filters.match)
         self._pulse = pulse
         self._shared: Dict[Tuple[str, ...], _Shared] = {}
@@ -62,7 +59,7 @@ class RowWriter:
         self._facts_written = 0
 
     def write(self, event: Event, number: int, stamp: str, basis: str) -> None:
-        """Rows are made in batches: keeping to one piece of code for a while suits the processor's caches."""
+        """Rows are made in batches: switching between the parser and this code for each costs a tenth more."""
         self._batch.append((event, number, stamp, basis))
         self._batch_size += len(event.text) + 1000
         if self._batch_size > _BATCH_SIZE:
@@ -81,31 +78,31 @@ class RowWriter:
         if event.turn_type == "trace":
             self._write_trace(event, shared, stamp, basis)
             return
-        row = _row(event, shared.row, stamp, basis)
+        row = _own_fields(event, stamp, basis)
         text = inside_quotes(row["text"])
         identity = self._name_by_place(event, stamp if basis == "record" else "") if event.key is None else event.key
         key = blake2b(f"{event.turn_type}{identity!a}".encode(), digest_size=8).hexdigest()
-        row["event_id"] = event_id = f"{key}{crc32(text, shared.seed):08x}"
-        kind, flags = entries.kind_of(row), self._flags(event, row, shared.context.session)
+        row["event_id"] = event_id = key + crc32(text, shared.seed).to_bytes(4, "big").hex()
+        kind, flags = entries.kind_of(row), self._flags(event, row, shared)
         twin = entries.NO_TWIN
         if event.twin is not None:
             twin = digest(shared.context.whose[1:], kind, " ".join(text_of(event.twin).split()))
-        body = self._spool.put(body_of(row, text)) if entries.needs_body(kind, flags) else entries.NOWHERE
+        body = self._spool.put(shared.encoder.body(row, text)) if entries.needs_body(kind, flags) else entries.NOWHERE
         if kind not in shared.kinds:
             self._mark_present(shared, kind)
-        order = f"{self._origin.order}{number:08x}"
+        order = self._origin.order + number.to_bytes(4, "big").hex()
         entry = entries.encode(event_id, shared.context, stamp, order, kind, flags, shared.rank, twin, body)
         self._spool.entries.write(entry)
         event.source.ledger.rows += 1
 
-    def _flags(self, event: Event, row: Dict[str, Any], session: str) -> int:
-        is_matched = not self._matcher or self._matcher.keeps(session, row)
-        flags = entries.KEPT if is_matched and self._filters.in_window(row) else 0
+    def _flags(self, event: Event, row: Dict[str, Any], shared: _Shared) -> int:
+        is_matched = not self._matcher or self._matcher.keeps(shared.context.session, row)
+        flags = entries.KEPT if is_matched and (not self._window or self._window.in_window(row)) else 0
         if row["time_basis"] in _EXACT:
             flags |= entries.EXACT_TIME
         if event.fallback or self._origin.fallback:
             flags |= entries.FALLBACK
-        if self._origin.secondary or row["recovered"] == "secondary" or not event.context[0]:
+        if self._origin.secondary or shared.recovered == "secondary" or not event.context[0]:
             flags |= entries.UNSURE_SESSION
         return flags
 
@@ -147,26 +144,26 @@ class RowWriter:
     ) -> _Shared:
         if len(self.session_ids) < _REMEMBERED:
             self.session_ids.add(session_id)
-        row = {**BLANK, **self._session_key(session_id)}
+        row = self._session_key(session_id)
         row.update(parent_session_id=parent, project_path=project, git_branch=branch, model=model, source_file=path)
         row.update(recovered=recovered or ("secondary" if self._origin.secondary else ""))
         context = entries.put_context(self._spool, row)
         seed = crc32(context.whose.encode())
         if recovered == "carved":
             context = context._replace(whose=entries.CARVED_MARK + context.whose[1:])
-        return _Shared(row, context, entries.rank(recovered, int(rank)), seed, set())
+        return _Shared(Encoder(row), row["recovered"], context, entries.rank(recovered, int(rank)), seed, set())
 
     def _mark_present(self, shared: _Shared, kind: str) -> None:
         """Tell the merge, ahead of a session's rows, that this store has it: for traces and for fallback stores."""
         shared.kinds.add(kind)
-        flags = 0 if shared.row["recovered"] else entries.IN_TRANSCRIPT
+        flags = 0 if shared.recovered else entries.IN_TRANSCRIPT
         if entries.TURN_TYPES[kind] != "system":
             flags |= entries.HAS_CONVERSATION
         entry = entries.about_session(entries.PRESENCE, shared.context.session, flags=flags, rank=shared.rank)
         self._spool.entries.write(entry)
 
     def _write_trace(self, event: Event, shared: _Shared, stamp: str, basis: str) -> None:
-        recovered = "" if shared.row["recovered"] == "secondary" else shared.row["recovered"]
+        recovered = "" if shared.recovered == "secondary" else shared.recovered
         is_certain = event.outcome == "certain"
         trace = Trace(stamp, basis, event.text, is_certain, shared.context.place, event.line, event.ref, recovered)
         order, body = f"{self._origin.order}{event.line:08x}", self._spool.put(dump(trace._asdict()))
@@ -174,13 +171,22 @@ class RowWriter:
         self._spool.entries.write(entry)
 
 
-def _row(event: Event, shared: Dict[str, Any], stamp: str, basis: str) -> Dict[str, Any]:
-    """Everything but the id and the sequence."""
-    texts = _texts_of(event)
-    if set(map(type, texts)) != {str}:  # a parser passed on a value of the evidence as it found it
-        texts = tuple(map(text_of, texts))
-    row = shared.copy()
-    row.update(zip(_TEXT_FIELDS, texts))
+def _own_fields(event: Event, stamp: str, basis: str) -> Dict[str, Any]:
+    """What a row does not share with others, less its id and its sequence."""
+    row: Dict[str, Any] = {
+        "actor": event.actor,
+        "turn_type": event.turn_type,
+        "tool_name": event.tool_name,
+        "tool_use_id": event.tool_use_id,
+        "action": event.action,
+        "target": event.target,
+        "outcome": event.outcome,
+        "approval": event.approval,
+        "text": event.text,
+    }
+    for name, value in row.items():
+        if type(value) is not str:  # a parser passed on a value of the evidence as it found it
+            row[name] = text_of(value)
     row["timestamp_utc"], row["time_basis"] = stamp, basis
     row["source_line"], row["source_ref"] = event.line, str(event.ref)
     row["exit_code"] = event.exit_code if type(event.exit_code) is int else None

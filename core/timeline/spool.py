@@ -39,7 +39,7 @@ class Spool:
 
     def put(self, body: bytes) -> str:
         """Store bytes, and return their place."""
-        place = f"{self.number:04x}{self.offset:012x}{len(body):08x}"
+        place = (self.number << 80 | self.offset << 32 | len(body)).to_bytes(12, "big").hex()
         self.offset += self.bodies.write(body)
         return place
 
