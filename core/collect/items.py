@@ -1,9 +1,9 @@
 """Everything that a collection meets, each path once: homes, then volumes, projects and deep places."""
 
-from typing import Dict, Iterable, Iterator, List, NamedTuple, Optional, Set, Tuple
+from typing import Dict, Iterable, Iterator, List, NamedTuple, Optional, Set
 
 from ..catalog import NOT_AGENTS
-from ..discovery import volumes, walk
+from ..discovery import deep, volumes, walk
 from ..discovery.bases import Base, Site
 from ..discovery.walk import Found
 from ..fs.root import join
@@ -117,8 +117,6 @@ class Traversal:
                     yield group
 
     def _deep_places(self) -> Iterator[Group]:
-        from ..discovery import deep
-
         scope = self._scope
         readable = [home for home in scope.all_homes if not home.error]  # the others tell whose a place is not
         for place in deep.places(
@@ -143,21 +141,20 @@ class Traversal:
             self._log.record(f"deep place: {place.path}, read as {place.relative or 'a project'}")
             base = Base(place.kind, place.base, place.user, False)
             walked = deep.walk(self._root, place, self._catalog, full=self._full)
-            yield from self._grouped(base, place.local, walked, (place.path, place.relative))
+            yield from self._grouped(base, place.local, walked, place)
             if self._budget.is_over():
                 break
         if self._budget.is_late():
             self._log.warn("--max-seconds ended the search for deep places; some may be missing")
 
     def _grouped(
-        self, base: Base, local: str, walked: Iterable[Found], place: Optional[Tuple[str, str]] = None
+        self, base: Base, local: str, walked: Iterable[Found], place: Optional[deep.Place] = None
     ) -> Iterator[Group]:
-        """The walk of one base as groups. For a deep place, `place` is where it lies and what it stands for."""
-        top, stands_for = place or (base.path, "")
-        above = top.rstrip("/")
+        """The walk of one base as groups."""
+        top = place.path if place else base.path
         group: Group = []
         for found in walked:
-            path = above + found.relative[len(stands_for) :] if stands_for else join(top, found.relative)
+            path = place.host_path(found.relative) if place else join(top, found.relative)
             item = Item(base, found.entry.agent if found.entry else "", path, found, place is not None)
             if found.is_sidecar:
                 group.append(item)

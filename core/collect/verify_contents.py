@@ -5,7 +5,7 @@ import os
 import stat
 from typing import Dict, Iterable, List, NamedTuple, Optional
 
-from ..archive import archive_reader
+from ..archive import archive_reader, manifest
 from ..errors import Fatal
 from ..formats.text import chunks_of
 from ..fs.os_files import OsFileSystem, to_text
@@ -14,7 +14,7 @@ from ..limits import Limits
 from ..outputs import create_private
 from ..real_files import is_link, reason
 
-MANIFEST, SUMMARY = "manifest.jsonl", "collection.json"
+MANIFEST, SUMMARY = manifest.NAME, manifest.SUMMARY
 _APPLE_DOUBLE = b"\x00\x05\x16\x07"
 
 

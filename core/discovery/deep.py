@@ -34,6 +34,11 @@ class Place(NamedTuple):
     base: str  # the host path of the directory that it is reported under
     kind: str  # of that base: home, project, volume or system
 
+    def host_path(self, relative: str) -> str:
+        """Where a file that `walk` found lies on the examined host."""
+        # What follows the place's own part is a slash and more names, or the suffix of a database's sidecar.
+        return self.path.rstrip("/") + relative[len(self.relative) :] if self.relative else join(self.path, relative)
+
 
 def places(
     root: Root,
@@ -77,12 +82,6 @@ def walk(root: Root, place: Place, catalog: Catalog, *, full: bool) -> Iterator[
     table = {"project": catalog.project, "volume": Table(())}.get(place.kind, catalog.home)
     entry = Entry(place.agent, place.relative, -1) if place.agent else None
     return walk_place(root, place.local, entry, catalog, full=full, relative=place.relative, table=table)
-
-
-def host_path(place: Place, relative: str) -> str:
-    """Where a file that `walk` found lies on the examined host."""
-    # What follows the place's own part is a slash and more names, or the suffix of a database's sidecar.
-    return place.path + relative[len(place.relative) :] if place.relative else join(place.path, relative)
 
 
 def wanted(catalog: Catalog) -> List[str]:

@@ -2,7 +2,7 @@
 
 import functools
 import itertools
-from typing import Callable, Container, Iterable, Iterator, Optional, Set
+from typing import Callable, Iterable, Iterator, Optional, Set
 
 from ..catalog import DEEP_SOURCES, SOURCES, VOLUME_SOURCES, Catalog
 from ..fs.root import Root, join
@@ -28,7 +28,7 @@ def discover(
     limits: Optional[Limits] = None,
     is_late: Callable[[], bool] = bool,
 ) -> Iterator[str]:
-    """Each absolute path that one home's state names as a project, once, as recorded. `locate` says which exist.
+    """Each absolute path that one home's state names as a project, once, as recorded. It may not exist.
 
     Of a transcript only the head is read, so a directory that a session moved to later can be missed.
     `deep` adds databases, compressed transcripts, paths that start with `~`, and agents' moved homes.
@@ -54,12 +54,6 @@ def in_volume(local: str, root: Root, catalog: Catalog, options: SearchOptions) 
     """The host's directories that the state in a container volume names."""
     found = _named(root, catalog, VOLUME_SOURCES, local, "", "/", options)
     return _distinct((path for path in found if not path.startswith("~")), root.host_path(local), options.problem)
-
-
-def locate(root: Root, reference: str, home_locals: Container[str]) -> Optional[str]:
-    """The local directory of a reference that is a project: it exists in the evidence, and is no home."""
-    local = root.directory(reference)
-    return None if local is None or local in home_locals else local
 
 
 def _named(

@@ -1,13 +1,12 @@
 """This machine's file system, read without changing it, leaving it through a link, or fetching it from the cloud."""
 
 import codecs
-import contextlib
 import errno
 import os
 import re
 import stat
 import sys
-from typing import BinaryIO, Callable, Dict, Iterator, List, Optional, Set, Tuple
+from typing import BinaryIO, Callable, Dict, List, Optional, Set, Tuple
 
 from ..real_files import IN_THE_CLOUD, is_link, is_placeholder, open_evidence
 from ..windows import plain
@@ -68,18 +67,24 @@ class OsFileSystem(FileSystem):
         if _WINDOWS:
             self._refuse_placeholder(local)
             return os.listdir(local)
-        with self._descriptor(local) as descriptor:
+        descriptor = self._open_directory(local)
+        try:
             return os.listdir(descriptor)
+        finally:
+            os.close(descriptor)
 
     def scan(self, directory: str) -> Listing:
         if not _HAS_QUICK_LISTING:
             return super().scan(directory)
         names, below = [], []
-        with self._descriptor(directory) as descriptor:
+        descriptor = self._open_directory(directory)
+        try:
             for entry in os.scandir(descriptor):
                 names.append(entry.name)
                 if entry.is_dir(follow_symlinks=False):
                     below.append(self.child(directory, entry.name))
+        finally:
+            os.close(descriptor)
         return names, below
 
     def lstat(self, local: str) -> os.stat_result:
@@ -96,8 +101,11 @@ class OsFileSystem(FileSystem):
     def statuses(self, directory: str, names: List[str]) -> List[os.stat_result]:
         if _WINDOWS:
             return super().statuses(directory, names)
-        with self._descriptor(directory) as descriptor:
+        descriptor = self._open_directory(directory)
+        try:
             return [os.lstat(name, dir_fd=descriptor) for name in names]
+        finally:
+            os.close(descriptor)
 
     def link_text(self, local: str) -> Optional[str]:
         try:
@@ -135,20 +143,15 @@ class OsFileSystem(FileSystem):
         if status and is_placeholder(status):
             raise OSError(errno.EINVAL, IN_THE_CLOUD, directory)
 
-    @contextlib.contextmanager
-    def _descriptor(self, directory: str) -> Iterator[int]:
-        """For listing a directory, without changing its access time where the system allows. POSIX only."""
+    def _open_directory(self, directory: str) -> int:
+        """A descriptor for listing, which spares the access time where the system allows. POSIX only."""
         self._refuse_placeholder(directory)
         try:
-            descriptor = os.open(directory, _LIST_FLAGS | getattr(os, "O_NOATIME", 0))
+            return os.open(directory, _LIST_FLAGS | getattr(os, "O_NOATIME", 0))
         except PermissionError as error:
             if error.errno != errno.EPERM:  # only a directory's owner may ask to spare its access time
                 raise
-            descriptor = os.open(directory, _LIST_FLAGS)
-        try:
-            yield descriptor
-        finally:
-            os.close(descriptor)
+            return os.open(directory, _LIST_FLAGS)
 
     def _is_mount_junction(self, local: str) -> bool:
         """Before 3.8, Python cannot read a junction's text."""

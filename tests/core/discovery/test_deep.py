@@ -87,7 +87,7 @@ class Image:
             )
         )
         return {
-            deep.host_path(place, found.relative): (found.entry.agent, place.user, found.relative)
+            place.host_path(found.relative): (found.entry.agent, place.user, found.relative)
             for place in self.places
             for found in deep.walk(root, place, CATALOG, full=False)
             if found.kind == walk.FILE

@@ -226,10 +226,10 @@ def test_a_moved_home_is_a_source_when_deep(home, tmp_path):
     assert discover(home, deep=True) == [APP]
 
 
-def test_only_an_existing_directory_that_is_no_home_is_located(home, tmp_path):
+def test_only_an_existing_directory_is_located(tmp_path):
     support.write(tmp_path / "srv/app/file")
     root = Root(str(tmp_path))
     for reference in (APP, "c:/SRV/app", "/../../srv/app/"):
-        assert projects.locate(root, reference, {root.local("/home/ann")}) == root.local(APP)
-    for reference in ("/home/ann", "/srv/gone", "/srv/app/file", "srv/app", "/srv/\0", str(tmp_path / "srv/app")):
-        assert projects.locate(root, reference, {root.local("/home/ann")}) is None
+        assert root.directory(reference) == root.local(APP)
+    for reference in ("/srv/gone", "/srv/app/file", "srv/app", "/srv/\0", str(tmp_path / "srv/app")):
+        assert root.directory(reference) is None
