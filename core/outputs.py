@@ -49,7 +49,11 @@ def work_directory(parent: Optional[str] = None, prefix: str = "doubleagent-") -
     try:
         yield directory
     finally:
-        remove_tree(directory)
+        try:
+            remove_tree(directory)
+        except KeyboardInterrupt:  # one Ctrl-C must not leave evidence behind
+            remove_tree(directory)
+            raise
 
 
 def remove_tree(top: str) -> None:

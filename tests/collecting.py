@@ -20,6 +20,7 @@ def image(top, files, passwd=None):
         if content is None:
             path.mkdir(parents=True, exist_ok=True)
         elif isinstance(content, str) and content.startswith("-> "):
+            support.need_posix("makes a symbolic link")
             path.parent.mkdir(parents=True, exist_ok=True)
             path.symlink_to(content[3:])
         else:

@@ -2,6 +2,7 @@
 
 import functools
 import os
+import stat
 import sys
 from typing import Dict, Iterator, List, Optional, Set, Tuple
 
@@ -192,9 +193,9 @@ def _open_root(given: Optional[str]) -> Root:
         raise Fatal("-r: no directory is named")
     root = Root(without_links(given))
     try:
+        if not stat.S_ISDIR(root.lstat(root.top).st_mode):
+            raise Fatal(f"{given}: not a directory; mount or unpack the image first")
         root.listdir(root.top)
-    except NotADirectoryError:
-        raise Fatal(f"{given}: not a directory; mount or unpack the image first") from None
     except OSError as error:
         error.filename = given
         raise Fatal.from_os(error) from error

@@ -205,9 +205,9 @@ class Root:
 
     def _link_start(self, directory: str, text: str) -> Tuple[str, List[str]]:
         # NTFS drivers show a junction as a link through the mount point.
-        mount = to_text(self.top).rstrip("/") + "/"
-        if text.startswith(mount):
-            return self.top, self._names(text[len(mount) :])
+        mount, target = (plain(path).replace(self.fs.sep, "/") for path in (to_text(self.top), text))
+        if target.startswith(mount.rstrip("/") + "/"):
+            return self.top, self._names(target[len(mount) :])
         return self._split(text) if text.startswith("/") or _DRIVE.match(text) else (directory, self._names(text))
 
     def _spelled(self, directory: str, name: str, any_case: bool) -> str:

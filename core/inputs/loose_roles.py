@@ -69,7 +69,8 @@ class Judge:
         self._catalog = catalog
         self._find_projects = find_projects
         self._candidates = {root.host_path(local): local for local in candidates}
-        self._ignores_case = bool(root.drive or root.resolve("/Windows")) or walk.ignores_case(root, root.top)
+        # The examined host decides, not the disk that its files were copied to.
+        self._ignores_case = bool(root.drive or root.resolve("/Windows"))
         self._hits: Dict[Tuple[str, bool], List[Hit]] = {}
         self.account_problems: List[Tuple[str, str]] = []
         self._accounts = self._account_homes()

@@ -2,14 +2,13 @@
 
 import hashlib
 import os
-import stat
 from typing import Any, BinaryIO, Dict, Iterator, List, NamedTuple, Optional, Sequence, Tuple
 
 from .. import terminal
 from ..contract.declarations import Parser, Source, Store
 from ..contract.ledger import Ledger
 from ..contract.unit import Databases, Scope, SourceFile, Unit
-from ..errors import Fatal
+from ..inputs.opening import open_raw
 from ..results import inventory_json
 from . import carve_scan, entries, tasks
 from .input_reader import InputReader, ParsedInput
@@ -45,13 +44,6 @@ class _CarvedRecords(Source):
         return _CarvedRecords(self.unit, self.path, self._stream, self._places)
 
 
-def check(path: str) -> None:
-    """Fail before any work if the file cannot be carved."""
-    if os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path) or _is_device(path)):
-        raise Fatal(f"{path}: not a file or a device; a pipe cannot be carved")
-    _open(path).close()
-
-
 def read(reader: InputReader, path: str, number: int, owners: Owners, host: str) -> ParsedInput:
     """Carve one file. A session that the live evidence gives to exactly one user is that user's."""
     agents = reader.settings.filters.agents
@@ -61,7 +53,7 @@ def read(reader: InputReader, path: str, number: int, owners: Owners, host: str)
         for store in parser.stores
         if isinstance(store, Store) and store.signature and (not agents or parser.agent in agents)
     ]
-    with _open(path) as stream, _open(path) as again:
+    with open_raw(path) as stream, open_raw(path) as again:
         carver = _Carver(reader, path, again, number, owners, host)
         if takers:
             carver.carve(stream, takers)
@@ -147,15 +139,3 @@ def _recognises(store: Store, found: carve_scan.Found) -> bool:
         return starts and (store.confirms is None or bool(store.confirms(found.record or {})))
     except Exception:  # a parser's test may assume the shape that it is testing for
         return False
-
-
-def _is_device(path: str) -> bool:
-    mode = os.stat(path).st_mode
-    return stat.S_ISBLK(mode) or stat.S_ISCHR(mode)
-
-
-def _open(path: str) -> BinaryIO:
-    try:
-        return open(path, "rb")
-    except OSError as error:
-        raise Fatal.from_os(error, path) from error

@@ -10,6 +10,7 @@ from ..errors import Fatal, is_full_disk
 from ..inputs import host_archives
 from ..inputs.evidence import ReadOptions
 from ..inputs.host_archives import Input
+from ..inputs.opening import open_raw
 from ..results import inventory_json
 from ..results.rowformat import FORMAT
 from ..version import VERSION
@@ -57,11 +58,8 @@ class Pipeline:
         self.inputs = host_archives.expand(options.inputs, options.output, saved_timeline.find)
         if len(self.inputs) + len(options.carve) > MAX_INPUTS:
             raise Fatal(f"more than {MAX_INPUTS} inputs; make several timelines, and then merge those")
-        if options.carve:
-            from . import carve
-
-            for path in options.carve:
-                carve.check(path)
+        for path in options.carve:
+            open_raw(path).close()
         self._extents: List[Extent] = []
         self._retention: Dict[Whose, Retention] = {}
         self._owners: Dict[Any, Any] = {}

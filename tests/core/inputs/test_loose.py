@@ -242,9 +242,7 @@ def test_windows_names_in_another_case(build):
     ]
 
 
-@pytest.mark.parametrize(
-    "kind", [pytest.param("directory", marks=pytest.mark.posix("a disk that minds case")), "tar", "zip"]
-)
+@pytest.mark.parametrize("kind", ["directory", "tar", "zip"])
 def test_case_matters_on_linux(tmp_path, kind):
     assert detect(make(kind, tmp_path, {"home/alice/.CLAUDE/x": ""}))["files"] == []
 
