@@ -1,6 +1,8 @@
 """One thing that happened, as a parser found it. Made by a Session; the framework turns it into a row."""
 
-from typing import Any, Iterator, Optional, Tuple
+from typing import Any, Iterator, Optional, Sequence, Tuple
+
+from .edits import Edit
 
 CALL_ACTIONS = ("shell", "code", "read", "write", "delete", "search", "web", "mcp", "subagent", "other")
 SYSTEM_ACTIONS = (
@@ -27,6 +29,7 @@ class Event:
     approval = ""
     exit_code: Optional[int] = None
     twin: Optional[str] = None
+    edits: Sequence[Edit] = ()  # a call's come from its tool; give a result's where the agent kept more than its text
     fallback = False  # as for a Store, but for this event alone; a system row is kept regardless
 
     def __init__(self, turn_type: str, text: str, time: Any, actor: str, key: Any) -> None:

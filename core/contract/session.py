@@ -1,9 +1,10 @@
 """The maker of events. It holds what is true of a conversation so far, and joins results to their calls."""
 
 import binascii
-from typing import Any, Dict, Optional, Tuple
+from typing import Any, Dict, Iterable, Optional, Tuple
 
 from .content import text_of, to_json
+from .edits import CONTENTS, Edit
 from .event import Event
 from .source import Source
 from .tools import arguments_of
@@ -60,6 +61,7 @@ class Session:
         self.last_call = ""  # the id of the latest call, for formats that pair by order
         self.last_stamp = ""  # the framework's: the time that the next undated event borrows
         self._calls: Dict[str, Tuple[str, str]] = {}
+        self._reads: Dict[str, Any] = {}  # the arguments of the calls whose results may hold a file
         self._mode: Optional[str] = None
         self.unit.opened(self)
 
@@ -68,6 +70,11 @@ class Session:
         """The file whose record is being handled. In a store that spans files, it may not be `source`."""
         source: Source = self.unit.current
         return source
+
+    @property
+    def wants_contents(self) -> bool:
+        """Whether the run is a `restore`. Open backups, and any other file that gives no row, only then."""
+        return self.unit.edits == CONTENTS
 
     def classify(self, name: str, arguments: Any) -> Tuple[str, str]:
         """The action and target that the parser's table of tools gives a call."""
@@ -124,6 +131,10 @@ class Session:
         if len(self._calls) >= _REMEMBERED_CALLS:
             self._calls = dict(list(self._calls.items())[_REMEMBERED_CALLS // 2 :])
         self._calls[event.tool_use_id] = (name, event.twin or "")
+        if self.unit.edits:
+            event.edits = self.unit.tools.edits(name, event.action, arguments)
+            if self.wants_contents and self.unit.tools.returns(name):
+                self._reads[event.tool_use_id] = arguments
         return event
 
     def result(
@@ -153,6 +164,25 @@ class Session:
         event.outcome = outcome or ("" if exit_code is None else "error" if exit_code else "ok")
         event.approval = approval
         event.twin = (call_twin or None) if twin is None else twin
+        if self._reads and event.tool_use_id in self._reads:
+            returns = self.unit.tools.returns(event.tool_name)
+            returned = returns and returns(event.text, self._reads.pop(event.tool_use_id))
+            event.edits = [returned] if returned else ()
+        return event
+
+    def files(self, edits: Iterable[Edit], time: Any = None, *, key: Any = None) -> Optional[Event]:
+        """What is known of files apart from any call: each edit is an `attach`, `stored` or `touch`. It gives no row.
+
+        `time` is when the files were so. `edits` is not gone through in a run that keeps none.
+        """
+        listed = list(edits) if self.unit.edits else []
+        if not listed:
+            return None
+        # With no row to show for it, the record is accounted for as in a run that keeps no edits.
+        counts = self.unit.verdicts, self.unit.current.events
+        event = self._event("files", "\n".join(text_of(edit.path) for edit in listed), time, "", key)
+        self.unit.verdicts, self.unit.current.events = counts
+        event.edits = listed
         return event
 
     def tool_of(self, call_id: Any) -> str:

@@ -2,10 +2,12 @@
 
 import re
 import shlex
-from typing import Any, Callable, Mapping, NamedTuple, Sequence, Tuple, Union
+from typing import Any, Callable, List, Mapping, NamedTuple, Optional, Sequence, Tuple, Union
 
 from ..formats.strict_json import maybe_json
 from .content import text_of
+from .edit_arguments import usual_edits
+from .edits import Describe, Edit, Returns
 
 _SHELL = re.compile(r"(?:.*[/\\])?(?:(?:ba|z|da|k|fi)?sh|pwsh|powershell|cmd)(?:\.exe)?", re.IGNORECASE)
 _RUN_FLAG = re.compile(r"-[il]{0,2}c|-command|/c", re.IGNORECASE)
@@ -21,6 +23,8 @@ class Tool(NamedTuple):
     # The argument that holds the target; several, of which the first present counts; or a function of the arguments.
     # A list gives one target a line, except that for `shell` it is an argv.
     target: Union[str, Sequence[str], Callable[[Any], Any]] = ()
+    edits: Optional[Describe] = None  # what a call does to files, if not what `usual_edits` sees in its arguments
+    returns: Optional[Returns] = None  # the file in a result's text. Without it, no read counts as a whole file
 
 
 class Tools:
@@ -41,6 +45,18 @@ class Tools:
         except (AttributeError, LookupError, TypeError, ValueError):
             return tool.action, ""
         return tool.action, command_line(target) if tool.action == "shell" else text_of(target)
+
+    def edits(self, name: str, action: str, arguments: Any) -> List[Edit]:
+        """What a call means to do to files. Arguments of an unexpected shape cost the edits, never the call."""
+        tool = self._table.get(name)
+        try:
+            return list(tool.edits(arguments)) if tool and tool.edits else usual_edits(name, action, arguments)
+        except (AttributeError, LookupError, TypeError, ValueError):
+            return []
+
+    def returns(self, name: str) -> Optional[Returns]:
+        tool = self._table.get(name)
+        return tool.returns if tool else None
 
 
 def _pick(how: Union[str, Sequence[str], Callable[[Any], Any]], arguments: Any) -> Any:

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any, Callable, Dict, List, NamedTuple, Optional, Sequence, Tuple
 
 from ..limits import Limits
+from .edits import NO_EDITS
 from .tools import Tools
 
 if TYPE_CHECKING:
@@ -74,6 +75,7 @@ class Unit:
         self.work_dir = work_dir
         self.recover = recover
         self.pulse = pulse
+        self.edits = NO_EDITS  # how much of them the run keeps
         self.sources: Dict[str, Any] = {}
         self.current: Any  # the source whose record is being handled
         self.verdicts = 0  # rises with every event made and every record judged
