@@ -51,6 +51,7 @@ def _reading(parser: argparse.ArgumentParser) -> None:
     add("--host", default="", help="the host name to record")
     add("--work-dir", metavar="DIR", help="where to unpack and sort (default: the system's temp folder)")
     add("--no-projects", action="store_true", help="do not look for project directories in a loose tree")
+    add("--no-guests", action="store_true", help="leave WSL, containers and virtual machines unread, as gaps")
     add("--salvage", action="store_true", help="keep what can be read of a damaged archive")
 
 
@@ -106,6 +107,8 @@ def _collect(parser: argparse.ArgumentParser) -> None:
     add("--no-secrets", action="store_true", help="leave out credential files, and the chats that some hold")
     add("--no-projects", action="store_true", help="do not discover project directories")
     add("--no-docker", action="store_true", help="do not look at Docker and Podman volumes")
+    add("--no-guests", action="store_true", help="leave WSL, containers and virtual machines unread, as gaps")
+    add("--host", default="", metavar="NAME", help="the host name to record (default: the host's or image's own)")
     add("--max-file-size", type=_at_least(0), default=256, metavar="MIB", help="skip larger files (256; 0 lifts it)")
     add("--max-seconds", type=_at_least(0), default=0, metavar="N", help="stop copying after N s; transcripts go first")
     add("-k", "--keep", action="store_true", help="keep an unpacked copy beside the archive")
@@ -240,4 +243,5 @@ def read_options(args: argparse.Namespace) -> ReadOptions:
         salvage=args.salvage,
         timezone=getattr(args, "timezone", ""),
         limits=limits(args),
+        guests=not args.no_guests,
     )

@@ -10,7 +10,7 @@ def run(args: argparse.Namespace) -> int:
     if args.list:
         terminal.write_bytes(catalog.load().text)
         return 0
-    options = CollectOptions(*(getattr(args, name) for name in CollectOptions._fields))
+    options = CollectOptions(**{name: value for name, value in vars(args).items() if name in CollectOptions._fields})
     # An inventory is often run under a console's time-out, so it does not pay for compiling the archiver.
     if args.inventory:
         from ..collect import inventory

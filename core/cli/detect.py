@@ -4,7 +4,7 @@ import argparse
 import json
 from typing import Any, List, Tuple
 
-from .. import terminal
+from .. import gaps, terminal
 from ..timeline import detection
 from ..timeline.detection import Found
 from . import arguments
@@ -44,10 +44,16 @@ def _print(found: Found) -> None:
     _table(("USER", "HOME", "AGENT", "FILES", "SIZE", "PARSER"), homes, right=(3, 4))
     _table(("PROJECT", "USERS", "AGENTS", "HEAD", "REMOTES"), [_project_cells(p) for p in found["projects"]])
     _table(("USER", "AGENT", "FILE"), [(f["user"] or "-", f["agent"], f["path"]) for f in found.get("files", ())])
-    lines = [] if _has_agents(found) else ["no agent artifacts found"]
+    lines = [] if _has_agents(found) else [_nothing_found(found)]
     lines += [f"note: {note}" for note in found["notes"]] + [f"problem: {problem}" for problem in found["problems"]]
+    lines += gaps.lines(gaps.from_records(found["gaps"]), "the output of --json")
     for line in ["", *lines] if lines else ():
         terminal.say(line)
+
+
+def _nothing_found(found: Found) -> str:
+    unread = terminal.plural(len(found["gaps"]), "place")
+    return f"no agent artifacts in what was read; not read: {unread}" if found["gaps"] else "no agent artifacts found"
 
 
 def _table(header: Tuple[str, ...], rows: List[Any], right: Tuple[int, ...] = ()) -> None:

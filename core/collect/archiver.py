@@ -9,9 +9,9 @@ from ..discovery import walk
 from ..fs.file_system import FileSystem
 from .budget import Budget
 from .file_copy import Copy, OutOfTime, copy_file
-from .items import UNMATCHED, UNREACHED, Group, Item
+from .items import UNMATCHED, UNREACHED
 from .log import Log
-from .manifest_rows import Manifest
+from .manifest_rows import Group, Item, Manifest
 from .options import CollectOptions
 from .scope import HostScope
 
@@ -31,7 +31,7 @@ class Archiver:
     def __init__(
         self, scope: HostScope, tar: TarWriter, manifest: Manifest, options: CollectOptions, budget: Budget, log: Log
     ) -> None:
-        self._root, self._catalog = scope.root, scope.catalog
+        self._catalog = scope.catalog
         self._warn_if_blocked = scope.warn_if_blocked
         self._homes = [home.path + "/" for home in scope.homes]
         self._tar, self._manifest, self._options, self._budget, self._log = tar, manifest, options, budget, log
@@ -68,7 +68,7 @@ class Archiver:
 
     def _record_excluded(self, item: Item) -> None:
         if item.found.stat and stat.S_ISDIR(item.found.stat.st_mode):
-            size = walk.tree_size(self._root, item.found.local, self._budget.is_late)
+            size = walk.tree_size(item.root, item.found.local, self._budget.is_late)
             error = "--max-seconds ended before it was measured" if size is None else ""
             self._manifest.add(item, "skipped_excluded", size=size, error=error)
         else:
@@ -111,7 +111,7 @@ class Archiver:
         self._log.progress.update(item.path)
         found = item.found
         return copy_file(
-            self._tar, self._root.fs, found.local, archive_path(item.path), self._budget.is_late, found.stat
+            self._tar, item.root.fs, found.local, archive_path(item.path), self._budget.is_late, found.stat
         )
 
     def _copy_database(self, group: Group) -> List[Copy]:
@@ -120,13 +120,13 @@ class Archiver:
         for attempt in range(_DATABASE_ATTEMPTS):
             if attempt:
                 self._tar.rewind(mark)
-            before = _version(self._root.fs, database)
+            before = _version(group[0].root.fs, database)
             try:
                 copies = [self._copy(item) for item in group]
             except OutOfTime:
                 self._tar.rewind(mark)
                 raise
-            if _version(self._root.fs, database) == before:
+            if _version(group[0].root.fs, database) == before:
                 return copies
             if self._budget.is_late():
                 break

@@ -7,7 +7,7 @@ import sys
 import time
 from typing import Any, Dict, Iterable, Iterator
 
-from .. import terminal
+from .. import gaps, terminal
 from ..archive.tar_writer import TarWriter
 from ..discovery import zones
 from ..errors import Fatal
@@ -19,9 +19,9 @@ from ..version import VERSION
 from .archiver import Archiver
 from .budget import Budget
 from .file_copy import copy_file
-from .items import Group, Traversal
+from .items import Traversal
 from .log import Log, utc
-from .manifest_rows import Manifest
+from .manifest_rows import Group, Manifest
 from .options import CollectOptions
 from .output import ARCHIVE, INSIDE, LOG, MANIFEST, SUMMARY, Output
 from .scope import HostScope
@@ -40,7 +40,7 @@ def run(options: CollectOptions) -> int:
         raise Fatal(f"{directory}: not a directory") from None
     scope.work_dir = output.staging
     try:
-        with log.progress:
+        with log.progress, scope.resources:
             manifest = _write(options, scope, output, budget, log)
         digest = output.publish()
     except OSError as error:
@@ -59,10 +59,13 @@ def _write(options: CollectOptions, scope: HostScope, output: Output, budget: Bu
     with output.create(ARCHIVE) as archive:
         tar = TarWriter(archive)
         with output.create(MANIFEST) as rows:
-            manifest = Manifest(rows, scope.root.fs)
+            manifest = Manifest(rows)
             groups = Traversal(scope, budget, log, options.full, options.deep).groups()
             Archiver(scope, tar, manifest, options, budget, log).take_all(_not_ours(groups, scope.root.fs, output, log))
         _warn_of_gaps(manifest.counts, budget, log)
+        scope.gaps += manifest.gaps.all()
+        for line in gaps.lines(gaps.from_records(gaps.records(scope.gaps)), "collection.json"):
+            log.say(line, always=True)
         log.record("finished: " + ", ".join(f"{name} {count}" for name, count in manifest.counts.items() if count))
         with output.create(SUMMARY) as file:
             file.write(json.dumps(_describe(options, scope, output, manifest, log), indent=2).encode("ascii") + b"\n")
@@ -81,9 +84,11 @@ def _not_ours(groups: Iterable[Group], fs: FileSystem, output: Output, log: Log)
     left_out = 0
     for group in groups:
         local = group[0].found.local
-        if output.is_own(local):
+        if group[0].root.fs is not fs:  # inside a guest's disk
+            yield group
+        elif output.is_own(local):
             continue
-        if output.is_of_other_collection(fs, local):
+        elif output.is_of_other_collection(fs, local):
             left_out += 1
         else:
             yield group
@@ -130,6 +135,8 @@ def _describe(
             "docker_desktop": bool(scope.docker.desktop),
         },
         "timezone": zones.describe(scope.root),
+        "guests": scope.guests,
+        "gaps": gaps.records(scope.gaps),
         "notes": log.notes,
         "archive": output.stem + ARCHIVE,
     }
@@ -146,6 +153,8 @@ def _summarize(scope: HostScope, manifest: Manifest, output: Output, digest: str
     left = [f"{name} {count:,}" for name, count in counts.items() if count and not name.startswith("collected")]
     if left:
         terminal.say("not copied: " + ", ".join(left))
+    if scope.gaps:
+        terminal.say(f"not read: {plural(len(gaps.records(scope.gaps)), 'place')}; `gaps` in collection.json has each")
     terminal.say(f"archive: {to_text(os.path.abspath(output.path(ARCHIVE)))}")
     terminal.say(f"sha256: {digest}")
 

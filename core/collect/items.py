@@ -1,29 +1,20 @@
 """Everything that a collection meets, each path once: homes, then volumes, projects and deep places."""
 
-from typing import Dict, Iterable, Iterator, List, NamedTuple, Optional, Set
+from typing import Dict, Iterable, Iterator, Optional, Set
 
 from ..catalog import NOT_AGENTS
 from ..discovery import deep, volumes, walk
-from ..discovery.bases import Base, Site
+from ..discovery.bases import Base, Site, outside
 from ..discovery.walk import Found
-from ..fs.root import join
+from ..fs.root import Root, join
+from . import nested
 from .budget import Budget
 from .log import Log
+from .manifest_rows import Group, Item
 from .scope import HostScope
 
 UNMATCHED = "unmatched"  # a volume that no catalog line names
 UNREACHED = "unreached"  # a base that time did not allow listing to its end
-
-
-class Item(NamedTuple):
-    base: Base
-    agent: str
-    path: str  # on the examined host
-    found: Found
-    is_deep: bool = False  # then `found.relative` is where it would lie by default, which its path does not tell
-
-
-Group = List[Item]  # one path, or a database and then its sidecars
 
 
 class Traversal:
@@ -45,8 +36,20 @@ class Traversal:
         yield from self._once(self._contested.values())
         if self._deep:  # after the homes, so that a line in one user's shell profile cannot claim another's files
             yield from self._once(self._deep_places())
+        for file in self._scope.packed_files():
+            yield from nested.meet(self._scope, file, self.guest)
         # Last, because measuring them is slow, and because a deep place may have taken one after all.
         yield from (group for local, group in self._excluded.items() if local not in self._seen)
+
+    def guest(self, root: Root, name: str, prefix: str) -> Iterator[Group]:
+        """All of a system inside this one. `prefix` goes before its paths: `OUTER!`, or the folder that is its root.
+
+        `root` stays open through `scope.resources`, since a file may be copied long after it was listed.
+        """
+        scope = self._scope.of_guest(root, name, prefix)
+        for group in Traversal(scope, self._budget, self._log, self._full, self._deep).groups():
+            yield [_from_outside(item, name, prefix) for item in group]
+        self._scope.add_guest(scope)
 
     def _once(self, groups: Iterable[Group]) -> Iterator[Group]:
         for group in groups:
@@ -155,7 +158,7 @@ class Traversal:
         group: Group = []
         for found in walked:
             path = place.host_path(found.relative) if place else join(top, found.relative)
-            item = Item(base, found.entry.agent if found.entry else "", path, found, place is not None)
+            item = Item(base, found.entry.agent if found.entry else "", path, found, self._root, place is not None)
             if found.is_sidecar:
                 group.append(item)
                 continue
@@ -183,4 +186,18 @@ class Traversal:
     def _whole(self, base: Base, local: Optional[str], kind: str, why: str = "") -> Group:
         """One row that stands for all of a base."""
         status = self._root.status(local) if local else None
-        return [Item(base, "", base.path, Found(kind, None, "", local or self._root.local(base.path), status, why))]
+        return [
+            Item(
+                base,
+                "",
+                base.path,
+                Found(kind, None, "", local or self._root.local(base.path), status, why),
+                self._root,
+            )
+        ]
+
+
+def _from_outside(item: Item, name: str, prefix: str) -> Item:
+    base = item.base
+    base = base._replace(path=outside(prefix, base.path), guest=base.guest or name, outer=prefix + base.outer)
+    return item._replace(base=base, path=outside(prefix, item.path))

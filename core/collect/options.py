@@ -18,4 +18,6 @@ class CollectOptions(NamedTuple):
     keep: bool = False
     inventory: bool = False
     quiet: bool = False
+    host: str = ""
+    no_guests: bool = False
     argv: Sequence[str] = ()  # for the log

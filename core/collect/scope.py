@@ -1,18 +1,20 @@
 """What a collection or an inventory covers: the host, its homes, their projects and the container volumes."""
 
+import contextlib
 import functools
 import os
 import stat
 import sys
-from typing import Dict, Iterator, List, Optional, Set, Tuple
+from typing import Any, Dict, Iterator, List, NamedTuple, Optional, Set, Tuple
 
 from .. import catalog
-from ..discovery import homes, systems, volumes
-from ..discovery.bases import Site
+from ..discovery import homes, packed, systems, volumes, zones
+from ..discovery.bases import Site, outside
 from ..discovery.hostname import host_name
 from ..errors import Fatal
 from ..fs.os_files import without_links
 from ..fs.root import Root
+from ..gaps import Gap
 from ..real_files import IN_THE_CLOUD, reason
 from .budget import Budget
 from .log import Log
@@ -26,13 +28,25 @@ _ADVICE = {
 }
 
 
+class Guest(NamedTuple):
+    root: Root
+    name: str
+    prefix: str
+    depth: int  # 1 for a guest of the host itself
+    resources: contextlib.ExitStack
+
+
 class HostScope:
     """Everything but the projects is found on creation. Bad options raise Fatal before anything is written."""
 
-    def __init__(self, options: CollectOptions, log: Log) -> None:
-        self._options, self._log = options, log
+    def __init__(self, options: CollectOptions, log: Log, guest: Optional[Guest] = None) -> None:
+        self.options, self._log = options, log
+        self.guest = guest
+        self.resources = guest.resources if guest else contextlib.ExitStack()  # closed once all is copied
+        self.gaps: List[Gap] = []
+        self.guests: List[Dict[str, Any]] = []  # for collection.json
         self.catalog = catalog.load()
-        self.root = _open_root(options.root)
+        self.root = guest.root if guest else _open_root(options.root)
         self.mode = "live" if self.root.live else "image"
         self._given = [self._given_project(path) for path in options.project]
         self.host, self.host_source = self._host_name()
@@ -46,8 +60,31 @@ class HostScope:
         self.projects: List[Site] = []
         self.work_dir: Optional[str] = None  # for the private copies through which databases are read
         self._problems = 0
+        self._packed: List[packed.Packed] = []
         self._warned: Set[Tuple[str, str]] = set()
         self._tell()
+
+    def gap(self, gap: Gap) -> None:
+        self.gaps.append(gap)
+
+    def of_guest(self, root: Root, name: str, prefix: str) -> "HostScope":
+        """-u and -p speak of the host, so they choose nothing inside a guest."""
+        guest = Guest(root, name, prefix, self.guest.depth + 1 if self.guest else 1, self.resources)
+        scope = HostScope(self.options._replace(users=(), project=(), host=self.host), self._log, guest)
+        scope.work_dir = self.work_dir
+        return scope
+
+    def add_guest(self, scope: "HostScope") -> None:
+        """Take over what was learned of a guest, once it has been listed."""
+        assert scope.guest
+        prefix = scope.guest.prefix
+        self.gaps += [gap._replace(path=outside(prefix, gap.path)) for gap in scope.gaps]
+        self.guests.append({"guest": scope.guest.name, "root": prefix, "timezone": zones.describe(scope.root)})
+        self.guests += [{**inner, "root": prefix + inner["root"]} for inner in scope.guests]
+
+    def packed_files(self) -> List[packed.Packed]:
+        """The disks and archives that the search for projects met."""
+        return self._packed
 
     def covers(self, user: str) -> bool:
         """Whether -u lets in what belongs to this user. What has no known owner may be anyone's."""
@@ -59,9 +96,9 @@ class HostScope:
         `deep` adds those that only a search of the disk finds.
         """
         found: Dict[object, Site] = {}
-        named = [] if self._options.no_projects else list(self._named_projects(budget, read_secrets, deep))
+        named = [] if self.options.no_projects else list(self._named_projects(budget, read_secrets, deep))
         given = [(self.enclosing_user(local), local) for local in self._given]
-        marked = list(self._marked_projects(budget)) if deep and not self._options.no_projects else []
+        marked = list(self._marked_projects(budget)) if deep and not self.options.no_projects else []
         for user, local in named + given + marked:
             found.setdefault(self.root.fs.identity(local), Site(user, self.root.host_path(local), local))
         self.projects = list(found.values())
@@ -104,7 +141,7 @@ class HostScope:
         not_projects = {self.root.fs.identity(home.local) for home in self.all_homes}
         self._log.say("searching the disk for projects")
         for local in project_scan.marked(
-            self.root, self.catalog, problem=self.discovery_problem, is_late=budget.is_late
+            self.root, self.catalog, problem=self.discovery_problem, is_late=budget.is_late, met=self._packed.extend
         ):
             user = self.enclosing_user(local) or self.root.owner(local)
             if self.covers(user) and self.root.fs.identity(local) not in not_projects:
@@ -157,9 +194,11 @@ class HostScope:
         for count in range(1, len(names) + 1):
             if Root(without_links(os.sep.join(names[:count]) + os.sep)).top == self.root.top:
                 return functools.reduce(self.root.child, names[count:], self.root.top)
-        raise Fatal(f"{path}: not inside {self._options.root}; with -r, give -p a path that includes the mount point")
+        raise Fatal(f"{path}: not inside {self.options.root}; with -r, give -p a path that includes the mount point")
 
     def _host_name(self) -> Tuple[str, str]:
+        if self.options.host:
+            return self.options.host, "option"
         if self.root.live:
             return _machine_name(), "host"
         own = host_name(self.root)
@@ -174,8 +213,8 @@ class HostScope:
         for user in self.users:
             if not homes.select(self.homes, [user]):
                 self._log.warn(f"-u {user}: no home was found for this user")
-        if not self.all_homes and not self.root.live:
-            self._log.warn(f"no home was found under {self._options.root}; -r takes the top of a file system")
+        if not self.all_homes and not self.root.live and not self.guest:
+            self._log.warn(f"no home was found under {self.options.root}; -r takes the top of a file system")
         for home in self.homes:
             if home.error:
                 self._log.warn(f"home of {home.user} is not readable: {home.path}")

@@ -53,8 +53,13 @@ class Account:
         self.ledger.add_message(self.ledger.problems, message)
 
     def note(self, message: str) -> None:
-        """A `note:` line about this file, such as that it is encrypted."""
+        """A `note:` line about this file, such as that a row was left out on purpose."""
         self.ledger.add_message(self.ledger.notes, message)
+
+    def gap(self, why: str, advice: str = "", kind: str = "encrypted") -> None:
+        """A `gap:` line: this file may hold conversations that cannot be read. `advice` says how to get at them."""
+        if all(kind != known[0] for known in self.ledger.gaps):
+            self.ledger.gaps.append((kind, why, advice))
 
     def pulse(self) -> None:
         """Show that long work which makes no events is still going on."""

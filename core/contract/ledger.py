@@ -1,7 +1,7 @@
 """The account of one file: what became of each record."""
 
 import os
-from typing import Any, Dict, List
+from typing import Any, Dict, List, Tuple
 
 from ..real_files import Unreadable, reason
 
@@ -19,6 +19,7 @@ class Ledger:
         self.first_damage = ""
         self.problems: List[str] = []
         self.notes: List[str] = []
+        self.gaps: List[Tuple[str, str, str]] = []  # kind, why and advice
         self.failed = False
 
     @property

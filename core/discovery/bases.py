@@ -10,6 +10,13 @@ class Base(NamedTuple):
     path: str  # on the examined host
     user: str
     inferred: bool
+    guest: str = ""  # such as `wsl:Ubuntu`; empty for the host itself
+    outer: str = ""  # the start of `path` that leads to the guest's root
+
+    @property
+    def own_path(self) -> str:
+        """As programs inside the guest know it."""
+        return (self.path[len(self.outer) :] or "/") if self.outer else self.path
 
 
 class Site(NamedTuple):
@@ -18,3 +25,10 @@ class Site(NamedTuple):
     user: str
     path: str  # on the examined host
     local: str
+
+
+def outside(prefix: str, path: str) -> str:
+    """A guest's path as its host has it. `prefix` is `OUTER!`, or the folder that is the guest's root."""
+    if path == "/" and prefix and not prefix.endswith("!"):
+        return prefix
+    return prefix + path if path.startswith("/") or not prefix else f"{prefix}/{path}"

@@ -7,7 +7,7 @@ from ..catalog import MARKS, SEARCH_SKIPS, Catalog
 from ..fs.os_files import to_text
 from ..fs.root import Root
 from ..real_files import reason
-from . import systems
+from . import packed, systems
 from .search import OnProblem, ignore, search
 
 _REMOTE = re.compile(r"nfs\d?|cifs|smb\w*|afs|ceph|glusterfs|lustre|9p|drvfs|autofs|davfs|fuse\..*")
@@ -16,7 +16,12 @@ _WINDOWS_FOLDERS = ("Windows", "Program")  # how the names of those among the sk
 
 
 def marked(
-    root: Root, catalog: Catalog, *, problem: OnProblem = ignore, is_late: Callable[[], bool] = bool
+    root: Root,
+    catalog: Catalog,
+    *,
+    problem: OnProblem = ignore,
+    is_late: Callable[[], bool] = bool,
+    met: Callable[[List[packed.Packed]], None] = lambda _: None,
 ) -> Iterator[str]:
     """The local path of each directory that holds a mark, and of each repository with agent files. Follows no link."""
     marks = {row[0] for row in catalog.rows(MARKS)}
@@ -35,6 +40,7 @@ def marked(
             continue
         if _COLLECTION.issubset(names):  # an unpacked collection is a copy, perhaps of another host
             continue
+        met(packed.among(root, local, names))
         if not marks.isdisjoint(names) or (".git" in names and _has_agent_files(root, catalog, local)):
             yield local
         for name in reversed(names):

@@ -5,10 +5,13 @@ import stat
 import unicodedata
 from typing import Any, Callable, Dict, Iterator, List, Optional, Set, Tuple
 
+from .. import gaps
 from ..archive import manifest
 from ..archive.manifest import SUMMARY, Row, text
+from ..archive.manifest_gaps import ManifestGaps
 from ..catalog import Catalog
 from ..discovery import zones
+from ..discovery.scan import is_finder_litter, listing
 from ..formats.text import decode
 from ..fs.mapped_root import TreeRoot
 from ..fs.os_files import to_local
@@ -17,7 +20,6 @@ from ..terminal import plural
 from . import gitmeta, layouts
 from .collection_files import Describer, listed
 from .evidence import Base, Evidence, File, Problem, ReadOptions
-from .loose_scan import is_finder_litter, listing
 
 _DEEPEST = 2
 _MOST_SUMMARY_BYTES = 64 << 20
@@ -50,7 +52,12 @@ def read(path: str, root: TreeRoot, catalog: Catalog, options: ReadOptions) -> E
     """Raises OSError if the manifest cannot be read."""
     evidence = Evidence(path, "archive" if root.tree else "collected")
     summary = _read_summary(root, evidence.notes.append)
-    evidence.host = options.host or text(summary, "hostname")
+    is_examiners = text(summary, "hostname_source") == "collector"
+    evidence.host = options.host or ("" if is_examiners else text(summary, "hostname"))
+    if is_examiners and not options.host:
+        evidence.notes.append("the collected image has no host name of its own; --host gives it one")
+    evidence.gaps += gaps.from_records(summary.get("gaps"))
+    evidence.guest_zones = dict(_guest_zones(summary.get("guests"), options))
     setting = zones.of_collection(summary.get("timezone"))
     evidence.zone = zones.choose(options.timezone, setting, None, evidence.notes.append)
     evidence.notes += [f"the collector noted: {note}" for note in listed(summary, "notes")]
@@ -70,6 +77,14 @@ def read(path: str, root: TreeRoot, catalog: Catalog, options: ReadOptions) -> E
         paths = sorted(root.host_path(local)[1:] for local in unnamed)
         evidence.notes.append(f"WARNING not in the manifest, and not read: {_some(paths)}")
     return evidence
+
+
+def _guest_zones(guests: Any, options: ReadOptions) -> Iterator[Tuple[str, Any]]:
+    for guest in guests if isinstance(guests, list) else [guests]:
+        setting = zones.of_collection(guest.get("timezone")) if isinstance(guest, dict) else None
+        zone = setting and zones.choose(options.timezone, setting, None, lambda _: None)
+        if zone:
+            yield text(guest, "root"), zone
 
 
 def _read_summary(root: TreeRoot, note: Callable[[str], None]) -> Dict[str, Any]:
@@ -181,6 +196,7 @@ class _ManifestReader:
         self._describer = describer
         self._bases: Dict[Base, Base] = {}
         self._skipped: Dict[str, List[str]] = {}
+        self._gaps = ManifestGaps()
         self.is_damaged = False
         self.collected_rows = 0
 
@@ -195,6 +211,7 @@ class _ManifestReader:
                 seen.add(key)
                 self._add(row)
         evidence.bases = list(self._bases)
+        evidence.gaps += self._gaps.all()
         users: Dict[str, List[str]] = {path: [] for path in self._describer.projects}
         for base in self._bases:
             if base.kind == "project":
@@ -209,6 +226,7 @@ class _ManifestReader:
 
     def _add(self, row: Row) -> None:
         status, file = text(row, "status") or "collected", self._describer.file(row)
+        self._gaps.add(row, file.path, file.base.path)
         if not file.path:
             self.damaged("a row names no file")
         elif status == "collected" and text(row, "type") in ("file", ""):

@@ -47,7 +47,7 @@ class Describer:
             relative = respell(relative, entry.glob)
             agent = entry.agent if agent in ("", "project") else agent
         home = self._projects.get(_key(home), home) if kind == "project" else home
-        base = Base(kind, home, text(row, "user") or self._user, False)
+        base = Base(kind, home, text(row, "user") or self._user, False, text(row, "guest"), text(row, "guest_root"))
         size, mtime = int(manifest.number(row, "size")), manifest.number(row, "mtime") // 1
         return File(base, agent, path, relative, "", size, mtime, self._fs)
 

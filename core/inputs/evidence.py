@@ -1,9 +1,11 @@
 """The small records that pass from reading an input to detection and parsing."""
 
+import contextlib
 from typing import Any, Dict, List, NamedTuple, Optional, Tuple
 
 from ..discovery.bases import Base
 from ..fs.file_system import FileSystem
+from ..gaps import Gap
 from ..limits import Limits
 
 __all__ = ["Base", "Evidence", "File", "Problem", "ReadOptions"]
@@ -19,6 +21,8 @@ class ReadOptions(NamedTuple):
     limits: Limits = Limits()
     # (agent, glob) for each dropped-in parser whose agent the catalog does not name.
     extra_entries: Tuple[Tuple[str, str], ...] = ()
+    guests: bool = True
+    depth: int = 0  # how many guests enclose what is being read
 
 
 class File(NamedTuple):
@@ -58,17 +62,26 @@ def _between_slashes(path: str) -> str:
 class Evidence:
     """What one input holds. Its files can be opened only while the input is open."""
 
-    def __init__(self, path: str, kind: str) -> None:
+    def __init__(self, path: str, kind: str, resources: Optional[contextlib.ExitStack] = None) -> None:
         self.input = path
         self.kind = kind  # archive, collected or loose
         self.host = ""
         self.zone: Any = None  # picklable, with to_utc(local epoch seconds); None if unknown
+        self.is_zone_given = False  # by --timezone, which holds for guests too
         self.bases: List[Base] = []
         self.files: List[File] = []
         self.withheld: List[File] = []  # known to exist on the host, but not readable in this input
         self.projects: List[Dict[str, Any]] = []  # path, users, inferred, remotes and head of each
         self.notes: List[str] = []
         self.problems: List[Problem] = []
+        self.gaps: List[Gap] = []
+        self.guest_zones: Dict[str, Any] = {}  # by `Base.outer`, for the guests that have their own
+        self.resources = resources or contextlib.ExitStack()  # closed with the input
+
+    def zone_of(self, base: Base) -> Any:
+        """WSL takes its host's zone. Any other guest that names none has an unknown one."""
+        follows_host = not base.guest or base.guest.startswith("wsl:")
+        return self.guest_zones.get(base.outer, self.zone if follows_host or self.is_zone_given else None)
 
     def problem_lines(self) -> List[str]:
         return [f"{problem.path}: {problem.why}" for problem in self.problems]

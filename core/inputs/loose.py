@@ -1,21 +1,22 @@
 """Reading a tree that has no manifest: the catalog finds the agents, and paths and owners suggest the users."""
 
-from typing import Callable, Dict, Iterator, List, Set
+from typing import Callable, Dict, Iterator, List, Set, Tuple
 
 from ..catalog import MARKS, NOT_AGENTS, Catalog
 from ..discovery import deep, moved_homes, projects, volumes, walk, zones
 from ..discovery.bases import Site
+from ..discovery.packed import Packed
 from ..discovery.references import SearchOptions
+from ..discovery.scan import FirstNames, find_candidates
 from ..discovery.walk import Found
 from ..fs.mapped_root import TreeRoot
 from ..real_files import reason
 from ..terminal import plural
-from . import hostinfo, layouts, loose_agent_dir, loose_projects, loose_roles
+from . import hostinfo, layouts, loose_agent_dir, loose_projects, loose_roles, nested
 from .evidence import Base, Evidence, Problem, ReadOptions
 from .loose_attribution import Attribution
 from .loose_projects import Projects
 from .loose_roles import Judge, LooseHome
-from .loose_scan import FirstNames, find_candidates
 
 _KERNEL_FOLDERS = ("/proc", "/sys", "/dev")
 
@@ -46,7 +47,16 @@ def read(evidence: Evidence, top: TreeRoot, catalog: Catalog, options: ReadOptio
     if match:
         loose_agent_dir.read(attribution, top, match, catalog, options.user)
     attribution.note_links()
-    evidence.projects = loose_projects.describe(attribution)
+    evidence.projects += loose_projects.describe(attribution)
+
+
+def read_system(evidence: Evidence, root: TreeRoot, catalog: Catalog, options: ReadOptions) -> None:
+    """For what is known to be a system's root, so that no layout is looked for."""
+    attribution = Attribution(evidence)
+    layout = layouts.Layout([layouts.System(layouts.IMAGE, root, [root])], [root], [])
+    _Loose(attribution, layout, FirstNames(catalog, (row[0] for row in catalog.rows(MARKS))), catalog, options).read()
+    attribution.note_links()
+    evidence.projects += loose_projects.describe(attribution)
 
 
 class _Loose:
@@ -66,6 +76,7 @@ class _Loose:
         self._trees: List[_Tree] = []
         self._movers: Dict[str, str] = {}  # by the local path of what only looks like a home
         self._seen_homes: Set[object] = set()
+        self._packed: List[Tuple[TreeRoot, Packed]] = []
 
     def read(self) -> None:
         for note in self._layout.notes:
@@ -77,6 +88,8 @@ class _Loose:
             self._discover(tree)
         for tree in self._trees:
             self._read_tree(tree)
+        for root, file in self._packed:
+            nested.meet(self._attribution.evidence, root, file, self._catalog, self._options)
 
     def _describe_host(self) -> None:
         """A name or zone is the input's only if all the systems in it agree."""
@@ -100,7 +113,8 @@ class _Loose:
         found = find_candidates(
             root, self._first_names, skip, lambda local, error: problem(root.host_path(local), reason(error))
         )
-        judge = Judge(root, found, self._catalog, self._options.projects)
+        judge = Judge(root, found.candidates, self._catalog, self._options.projects)
+        self._packed += [(root, file) for file in found.packed]
         for path, why in judge.account_problems:
             problem(path, why)
         return _Tree(judge, Projects(judge, self._attribution, self._catalog, self._user, self._options.user))

@@ -4,11 +4,11 @@ import re
 from typing import Iterable, List, Set, Tuple
 
 from ..discovery import walk
+from ..discovery.scan import is_finder_litter
 from ..discovery.walk import Found
 from ..fs.mapped_root import TreeRoot
 from ..fs.root import join
 from .evidence import Base, Evidence, File, Problem
-from .loose_scan import is_finder_litter
 
 # A link with such a name stands for settings or a transcript, so the reader must learn that it was not read.
 _TELLING_LINK = re.compile(r".*\.(?:jsonl?|toml|ya?ml|db|sqlite3?|vscdb|history\.md)", re.DOTALL)

@@ -7,13 +7,13 @@ from typing import BinaryIO, Iterator, List, Optional
 
 from ..archive import manifest
 from ..catalog import Catalog, load
+from ..discovery.scan import FirstNames
 from ..errors import Fatal
 from ..fs.mapped_root import TreeRoot
 from ..fs.os_files import open_bytes, without_links
 from ..outputs import work_directory
 from . import collection, layouts
 from .evidence import Evidence, ReadOptions
-from .loose_scan import FirstNames
 
 _MOST_PASSES = 4
 _ARCHIVE_SUFFIXES = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.xz", ".tar.bz2", ".tar.zst", ".7z")
@@ -32,6 +32,8 @@ def open_input(path: str, options: ReadOptions) -> Iterator[Evidence]:
                 evidence = _read_archive(path, stack, catalog, options)
         except OSError as error:
             raise Fatal.from_os(error, path) from error
+        stack.enter_context(evidence.resources)
+        evidence.is_zone_given = bool(options.timezone)
         evidence.bases.sort(key=lambda base: (base.kind, base.path, base.user))
         evidence.files.sort(key=lambda file: file.path)
         evidence.projects.sort(key=lambda project: str(project["path"]))
@@ -80,6 +82,7 @@ def _read_archive(path: str, stack: contextlib.ExitStack, catalog: Catalog, opti
         evidence = _read(path, TreeRoot(unpacker.tree.top, unpacker.tree), catalog, options)
         if not (passes_left and unpacker.fetch_missed()):
             break
+        evidence.resources.close()
     if unpacker.has_zoneless_times and evidence.kind == "loose":
         evidence.notes.append("this zip stores file times without a zone; they are read as UTC")
     evidence.notes[:0] = ([check.note] if check else []) + unpacker.notes

@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from ..archive import manifest
 from ..catalog import Catalog, Entry, State, Table
-from .loose_scan import FirstNames
+from ..discovery.scan import FirstNames
 
 # Directories on the way to a glob are made even if it never matches, so these keep homes with no agent's files.
 _EMPTY_HOMES = ("home/*/.git/HEAD", "Users/*/.git/HEAD")

@@ -17,7 +17,7 @@ _SHAPES = {
     "recovered": re.compile("|secondary|deleted|carved"),
 }
 _BLANK_SESSION: Dict[str, Any] = {
-    **dict.fromkeys((*SESSION_FIELDS, "first", "title", "first_prompt"), ""),
+    **dict.fromkeys((*SESSION_FIELDS, "first", "title", "first_prompt", "guest"), ""),
     "counts": {},
 }
 _MAX_PROBLEMS = 20

@@ -9,7 +9,7 @@ from ..outputs import create_private
 from .rowformat import dump
 
 NAME = "inventory.json"
-LISTS = ("notes", "problems", "homes", "projects", "sources", "unparsed")  # every input has these
+LISTS = ("notes", "problems", "homes", "projects", "sources", "unparsed", "gaps")  # every input has these
 _START, _INPUTS, _END = b'{\n "format":', b' "inputs": [\n', b" ]\n"
 _ENDS_OF_INPUT = (b"  }\n", b"  },\n")
 _HEAD_BYTES = 1 << 24  # the arguments may name thousands of inputs

@@ -36,6 +36,7 @@ FIELDS = (
     "source_line",
     "source_ref",
     "recovered",
+    "guest",
     "sequence",
 )
 BLANK: Dict[str, Any] = {**dict.fromkeys(FIELDS, ""), "exit_code": None, "source_line": 0, "sequence": 0}

@@ -16,7 +16,7 @@ from .run_parser import StoreRun
 
 _RUN_RECORDS = 500_000
 
-Owners = Dict[Tuple[str, str], List[Tuple[str, str]]]
+Owners = Dict[Tuple[str, str], List[Tuple[str, str, str]]]
 
 
 class _Taker(NamedTuple):
@@ -114,9 +114,9 @@ class _Carver:
     def _parse(self, taker: _Taker, places: List[Tuple[int, int]]) -> None:
         agent = taker.parser.agent
 
-        def owner(session_id: str) -> Tuple[str, str]:
+        def owner(session_id: str) -> Tuple[str, str, str]:
             known = set(self._owners.get((agent, session_id), ())) if session_id else set()
-            return known.pop() if len(known) == 1 else (self._host, self._reader.options.user)
+            return known.pop() if len(known) == 1 else (self._host, self._reader.options.user, "")
 
         self._runs += 1
         order = entries.unit_order(self._number, self._runs)

@@ -2,7 +2,7 @@
 
 from typing import Any, Dict, Iterable, List, NamedTuple, Tuple
 
-from .. import catalog
+from .. import catalog, gaps
 from ..catalog import NOT_AGENTS
 from ..inputs import opening
 from ..inputs.evidence import Base, Evidence, File, ReadOptions
@@ -53,9 +53,12 @@ def describe(evidence: Evidence, parsers: Plugins, files: bool = False) -> Found
         ],
         "projects": [_project(project, by_project.get(project["path"], []), parsers) for project in evidence.projects],
         "problems": evidence.problem_lines(),
+        "gaps": gaps.records(evidence.gaps),
     }
-    for home, (_, held) in zip(found["homes"], homes):
+    for home, (base, held) in zip(found["homes"], homes):
         home["agents"] = _agents(held, parsers)
+        if base.guest:
+            home["guest"] = base.guest
     if files:
         found["files"] = [{"user": file.base.user, "agent": file.agent, "path": file.path} for file in evidence.files]
     return found

@@ -45,7 +45,7 @@ CARVED_MARK = "~"  # starts the WHOSE of a carved row, so that it sorts after ev
 _BEFORE_ROWS = "!" * 24  # sorts before every time
 _HOW_FOUND = {"": "0", "secondary": "0", "deleted": "1", "carved": "2"}
 # The fields that stay the same for many rows. sessions.jsonl is made from them without reading those rows.
-CONTEXT_FIELDS = (*SESSION_FIELDS, "parent_session_id", "project_path", "git_branch", "model", "source_file")
+CONTEXT_FIELDS = (*SESSION_FIELDS, "guest", "parent_session_id", "project_path", "git_branch", "model", "source_file")
 
 
 class Context(NamedTuple):
@@ -57,12 +57,17 @@ class Context(NamedTuple):
 
 
 def put_context(spool: Spool, row: Dict[str, Any]) -> Context:
-    whose = digest(row["host"], row["user"], row["agent"])[:12]
+    whose = digest(row["host"], row["user"], row["agent"], *guest_part(row))[:12]
     return Context(whose, session_of(row), spool.put(dump({name: row[name] for name in CONTEXT_FIELDS})))
 
 
 def session_of(record: Dict[str, Any]) -> str:
-    return digest(*(record[name] for name in SESSION_FIELDS))
+    return digest(*(record[name] for name in SESSION_FIELDS), *guest_part(record))
+
+
+def guest_part(record: Dict[str, Any]) -> Tuple[str, ...]:
+    """What a guest adds to a digest. The host itself adds nothing, so that its ids stay as they were released."""
+    return (record["guest"],) if record["guest"] else ()
 
 
 def kind_of(row: Dict[str, Any]) -> str:

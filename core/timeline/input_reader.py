@@ -6,7 +6,7 @@ import pickle
 import sys
 from typing import Any, Dict, Iterable, List, NamedTuple, Sequence, Tuple
 
-from .. import outputs, terminal
+from .. import gaps, outputs, terminal
 from ..contract.unit import SourceFile
 from ..inputs import opening
 from ..inputs.evidence import Base, Evidence, File, ReadOptions
@@ -28,7 +28,7 @@ class ParsedInput(NamedTuple):
     inventories: Iterable[Dict[str, Any]]  # for `inputs` in inventory.json
     extents: List[Extent]
     retention: Dict[Whose, Retention]
-    owners: Dict[Tuple[str, str], List[Tuple[str, str]]]  # by agent and session id: each host and user that has it
+    owners: Dict[Tuple[str, str], List[Tuple[str, str, str]]]  # by agent and session id: each host, user and guest
 
 
 class InputReader(NamedTuple):
@@ -54,7 +54,7 @@ class InputReader(NamedTuple):
         for file in evidence.withheld:
             for _, parser, index in router.takers(file):
                 if not parser.stores[index].secondary:
-                    gatherer.add_retention((evidence.host, file.base.user, parser.agent), Retention(incomplete=True))
+                    gatherer.add_retention(file.base, parser.agent, Retention(incomplete=True))
         return gatherer.finish(inventory, self.plugins.problems)
 
     def _parse(
@@ -73,9 +73,16 @@ class InputReader(NamedTuple):
             files = routes[indexes[0]].files
             base = files[0].base
             parts = [run_parser.Part(unit_order(number, i), routes[i].parser, routes[i].store) for i in indexes]
-            where = (evidence.host, base.user, evidence.zone, base.path, base.kind == "project", tables[base])
+            where = (
+                evidence.host,
+                base.user,
+                base.guest,
+                evidence.zone_of(base),
+                base.own_path,
+                base.kind == "project",
+            )
             return run_parser.Task(
-                self.settings, parts, [_source_file(evidence, file) for file in files], *where, apart
+                self.settings, parts, [_source_file(evidence, file) for file in files], *where, tables[base], apart
             )
 
         done, total = 0, terminal.size(sum(_size(routes[indexes[0]]) for indexes in groups))
@@ -103,11 +110,11 @@ class _Gatherer:
         self._parsed = ParsedInput([], [], {}, {})
         self._starts: Dict[Tuple[int, int], int] = {}  # of each run of adjoining extents, by its spool and end
         self._sources: Dict[Tuple[str, str], Dict[str, Any]] = {}
+        self._gaps: List[gaps.Gap] = []
         self._messages: List[Tuple[int, List[str], List[str]]] = []
 
     def add(self, index: int, route: Route, unit: "ParsedUnit | Lost") -> None:
         file = route.files[0]
-        whose = (self._host, file.base.user, route.agent)
         if isinstance(unit, Lost):
             unit = ParsedUnit(Extent(0, 0, 0), [], [f"{file.path}: {unit.why}"], [], Retention(incomplete=True))
         spool, start, end = unit.extent
@@ -117,11 +124,17 @@ class _Gatherer:
             self._messages.append((index, unit.problems, unit.notes))
         for source in unit.sources:
             self._add_source(source)
-        self.add_retention(whose, unit.retention.combined(Retention(incomplete=file.base in self._partly_read)))
+        self._gaps += unit.gaps
+        self.add_retention(
+            file.base, route.agent, unit.retention.combined(Retention(incomplete=file.base in self._partly_read))
+        )
         for session_id in unit.session_ids:
-            self._parsed.owners.setdefault((route.agent, session_id), []).append(whose[:2])
+            self._parsed.owners.setdefault((route.agent, session_id), []).append(
+                (self._host, file.base.user, file.base.guest)
+            )
 
-    def add_retention(self, whose: Whose, retention: Retention) -> None:
+    def add_retention(self, base: Base, agent: str, retention: Retention) -> None:
+        whose = (self._host, base.user, agent, base.guest)
         self._parsed.retention[whose] = self._parsed.retention.get(whose, Retention()).combined(retention)
 
     def _add_source(self, source: Dict[str, Any]) -> None:
@@ -141,6 +154,7 @@ class _Gatherer:
         notes = [line for _, _, lines in self._messages for line in lines]
         inventory["problems"] = list(dict.fromkeys([*inventory["problems"], *problems, *last_problems]))
         inventory["notes"] = list(dict.fromkeys([*inventory["notes"], *notes]))
+        inventory["gaps"] = gaps.records([*gaps.from_records(inventory["gaps"]), *sorted(self._gaps)])
         inventory["sources"] = [self._sources[key] for key in sorted(self._sources)]
         for source in inventory["sources"]:
             source["sha256"] = self.hashes.get(source["path"], source["sha256"])
@@ -174,5 +188,6 @@ def _write_tables(evidence: Evidence, bases: Any, folder: str) -> Dict[Base, str
     tables = {base: os.path.join(folder, str(number)) for number, base in enumerate(files)}
     for base, path in tables.items():
         with outputs.create_private(path) as table:
-            pickle.dump((dict(sorted(files.pop(base).items())), projects), table)
+            own = [project[len(base.outer) :] for project in projects if project.startswith(base.outer)]
+            pickle.dump((dict(sorted(files.pop(base).items())), own), table)
     return tables

@@ -4,6 +4,7 @@ from typing import Any, Dict, NamedTuple, Optional, Tuple
 
 from ..formats import times
 from ..results.rowformat import BLANK, digest
+from .entries import guest_part
 
 _RECENT_DAYS = 30
 _DAY = 86_400_000
@@ -49,7 +50,7 @@ def row(trace: Trace, context: Dict[str, str], last_row_stamp: str, retention: R
     if last_row_stamp > stamp:
         stamp, basis = last_row_stamp, "session"
     target, why = _explanation(trace, stamp, retention)
-    owner = (context["host"], context["user"])
+    owner = (context["host"], context["user"], *guest_part(context))
     return {
         **BLANK,
         **context,

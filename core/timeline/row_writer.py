@@ -16,7 +16,7 @@ _EXACT = ("record", "local")  # the bases of a time that the record itself gives
 _REMEMBERED = 50_000
 _BATCH_SIZE = 1 << 18
 
-Owner = Callable[[str], Tuple[str, str]]  # from a session's id to its host and user
+Owner = Callable[[str], Tuple[str, str, str]]  # from a session's id to its host, user and guest
 
 
 class Origin(NamedTuple):
@@ -118,8 +118,8 @@ class RowWriter:
             self._spool.entries.write(entries.about_session(entries.FACTS, key, order, self._spool.put(dump(facts))))
 
     def _session_key(self, session_id: str) -> Dict[str, Any]:
-        host, user = self._origin.owner(session_id)
-        return {"host": host, "user": user, "agent": self._origin.agent, "session_id": session_id}
+        host, user, guest = self._origin.owner(session_id)
+        return {"host": host, "user": user, "agent": self._origin.agent, "session_id": session_id, "guest": guest}
 
     def _name_by_place(self, event: Event, stamp: str) -> Tuple[Any, ...]:
         """An event with no key is named by where it lies, so that the same file given twice yields it once."""

@@ -9,6 +9,7 @@ from .. import workers
 from ..contract.declarations import Event, Files, Group, Parser, Source, Store
 from ..contract.tools import Tools
 from ..contract.unit import Databases, Scope, SourceFile, Unit
+from ..gaps import Gap
 from ..real_files import Unreadable, open_evidence
 from . import plugins, tasks
 from .clock import Clock
@@ -33,6 +34,7 @@ class Task(NamedTuple):
     files: List[SourceFile]
     host: str
     user: str
+    guest: str
     zone: Any
     base: str
     is_project: bool
@@ -108,7 +110,7 @@ def run(task: Union[Task, SourceFile]) -> Union[List[ParsedUnit], str]:
 def _run_part(task: Task, part: Part, scope: Scope) -> ParsedUnit:
     parser = plugins.load(part.parser)
     store = parser.stores[part.store]
-    store_run = StoreRun(task.settings, parser, store, part.order, lambda _: (task.host, task.user), scope)
+    store_run = StoreRun(task.settings, parser, store, part.order, lambda _: (task.host, task.user, task.guest), scope)
     unit = store_run.unit
     store_run.read([Source(unit, entry) for entry in task.files], task.zone)
     sources = [unit.sources[relative] for relative in sorted(unit.sources)]
@@ -121,6 +123,11 @@ def _run_part(task: Task, part: Part, scope: Scope) -> ParsedUnit:
         [f"{source.path}: {line}" for source in sources for line in source.ledger.notes],
         Retention(store_run.writer.latest, parser.retention_days or None, unit.retention_days, unreadable),
         tuple(store_run.writer.session_ids) if task.settings.notes_owners else (),
+        tuple(
+            Gap(kind, source.path, source.size, why, advice)
+            for source in sources
+            for kind, why, advice in source.ledger.gaps
+        ),
     )
 
 

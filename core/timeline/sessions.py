@@ -9,7 +9,7 @@ from .filters import Filters
 from .missing_transcripts import Retention, Trace
 from .spool import Spool, SpoolReader
 
-Whose = Tuple[str, str, str]  # host, user, agent
+Whose = Tuple[str, ...]  # host, user, agent; for retention, then the guest
 _UNDATED = entries.UNDATED.encode()
 _LISTED = 1000  # models, modes and files per session
 _TITLE_LENGTH = 100
@@ -129,7 +129,9 @@ class _Session:
         sessions, trace = self.sessions, self.trace
         context_place = trace.context.encode()
         context = sessions.read(context_place)
-        retention = sessions.retention.get((context["host"], context["user"], context["agent"]), Retention())
+        retention = sessions.retention.get(
+            (context["host"], context["user"], context["agent"], context["guest"]), Retention()
+        )
         row = missing_transcripts.row(trace, context, max(self.last, self.last_seen).decode(), retention)
         match = sessions.filters.match
         if not sessions.filters.in_window(row):
@@ -147,6 +149,7 @@ class _Session:
 
         return {
             **{name: contexts[0][name] for name in rowformat.SESSION_FIELDS},
+            "guest": contexts[0]["guest"],
             "parent_session_id": next(iter(distinct("parent_session_id")), facts.get("parent", "")),
             "project_path": next(iter(distinct("project_path")), facts.get("project", "")),
             "title": facts.get("title", ""),

@@ -1,8 +1,8 @@
 """What `timeline` and `report` print: notes, problems, the window, and what was found."""
 
-from typing import Any, Callable, Dict, List
+from typing import Any, Callable, Dict, List, Tuple
 
-from .. import terminal
+from .. import gaps, terminal
 from ..terminal import plural
 from .merge import Totals
 
@@ -21,9 +21,11 @@ class Summary:
         self._unknown: Dict[str, int] = {}
         self._unparsed_examples: List[str] = []
         self._labelled: List[Any] = []
+        self._gaps: List[Tuple[str, gaps.Gap]] = []
 
     def add(self, inventory: Dict[str, Any]) -> None:
         self._inputs += 1
+        self._gaps += [(inventory.get("input", ""), gap) for gap in gaps.from_records(inventory.get("gaps"))]
         for kind in ("notes", "problems"):
             room = max(0, _LISTED - len(self._labelled))
             self._labelled += [(kind, inventory.get("input", ""), str(line)) for line in inventory[kind][:room]]
@@ -61,6 +63,9 @@ class Summary:
                 terminal.say(f"{kind}: {clean(line)}")
         if self._unlisted:
             terminal.say(f"problem: {self._unlisted:,} more notes and problems are in inventory.json")
+        named = (gap._replace(path=f"{path}: {gap.path}") if self._inputs > 1 else gap for path, gap in self._gaps)
+        for line in gaps.lines(named, "inventory.json"):
+            terminal.say(clean(line))
         terminal.say(window_line)
         self._table()
         for label, text in self._counts():
@@ -88,6 +93,8 @@ class Summary:
             ("read", f"{plural(self._records, 'record')} in {plural(self._files, 'file')}"),
             ("timeline", f"{plural(self.rows, 'row')} in {plural(sum(totals.sessions.values()), 'session')}{span}"),
         ]
+        if self._gaps:
+            lines.append(("not read", f"{plural(len(self._gaps), 'place')} that may hold agent evidence; see above"))
         if totals.filtered:
             undated = f", {totals.undated_filtered:,} of them undated" if totals.undated_filtered else ""
             lines.append(("filtered", f"{plural(totals.filtered, 'row')} left out{undated}"))

@@ -7,6 +7,7 @@ from typing import Any, BinaryIO, Dict, List, NamedTuple, Tuple
 from .. import workers
 from ..contract.ledger import Ledger
 from ..formats.text import CHUNK
+from ..gaps import Gap
 from ..limits import Limits
 from .filters import Filters
 from .missing_transcripts import Retention
@@ -33,6 +34,7 @@ class ParsedUnit(NamedTuple):
     notes: List[str]
     retention: Retention = Retention()
     session_ids: Tuple[str, ...] = ()
+    gaps: Tuple[Gap, ...] = ()
 
 
 def own_spool(settings: Settings) -> Spool:

@@ -61,7 +61,7 @@ def test_text(tmp_path):
 
 def test_json(tmp_path):
     found = json.loads(support.run("detect", make_tree(tmp_path, IMAGE), "--json").out)
-    assert list(found) == ["input", "kind", "host", "notes", "homes", "projects", "problems"]
+    assert list(found) == ["input", "kind", "host", "notes", "homes", "projects", "problems", "gaps"]
     assert found["homes"][1] == {
         "user": "bob",
         "home": "/home/bob",

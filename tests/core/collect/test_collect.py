@@ -119,7 +119,8 @@ def test_the_size_limit_and_its_warning(tmp_path):
     root = home(tmp_path, {name: bytes(size) for name, size in sizes.items()})
     done = collect(root, "-q", "--max-file-size", 1)
     assert [done.statuses[ALICE + name] for name in sizes] == ["collected", "skipped_size", "skipped_size"]
-    (warning,) = done.err.splitlines()
+    warning, *gaps = done.err.splitlines()
+    assert [line.split()[:2] for line in gaps] == [["gap:", ALICE + name] for name in list(sizes)[1:]]
     assert warning.startswith("WARNING") and TRANSCRIPT in warning and "--max-file-size 0" in warning
     assert warning in done.summary["notes"]
     assert set(collect(root, "--max-file-size", 0).statuses.values()) == {"collected"}

@@ -1,13 +1,14 @@
 """One quick pass over a whole tree, for the few directories in which some catalog entry could begin."""
 
 import re
-from typing import Callable, Collection, Iterable, List
+from typing import Callable, Collection, Iterable, List, NamedTuple
 
 from ..catalog import Catalog, Entry, Table
 from ..fs.file_system import FileSystem, Listing
 from ..fs.mapped_root import TreeRoot
 from ..fs.os_files import to_text
 from ..globs import is_literal
+from . import packed
 
 _APPLE_DOUBLE = b"\x00\x05\x16\x07"
 
@@ -50,11 +51,16 @@ def is_finder_litter(fs: FileSystem, local: str) -> bool:
         return False
 
 
+class Scanned(NamedTuple):
+    candidates: List[str]  # the local paths of those directories
+    packed: List[packed.Packed]
+
+
 def find_candidates(
     root: TreeRoot, first_names: FirstNames, skip: Collection[str], unlistable: Callable[[str, OSError], None]
-) -> List[str]:
-    """The local paths of those directories. Links are not followed, and the directories in `skip` not entered."""
-    found, pending = [], [root.top]
+) -> Scanned:
+    """Links are not followed, and the directories in `skip` not entered."""
+    found, pending = Scanned([], []), [root.top]
     while pending:
         directory = pending.pop()
         if directory in skip:
@@ -64,8 +70,9 @@ def find_candidates(
         except OSError as error:
             unlistable(directory, error)
             continue
+        found.packed.extend(packed.among(root, directory, names))
         if first_names.occur_in(names):
-            found.append(directory)
+            found.candidates.append(directory)
             below = [local for local in below if root.fs.name(local) != ".git"]
         pending += below
     return found

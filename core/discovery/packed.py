@@ -1,0 +1,84 @@
+"""Files that hold other files: disks and archives, which a search of a tree meets but cannot see into."""
+
+import re
+from typing import List, NamedTuple, Optional
+
+from ..fs.os_files import to_text
+from ..fs.root import Root
+from ..gaps import Gap
+
+DISK, ARCHIVE = "disk", "archive"
+_DISK_NAME = (
+    r"\.(?:a?vhdx?|vmdk|qcow2?|vdi|hds|e01|ex01|l01|ad1|aff4?|001|dd|raw|img|sparseimage)|(?<![^/])(?:diff|data)disk"
+)
+_ARCHIVE_NAME = r"\.(?:zip|7z|rar|tar|tgz|tbz2?|txz|tzst|tar\.(?:gz|bz2|xz|lzma|zst))"
+_ENDING = re.compile(f"(?:({_DISK_NAME})|{_ARCHIVE_NAME})/")
+_HINTS = re.compile(r"\.(?:a?vhd|v[md]|qcow|hds|e[x0]|l01|ad1|aff|001|dd|ra[rw]|img|spa|zip|7z|t[agbxz])|disk/")
+# Software ships archives and firmware of its own, and package managers cache more. Nobody's history is in those.
+_SOFTWARE = re.compile(
+    r"^/(?:usr/(?!home/)|lib(?:32|64)?/|boot/|snap/|nix/|var/(?:cache|lib/(?:dpkg|apt|snapd))/|system/library/"
+    r"|applications/|windows/(?!temp/)|program files[^/]*/|opt/(?:homebrew|hostedtoolcache)/)"
+    r"|/(?:node_modules|site-packages|dist-packages|pkg/mod|\.cargo|\.rustup|\.npm|\.yarn|\.nvm|\.bun|\.gradle|\.m2"
+    r"|\.nuget|\.cache|caches|\.git|\.(?:vscode|cursor|windsurf)[^/]*/extensions)/"
+)
+# Other things have these endings too: a camera's picture, the first part of a split download.
+_VAGUE_ENDINGS = (".001", ".dd", ".raw", ".img")
+_SECTOR = 512
+_SIGNATURES = (
+    *((DISK, 0, magic) for magic in (b"EVF\t", b"EVF2", b"LVF\t", b"vhdxfile", b"conectix", b"KDMV", b"QFI\xfb")),
+    *((DISK, 0, magic) for magic in (b"# Disk Descriptor", b"LUKS\xba\xbe", b"XFSB", b"ADSEGMENTED", b"<<< ")),
+    *((DISK, 32, b"NXSB"), (DISK, 510, b"\x55\xaa"), (DISK, 512, b"EFI PART"), (DISK, 512, b"LABELONE")),
+    *((DISK, 1024, b"H+\0\4"), (DISK, 1080, b"\x53\xef"), (DISK, 4096, b"EFI PART"), (DISK, 65600, b"_BHRfS_M")),
+    *((ARCHIVE, 0, magic) for magic in (b"PK\3\4", b"7z\xbc\xaf", b"Rar!\x1a")),
+    (ARCHIVE, 257, b"ustar"),
+)
+_HEAD = 65608
+
+
+class Packed(NamedTuple):
+    kind: str
+    local: str
+    size: int
+
+    def gap(self, path: str, why: str = "") -> Gap:
+        what = "a disk image" if self.kind == DISK else "an archive"
+        return Gap(self.kind, path, self.size, why or f"{what}, which was not opened", "give it as an input")
+
+
+def among(root: Root, directory: str, names: List[str]) -> List[Packed]:
+    """Those in a listing, by their names. Nearly every directory has none, so all names are tried at once first."""
+    if not _HINTS.search("/".join(names).lower() + "/"):
+        return []
+    named = [name for name in names if kind_by_name(to_text(name))]
+    if not named or is_software(root.host_path(directory)):
+        return []
+    return list(filter(None, (_examine(root, root.child(directory, name), to_text(name)) for name in named)))
+
+
+def kind_by_name(name: str) -> str:
+    match = _ENDING.search(name.lower() + "/")
+    return "" if not match or name.startswith("._") else DISK if match.group(1) else ARCHIVE
+
+
+def is_software(directory: str) -> bool:
+    """Whether a host path lies among installed programs or their caches."""
+    return bool(_SOFTWARE.search(re.sub("^[a-z]:", "", directory.lower()).rstrip("/") + "/"))
+
+
+def by_content(root: Root, local: str) -> Optional[Packed]:
+    """For a file whose name says nothing. Raises OSError."""
+    head, size = root.fs.read(local, _HEAD), root.lstat(local).st_size
+    kinds = (kind for kind, offset, magic in _SIGNATURES if head.startswith(magic, offset))
+    return next((Packed(kind, local, size) for kind in kinds if size >= _SECTOR or kind == ARCHIVE), None)
+
+
+def _examine(root: Root, local: str, name: str) -> Optional[Packed]:
+    status = root.status(local)
+    if not (status and status.st_size and root.is_file(local)):
+        return None
+    if name.lower().endswith(_VAGUE_ENDINGS):
+        try:
+            return by_content(root, local)
+        except OSError:
+            pass  # what cannot be read may be one
+    return Packed(kind_by_name(name), local, status.st_size)
