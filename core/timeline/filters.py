@@ -31,6 +31,8 @@ class Filters(NamedTuple):
         stamp: str = row["timestamp_utc"]
         if self.keep_undated and row["time_basis"] in ("", "file"):
             return True  # a file's time says only that the event was no later
+        if _still_stands(row):
+            return not self.until or stamp <= self.until
         if not stamp:
             return not (self.since or self.until)
         return stamp >= self.since and (not self.until or stamp <= self.until)
@@ -46,6 +48,14 @@ class Filters(NamedTuple):
             return "window: all times"
         undated = "kept" if self.keep_undated else "left out"
         return f"window: {self.since or 'the start'} to {self.until or 'the end'}, undated rows {undated}"
+
+
+def _still_stands(row: Dict[str, Any]) -> bool:
+    """Whether a row says what an agent is set up to run, however long ago that was written, and not that it ran."""
+    if row["turn_type"] != "system" or row["action"] not in ("hook", "mcp_server", "schedule"):
+        return False
+    # A schedule's definition often has the time of its creation. Each of its runs is a program's doing.
+    return row["time_basis"] in ("", "file") or (row["action"] == "schedule" and row["actor"] != "program")
 
 
 class Matcher:
