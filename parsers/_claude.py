@@ -6,11 +6,12 @@ of what it stores in the user's role was written by the program, and an exit cod
 
 import itertools
 import re
-from typing import Any, Dict, List, Optional, Tuple
+from typing import Any, Dict, List, Optional, Set, Tuple
 
 from . import _settings
-from ._content import between, dig, required_text, text_of, to_json
+from ._content import between, dig, maybe_json, required_text, text_of, to_json
 from ._contract import IGNORE, Event, Events, Held, Session, Source, Tool, Unreadable
+from ._speakers import Answers, unknown_block, words_after
 from ._transcripts import Chain, saved_output
 
 Record = Dict[str, Any]
@@ -28,14 +29,16 @@ TOOLS = {
     **dict.fromkeys(("Glob", "Grep", "GlobTool", "GrepTool"), Tool("search", ("path", "pattern"))),
     "LS": Tool("search", "path"),
     "LSP": Tool("search", "filePath"),
-    **dict.fromkeys(("WebFetch", "web_fetch"), Tool("web", "url")),
-    **dict.fromkeys(("WebSearch", "web_search"), Tool("web", "query")),
+    **dict.fromkeys(("WebFetch", "web_fetch", "webReader"), Tool("web", "url")),
+    **dict.fromkeys(("WebSearch", "web_search", "web_search_prime"), Tool("web", ("query", "search_query"))),
     "Artifact": Tool("other", ("url", "file_path")),
     **dict.fromkeys(("Agent", "Task"), Tool("subagent", ("subagent_type", "description"))),
     "SendMessage": Tool("other", ("to", "recipient")),
     "Skill": Tool("other", ("skill", "command")),
     "SlashCommand": Tool("other", "command"),
-    "CronCreate": Tool("other", "prompt"),
+    **dict.fromkeys(("CronCreate", "ScheduleWakeup"), Tool("other", "prompt")),
+    "SendUserFile": Tool("other", "files"),
+    "AskUserQuestion": Tool("other", lambda arguments: [asked["question"] for asked in arguments["questions"]]),
     "ListMcpResourcesTool": Tool("mcp", "server"),
     "ReadMcpResourceTool": Tool("mcp", lambda arguments: f"{arguments['server']}/{arguments['uri']}"),
 }
@@ -59,6 +62,20 @@ _REFUSED_BY_RULE = re.compile(
     r"|\S{1,200} operation blocked by hook|\S{1,40} in '.{1,1000}?' was blocked)",
     re.DOTALL,
 )
+_RESULT_FIELDS = frozenset(("type", "tool_use_id", "content", "is_error", "cache_control"))
+_ANSWERS = Answers(
+    refusal=words_after(
+        r"(?:The user doesn't want to|Permission for this tool use was denied).{0,400}?"
+        r"(?:the user said|following reason for the rejection):",
+        r"\n\nNote: The user's next message may contain.*|\n\n<system-reminder>.*",
+    ),
+    questions={
+        "AskUserQuestion": words_after(
+            r"(?:User has answered your questions?|Your questions have been answered|The user answered): ",
+            r"\.(?: You can now continue with .{0,60}| Read the answers carefully.{0,400})?",
+        )
+    },
+)
 
 # Records in the user's role
 _ENTRYPOINTS = (
@@ -75,14 +92,27 @@ _ENTRYPOINTS = (
 )
 _ACTORS = {"interactive": "person", "remote": "person", "headless": "program"}
 _PEOPLE = ("human", "person", "composer", "suggestion", "voice-call", "remote")
-_PROGRAMS = ("task-notification", "auto-continuation", "observer-activity", "peer", "coordinator", "plugin")
+_PROGRAMS = ("task-notification", "auto-continuation", "observer-activity", "plugin")
+_AGENTS = ("peer", "coordinator")
+_SPOKEN_BLOCKS = ("text", "image", "document")
+_FROM_AGENT = re.compile(
+    r"\s*(?:Another Claude session sent a message[^\n]{0,60}\n\s*)?<(teammate-message|cross-session-message)\b[^>]*>"
+)
+_CHANNEL = re.compile(r'<channel((?: [\w-]{1,60}="[^"]{0,1000}"){1,40})>')
+_ATTRIBUTE = re.compile(r'([\w-]+)="([^"]*)"')
+_NOTICE_TAIL = re.compile(r"\s*(?:Read the output file to retrieve the \w+|Full transcript available at)[:.][^\n]*")
 _INJECTED = re.compile(
-    r"\s*<(system-reminder|ide_[a-z_]{1,30}|task-notification|bash-notification|agent-notification|teammate-message"
+    r"\s*<(system-reminder|ide_[a-z_]{1,30}|task-notification|bash-notification|agent-notification"
     r"|local-command-caveat|user-prompt-submit-hook|session-start-hook|uploaded_files|tick)(?: [^>]{0,500})?>"
 )
 _NOT_TYPED = ("[Request interrupted by user", "Caveat: The messages below were generated")
 _SUMMARY_OPENING = "This session is being continued from a previous conversation"
 _SLASH_COMMAND = re.compile(r"/[\w:.-]{1,100}(?:\s|$)")
+_EXIT_WORDS = ("exit", "quit", ":q", ":q!", ":wq", ":wq!")
+_STYLE = re.compile(r"\x1b\[[0-9;]{0,20}m")
+_HOOK_NOTICE = re.compile(
+    r"([A-Z][A-Za-z]{1,30})(?::\S{1,200})? \[(.{1,10000}?)\] (?:completed|failed|cancelled)", re.DOTALL
+)
 
 # The program's own boilerplate. Any other attachment is kept, since it can carry outside content that steers the model.
 _BOILERPLATE_ATTACHMENTS = frozenset(
@@ -148,7 +178,8 @@ def _judge_result(record: Dict[str, Any], block: Dict[str, Any], text: str) -> T
     approval = ""
     if isinstance(decision, dict) and decision.get("source"):
         approval = "person" if str(decision["source"]).startswith("user") else "rule"
-    if block.get("is_error"):
+    detail = record.get("toolUseResult")
+    if block.get("is_error", isinstance(detail, str) and detail.startswith(("Error: ", "User rejected"))):
         exit_code = _EXIT_CODE.match(text)
         if exit_code:
             return "error", int(exit_code.group(1)), approval
@@ -159,7 +190,6 @@ def _judge_result(record: Dict[str, Any], block: Dict[str, Any], text: str) -> T
         refused = dig(decision, "decision") == "reject" or _REFUSED_BY_RULE.match(text)
         refused = refused or record.get("toolDenialKind") in _RULE_DENIALS
         return "denied" if refused else "error", None, approval
-    detail = record.get("toolUseResult")
     if type(detail) is dict:
         if detail.get("interrupted"):
             return "error", None, approval
@@ -168,7 +198,8 @@ def _judge_result(record: Dict[str, Any], block: Dict[str, Any], text: str) -> T
         # Started, not finished; or another non-zero exit that the program chose not to call an error.
         if detail.get("backgroundTaskId") or detail.get("isAsync") or detail.get("returnCodeInterpretation"):
             return "", None, approval
-    return "ok", None, approval
+    # Success has no mark of its own, so a field that is new here may be the mark of a failure.
+    return "ok" if _RESULT_FIELDS.issuperset(block) else "", None, approval
 
 
 def _was_stopped(record: Dict[str, Any]) -> bool:
@@ -190,9 +221,10 @@ def _how_started(entrypoint: Any) -> str:
 
 def _prompt_actor(record: Dict[str, Any]) -> Optional[str]:
     """Who gave a prompt. Each record says, since a session that a person began can be continued by a script."""
-    if dig(record, "origin", "kind") in _PEOPLE or record.get("promptSource") == "typed":
+    origin = dig(record, "origin", "kind")
+    if origin in _PEOPLE or record.get("promptSource") == "typed":
         return "person"
-    return _ACTORS.get(_how_started(record.get("entrypoint")))
+    return "" if origin else _ACTORS.get(_how_started(record.get("entrypoint")))
 
 
 def _is_injected(text: str) -> bool:
@@ -203,25 +235,63 @@ def typed_line(session: Session, text: str, time: Any, key: Any = None) -> Optio
     """A line as it was typed, which is how the histories keep it: a prompt, a `!` command or a `/` command."""
     if text.startswith("!") and text[1:].strip():
         return _own_command(session, text[1:].strip(), time, key)
-    if _SLASH_COMMAND.match(text):
+    if _SLASH_COMMAND.match(text) or text.strip() in _EXIT_WORDS:
         return _slash_command(session, text, time, key, "person")
     return session.user(text, time, key=key, actor="person")
 
 
 def _user_events(session: Session, record: Dict[str, Any], content: Any, time: Any, key: Any) -> Events:
     """The events in a user record's content, less its tool results."""
-    blocks = content if isinstance(content, list) else [content]
-    text = text_of(blocks)
+    blocks = []
+    for block in content if isinstance(content, list) else [content]:
+        if isinstance(block, dict) and block["type"] not in _SPOKEN_BLOCKS:
+            yield unknown_block(session, block["type"], block, time, key)
+        else:
+            blocks.append(block)
+    text, origin = text_of(blocks), dig(record, "origin", "kind")
     if record.get("isCompactSummary") or text.startswith(_SUMMARY_OPENING):
         yield session.system("compaction", text, time, key=key)
+    elif origin in _AGENTS or (origin not in _PEOPLE and _FROM_AGENT.match(text)):
+        yield _agent_message(session, text, time, key)
+    elif origin == "channel" or (record.get("isMeta") and _CHANNEL.match(text)):
+        yield _channel_order(session, text, time, key)
     elif record.get("isSidechain") and not _is_injected(text):
         yield session.system("context", text, time, key=key, actor="agent", name="brief")
     elif text.startswith(("<command-", "<local-command-std", "<bash-std", "<bash-input>", "<user-memory-input>")):
         yield _command_echo(session, record, text, time, key)
-    elif _is_from_the_program(record) or text.startswith(_NOT_TYPED):
+    elif _is_from_the_program(record) or text.startswith(_NOT_TYPED) or _is_task_note(text):
         yield session.system("context", text, time, key=key)
     else:
         yield from _prompt(session, record, blocks, time, key)
+
+
+def _agent_message(session: Session, text: str, time: Any, key: Any) -> Optional[Event]:
+    return session.system("context", text, time, key=key, twin=_unwrapped(text), actor="agent")
+
+
+def _unwrapped(text: str) -> str:
+    """Another agent's message without its wrapping, which differs between the queue and the delivery."""
+    opening = _FROM_AGENT.match(text)
+    return (text[opening.end() :].partition(f"</{opening[1]}>")[0] if opening else text).strip()
+
+
+def _channel_order(session: Session, text: str, time: Any, key: Any) -> Optional[Event]:
+    """The tag stays in the text, since each message names its own sender. One with no sender may be a webhook's."""
+    tag = _CHANNEL.search(text)
+    facts = dict(_ATTRIBUTE.findall(tag[1])) if tag else {}
+    sender = facts.get("user") or facts.get("sender") or facts.get("user_id")
+    session.channel, session.sender = _listing(session.channel, facts.get("source")), _listing(session.sender, sender)
+    return session.user(text, time, key=key, actor="person" if sender else "")
+
+
+def _listing(names: str, name: Optional[str]) -> str:
+    return ", ".join(dict.fromkeys(filter(None, (*names.split(", "), name))))
+
+
+def _is_task_note(text: str) -> bool:
+    """The program queues a note of each background task, as if it were a prompt."""
+    note = maybe_json(text)
+    return isinstance(note, dict) and {"task_id", "task_type"} <= note.keys()
 
 
 def _is_from_the_program(record: Dict[str, Any]) -> bool:
@@ -232,18 +302,20 @@ def _is_from_the_program(record: Dict[str, Any]) -> bool:
 
 def _prompt(session: Session, record: Dict[str, Any], blocks: List[Any], time: Any, key: Any) -> Events:
     """One prompt, and a row for each stretch of context that the program put beside it."""
-    own, words = [], []
+    own, words, actor = [], [], _prompt_actor(record)
     for block in blocks:
         is_text = isinstance(block, str) or block["type"] == "text"
         injected, text = _split_injected(text_of(block)) if is_text else ([], text_of(block))
         for part in injected:
             yield session.system("context", part, time, key=key)
+        if text and injected and injected[-1].endswith("-notification>"):
+            actor = ""  # a prompt that was queued behind the notice, or a new ending of the notice itself
         own.append(text)
         if is_text:
             words.append(text)
     # The histories keep the words only, without the images.
     twin = "\n".join(words).strip() or None
-    yield session.user("\n".join(filter(None, own)), time, key=key, twin=twin, actor=_prompt_actor(record))
+    yield session.user("\n".join(filter(None, own)), time, key=key, twin=twin, actor=actor)
 
 
 def _split_injected(text: str) -> Tuple[List[str], str]:
@@ -251,6 +323,10 @@ def _split_injected(text: str) -> Tuple[List[str], str]:
     parts: List[str] = []
     position = 0
     while True:
+        tail = _NOTICE_TAIL.match(text, position) if parts else None
+        if tail:
+            parts.append(tail.group().strip())
+            position = tail.end()
         opening = _INJECTED.match(text, position)
         closing = f"</{opening.group(1)}>" if opening else ""
         end = text.find(closing, position) if opening else -1
@@ -328,7 +404,11 @@ def _system_events(session: Session, record: Dict[str, Any], time: Any) -> Event
     elif subtype in _QUIET_SUBTYPES:
         return
     elif content:
-        yield session.system("other", content, time, key=key, name=subtype)
+        hook = _HOOK_NOTICE.match(_STYLE.sub("", text_of(content)))  # how 1.x tells of a hook's run
+        if hook:
+            yield session.system("hook", content, time, key=key, actor="program", target=hook[2], name=hook[1])
+        else:
+            yield session.system("other", content, time, key=key, name=subtype)
     else:
         session.current_source.unknown(f"system:{subtype}")
 
@@ -417,6 +497,9 @@ class Transcript:
         self._sidechains: Dict[Any, Any] = {}
         self._directories: Dict[int, Any] = {}
         self._queue: List[Tuple[str, Held]] = []
+        self._started: Dict[Any, Held] = {}  # calls that began, and whose own record has not come yet
+        self._mirrors: Dict[Any, Session] = {}
+        self._told: Set[Any] = set()  # what is written again and again, and gets one row for each session
         self._chain = Chain(source)
         self._inheritance = _Inheritance()
 
@@ -424,6 +507,7 @@ class Transcript:
         source = self.source
         yield from source.each(source.jsonl(), _HANDLERS, self)
         yield from source.each([held for _, held in self._queue], Transcript._never_delivered, self)
+        yield from source.each(self._started.values(), Transcript._only_started, self)
         if not source.recovered:
             yield from self._chain.breaks()
 
@@ -495,17 +579,22 @@ class Transcript:
         rest = [block for block in content if block["type"] != "tool_result"]
         for block in content:
             if block["type"] == "tool_result":
-                yield self._result(session, record, block, time, key)
+                yield from self._result(session, record, block, time, key)
         if rest:
             yield from self._noting_delivery(_user_events(session, record, rest, time, key))
 
-    def _result(self, session: Session, record: Record, block: Record, time: Any, key: Any) -> Event:
+    def _result(self, session: Session, record: Record, block: Record, time: Any, key: Any) -> Events:
         call_id, text = block["tool_use_id"], text_of(block.get("content"))
+        if call_id in self._started:
+            yield from self.source.each([self._started.pop(call_id)], Transcript._only_started, self)
+        for field in sorted(block.keys() - _RESULT_FIELDS):
+            self.source.unknown(f"tool_result.{field}")
         outcome, exit_code, approval = _judge_result(record, block, text)
         if text.startswith("<persisted-output>"):
             text += saved_output(self.source, text, _SAVED_OUTPUT)
         key = key and (key, call_id)
-        return session.result(call_id, text, time, key=key, outcome=outcome, exit_code=exit_code, approval=approval)
+        result = session.result(call_id, text, time, key=key, outcome=outcome, exit_code=exit_code, approval=approval)
+        yield from _ANSWERS.with_words(result)
 
     def on_assistant(self, record: Record) -> Events:
         session, moved = self._enter(record)
@@ -520,16 +609,50 @@ class Transcript:
         for block in [{"type": "text", "text": content}] if isinstance(content, str) else content:
             kind = block["type"]
             if kind in ("tool_use", "server_tool_use", "mcp_tool_use"):
-                call_id = block.get("id")
-                yield session.call(block["name"], call_id, block.get("input"), time, key=key and (key, call_id))
+                yield self._call(session, block, time, key)
             elif kind == "text":
                 yield session.assistant(required_text(block["text"]), time, key=key)
             elif kind in ("thinking", "redacted_thinking"):
                 yield session.thinking(block.get("thinking"), time, key=key)
-            elif kind.endswith("_tool_result"):
-                yield session.result(block.get("tool_use_id"), block.get("content"), time, key=key)
+            elif kind.endswith("tool_result"):
+                failed = block.get("is_error") or text_of(dig(block, "content", "type")).endswith("_error")
+                outcome = "error" if failed else ""
+                yield session.result(block.get("tool_use_id"), block.get("content"), time, key=key, outcome=outcome)
             else:
                 self.source.unknown(f"block:{kind}")
+
+    def _call(self, session: Session, block: Record, time: Any, key: Any) -> Event:
+        call_id = block.get("id")
+        if self._started.pop(call_id, None):
+            self.source.ignore()
+        twin = call_id if session.parent else None  # a subagent's calls have copies in its parent's file
+        return session.call(block["name"], call_id, block.get("input"), time, key=key and (key, call_id), twin=twin)
+
+    def on_call_started(self, record: Record) -> None:
+        """It is written ahead of the call's own record, which a crash or a kill can then prevent."""
+        call_id = record["toolUseId"]
+        if call_id not in self._started and not any(one.tool_of(call_id) for one in self._sessions.values()):
+            self._started[call_id] = self.source.hold(record)
+
+    def _only_started(self, record: Record) -> Events:
+        is_subagent = self.source.name.startswith("agent-")
+        marks = {"isSidechain": True, "agentId": self.source.stem[len("agent-") :]} if is_subagent else {}
+        session, call_id, time = self.session_of({**marks, **record}), record["toolUseId"], record.get("timestamp")
+        rank, session.rank = session.rank, self.source.rank + (0 if is_subagent else 1)
+        event = session.call(record["name"], call_id, record.get("input"), time, key=(time, call_id), twin=call_id)
+        session.rank = rank
+        yield event
+
+    def on_route(self, record: Record) -> Events:
+        session, route = self.session_of(record), {name: record.get(name) for name in ("provider", "credential")}
+        text = f"model requests were routed by {to_json(route)}"
+        if self._is_news(session, text):
+            yield session.system("session", text, key=(session.id, text), target=record["provider"], name="route")
+
+    def _is_news(self, session: Session, fact: Any) -> bool:
+        is_new = (session.id, fact) not in self._told
+        self._told.add((session.id, fact))
+        return is_new
 
     def on_attachment(self, record: Record) -> Events:
         session, moved = self._enter(record)
@@ -541,8 +664,36 @@ class Transcript:
         yield moved
         yield from self._noting_delivery(_system_events(session, record, record.get("timestamp")))
 
-    def on_progress(self, record: Record) -> None:
-        self._chain.add(self.session_of(record), {"uuid": record.get("uuid")})
+    def on_progress(self, record: Record) -> Events:
+        session, kind = self.session_of(record), dig(record, "data", "type")
+        self._chain.add(session, {"uuid": record.get("uuid")})
+        if kind == "hook_progress":
+            session.project = session.project or record.get("cwd")
+            yield self._hook_run(session, record, record["data"])
+        elif kind in ("agent_progress", "skill_progress"):
+            yield from self._mirrored(session, record, record["data"])
+
+    def _hook_run(self, session: Session, record: Record, run: Record) -> Optional[Event]:
+        command, trigger = run.get("command"), run.get("hookEvent")
+        if command in (None, "callback") or not self._is_news(session, (trigger, command)):
+            return None  # a callback is the program's own code
+        text, time, key = f"first run in this session: {to_json(run)}", record.get("timestamp"), record.get("uuid")
+        return session.system("hook", text, time, key=key, actor="program", target=command, name=trigger)
+
+    def _mirrored(self, parent: Session, record: Record, progress: Record) -> Events:
+        """A subagent's calls and results as its parent saw them. They give way to those in its own file."""
+        own, step = progress.get("agentId") or record["parentToolUseID"], progress.get("message") or {}
+        if own not in self._mirrors:
+            self._mirrors[own] = Session(self.source, own, parent=parent.id, project=parent.project)
+            self._mirrors[own].rank += 1
+            self._mirrors[own].secondary = True
+        session, time = self._mirrors[own], dig(step, "timestamp") or record.get("timestamp")
+        session.model = dig(step, "message", "model") or session.model
+        for block in dig(step, "message", "content") or ():
+            if dig(block, "type") == "tool_use":
+                yield self._call(session, block, time, ("mirror", own))
+            elif dig(block, "type") == "tool_result":
+                yield from self._result(session, step, block, time, ("mirror", own))
 
     def on_snapshot(self, record: Record) -> None:
         self._inheritance.note_head(record)
@@ -570,7 +721,7 @@ class Transcript:
         self._inheritance.note_head(record)
         text = text_of(record.get("content")).strip()
         if record["operation"] == "enqueue" and text and not _is_injected(text):
-            self._queue.append((text, self.source.hold(record)))
+            self._queue.append((_unwrapped(text), self.source.hold(record)))
         elif record["operation"] == "popAll" and self._deliver(text):
             time = record.get("timestamp")
             yield self.session_of(record).system("other", text, time, twin=text, actor="person", name="never sent")
@@ -597,7 +748,18 @@ class Transcript:
 
     def _never_delivered(self, record: Record) -> Events:
         session, time = self.session_of(record), record.get("timestamp")
-        yield session.user(record["content"], time, key=time and ("queued", time))
+        text, key = text_of(record["content"]), time and ("queued", time)
+        # Another file may repeat a session's queue without its conversation. The session's own then has the delivery.
+        is_elsewhere = not self._inheritance.first_id or record.get("sessionId") not in (None, self.source.stem)
+        session.rank = self.source.rank + 1 if is_elsewhere and self.source.name else session.rank
+        if _FROM_AGENT.match(text):
+            yield _agent_message(session, text, time, key)
+        elif _CHANNEL.match(text):
+            yield _channel_order(session, text, time, key)
+        elif _is_task_note(text):
+            yield session.system("context", text, time, key=key, actor="program")
+        else:
+            yield session.user(text, time, key=key)
 
 
 _HANDLERS: Dict[str, Any] = {
@@ -608,6 +770,8 @@ _HANDLERS: Dict[str, Any] = {
     "system": Transcript.on_system,
     "file-history-snapshot": Transcript.on_snapshot,
     "progress": Transcript.on_progress,
+    "call-started": Transcript.on_call_started,
+    "api-request-route": Transcript.on_route,
     "permission-mode": Transcript.on_mode,
     "custom-title": Transcript.on_title,
     "ai-title": Transcript.on_title,

@@ -8,6 +8,8 @@ from typing import Any, Callable, Dict, List, NamedTuple, Optional, Sequence, Tu
 
 from ._content import between, describe_base64, dig, maybe_json, text_of
 from ._contract import Event, Events, Session
+from ._speakers import Answers
+from ._time import borrowed
 from ._tools import Tool, command_line, patch_paths, path_of, unwrap
 
 Item = Dict[str, Any]
@@ -23,6 +25,7 @@ _OUTPUT_HEADER = re.compile(
     r"|(?P<running>(?:Process|Script) running with (?:session|cell) ID .{1,80})\n"
     r"|Script (?P<script>completed|failed|terminated)\n){1,8}Output:\n?"
 )
+_AFTER_COMMAND = re.compile(r"\n(?=Chunk ID: |Wall time)")
 # For output with no header, which is Codex's own message: the opening words, the outcome, and who decided.
 _OWN_MESSAGES = (
     (r"(?:(?:exec command|patch) )?rejected by user|user (?:rejected|cancelled) MCP tool call", "denied", "person"),
@@ -42,6 +45,8 @@ _OWN_MESSAGES = (
     ),
 )
 _ANY_OWN_MESSAGE = re.compile("|".join(f"({pattern})" for pattern, _, _ in _OWN_MESSAGES), re.DOTALL)
+_ASKING_POLICIES = ("untrusted", "unless-trusted", "on-failure", "on-request", "granular", "reject")
+_SANDBOXES = ("read-only", "workspace-write", "external-sandbox")
 _SHELL = Tool("shell", ("cmd", "command"))
 _AGENT = Tool("subagent", ("task_name", "agent_type", "target", "id"))
 
@@ -60,6 +65,7 @@ _INJECTED_TAG = re.compile(r"<(skill|cron-fire|[a-z]{1,30}(?:_\w{1,60}))[ >]")
 _ATTACHMENT_LABEL = re.compile(r"</?(?:image|audio)(?: name=.{1,500})?>")
 _PLAN_TAG = re.compile(r"</?proposed_plan>")
 _IMPORT_MARK = "<EXTERNAL SESSION IMPORTED>"
+_IMPORTED_TURN = "external-import-turn"
 _INTERACTIVE_CLIENTS = ("codex_vscode", "codex desktop", "codex-tui", "codex_cli_rs")
 _STARTS = {"cli": "interactive", "exec": "headless", "mcp": "headless"}
 
@@ -111,7 +117,25 @@ TOOLS = {
     "list_mcp_resources": Tool("mcp", "server"),
     "list_mcp_resource_templates": Tool("mcp", "server"),
     "request_plugin_install": Tool("other", "tool_id"),
+    "request_user_input": Tool("other", lambda arguments: [asked["question"] for asked in arguments["questions"]]),
 }
+
+
+def _answers_in(text: str) -> List[str]:
+    answers = dig(maybe_json(text), "answers")
+    given = ((name, text_of(dig(one, "answers"))) for name, one in answers.items()) if isinstance(answers, dict) else ()
+    return [f"{name}: {words}" for name, words in given if words]
+
+
+ANSWERS = Answers(questions={"request_user_input": _answers_in})
+
+
+def approval_of(policy: Any, sandbox: Any) -> str:
+    """Codex has two settings: when it asks, and what its sandbox lets through. Either may be absent."""
+    lifted = (policy == "never", sandbox == "danger-full-access")
+    if any(lifted):
+        return "off" if all(lifted) else "partial"
+    return "on" if (not policy or policy in _ASKING_POLICIES) and (not sandbox or sandbox in _SANDBOXES) else ""
 
 
 def full_name(namespace: Any, name: str) -> str:
@@ -137,8 +161,8 @@ def reclassify(name: str, arguments: Any) -> Tuple[str, Optional[str]]:
     return "delete" if only_deletes else "write", patch_paths(patch)
 
 
-def read_output(output: Any) -> Tuple[str, Verdict]:
-    """The text of a call's output, and what it says of the outcome."""
+def read_output(output: Any, command_breaks: int = 0) -> Tuple[str, Verdict]:
+    """The text of a call's output, and what it says of the outcome. `command_breaks` counts the command's newlines."""
     if isinstance(output, dict) and "content" in output:
         output = output["content"]
     text = text_of(output)
@@ -147,7 +171,7 @@ def read_output(output: Any) -> Tuple[str, Verdict]:
         code = dig(wrapped, "metadata", "exit_code")
         if type(code) is int:
             return text_of(wrapped["output"]), Verdict(exit_code=code)
-    header = _OUTPUT_HEADER.match(text)
+    header = _OUTPUT_HEADER.match(text, _header_start(text, command_breaks))
     if header:
         code, running, script = header.group("code", "running", "script")
         outcome = "" if not script else "ok" if script == "completed" else "error"
@@ -159,12 +183,27 @@ def read_output(output: Any) -> Tuple[str, Verdict]:
     return text, Verdict()
 
 
+def _header_start(text: str, command_breaks: int) -> int:
+    """Some releases first repeat the command, whose own lines may look like a header."""
+    if not text.startswith("Command: "):
+        return 0
+    end = _AFTER_COMMAND.search(text, len(text) - len(text.split("\n", command_breaks)[-1]))
+    return end.end() if end else 0
+
+
 # What was said, and by whom
 
 
 class Thread(Session):
     is_subagent = False  # its prompts come from another agent
     prompter: Optional[str] = None  # who gave this turn's prompt, where that differs from how the thread began
+    is_imported = False  # this turn was copied from another agent's session, and bears the time of copying
+
+    def enter_turn(self, turn_id: Any) -> None:
+        self.is_imported = text_of(turn_id).startswith(_IMPORTED_TURN)
+
+    def imported(self, role: str, text: str, time: Any, key: Any) -> Optional[Event]:
+        return self.system("context", text, borrowed(time), key=key, twin=text.strip(), name=f"imported {role}")
 
     def describe(self, origin: Any, originator: Any, purpose: Any) -> None:
         """Take in the `source`, `originator` and `thread_source` that a rollout and the thread index both hold."""
@@ -193,6 +232,9 @@ def typed_text(blocks: Sequence[Any]) -> str:
 
 def prompt_events(thread: Thread, blocks: Sequence[Any], time: Any, key: Any = None) -> Events:
     text, typed = text_of(list(blocks)), typed_text(blocks).strip()
+    if thread.is_imported:
+        yield thread.imported("prompt", typed, time, key)
+        return
     if thread.is_subagent:
         yield thread.system("context", text, time, key=key, twin=typed, actor="agent")
         return
@@ -200,13 +242,17 @@ def prompt_events(thread: Thread, blocks: Sequence[Any], time: Any, key: Any = N
         added, _, text = text.partition(_IDE_REQUEST)
         text, typed = text.strip(), typed.partition(_IDE_REQUEST)[2].strip()
         yield thread.system("context", added, time, key=key, twin=added.strip())
-    yield thread.user(text, time, key=key, twin=typed, actor=thread.prompter)
+    is_heartbeat = typed.startswith("<heartbeat>") and typed.endswith("</heartbeat>")  # an automation's scheduled turn
+    yield thread.user(text, time, key=key, twin=typed, actor="program" if is_heartbeat else thread.prompter)
 
 
 def reply_events(thread: Thread, text: str, time: Any, key: Any = None) -> Events:
     if text == _IMPORT_MARK:
         note = "imported from another agent: the turns before this one did not run here"
         yield thread.system("session", note, time, key=key, twin=note, target="imported")
+        return
+    if thread.is_imported:
+        yield thread.imported("reply", text, time, key)
         return
     # The display copies hold a plan apart from its reply, and no citations of memory.
     for piece in _PLAN_TAG.split(text):

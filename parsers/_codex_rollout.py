@@ -8,12 +8,14 @@ import re
 from typing import Any, Callable, Dict, Iterable, List, Optional, Tuple
 
 from ._codex import (
+    ANSWERS,
     ECHOES,
     USES,
     UUID,
     Thread,
     Use,
     Verdict,
+    approval_of,
     command_in,
     command_use,
     file_change_use,
@@ -32,10 +34,12 @@ from ._codex import (
     use_events,
     web_search_use,
 )
+from ._codex_script import commands_in
 from ._content import between, dig, text_of, to_json
 from ._contract import IGNORE, Event, Events, Source
 from ._settings import scrub
 from ._source import Handler
+from ._speakers import unknown_block
 from ._time import borrowed, local, parse
 from ._tools import arguments_of
 
@@ -51,6 +55,7 @@ _VENDOR_TEXT = re.compile(
     r"\s*<(?:permissions instructions|collaboration_mode|personality_spec|model_switch|apps_instructions|tools"
     r"|multi_agent_mode|token_budget|rollout_budget|context_window(?:_guidance)?|current_time_reminder)>"
 )
+_SPOKEN_BLOCKS = (None, "text", "input_text", "output_text", "input_image", "input_audio", "input_file")
 _SHORTENED = re.compile(r"…\d{1,12} (?:tokens|chars) truncated…|\[\.\.\. omitted \d")
 _SAVED_RULES = ("Approved command prefix saved", "Allowed network rule saved")
 
@@ -80,6 +85,8 @@ class _Rollout:
         self.shown_outputs: Dict[str, str] = {}  # the screen's text for such an output
         self.running: Dict[str, str] = {}  # what each unfinished command has printed so far
         self.hosted: Optional[str] = None  # the provider's tool that was last called, if that is yet to be shown
+        self.command_breaks: Dict[str, int] = {}  # by call, for commands of several lines
+        self.scripted: Dict[str, Waiting] = {}  # by command: those that a script names, until one is seen to run
         self._typed: Dict[str, List[str]] = {}
         self.waiting_uses: Dict[str, Waiting] = {}
         self._waiting_speech: Dict[str, List[Tuple[str, Waiting]]] = {"user": [], "assistant": [], "thinking": []}
@@ -174,6 +181,9 @@ class _Rollout:
             waiting.clear()
         for events in self.waiting_uses.values():
             yield from events
+        for events in self.scripted.values():
+            yield from events
+        self.scripted.clear()
         self.waiting_uses.clear()
         self.verdicts.clear()
         self.shown_outputs.clear()
@@ -187,14 +197,11 @@ def _is_timed(uuid: Any) -> bool:
 
 
 def _permission(rollout: _Rollout, policy: Any, sandbox: Any) -> Events:
-    """Codex has two settings: when it asks, and what its sandbox lets through."""
     policy = next(iter(policy), "") if isinstance(policy, dict) else policy
     sandbox = sandbox.get("type") or sandbox.get("mode") if isinstance(sandbox, dict) else sandbox
-    lifted = (policy == "never", sandbox == "danger-full-access")
-    approval = "off" if all(lifted) else "partial" if any(lifted) else "on"
     mode = ", ".join(filter(None, (policy, sandbox)))
     key = rollout.key({"id": "permission"})
-    event = rollout.thread.permission(mode, approval, rollout.time, key=key)
+    event = rollout.thread.permission(mode, approval_of(policy, sandbox), rollout.time, key=key)
     if event:
         event.twin = mode
     yield event
@@ -223,7 +230,9 @@ def _user_message(rollout: _Rollout, payload: Record, blocks: List[Any]) -> Even
     key, typed = rollout.key(payload), []
     for index, block in enumerate(blocks):
         kind, text = text_of(dig(kinds, index)), text_of(block)
-        if is_injected(text) if kind in ("", "unknown") else not kind.startswith("user."):
+        if dig(block, "type") not in _SPOKEN_BLOCKS:
+            yield unknown_block(rollout.thread, block["type"], block, rollout.time, key)
+        elif is_injected(text) if kind in ("", "unknown") else not kind.startswith("user."):
             yield from _injected(rollout, text, key)
         else:
             typed.append(block)
@@ -271,14 +280,28 @@ def _call(rollout: _Rollout, payload: Record, name: str, arguments: Any) -> Even
     name, arguments = full_name(payload.get("namespace"), name), arguments_of(arguments)
     action, target = reclassify(name, arguments)
     key = rollout.key(payload)
-    yield rollout.thread.call(
+    call = rollout.thread.call(
         name, call_id, arguments, rollout.time, key=key, twin=call_id, action=action, target=target
     )
+    yield call
+    if call.action == "shell" and "\n" in call.target:
+        rollout.command_breaks[call.tool_use_id] = call.target.count("\n")
+    elif call.action == "code":
+        _note_scripted(rollout, call)
+
+
+def _note_scripted(rollout: _Rollout, script: Event) -> None:
+    """Some releases keep no record of the commands that a script runs. Those have no outcome, and may not have run."""
+    for number, (tool, command) in enumerate(commands_in(script.text), 1):
+        call_id, key = f"{script.tool_use_id}/{number}", script.key and (script.key, number)
+        arguments = {"cmd": command, "known from": "the script's text; whether it ran is not recorded"}
+        call = rollout.thread.call(tool, call_id, arguments, script.time, key=key, twin=call_id)
+        rollout.scripted.setdefault(command.strip(), []).append(call)
 
 
 def _output(rollout: _Rollout, payload: Record) -> Events:
     call_id = text_of(payload.get("call_id"))
-    text, verdict = read_output(payload["output"])
+    text, verdict = read_output(payload["output"], rollout.command_breaks.pop(call_id, 0))
     shown = rollout.verdicts.pop(call_id, Verdict())
     if shown.outcome and verdict.outcome != "denied":
         verdict = shown if verdict.exit_code is None or shown.outcome == "denied" else verdict
@@ -288,7 +311,7 @@ def _output(rollout: _Rollout, payload: Record) -> Events:
     if len(on_screen) > len(text) and _SHORTENED.search(text):
         text += f"\n[the longer copy that was kept for the screen]\n{on_screen}"
     yield from rollout.waiting_uses.pop(call_id, [])[:1]  # if the call's own line is lost
-    yield rollout.thread.result(
+    result = rollout.thread.result(
         call_id,
         text,
         rollout.time,
@@ -299,6 +322,7 @@ def _output(rollout: _Rollout, payload: Record) -> Events:
         exit_code=verdict.exit_code,
         approval=verdict.approval,
     )
+    yield from ANSWERS.with_words(result)
 
 
 def _found_tools(rollout: _Rollout, payload: Record) -> Events:
@@ -386,6 +410,7 @@ def _shown_use(rollout: _Rollout, payload: Record, use: Use) -> Events:
         rollout.verdicts[call_id], rollout.shown_outputs[call_id] = use.verdict, text_of(use.output)
         if not thread.tool_of(call_id):
             rollout.waiting_uses[call_id] = list(events)
+            del rollout.scripted.get((use.target or "").strip(), [])[-1:]
     if rollout.is_crowded():
         yield from rollout.release()
 
@@ -408,6 +433,7 @@ def _turn_started(rollout: _Rollout, payload: Record) -> Events:
     rollout.start_turn(payload.get("turn_id"))
     # A thread that began in one way can be resumed in another.
     trigger, thread = dig(payload, "turn_attribution", "turn_trigger"), rollout.thread
+    thread.enter_turn(payload.get("turn_id"))
     thread.prompter = "program" if trigger == "exec" else "" if trigger and thread.started == "headless" else None
 
 

@@ -14,6 +14,7 @@ from ._codex import (
     USES,
     UUID,
     Thread,
+    approval_of,
     prompt_events,
     reasoning_text,
     reply_events,
@@ -30,6 +31,7 @@ Record = Dict[str, Any]
 
 # What outlives a rollout
 _SLASH_COMMAND = re.compile(r"/[a-z][\w:-]*(?:\s|$)")
+_IMPORTS = "external_agent_session_imports.json"
 _THREAD_COLUMNS = ("id", "cwd", "git_branch", "model", "name", "source", "originator", "thread_source")
 # Per table: the action, the label, and the columns of the text and the time.
 _NOTE_TABLES = {
@@ -39,9 +41,9 @@ _NOTE_TABLES = {
 }
 
 # Settings
-_APPROVALS = {"never": "partial", "danger-full-access": "partial"}
 _ENDPOINTS = ("openai_base_url", "chatgpt_base_url")
 _RULE_START = re.compile(r"\s*(?:prefix|network)_rule\(")
+_RULE_APPROVALS = {"allow": "partial", "prompt": "on", "forbidden": "on", "deny": "on"}
 _RULE_DECISION = re.compile(r"""decision\s*=\s*["'](\w+)""")
 
 SKIPS = (
@@ -106,9 +108,13 @@ def _expected_rows(source: Source, table: str) -> Iterable[Record]:
 
 
 def _read_index(source: Source) -> Events:
+    imports = _settings.list_of(source.lookup(_IMPORTS).get("records"))
+    imported = {text_of(dig(record, "imported_thread_id")) for record in imports}
+
     def on_thread(row: Record) -> Events:
         thread, first = _indexed_thread(source, row), text_of(row.get("first_user_message"))
         thread.title = thread.title or text_of(row.get("title"))[:200]
+        thread.is_imported = thread.id in imported
         last_used = row.get("updated_at_ms") or row.get("updated_at")
         yield thread.trace(source.name, last_used, certain=bool(first))  # a rollout is made with the first prompt
         yield from prompt_events(thread, [first], borrowed(row.get("created_at_ms") or row.get("created_at")))
@@ -131,6 +137,7 @@ def _stored_item(source: Source, threads: _Threads, row: Record) -> Events:
     if threads.is_new(row["thread_id"]):
         yield threads.get(row["thread_id"]).trace(source.name, time)
     thread, kind = threads.get(row["thread_id"]), item["type"].lower()
+    thread.enter_turn(row.get("turn_id"))
     if kind == "usermessage":
         yield from prompt_events(thread, item["content"], time)
     elif kind in ("agentmessage", "plan"):
@@ -164,6 +171,16 @@ def _read_names(source: Source) -> Events:
         yield thread.trace(source.name, entry.get("updated_at"), certain=False)
 
     return source.each(source.jsonl(), on_name)
+
+
+def _read_turn_index(source: Source) -> Events:
+    """It holds the ids of each rollout's turns and items, and none of their words."""
+
+    def on_turn(row: Record) -> Events:
+        named = UUID.search(row["rollout"])
+        yield Session(source, named.group() if named else "").trace(source.name, certain=False)
+
+    return source.each(_expected_rows(source, "turns"), on_turn)
 
 
 def _read_notes(source: Source) -> Events:
@@ -217,10 +234,11 @@ def _read_config(source: Source) -> Events:
 def _on_profile(session: Session, named: Tuple[str, Dict[str, Any]]) -> Events:
     prefix, profile = named
     session.source.ref = prefix.rstrip(".")
-    unguarded = (profile.get("approval_policy"), profile.get("sandbox_mode")) == ("never", "danger-full-access")
-    for name in ("approval_policy", "sandbox_mode"):
-        approval = "off" if unguarded else _APPROVALS.get(text_of(profile.get(name)), "on")
-        yield _settings.standing_permission(session, prefix + name, profile.get(name), approval)
+    policy, sandbox = profile.get("approval_policy"), profile.get("sandbox_mode")
+    policy = next(iter(policy), "") if isinstance(policy, dict) else policy
+    unguarded = approval_of(policy, sandbox) == "off"
+    for name, alone in (("approval_policy", approval_of(policy, "")), ("sandbox_mode", approval_of("", sandbox))):
+        yield _settings.standing_permission(session, prefix + name, profile.get(name), "off" if unguarded else alone)
     for name in _ENDPOINTS:
         yield _settings.model_endpoint(session, prefix + name, profile.get(name))
     yield _settings.hook(session, "notify", profile.get("notify"))
@@ -257,8 +275,8 @@ def _read_rules(source: Source) -> Events:
     def on_rule(session: Session, lines: Any) -> Events:
         rule = " ".join(lines).strip()
         decision = _RULE_DECISION.search(rule)
-        allows = not decision or decision.group(1) == "allow"
-        yield _settings.standing_permission(session, "rule", rule, "partial" if allows else "on")
+        approval = _RULE_APPROVALS.get(decision.group(1) if decision else "allow", "")
+        yield _settings.standing_permission(session, "rule", rule, approval)
 
     return source.each(list(rules()), on_rule, Session(source))
 
@@ -288,7 +306,8 @@ def stores(folder: str, carves: bool) -> List[Store]:
         Store(top(".codex-global-state.json"), _read_desktop_prompts, rank=4, secondary=True),
         Store(top("state_*.sqlite"), _read_index, rank=5, secondary=True, fallback=True),
         Store(top("session_index.jsonl"), _read_names, rank=6, secondary=True),
-        Store(top("external_agent_session_imports.json"), _read_imports, rank=1, secondary=True),
+        Store(top(_IMPORTS), _read_imports, rank=1, secondary=True),
+        Store(top("turn_metadata_*.sqlite"), _read_turn_index, rank=6, secondary=True),
         Store(notes, _read_notes, rank=6, secondary=True),
         Store([*top("config.toml"), *top("*.config.toml"), *top("managed_config.toml")], _read_config),
         Store(top("hooks.json"), _read_hooks),
