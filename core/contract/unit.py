@@ -35,8 +35,24 @@ class Scope(NamedTuple):
 class Databases:
     """The open databases. An editor's may be tens of GB and is read by several parsers, so they share one copy."""
 
-    def __init__(self) -> None:
+    def __init__(self, are_busy: bool = False) -> None:
+        self.are_busy = are_busy  # a program is writing to them, so none is read where it lies
         self.open: Dict[str, Tuple[Database, _Relay]] = {}
+        self._marks: Dict[str, Any] = {}
+
+    def watch(self, local: str) -> None:
+        from ..sqlite.snapshot import mark
+
+        self._marks[local] = mark(local)
+
+    def have_changed(self) -> bool:
+        """Whether a program wrote to one that was being read where it lies, or that could not be opened."""
+        if not self._marks:
+            return False
+        from ..sqlite.snapshot import mark
+
+        exposed = (local for local in self._marks if local not in self.open or not self.open[local][0].is_snapshot)
+        return any(mark(local) != self._marks[local] for local in exposed)
 
     def close(self) -> None:
         while self.open:
@@ -89,10 +105,13 @@ class Unit:
         """The shared copy of a database, which from now on reports to `source`."""
         from ..sqlite.database import Database
 
-        shared = self.scope.databases.open
+        databases = self.scope.databases
+        shared = databases.open
         if local not in shared:
             relay = _Relay(source)
-            shared[local] = Database(local, sidecars, relay, self.work_dir, self.limits, self.recover), relay
+            databases.watch(local)
+            opened = Database(local, sidecars, relay, self.work_dir, self.limits, self.recover, databases.are_busy)
+            shared[local] = opened, relay
         database, relay = shared[local]
         relay.source = source
         return database

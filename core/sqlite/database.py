@@ -32,12 +32,20 @@ class Database:
     """
 
     def __init__(
-        self, local: str, sidecars: Dict[str, str], report: Any, work_dir: str, limits: Limits, recover: bool = False
+        self,
+        local: str,
+        sidecars: Dict[str, str],
+        report: Any,
+        work_dir: str,
+        limits: Limits,
+        recover: bool = False,
+        is_busy: bool = False,
     ) -> None:
         if _MISSING:
             raise Unreadable(_MISSING)
         self.user_version = 0
         self._report = report
+        self._is_busy = is_busy
         self._live: Optional[Live] = None
         self._recovery: Optional[Recovery] = None
         with contextlib.ExitStack() as self._cleanup:
@@ -50,9 +58,10 @@ class Database:
     def _open(self, local: str, sidecars: Dict[str, str], work_dir: str, limits: Limits, recover: bool) -> None:
         folder = tempfile.mkdtemp(prefix="sqlite-", dir=work_dir)
         self._cleanup.callback(shutil.rmtree, folder, ignore_errors=True)
-        path = snapshot.committed_file(local, sidecars, folder, self._report)
-        log = sidecars.get("-wal") if path != local else None
-        if path == local:
+        path = snapshot.committed_file(local, sidecars, folder, self._report, self._is_busy)
+        self.is_snapshot = path != local  # so a later write to the evidence does no harm
+        log = sidecars.get("-wal") if self.is_snapshot else None
+        if not self.is_snapshot:
             path = snapshot.sparing_copy(local, folder, self._report)
         size = snapshot.check_header(path, self._report)
         if not size:

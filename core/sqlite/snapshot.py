@@ -4,7 +4,8 @@ import contextlib
 import os
 import shutil
 import sys
-from typing import Any, BinaryIO, Dict, Optional
+import time
+from typing import Any, BinaryIO, Dict, List, NamedTuple, Optional, Tuple
 
 from ..limits import MIB
 from ..real_files import Unreadable, open_evidence, reason
@@ -15,33 +16,99 @@ MAGIC = b"SQLite format 3\0"
 JOURNAL_MAGIC = bytes.fromhex("d9d505f920a163d7")
 _SPARE_SPACE = 16 * MIB
 _LARGEST_SPARED = 128 * MIB
+_ATTEMPTS = 20
+_PAUSE_SECONDS = 0.005
+_COPY_SUFFIXES = {"-wal": ".log", "-journal": "-journal"}  # SQLite is to find the journal, but not the log
 _WITHOUT = {"-wal": "its latest rows are missing", "-journal": "it may show rows that were never committed"}
 
 
-def committed_file(local: str, sidecars: Dict[str, str], folder: str, report: Any) -> str:
-    """The evidence itself when no sidecar adds to it, else a private copy in `folder` with the sidecars applied."""
+class _HeldReport:
+    """Keeps an attempt's problems back until it is known that a writer did not cause them."""
+
+    def __init__(self, report: Any) -> None:
+        self.problems: List[str] = []
+        self.problem, self.pulse = self.problems.append, report.pulse
+
+
+def committed_file(local: str, sidecars: Dict[str, str], folder: str, report: Any, is_busy: bool = False) -> str:
+    """The evidence itself when no sidecar adds to it, else a private copy in `folder` with the sidecars applied.
+
+    One that `is_busy` is always copied. A copy that a writer may have torn is made again.
+    """
+    for attempt in range(_ATTEMPTS):
+        held, before = _HeldReport(report), _Marks.of(local, sidecars)
+        path, copied = _attempt(local, sidecars, folder, held, is_busy)
+        if path == local or (before.allows(copied) and (not held.problems or before == _Marks.of(local, sidecars))):
+            break
+        is_busy = True
+        time.sleep(_PAUSE_SECONDS * attempt)
+    else:
+        held.problem("a program kept writing to the database, so rows may be missing; stop it, and read this again")
+    for problem in held.problems:
+        report.problem(problem)
+    return path
+
+
+def mark(path: Optional[str]) -> Tuple[bytes, int, int]:
+    """What a write to a file changes: its header, its size or its time."""
+    with contextlib.suppress(OSError), open_evidence(path or "") as stream:
+        status = os.fstat(stream.fileno())
+        return stream.read(wal.HEADER), status.st_size, status.st_mtime_ns
+    return b"", 0, 0
+
+
+class _Marks(NamedTuple):
+    main: Tuple[bytes, int, int]
+    log: Tuple[bytes, int, int]
+    journal: Tuple[bytes, int, int]
+
+    @classmethod
+    def of(cls, local: str, sidecars: Dict[str, str]) -> "_Marks":
+        return cls(mark(local), mark(sidecars.get("-wal")), mark(sidecars.get("-journal")))
+
+    def allows(self, later: "_Marks") -> bool:
+        """Whether a copy made between the two is whole.
+
+        Until a log starts over, which changes its header, it holds every page that is written to the database.
+        """
+        return self.log[0] == later.log[0] if self.log[0] else self == later
+
+
+def _attempt(local: str, sidecars: Dict[str, str], folder: str, report: Any, is_busy: bool) -> Tuple[str, _Marks]:
+    """The file to read, and the marks of the evidence as soon as its bytes had been copied."""
+    copy = os.path.join(folder, "copy")
+    _remove_copies(copy)
     with contextlib.ExitStack() as stack:
         main = stack.enter_context(open_evidence(local))
         found = {suffix: _open_sidecar(sidecars.get(suffix), suffix, report) for suffix in _WITHOUT}
         streams = {suffix: stack.enter_context(stream) for suffix, stream in found.items() if stream}
-        if not streams:
-            return local
-        copy = os.path.join(folder, "copy")
         try:
-            _check_space(folder, sum(_size(stream) for stream in (main, *streams.values())))
-            _copy(main, copy, report)
-            if "-journal" in streams:
-                _roll_back(streams["-journal"], copy, report)
-            if "-wal" in streams:
-                _apply_log(streams["-wal"], copy, report)
+            if streams or is_busy:
+                _check_space(folder, sum(_size(stream) for stream in (main, *streams.values())))
+                _copy(main, copy, report)
+                for suffix, stream in streams.items():
+                    _copy(stream, copy + _COPY_SUFFIXES[suffix], report)
+                marks = _Marks.of(local, sidecars)
+                if "-journal" in streams:
+                    _roll_back(copy, report)
+                if "-wal" in streams:
+                    with open(copy + _COPY_SUFFIXES["-wal"], "rb") as log:
+                        _apply_log(log, copy, report)
+                return copy, marks
         except OSError as error:
+            why = f"no private copy could be made: {reason(error)}; see --work-dir"
             for suffix in streams:
-                _report_unused(suffix, f"no private copy could be made: {reason(error)}; see --work-dir", report)
-            for path in (copy, copy + "-journal"):
-                with contextlib.suppress(OSError):
-                    os.remove(path)
-            return local
-        return copy
+                _report_unused(suffix, why, report)
+            if is_busy:
+                report.problem(f"a program is writing to the database, so rows may be missing ({why})")
+            _remove_copies(copy)
+    return local, _Marks.of(local, sidecars)
+
+
+def _remove_copies(copy: str) -> None:
+    for suffix in ("", *_COPY_SUFFIXES.values()):
+        with contextlib.suppress(OSError):
+            os.remove(copy + suffix)
 
 
 def sparing_copy(local: str, folder: str, report: Any) -> str:
@@ -101,6 +168,8 @@ def _open_sidecar(path: Optional[str], suffix: str, report: Any) -> Optional[Bin
         return None
     try:
         stream = open_evidence(path)
+    except FileNotFoundError:  # its writer has finished with it since the folder was listed
+        return None
     except OSError as error:
         _report_unused(suffix, reason(error), report)
         return None
@@ -127,10 +196,9 @@ def _copy(stream: BinaryIO, path: str, report: Any) -> None:
             report.pulse()
 
 
-def _roll_back(journal: BinaryIO, copy: str, report: Any) -> None:
+def _roll_back(copy: str, report: Any) -> None:
     import sqlite3
 
-    _copy(journal, copy + "-journal", report)
     with open(copy + "-journal", "r+b") as out:
         # A journal that ends in the magic number names a super-journal, which SQLite would go and delete.
         out.seek(-len(JOURNAL_MAGIC), os.SEEK_END)

@@ -100,11 +100,17 @@ def run(task: Union[Task, SourceFile]) -> Union[List[ParsedUnit], str]:
         with contextlib.suppress(OSError):  # its parser reports why
             return _sha256(task)
         return ""
-    with contextlib.closing(Databases()) as databases:
+    parsed, has_changed = _run_parts(task, Databases())
+    return _run_parts(task, Databases(are_busy=True))[0] if has_changed else parsed
+
+
+def _run_parts(task: Task, databases: Databases) -> Tuple[List[ParsedUnit], bool]:
+    """Also says whether a database changed meanwhile. The rows of a result that is not handed on are never read."""
+    with contextlib.closing(databases):
         scope = Scope(
             task.base, task.is_project, lambda: _table(task.table)[0], lambda: _table(task.table)[1], databases
         )
-        return [_run_part(task, part, scope) for part in task.parts]
+        return [_run_part(task, part, scope) for part in task.parts], databases.have_changed()
 
 
 def _run_part(task: Task, part: Part, scope: Scope) -> ParsedUnit:
