@@ -1,11 +1,12 @@
 """Fold repeated hits into findings, and word them by who acted and how it ended."""
 
+import copy
 import re
-from typing import Any, Callable, Dict, Iterator, List, NamedTuple, Sequence, Tuple
+from typing import Any, Callable, Dict, Iterable, Iterator, List, NamedTuple, Sequence, Tuple
 
 from ..results.rowformat import SESSION_FIELDS
 from ..results.saved_rows import SessionKey
-from .rules import SEVERITIES, Hit, Rule
+from .rules import FOLDS, SEVERITIES, Hit, Rule
 
 MAX_EVENTS = 100  # listed for one finding; `count` goes on
 MAX_SUBJECTS = 20  # findings of one rule in one session, after which the rest share one
@@ -19,6 +20,8 @@ _CALLS_ENDING = {
     "error": (" (failed)", " It ended in an error, though part of it may have run."),
     "denied": (" (denied)", " It was denied and did not run."),
 }
+_SUCCESS_ORDER = {"error": 1, "denied": 2}
+_HIGH_BESIDE_HARM = "approvals-off"
 
 
 class CitedRow(NamedTuple):
@@ -32,12 +35,16 @@ class CitedRow(NamedTuple):
 
 
 class _Finding:
-    __slots__ = ("count", "event", "events", "excerpt", "is_mixed", "last", "outcome", "rule", "subject")
+    __slots__ = (
+        *("count", "event", "events", "excerpt", "fold", "is_mixed", "last", "outcome", "rule", "sessions", "subject"),
+    )
 
     def __init__(self, rule: Rule, event: CitedRow, outcome: str, subject: str, excerpt: str) -> None:
         self.rule, self.event, self.outcome, self.subject, self.excerpt = rule, event, outcome, subject, excerpt
         self.events: List[str] = []
         self.count, self.last, self.is_mixed = 0, "", False
+        self.fold: Tuple[Any, ...] = ()  # what it shares with the findings of other sessions that it will join
+        self.sessions: Sequence[str] = ()  # of those, once they are joined
 
 
 class FindingGroups:
@@ -55,7 +62,7 @@ class FindingGroups:
         if key not in self._findings:
             if len(self._findings) >= MAX_FINDINGS:
                 key, is_mixed = (*scope[:3], event.session[:3]), True
-            elif self._subjects.get(scope, 0) >= MAX_SUBJECTS:
+            elif self._subjects.get(scope, 0) >= MAX_SUBJECTS and not hit.rule.once_per:
                 key, is_mixed = scope, True
             else:
                 self._subjects[scope] = self._subjects.get(scope, 0) + 1
@@ -64,6 +71,9 @@ class FindingGroups:
             shown = (self._hide(text)[:_KEPT] for text in (subject.replace("\u2423", " "), excerpt))
             finding = self._findings[key] = _Finding(hit.rule, event, outcome, *shown)
             finding.is_mixed = is_mixed
+            if hit.rule.once_per and not is_mixed:
+                fields = dict(zip(SESSION_FIELDS, event.session), subject=key[-1])
+                finding.fold = (*scope[:3], event.is_call, *(fields[name] for name in FOLDS[hit.rule.once_per]))
         if event.time and event.time < (finding.event.time or "~") and not is_mixed:
             finding.event = event  # calls settle in the order of their results
         finding.count += 1
@@ -73,17 +83,59 @@ class FindingGroups:
                 finding.events.append(event_id)
 
     def merge(self, other: "FindingGroups") -> None:
-        """Add the findings of another partition. They are of other sessions, so none folds into one of these."""
+        """Add the findings of another partition. They are of other sessions, so they stay apart until `finish`."""
         self._findings.update({(len(self._findings), key): finding for key, finding in other._findings.items()})
 
     def finish(self, hide: Callable[[str], str]) -> Iterator[Dict[str, Any]]:
-        """Most severe first, then by time. `hide` also knows the secrets that turned up after a finding was made."""
+        """Most severe first, then what worked before what did not, then by time.
+
+        `hide` also knows the secrets that turned up after a finding was made.
+        """
 
         def order(finding: _Finding) -> Tuple[Any, ...]:
-            event = finding.event
-            return _rank(finding), event.time or "~", event.session, event.event_id, finding.rule.id, finding.subject
+            return _rank(finding), _SUCCESS_ORDER.get(finding.outcome, 0), _by_time(finding)
 
-        return (_record(finding, hide) for finding in sorted(self._findings.values(), key=order))
+        return (_record(finding, hide) for finding in sorted(_across_sessions(self._findings.values()), key=order))
+
+
+def _by_time(finding: _Finding) -> Tuple[Any, ...]:
+    event = finding.event
+    return event.time or "~", event.session, event.event_id, finding.rule.id, finding.subject
+
+
+def _across_sessions(findings: Iterable[_Finding]) -> Iterator[_Finding]:
+    """Join the findings of each standing choice, which would otherwise come again in every session."""
+    folds: Dict[Tuple[Any, ...], List[_Finding]] = {}
+    harms: Dict[SessionKey, List[_Finding]] = {}
+    for finding in sorted(findings, key=_by_time):
+        if finding.event.is_call and finding.event.actor != "person" and _rank(finding) == 0:
+            harms.setdefault(finding.event.session, []).append(finding)
+        if finding.fold:
+            folds.setdefault(finding.fold, []).append(finding)
+        else:
+            yield finding
+    for parts in folds.values():
+        yield _joined(parts, harms if parts[0].rule.id == _HIGH_BESIDE_HARM else {})
+
+
+def _joined(parts: List[_Finding], harms: Dict[SessionKey, List[_Finding]]) -> _Finding:
+    """It stands in the first session, or in the first that came to harm, so that no other is marked as high."""
+    harmed = [
+        (part, harm)
+        for part in parts
+        for harm in harms.get(part.event.session, ())
+        if (harm.last or "~") >= part.event.time
+    ]
+    whole = copy.copy(harmed[0][0] if harmed else parts[0])
+    if harmed:
+        names = ", ".join(sorted({harm.rule.id for _, harm in harmed}))
+        whole.rule = whole.rule._replace(severity="high", why=f"{whole.rule.why} Later calls raised {names}.")
+    cited = [each.event.event_id for pair in harmed for each in pair]
+    cited += [event_id for part in parts for event_id in part.events]
+    whole.events = list(dict.fromkeys(cited))[:MAX_EVENTS]
+    whole.count, whole.last = sum(part.count for part in parts), max(part.last for part in parts)
+    whole.sessions = list(dict.fromkeys(part.event.session[-1] for part in parts if part.event.session[-1]))
+    return whole
 
 
 def _rank(finding: _Finding) -> int:
@@ -99,6 +151,8 @@ def _record(finding: _Finding, hide: Callable[[str], str]) -> Dict[str, Any]:
             title, why = title + " (typed by the person)", why + " The person typed this; the agent did not choose it."
         ending = _CALLS_ENDING.get(finding.outcome, ("", ""))
         title, why = title + ending[0], why + ending[1]
+    if len(finding.sessions) > 1:
+        why += f" It was seen in {len(finding.sessions):,} sessions."
     if finding.is_mixed:
         why += " There were too many to list apart: this finding stands for all further ones, and shows the first."
     return {
@@ -117,6 +171,7 @@ def _record(finding: _Finding, hide: Callable[[str], str]) -> Dict[str, Any]:
         "outcome": finding.outcome,
         "count": finding.count,
         "last_utc": finding.last,
+        "sessions": list(finding.sessions or filter(None, event.session[-1:])),
     }
 
 

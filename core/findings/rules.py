@@ -21,7 +21,12 @@ KINDS = (  # docs/findings.md says what the subject and the detail of each are
     *("permission", "mcp_server", "hook", "schedule", "model_endpoint", "risky_configuration", "session", "secret"),
     *("secret_sent", "chain", "steered", "fork_bomb", "pipe", "operand"),
 )
-_TEXT_KEYS = ("id", "category", "severity", "title", "why", "technique")
+FOLDS = {  # what the hits of one finding share, for a rule whose findings span sessions
+    "agent": ("host", "user", "agent"),
+    "agent_subject": ("host", "user", "agent", "subject"),
+    "user_subject": ("host", "user", "subject"),
+}
+_TEXT_KEYS = ("id", "category", "severity", "title", "why")
 _PATTERN_KEYS = ("match", "unless", "detail", "unless_detail")
 _TECHNIQUE = re.compile(r"(?:AML\.)?T\d{4}(?:\.\d{3})?")
 _NAMED_PATTERN = re.compile(r"\{\{(\w+)\}\}")
@@ -44,6 +49,7 @@ class Rule(NamedTuple):
     why: str
     technique: str
     fallback: bool  # not reported if another rule, at least as severe, hits the same subject
+    once_per: str = ""  # one of FOLDS; otherwise a finding is of one session and subject
 
 
 class _Clause(NamedTuple):
@@ -167,8 +173,8 @@ class Rules:
             raise ValueError('that id is taken; to replace the rule, also list it under "disable"')
         self.rules[rule.id] = rule
         for when in definition["when"] if isinstance(definition["when"], list) else [definition["when"]]:
-            _require_keys(when, '"when"', ("on",), ("program", "contains", *_PATTERN_KEYS))
-            lists = {key: _strings(given, key) for key, given in when.items() if key != "program"}
+            _require_keys(when, '"when"', ("on",), ("program", "contains", *_PATTERN_KEYS, "technique"))
+            lists = {key: _strings(given, key) for key, given in when.items() if key not in ("program", "technique")}
             programs = self._programs(when["program"]) if "program" in when else [""]
             tests = [(key, self._expand(text)) for key in _PATTERN_KEYS for text in lists.get(key, ())]
             for key, pattern in tests if check_patterns else ():
@@ -176,7 +182,8 @@ class Rules:
                     safe_regex.check(pattern)
                 except ValueError as error:
                     raise ValueError(f"{key} {pattern[:200]!r} {error}") from error
-            clause = _Clause(rule, tuple(text.lower() for text in lists.get("contains", ())), tuple(tests))
+            own = rule._replace(technique=_technique(when) or rule.technique)
+            clause = _Clause(own, tuple(text.lower() for text in lists.get("contains", ())), tuple(tests))
             for kind in " ".join(lists["on"]).split():
                 _require_choice("on", kind, KINDS)
                 for program in programs:
@@ -184,17 +191,29 @@ class Rules:
 
 
 def _rule(definition: Any) -> Rule:
-    _require_keys(definition, "a rule", (*_TEXT_KEYS, "when"), ("fallback",))
+    _require_keys(definition, "a rule", (*_TEXT_KEYS, "when"), ("technique", "fallback", "once_per"))
     for key in _TEXT_KEYS:
         if not isinstance(definition[key], str) or not definition[key].strip():
             raise ValueError(f'"{key}" must be some text')
     _require_choice("category", definition["category"], CATEGORIES)
     _require_choice("severity", definition["severity"], SEVERITIES)
-    if not _TECHNIQUE.fullmatch(definition["technique"]):
-        raise ValueError('"technique" must be an ATT&CK or ATLAS id, such as T1552.001 or AML.T0051')
+    if "once_per" in definition:
+        _require_choice("once_per", definition["once_per"], list(FOLDS))
     if not definition["when"] or not isinstance(definition.get("fallback", False), bool):
         raise ValueError('"when" must hold a condition, and "fallback" be true or false')
-    return Rule(fallback=definition.get("fallback", False), **{key: definition[key] for key in _TEXT_KEYS})
+    return Rule(
+        technique=_technique(definition),
+        fallback=definition.get("fallback", False),
+        once_per=definition.get("once_per", ""),
+        **{key: definition[key] for key in _TEXT_KEYS},
+    )
+
+
+def _technique(definition: Dict[str, Any]) -> str:
+    given = definition.get("technique") or ""
+    if given and not (isinstance(given, str) and _TECHNIQUE.fullmatch(given)):
+        raise ValueError('"technique" must be an ATT&CK or ATLAS id, such as T1552.001 or AML.T0051, or be left out')
+    return given
 
 
 def _require_keys(definition: Any, what: str, required: Sequence[str], optional: Sequence[str]) -> None:

@@ -130,3 +130,26 @@ def test_the_edge_of_a_window_neither_hides_nor_makes_a_match(at):
     text = "." * at + "needle" + "." * 3000
     assert safe_regex.search(re.compile("needle"), text).start() == at
     assert safe_regex.search(re.compile(r"needle$|nee\b"), text) is None
+
+
+def test_a_teams_rule_needs_no_technique(tmp_path):
+    rule = {key: value for key, value in RULE.items() if key != "technique"}
+    (finding,) = Rows().shell("vaultctl export").findings(load(tmp_path, {"rules": [rule]}))
+    assert (finding["rule"], finding["technique"]) == ("vault-export", "")
+
+
+@pytest.mark.parametrize(
+    ("command", "technique"),
+    [
+        ("rm /var/log/auth.log", "T1685.006"),
+        ("wevtutil cl Security", "T1685.005"),
+        ("del C:\\Windows\\System32\\winevt\\Logs\\Security.evtx", "T1685.005"),
+        ("auditctl -e 0", "T1685.004"),
+        ("aws cloudtrail stop-logging --name t", "T1685.002"),
+        ("history -c", "T1070.003"),
+        ("unset HISTFILE", "T1690"),
+        ("ufw disable", "T1686"),
+    ],
+)
+def test_the_techniques_that_moved_in_version_19(command, technique):
+    assert Rows().shell(command).findings()[0]["technique"] == technique
