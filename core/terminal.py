@@ -8,16 +8,29 @@ import re
 import sys
 import time
 import unicodedata
-from typing import Any, Iterable, Iterator, List, Optional, Sequence, TextIO
+from typing import Any, Callable, Iterable, Iterator, List, Optional, Sequence, TextIO
 
 # Controls, which can carry terminal escapes; bidirectional overrides and tags, which hide text; lone surrogates.
 _UNSAFE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\U000e0000-\U000e007f]",
 )
+_filters: List[Callable[[str], str]] = []
+
+
+@contextlib.contextmanager
+def filtered(clean: Callable[[str], str]) -> Iterator[None]:
+    """Within the block, all text passes through `clean` before it is printed."""
+    _filters.append(clean)
+    try:
+        yield
+    finally:
+        _filters.pop()
 
 
 def safe(text: str) -> str:
     """`text` with anything that a terminal would act on spelled as an escape. Newlines and tabs stay."""
+    for clean in _filters:
+        text = clean(text)
     return _UNSAFE.sub(lambda match: match.group().encode("unicode_escape").decode("ascii"), text)
 
 

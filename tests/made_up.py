@@ -7,7 +7,8 @@ from pathlib import Path
 
 from doubleagent.core.report import html_page, partition, row_choice
 from doubleagent.core.results.rowformat import BLANK, dump
-from doubleagent.core.secrets import rotation_list
+from doubleagent.core.secrets import learning, rotation_list
+from doubleagent.core.secrets.known import Known
 
 OWNER = ("host", "user", "agent", "session_id")
 HOSTILE = (
@@ -113,8 +114,10 @@ def write_page(folder, findings=()):
     (folder / "findings.jsonl").write_bytes(b"".join(map(_line, findings)))
     with tempfile.TemporaryDirectory() as work:
         split = partition.split(str(folder / "timeline.jsonl"), work, row_choice.NEWEST_ROWS)
-        plan, secrets, packed = row_choice.plan(split), rotation_list.RotationList(), []
+        known = Known()
+        learning.from_timeline(known, str(folder), 1)
+        plan, secrets, packed = row_choice.plan(split), rotation_list.RotationList(known), []
         for part in split.partitions:
-            packed.append(row_choice.pack(partition.rows(part, secrets.feed), part.places + ".packed", plan))
+            packed.append(row_choice.pack(partition.rows(part, secrets.feed), part.places + ".packed", plan, known))
         secrets.write(str(folder / "secrets.csv"))
-        return html_page.write(str(folder), packed, plan, False)
+        return html_page.write(str(folder), packed, plan, known, False)

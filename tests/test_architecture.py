@@ -21,7 +21,7 @@ MAY_IMPORT = {
     "timeline": ("inputs", "contract", "results", "formats"),
     **dict.fromkeys(("secrets", "exports"), ("results", "formats")),
     **dict.fromkeys(ANSWERS, ("secrets", "shell", "results")),
-    "report": (*ANSWERS, "results"),
+    "report": (*ANSWERS, "secrets", "results"),
 }
 MAY_IMPORT["cli"] = tuple(MAY_IMPORT)
 MOST_FILES = 25

@@ -2,54 +2,68 @@
 
 import argparse
 import contextlib
+import functools
 import os
-import re
 import shutil
-from typing import Any, Callable, Dict, Iterator, List, NamedTuple, Optional
+from typing import TYPE_CHECKING, Any, Callable, Dict, Iterator, List, Optional
 
 from .. import outputs, terminal, workers
 from ..errors import Fatal, is_full_disk
-from ..results.folder import claim
+from ..results.folder import OutputFolder, claim
 from ..results.rowformat import read_own
 from ..timeline import checkpoints, filters
 from ..timeline.pipeline import Options, Pipeline
-from ..timeline.summary import Summary
 from ..windows import plain
 from . import arguments
 
+if TYPE_CHECKING:
+    from .run_secrets import RunSecrets
+
+_NAMED = 10
 _TIMELINE_FILES = ("timeline.jsonl", "sessions.jsonl", "inventory.json")
 _REPORT_FILES = ("findings.jsonl", "secrets.csv", "report.html")
-_DERIVED = re.compile(
-    r"findings\.jsonl|secrets\.csv|report\.html|timesketch\.jsonl|timeline(?:-\d+)?\.(?:csv|sqlite|body)"
-)
-
-
-class _Built(NamedTuple):
-    summary: Summary
-    clean: Callable[[str], str]
 
 
 def run(args: argparse.Namespace) -> int:
     pipeline = Pipeline(_options(args))
     finish = _finisher(args, pipeline.options.jobs)
-    with contextlib.ExitStack() as stack:
-        folder = stack.enter_context(claim(args.output))
-        folder.check(_expected(args))
-        work_dir = stack.enter_context(outputs.work_directory(args.work_dir))
-        resume_dir = stack.enter_context(_resuming(args.output)) if pipeline.is_resumable else None
-        stack.enter_context(_naming_the_disks(args.output, plain(os.path.dirname(work_dir))))
-        progress = stack.enter_context(terminal.Progress())
-        built = _build(pipeline, args.redact, folder.staging, work_dir, resume_dir, progress)
-        lines = finish(folder.staging, work_dir, progress)
-        written = folder.publish()
-    built.summary.show(pipeline.options.filters.window_line(), built.clean)
-    for line in lines:
-        terminal.say(line)
-    terminal.say(f"wrote:      {os.path.join(args.output, '')} {', '.join(written)}")
-    stale = [name for name in folder.names() if _DERIVED.fullmatch(name) and name not in written]
-    if stale:
-        terminal.say(f"note: left from an earlier run, and not updated: {', '.join(stale)}")
-    return 0 if built.summary.rows else 1
+    secrets = _secrets(args, pipeline)
+    with secrets.kept_off_the_terminal() if secrets else contextlib.ExitStack():
+        with contextlib.ExitStack() as stack:
+            folder = stack.enter_context(claim(args.output))
+            folder.check([*_expected(args), *(folder.outputs() if args.redact else ())])
+            work_dir = stack.enter_context(outputs.work_directory(args.work_dir))
+            resume_dir = stack.enter_context(_resuming(args.output)) if pipeline.is_resumable else None
+            stack.enter_context(_naming_the_disks(args.output, plain(os.path.dirname(work_dir))))
+            progress = stack.enter_context(terminal.Progress())
+            clear = stack.enter_context(outputs.work_directory(work_dir)) if args.redact else folder.staging
+            summary = pipeline.run(clear, work_dir, resume_dir, progress)
+            if secrets:
+                secrets.learn(clear, work_dir, progress)
+            lines = finish(clear, folder.staging, secrets, work_dir, progress)
+            earlier = folder.outputs()
+            written = folder.publish(earlier if args.redact else ())
+            interrupted = os.path.join(args.output, checkpoints.RESUME_FOLDER)  # it holds clear rows
+            if args.redact and not resume_dir and not os.path.islink(interrupted):
+                outputs.remove_tree(interrupted)
+        summary.show(pipeline.options.filters.window_line(), str)
+        for line in lines:
+            terminal.say(line)
+        terminal.say(f"wrote:      {os.path.join(args.output, '')} {', '.join(written)}")
+        _say_what_else_was_there(folder, earlier, written, args.redact)
+    return 0 if summary.rows else 1
+
+
+def _say_what_else_was_there(folder: OutputFolder, earlier: List[str], written: List[str], is_redacted: bool) -> None:
+    stale = ", ".join(name for name in earlier if name not in written)
+    if stale and is_redacted:
+        terminal.say(f"note: removed, since an earlier run may have left secrets in them: {stale}")
+    elif stale:
+        terminal.say(f"note: left from an earlier run, and not updated: {stale}")
+    others = [name for name in folder.names() if name not in written] if is_redacted else []
+    if others:
+        more = ", ..." if len(others) > _NAMED else ""
+        terminal.say(f"note: also in that folder, and not redacted: {', '.join(others[:_NAMED])}{more}")
 
 
 @contextlib.contextmanager
@@ -57,13 +71,17 @@ def open_rows(
     args: argparse.Namespace, on_problem: Optional[Callable[[str], Any]]
 ) -> Iterator[Iterator[Dict[str, Any]]]:
     """For the Python API: the rows, from a timeline that lasts as long as the block."""
-    pipeline = Pipeline(_options(args))
+    pipeline, progress = Pipeline(_options(args)), terminal.Progress(enabled=False)
+    secrets = _secrets(args, pipeline)
     with outputs.work_directory(args.work_dir) as directory:
-        with outputs.work_directory(directory) as work_dir:
-            built = _build(pipeline, args.redact, directory, work_dir, None, terminal.Progress(enabled=False))
+        with outputs.work_directory(directory) as work_dir, outputs.work_directory(directory) as clear:
+            summary = pipeline.run(clear if secrets else directory, work_dir, None, progress)
+            if secrets:
+                secrets.learn(clear, work_dir, progress)
+                secrets.redact(clear, directory)
         if on_problem:
-            for line in built.summary.lines("problems"):
-                on_problem(built.clean(line))
+            for line in summary.lines("problems"):
+                on_problem(secrets.known.redact(line) if secrets else line)
         with contextlib.closing(read_own(os.path.join(directory, "timeline.jsonl"))) as rows:  # type: ignore[type-var]
             yield rows
 
@@ -83,22 +101,13 @@ def _options(args: argparse.Namespace) -> Options:
     )
 
 
-def _build(
-    pipeline: Pipeline,
-    redact: bool,
-    directory: str,
-    work_dir: str,
-    resume_dir: Optional[str],
-    progress: terminal.Progress,
-) -> _Built:
-    if not redact:
-        return _Built(pipeline.run(directory, work_dir, resume_dir, progress), str)
-    from ..secrets import redaction
+def _secrets(args: argparse.Namespace, pipeline: Pipeline) -> Optional["RunSecrets"]:
+    """None for a plain timeline, which has no use for them."""
+    if not args.redact and args.command != "report":
+        return None
+    from .run_secrets import RunSecrets
 
-    with outputs.work_directory(work_dir) as clear:
-        summary = pipeline.run(clear, work_dir, resume_dir, progress)
-        progress.update("redacting")
-        return _Built(summary, redaction.copy(clear, directory))
+    return RunSecrets(pipeline, args.redact)
 
 
 def _expected(args: argparse.Namespace) -> Iterator[str]:
@@ -112,7 +121,7 @@ def _expected(args: argparse.Namespace) -> Iterator[str]:
         yield from (export.FORMATS[name] for names in args.format for name in names)
 
 
-def _finisher(args: argparse.Namespace, jobs: int) -> Callable[[str, str, terminal.Progress], List[str]]:
+def _finisher(args: argparse.Namespace, jobs: int) -> Callable[..., List[str]]:
     """The steps that follow the timeline. Their options are checked now, before any work."""
     formats = [name for names in args.format for name in names]
     rules = None
@@ -126,11 +135,18 @@ def _finisher(args: argparse.Namespace, jobs: int) -> Callable[[str, str, termin
 
         rules = load_rules(args.rules)
 
-    def finish(directory: str, work_dir: str, progress: terminal.Progress) -> List[str]:
+    def finish(
+        clear: str, directory: str, secrets: Optional["RunSecrets"], work_dir: str, progress: terminal.Progress
+    ) -> List[str]:
+        """`clear` holds the timeline. It is the output's `directory` itself unless the run redacts."""
         lines = []
-        if rules is not None:
+        redact = functools.partial(secrets.redact, clear, directory) if secrets and args.redact else None
+        if secrets and rules is not None:
             progress.update("writing the report")
-            lines += build.write(directory, rules, jobs, args.redact, work_dir)
+            lines += build.write(clear, rules, jobs, redact, work_dir, secrets.known)
+        elif redact:
+            progress.update("redacting")
+            redact()
         if formats:
             progress.update("exporting")
             lines += [f"note: {note}" for note in export.write(directory, formats)]

@@ -5,13 +5,14 @@ import re
 from typing import List, NamedTuple, Optional, Sequence
 
 from ..results.saved_rows import Row, SessionKey, session_of
+from ..secrets.known import Known, Sighting
 from ..secrets.rotation_list import RotationList
-from ..secrets.scan import Sighting, mask_text, redact
 from ..shell import paths
 from .grouping import CitedRow, FindingGroups, made_visible
 from .judge_call import CallJudge
 from .judge_session import Call, SessionMemory
 from .rules import Fact, Rules, without_fallbacks
+from .secret_trail import SecretTrail
 
 _MAX_SESSIONS = 2000  # held at once; rows come in time order, so the one longest silent has ended
 _MAX_WAITING = 256  # calls of one session that have no result yet
@@ -30,17 +31,21 @@ class Result(NamedTuple):
 class Analysis:
     """Give it a timeline's rows in order with `feed`, then take its `result`."""
 
-    def __init__(self, rules: Rules, is_redacted: bool = False, judge: Optional[CallJudge] = None) -> None:
-        """A `judge` that is passed in brings the verdicts that it has cached."""
-        self.secrets = RotationList()
+    def __init__(
+        self, rules: Rules, known: Known, is_redacted: bool = False, judge: Optional[CallJudge] = None
+    ) -> None:
+        """`known` has learnt from all the rows. A `judge` that is passed in brings the verdicts that it has cached."""
+        self.secrets = RotationList(known)
         self._rules, self._is_redacted = rules, is_redacted
-        self._hide = redact if is_redacted else mask_text
+        self._hide = known.redact if is_redacted else known.mask_text
         self._judge = judge or CallJudge(rules)
+        self._trail = SecretTrail(self.secrets, self._judge)
         self._groups = FindingGroups(self._hide)
         self._sessions: collections.OrderedDict[SessionKey, SessionMemory] = collections.OrderedDict()
 
     def feed(self, row: Row) -> None:
         seen = self.secrets.feed(row)
+        self._trail.feed(row, seen)
         turn = row["turn_type"]
         if turn == "tool_use":
             self._call(row)
@@ -62,7 +67,7 @@ class Analysis:
             return self._sessions[key]
         if len(self._sessions) >= _MAX_SESSIONS:
             self._close(self._sessions.popitem(last=False)[1])
-        return self._sessions.setdefault(key, SessionMemory())
+        return self._sessions.setdefault(key, SessionMemory(self.secrets.known))
 
     def _close(self, session: SessionMemory) -> None:
         for call in session.waiting.values():
@@ -156,6 +161,7 @@ class Analysis:
     def result(self) -> Result:
         for session in self._sessions.values():
             self._close(session)
+        self._trail.close()
         return Result(self.secrets, self._groups, self._is_redacted)
 
 

@@ -2,7 +2,7 @@
 
 from typing import Dict, Iterator, List, Optional, Sequence, Tuple
 
-from ..secrets.scan import scan, sightings
+from ..secrets.known import Known
 from .grouping import CitedRow
 from .judge_call import CallJudge
 from .judge_command import Load, Verdict, run_fact, upload_fact
@@ -31,7 +31,8 @@ class Call:
 
 
 class SessionMemory:
-    def __init__(self) -> None:
+    def __init__(self, known: Known) -> None:
+        self._known = known
         self.waiting: Dict[str, Call] = {}  # by tool_use_id
         self.files: Dict[str, Tuple[Load, Call]] = {}
         self.secrets: Dict[str, Call] = {}  # by fingerprint, the call whose output held it
@@ -93,7 +94,7 @@ class SessionMemory:
                 yield Fact("push_new_remote", load["remote"], name), [call]
         for host, text in verdict.requests:
             query = text.partition("://")[2].partition("/")[2] if text.startswith(("http://", "https://")) else text
-            for sighting in sightings(query, scan(query))[:1]:
+            for sighting in self._known.sightings(query, is_learnt=False)[:1]:
                 source = self.secrets.get(sighting.fingerprint)
                 yield Fact("secret_sent", host, "read" if source else "given"), [source] if source else []
 

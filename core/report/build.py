@@ -1,30 +1,51 @@
 """Build findings.jsonl, secrets.csv and report.html from a timeline, on all cores."""
 
+import collections
 import functools
 import os
 import pickle
-from typing import List, Optional, Tuple
+from typing import Callable, List, Optional, Tuple
 
 from .. import outputs, terminal, workers
 from ..findings import findings_file
 from ..findings.judge_call import CallJudge
 from ..findings.judge_rows import Analysis, Result
 from ..findings.rules import Rules
+from ..secrets import learning
+from ..secrets.known import Known
 from . import html_page, partition, row_choice
 
 
-def write(directory: str, rules: Rules, jobs: int, redact: bool, work_dir: Optional[str]) -> List[str]:
-    """Add the three files to a folder that holds a timeline, and return the lines that sum them up."""
+def write(
+    directory: str,
+    rules: Rules,
+    jobs: int,
+    redact: Optional[Callable[[], str]],
+    work_dir: Optional[str],
+    known: Optional[Known] = None,
+) -> List[str]:
+    """Add the answers and the page to a folder that holds a timeline, and return the lines that sum them up.
+
+    The answers are drawn from clear rows, so they are the same in every run. Then `redact`, if given, copies the
+    folder without its secrets and returns the copy, from which alone the page is made. `known` is given where it
+    has learnt from more than this timeline.
+    """
+    if not known:
+        known = Known()
+        learning.from_timeline(known, directory, jobs)
     with outputs.work_directory(work_dir) as work:
         split = partition.split(os.path.join(directory, "timeline.jsonl"), work, row_choice.NEWEST_ROWS)
         plan = row_choice.plan(split)
-        read = functools.partial(_read_partition, pickle.dumps(rules), redact, plan)
+        read = functools.partial(_read_partition, pickle.dumps(rules), known, bool(redact), plan)
         done = workers.run_all(read, split.partitions, jobs)
         _cached_judge.cache_clear()
         severities, secrets = findings_file.write_results([result for result, _ in done], directory)
-        packed = [part for _, part in done]
+        packed = [part for _, part in done if part]
         del done  # with very many findings, the page needs their memory
-        shown = html_page.write(directory, packed, plan, redact)
+        if redact:  # every answer is written above this line
+            directory, known = redact(), Known()
+            plan, packed = _pack_only(directory, work, jobs)
+        shown = html_page.write(directory, packed, plan, known, bool(redact))
     by_severity = ", ".join(f"{count:,} {name}" for name, count in severities.items())
     lines = [f"findings:   {by_severity}", f"secrets:    {secrets:,}"]
     if shown < plan.rows:
@@ -33,13 +54,27 @@ def write(directory: str, rules: Rules, jobs: int, redact: bool, work_dir: Optio
 
 
 def _read_partition(
-    rules: bytes, redact: bool, plan: row_choice.Plan, part: partition.Partition
-) -> Tuple[Result, row_choice.Packed]:
-    """Decoding is much of the cost, so the rules and the page are served in one pass."""
+    rules: bytes, known: Known, is_redacted: bool, plan: row_choice.Plan, part: partition.Partition
+) -> Tuple[Result, Optional[row_choice.Packed]]:
+    """Decoding is much of the cost, so the rules and the page are served in one pass where they read the same rows."""
     judge = _cached_judge(rules)
-    analysis = Analysis(judge.rules, redact, judge)
-    packed = row_choice.pack(partition.rows(part, analysis.feed), part.places + ".packed", plan)
+    analysis = Analysis(judge.rules, known, is_redacted, judge)
+    rows = partition.rows(part, analysis.feed)
+    packed = None if is_redacted else row_choice.pack(rows, part.places + ".packed", plan, known)
+    collections.deque(rows, maxlen=0)  # if the page has not read them
     return analysis.result(), packed
+
+
+def _pack_only(directory: str, work_dir: str, jobs: int) -> Tuple[row_choice.Plan, List[row_choice.Packed]]:
+    places = os.path.join(work_dir, "redacted")
+    os.mkdir(places)
+    split = partition.split(os.path.join(directory, "timeline.jsonl"), places, row_choice.NEWEST_ROWS)
+    plan = row_choice.plan(split)
+    return plan, workers.run_all(functools.partial(_pack_partition, plan), split.partitions, jobs)
+
+
+def _pack_partition(plan: row_choice.Plan, part: partition.Partition) -> row_choice.Packed:
+    return row_choice.pack(partition.rows(part, lambda row: None), part.places + ".packed", plan, Known())
 
 
 @functools.lru_cache(maxsize=1)

@@ -6,6 +6,7 @@ from typing import Any, BinaryIO, Dict, List, Tuple
 
 from ..findings import annotations
 from ..results.saved_rows import Row
+from ..secrets.known import Known
 
 # Rows repeat a few combinations of these values, so a block lists each combination once. assets/data.js reads it.
 PLACE = ("host", "user", "agent", "session_id", "parent_session_id", "project_path", "git_branch", "source_file")
@@ -35,8 +36,8 @@ def _cut(text: str, room: int) -> Any:
 class BlockWriter:
     """Writes rows in blocks, each complete in itself, so that memory does not grow with the timeline."""
 
-    def __init__(self, file: BinaryIO) -> None:
-        self._file = file
+    def __init__(self, file: BinaryIO, known: Known) -> None:
+        self._file, self._mask = file, known.mask_learnt
         self._places: Dict[Tuple[str, ...], int] = {}
         self._kinds: Dict[Tuple[str, ...], int] = {}
         self._rows: List[List[Any]] = []
@@ -47,15 +48,23 @@ class BlockWriter:
         kind = self._kinds.setdefault(_kind(row), len(self._kinds))
         text, target, turn = row["text"], row["target"], row["turn_type"]
         wide, is_long = room * FAVOUR, len(text) > room
-        shown = _cut(text, wide if turn == "user" else room) if is_long else text
+        text_room = wide if turn == "user" else room
+        shown = _cut(text, text_room) if is_long else text
         packed = [line, place, kind, *_own(row), target and _cut(target, wide), shown]
-        if target or turn == "tool_use":
-            hosts = annotations.hosts(row) if turn == "tool_use" else []
-            packed += [hosts, _cut(annotations.masked_target(row), wide)]
+        masked_target, masked_text = self._masked(target, wide), self._masked(text, text_room)
+        if target or masked_text or turn == "tool_use":
+            packed += [annotations.hosts(row) if turn == "tool_use" else [], masked_target]
+        if masked_text:
+            packed.append(masked_text)
         self._rows.append(packed)
         self._characters += room if is_long else len(text)
         if len(self._rows) >= _BLOCK_ROWS or self._characters >= _BLOCK_CHARACTERS:
             self.flush()
+
+    def _masked(self, text: str, room: int) -> Any:
+        """What lists show in place of a text that holds a secret, or nothing if it holds none."""
+        masked = self._mask(text)
+        return "" if masked is text else _cut(masked, room)
 
     def flush(self) -> None:
         if self._rows:

@@ -8,6 +8,7 @@ from typing import Iterable, Sequence
 
 from .. import outputs
 from ..results import saved_rows
+from ..secrets.known import Known
 from . import data_blocks, page_summary, row_choice
 
 _STYLES = ("layout.css", "content.css")
@@ -18,9 +19,11 @@ _SCRIPTS = (
 )
 
 
-def write(directory: str, packed: Sequence[row_choice.Packed], plan: row_choice.Plan, is_redacted: bool) -> int:
+def write(
+    directory: str, packed: Sequence[row_choice.Packed], plan: row_choice.Plan, known: Known, is_redacted: bool
+) -> int:
     """Write the page into a folder that has the other outputs, and return how many rows it holds."""
-    summary = page_summary.load(directory)
+    summary = page_summary.load(directory, known)
     findings = summary["findings"]["items"]
     cited = {event for finding in findings for event in finding["events"]}
     cited.update(secret["first_event_id"] for secret in summary["secrets"]["items"])
@@ -44,7 +47,9 @@ def write(directory: str, packed: Sequence[row_choice.Packed], plan: row_choice.
         for part in packed:
             with open(part.path, "rb") as rows:
                 shutil.copyfileobj(rows, page, 1 << 20)
-        shown = row_choice.pack_chosen(os.path.join(directory, "timeline.jsonl"), page, plan, cited, sessions, notable)
+        shown = row_choice.pack_chosen(
+            os.path.join(directory, "timeline.jsonl"), page, plan, cited, sessions, notable, known
+        )
         page.write(after)
     return shown
 

@@ -4,21 +4,24 @@ import csv
 import os
 from typing import Any, Callable, Dict, Iterable, Iterator, List
 
-from ..findings import annotations
 from ..findings.rules import SEVERITIES
 from ..results import inventory_json, saved_rows
 from ..results.saved_rows import Row
+from ..secrets.known import Known
 
 LIST_ITEMS = 10000
 
 
-def load(directory: str) -> Dict[str, Any]:
+def load(directory: str, known: Known) -> Dict[str, Any]:
     """Each list is `items`, the most useful up to the limit, and `total`."""
     with open(os.path.join(directory, "secrets.csv"), encoding="utf-8-sig", newline="") as file:
         seen = _Best().extend(csv.DictReader(file)).listed()
-    sessions = map(_for_lists, saved_rows.read(directory, "sessions.jsonl"))
+    sessions = (_for_lists(session, known) for session in saved_rows.read(directory, "sessions.jsonl"))
+    coverage = _coverage(directory)
+    for name in ("arguments", "narrowedBy"):  # --match may name a secret
+        coverage[name] = coverage[name] and [known.mask_text(word) for word in coverage[name]]
     return {
-        **_coverage(directory),
+        **coverage,
         "findings": _Best(_by_severity).extend(saved_rows.read(directory, "findings.jsonl")).listed(),
         "secrets": seen,
         "sessions": _Best(_newest_first).extend(sessions).listed(),
@@ -58,9 +61,9 @@ def _newest_first(session: Row) -> int:
     return -(saved_rows.epoch_milliseconds(session["last"]) or 0)
 
 
-def _for_lists(session: Row) -> Row:
+def _for_lists(session: Row, known: Known) -> Row:
     session.pop("source_files", None)  # each row names its own
-    return {**session, "title": annotations.masked_title(session), "first_prompt": ""}
+    return {**session, "title": known.mask_text(session["title"] or session["first_prompt"]), "first_prompt": ""}
 
 
 def _coverage(directory: str) -> Dict[str, Any]:

@@ -8,6 +8,7 @@ from .. import outputs
 from ..findings import annotations
 from ..results import rowformat
 from ..results.saved_rows import Row, SessionKey, session_of
+from ..secrets.known import Known
 from . import data_blocks
 from .partition import Split
 
@@ -73,11 +74,11 @@ class _OpenCalls:
         return lines
 
 
-def pack(rows: Iterable[Tuple[int, Row]], path: str, plan: Plan) -> Packed:
+def pack(rows: Iterable[Tuple[int, Row]], path: str, plan: Plan, known: Known) -> Packed:
     """Write the newest of some numbered rows. Count the older ones, and note those that matter most."""
     packed, open_calls = Packed(path, collections.Counter(), []), _OpenCalls()
     with outputs.create_private(path) as file:
-        writer = data_blocks.BlockWriter(file)
+        writer = data_blocks.BlockWriter(file, known)
         for number, row in rows:
             if number > plan.older:
                 writer.add(number, row, plan.room)
@@ -137,12 +138,13 @@ def pack_chosen(
     cited: AbstractSet[str],
     sessions: AbstractSet[SessionKey],
     notable: Notable,
+    known: Known,
 ) -> int:
     """Write the cited rows and their results with more text, and the older rows that are notable or of `sessions`.
 
     In the page a row replaces an earlier copy of itself. Returns how many rows the page then holds.
     """
-    writer, open_calls, room = data_blocks.BlockWriter(out), _OpenCalls(), cited_room(plan, cited)
+    writer, open_calls, room = data_blocks.BlockWriter(out, known), _OpenCalls(), cited_room(plan, cited)
     session_ids, unseen, added = {session[-1] for session in sessions}, set(cited), 0
     with open(timeline, "rb", buffering=1 << 20) as lines:
         for number, line in enumerate(lines, 1):

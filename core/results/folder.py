@@ -2,8 +2,9 @@
 
 import contextlib
 import os
+import re
 import sys
-from typing import Iterable, Iterator, List
+from typing import Iterable, Iterator, List, Sequence
 
 from ..errors import Fatal
 from ..outputs import create_private, remove_tree, work_directory
@@ -12,6 +13,12 @@ from ..windows import extended
 
 _LOCK, _STAGING, _SET_ASIDE = ".doubleagent-lock", ".doubleagent-partial-", ".doubleagent-replaced"
 _BUSY = "another run is writing there; wait for it, or give -o another folder"
+# Every file that any run may write, and what SQLite leaves beside one.
+_OUTPUT = re.compile(
+    r"(?:timeline|sessions|timesketch|findings|files|components|ioc_hits)\.jsonl|inventory\.json|report\.html"
+    r"|summary\.md|(?:secrets|findings|files|components|timeline(?:-\d+)?)\.csv"
+    r"|timeline\.(?:body|sqlite(?:-wal|-shm|-journal)?)"
+)
 
 
 class OutputFolder:
@@ -24,6 +31,9 @@ class OutputFolder:
     def names(self) -> List[str]:
         return sorted(os.listdir(self._top))
 
+    def outputs(self) -> List[str]:
+        return list(filter(_OUTPUT.fullmatch, self.names()))
+
     def check(self, names: Iterable[str]) -> None:
         """Raise Fatal if one of these could not be replaced, so that a run can fail before any work."""
         for name in set(names).intersection(self.names()):
@@ -32,13 +42,13 @@ class OutputFolder:
                 raise Fatal(f"{os.path.join(self.given, name)}: is a directory")
             self._move(name, self._top, self._top)  # changes nothing, but Windows refuses it while Excel has the file
 
-    def publish(self) -> List[str]:
+    def publish(self, removing: Sequence[str] = ()) -> List[str]:
         """Returns the names of the new files. The earlier ones step aside first, so that they can come back."""
         names, aside = sorted(os.listdir(self.staging)), os.path.join(self._top, _SET_ASIDE)
         self.check(names)
         os.mkdir(aside, 0o700)
         try:
-            for name in set(names).intersection(self.names()):
+            for name in {*names, *removing}.intersection(self.names()):
                 self._move(name, self._top, aside)
             for name in names:
                 self._move(name, self.staging, self._top)

@@ -1,5 +1,6 @@
 """For the steps that follow the timeline: the rows of an output folder, and the session and time of each."""
 
+import json
 import operator
 import os
 from datetime import datetime, timedelta
@@ -10,11 +11,20 @@ from .rowformat import SESSION_FIELDS, read_own
 Row = Dict[str, Any]
 SessionKey = Tuple[str, ...]
 session_of: Callable[[Row], SessionKey] = operator.itemgetter(*SESSION_FIELDS)
+_value_at = json.JSONDecoder().raw_decode
 _EPOCH = datetime(1970, 1, 1)
 
 
 def read(directory: str, file_name: str = "timeline.jsonl") -> Iterator[Row]:
     return read_own(os.path.join(directory, file_name))
+
+
+def target_and_text(line: bytes) -> Tuple[str, str]:
+    """Of a row that this run wrote, without the cost of decoding its other fields."""
+    # Inside a JSON string a quote is escaped, so these are the fields themselves.
+    rest = line[line.index(b',"target":') + len(b',"target":') :].decode("utf-8")
+    target, end = _value_at(rest)
+    return target, _value_at(rest, rest.index(',"text":', end) + len(',"text":'))[0]
 
 
 def epoch_milliseconds(stamp: str) -> Optional[int]:

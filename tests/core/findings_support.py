@@ -7,6 +7,8 @@ from pathlib import Path
 from doubleagent.core.findings import findings_file
 from doubleagent.core.findings.judge_rows import Analysis
 from doubleagent.core.findings.rules import load_rules
+from doubleagent.core.secrets.known import Known
+from doubleagent.core.secrets.scan import MARKER, PART
 
 LABELLED = Path(__file__).parent / "labelled"
 PROJECT = "/home/dana/app"
@@ -38,7 +40,12 @@ class Rows(list):
         return self.call("shell", command, outcome, **fields)
 
     def analysis(self, rules=None, redact=False):
-        analysis = Analysis(rules or built_in_rules(), redact)
+        known = Known()
+        for row in self:
+            known.learn(row["text"])
+            known.learn(row["target"])
+            known.redacted.update((name, kind) for kind, name in MARKER.findall(row["text"]) if kind != PART)
+        analysis = Analysis(rules or built_in_rules(), known, redact)
         for row in self:
             analysis.feed(row)
         return analysis

@@ -19,7 +19,7 @@ const OUTCOME_COLUMN = ["Outcome", (row) => [outcomeChip(row), findingChips(row)
 function gistColumn(title) {
   const shown = (row) => {
     const isInText = (term) => !hasTerm(term, row.target) && hasTerm(term, row.text);
-    return filter.terms.some(isInText) ? uncut(row.text) : traceOf(row) || row.gist;
+    return filter.terms.some(isInText) ? row.listedText : traceOf(row) || row.gist;
   };
   return [title, (row) => [code(shown(row)), source(row)], (row) => row.gist, "wide"];
 }
@@ -98,7 +98,7 @@ function gatheredColumns(title) {
 
 function filesView() {
   const pathsOf = (row) =>
-    uncut(row.target || "(path not recorded)")
+    (row.listedTarget || "(path not recorded)")
       .split("\n")
       .map((path) => {
         const isRelative = !/^([/\\~(]|\w+:)/.test(path) && row.place.project_path;

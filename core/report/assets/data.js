@@ -14,7 +14,7 @@ const sessionKey = (of, id = of.session_id) => ownerKey(of) + id;
 /** A row as report_blocks.py packs it. `place` and `kind` hold the fields that many rows share. */
 class Row {
   constructor(block, packed) {
-    const [line, place, kind, time, id, callId, exitCode, sourceLine, sourceRef, target, text, hosts, masked] = packed;
+    const [line, place, kind, time, id, callId, exitCode, sourceLine, sourceRef, target, text, ...more] = packed;
     this.line = line;
     this.place = block.places[place];
     this.kind = block.kinds[kind];
@@ -26,8 +26,7 @@ class Row {
     this.sourceRef = sourceRef;
     this.target = target; // this and `text`: a string, or [start, characters left out, end]
     this.text = text;
-    this.hosts = hosts;
-    this.maskedTarget = masked;
+    [this.hosts, this.maskedTarget, this.maskedText] = more;
     this.call = null;
     this.results = null;
     this.findings = null;
@@ -50,9 +49,17 @@ class Row {
     return this.verdict.kind.outcome;
   }
 
-  /** What lists show. Only the conversation shows a secret in a target. */
+  /** What lists show. Only the conversation shows a secret. */
   get gist() {
-    return uncut(this.maskedTarget || this.target || this.text);
+    return this.listedTarget || this.listedText;
+  }
+
+  get listedTarget() {
+    return uncut(this.maskedTarget || this.target);
+  }
+
+  get listedText() {
+    return uncut(this.maskedText || this.text);
   }
 }
 

@@ -92,10 +92,15 @@ function secretsView() {
   const witnesses = [...(HOSTS.length > 1 ? ["hosts"] : []), "users", "agents", "models"];
   const seenBy = (secret) =>
     witnesses.map((name) => h("div", h("span.quiet", `${name}: `), marked(secret[name] || "not recorded")));
+  const trail = (secret) =>
+    Object.entries({ names: "name", files: "file", sent_to: "sent to" })
+      .filter(([column]) => secret[column])
+      .map(([column, label]) => h("div", h("span.quiet", `${label}: `), marked(secret[column].replace(/^'/, ""))));
   const columns = [
     ["First seen", firstSeen, (secret) => secret.first, "time"],
     textColumn("Kind", (secret) => words(secret.kind)),
     ["Value", value, null, "wide"],
+    ["What it is", trail, (secret) => secret.names, "medium-width"],
     textColumn("Last seen", (secret) => dateTime(secret.last), "time"),
     textColumn("Seen in", (secret) => secret.seen_in),
     ["Seen by", seenBy, (secret) => secret.users, "medium-width"],

@@ -8,8 +8,8 @@ import random
 import string
 
 import pytest
-from doubleagent.core.secrets import rotation_list
-from doubleagent.core.secrets.scan import Redactor, mask_text, redact, scan
+from doubleagent.core.secrets.known import Known
+from doubleagent.core.secrets.scan import mask_text, redact, scan
 from findings_support import Rows
 
 
@@ -185,7 +185,7 @@ def test_the_fingerprint_is_the_start_of_the_sha256():
 
 @pytest.mark.parametrize("others", [0, 100])
 def test_a_value_learnt_once_is_redacted_where_it_stands_bare(others):
-    redactor = Redactor()
+    redactor = Known()
     for text in [f"password={PASSWORD}", "DB_PASS=sunflowers", *(f"token={noise(30 + n)}" for n in range(others))]:
         redactor.learn(text)
     redacted = redactor.redact(f"I tried\\n{PASSWORD} on sunflowers")
@@ -194,9 +194,7 @@ def test_a_value_learnt_once_is_redacted_where_it_stands_bare(others):
 
 
 def listed(tmp_path, rows):
-    secrets = rotation_list.RotationList()
-    for row in rows:
-        secrets.feed(row)
+    secrets = Rows(rows).analysis().result().secrets
     count = secrets.write(str(tmp_path / "s.csv"))
     with (tmp_path / "s.csv").open(encoding="utf-8", newline="") as file:
         table = list(csv.DictReader(file))
@@ -225,7 +223,7 @@ def test_a_redacted_timeline_gives_the_same_table_without_characters(tmp_path):
 
 def test_the_file_name_that_grep_puts_before_a_keys_lines_is_no_secret():
     path = "/Users/Dana/Projects/app/deploy"
-    redactor = Redactor()
+    redactor = Known()
     redactor.learn("\n".join(f"{path}:{line}" for line in KEY.split("\n")))
     assert redactor.redact(f"{path} {KEY_LINES[1]}").startswith(f"{path} [REDACTED:")
 
@@ -244,7 +242,7 @@ def test_the_end_of_a_key_is_a_secret_without_its_header():
     ],
 )
 def test_a_keys_line_or_another_spelling_is_redacted_but_not_listed_again(tmp_path, source, piece):
-    redactor = Redactor()
+    redactor = Known()
     redactor.learn(source)
     alone = redactor.redact(f"saw {piece} here")
     assert alone.startswith("saw [REDACTED:part_of_secret:") and alone.endswith("] here")

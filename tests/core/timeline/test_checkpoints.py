@@ -92,7 +92,7 @@ def test_other_options_or_a_changed_archive_are_not_resumed_from(archives, tmp_p
 @pytest.mark.parametrize(
     "first, second, is_resumed",
     [
-        (("--since", "2000w"), ("--since", "2000w", "--redact"), True),  # an age gives each run another window
+        (("--since", "2000w"), ("--since", "2000w", "--jobs=1"), True),  # an age gives each run another window
         (("--since", "2000w"), ("--since", "2001w"), False),
         (("--match", "x" * 300 + "|on"), ("--match", "x" * 300 + "|ws"), False),
         (("--match", "ON"), ("--match", "ON", "-i"), False),
