@@ -9,7 +9,7 @@ from typing import Any, Dict, Iterable, Iterator
 
 from .. import gaps, terminal
 from ..archive.tar_writer import TarWriter
-from ..discovery import zones
+from ..discovery import registry, zones
 from ..errors import Fatal
 from ..fs.file_system import FileSystem
 from ..fs.os_files import OsFileSystem, to_text
@@ -62,6 +62,8 @@ def _write(options: CollectOptions, scope: HostScope, output: Output, budget: Bu
             manifest = Manifest(rows)
             groups = Traversal(scope, budget, log, options.full, options.deep).groups()
             Archiver(scope, tar, manifest, options, budget, log).take_all(_not_ours(groups, scope.root.fs, output, log))
+        for warning in registry.warnings(scope.root):
+            log.warn(warning)
         _warn_of_gaps(manifest.counts, budget, log)
         scope.gaps += manifest.gaps.all()
         for line in gaps.lines(gaps.from_records(gaps.records(scope.gaps)), "collection.json"):

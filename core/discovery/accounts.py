@@ -8,6 +8,7 @@ from typing import Any, List, Optional, Sequence, Tuple
 
 from ..fs.root import Root, UserAccount, parse_passwd
 from ..real_files import reason
+from . import registry
 
 Problems = List[Tuple[str, str]]
 PROFILE_LIST = r"SOFTWARE\Microsoft\Windows NT\CurrentVersion\ProfileList"
@@ -17,6 +18,18 @@ _COMMAND_SECONDS = 10  # a directory server that is down must not use up a conso
 
 
 def of_image(root: Root, problems: Problems) -> List[UserAccount]:
+    return _passwd(root, problems) + _profiles(root)
+
+
+def _profiles(root: Root) -> List[UserAccount]:
+    """The folder's name is the user's: the registry holds only a security id, which cannot be looked up offline."""
+    paths = list(registry.profiles(root).values())
+    for path in paths:
+        registry.warn_if_elsewhere(root, path, "a profile")
+    return [UserAccount(ntpath.basename(path), -1, path) for path in paths if not path.startswith("//")]
+
+
+def _passwd(root: Root, problems: Problems) -> List[UserAccount]:
     try:
         return parse_passwd(root.read_text("/etc/passwd"))
     except (FileNotFoundError, NotADirectoryError):
@@ -69,25 +82,24 @@ def output(command: Sequence[str], problems: Problems) -> Optional[str]:
 
 
 def _windows_profiles(problems: Problems) -> List[UserAccount]:
-    registry: Any = __import__("winreg")
+    windows: Any = __import__("winreg")
     try:
-        with registry.OpenKey(registry.HKEY_LOCAL_MACHINE, PROFILE_LIST) as profiles:
-            ids = [registry.EnumKey(profiles, index) for index in range(registry.QueryInfoKey(profiles)[0])]
-            paths = [_profile_path(registry, profiles, security_id, problems) for security_id in ids]
+        with windows.OpenKey(windows.HKEY_LOCAL_MACHINE, PROFILE_LIST) as profiles:
+            ids = [windows.EnumKey(profiles, index) for index in range(windows.QueryInfoKey(profiles)[0])]
+            paths = [_profile_path(windows, profiles, security_id, problems) for security_id in ids]
     except OSError as error:
         problems.append(("HKLM\\" + PROFILE_LIST, reason(error)))
         return []
-    # The folder's name is the user's: the registry holds only a security id, which an offline host cannot look up.
     return [UserAccount(ntpath.basename(path), -1, path) for path in paths if path]
 
 
-def _profile_path(registry: Any, profiles: Any, security_id: str, problems: Problems) -> str:
+def _profile_path(windows: Any, profiles: Any, security_id: str, problems: Problems) -> str:
     try:
-        with registry.OpenKey(profiles, security_id) as profile:
-            path = registry.QueryValueEx(profile, "ProfileImagePath")[0]
+        with windows.OpenKey(profiles, security_id) as profile:
+            path = windows.QueryValueEx(profile, "ProfileImagePath")[0]
     except FileNotFoundError:
         return ""
     except OSError as error:
         problems.append((f"HKLM\\{PROFILE_LIST}\\{security_id}", reason(error)))
         return ""
-    return str(registry.ExpandEnvironmentStrings(path)).rstrip("\\") if isinstance(path, str) else ""
+    return str(windows.ExpandEnvironmentStrings(path)).rstrip("\\") if isinstance(path, str) else ""

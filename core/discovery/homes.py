@@ -11,7 +11,7 @@ from .systems import DATA_VOLUME
 
 PARENTS = ("/home", "/Users", "/usr/home", "/export/home", DATA_VOLUME + "/Users")
 ROOT_HOMES = ("/root", "/var/root", "/private/var/root", DATA_VOLUME + "/private/var/root")
-# An image's registry is not read.
+# For an image that lacks its registry.
 _SYSTEM_PROFILE = "/Windows/System32/config/systemprofile"
 _DEEP_PARENTS = ("/Windows/ServiceProfiles", "/Windows.old/Users")
 _SYSTEM_PATHS = frozenset(

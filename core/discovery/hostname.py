@@ -5,6 +5,7 @@ from typing import Iterable, NamedTuple
 
 from ..formats.text import decode
 from ..fs.root import Root
+from . import registry
 
 _MOST_BYTES = 1 << 20
 NAME = r"([^\s\"#,\0]{1,255})"
@@ -29,7 +30,7 @@ IN_IMAGE = (
 
 def host_name(root: Root) -> str:
     """Empty if it has none."""
-    return first_value(root, IN_IMAGE)
+    return first_value(root, IN_IMAGE) or registry.host_name(root)
 
 
 def first_value(root: Root, clues: Iterable[Clue]) -> str:

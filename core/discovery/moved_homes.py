@@ -9,7 +9,7 @@ from ..formats.text import decode
 from ..fs.root import Root
 from ..limits import MIB
 from ..real_files import reason
-from . import homes
+from . import homes, registry
 from .bases import Site
 from .reference_files import from_home, named_paths
 from .references import SearchOptions
@@ -35,8 +35,8 @@ class Named(NamedTuple):
 
 
 def named(root: Root, home: Site, catalog: Catalog, options: SearchOptions) -> List[Named]:
-    """What exists of the places that a home's startup files and settings name, less those in their usual place."""
-    places = list(_by_variables(root, home, catalog, options))
+    """What exists of the places that a home's variables and settings name, less those in their usual place."""
+    places = [*_by_variables(root, home, catalog, options), *_by_registry(root, home, catalog, options)]
     for top, relative in [(home.local, ""), *((place.local, place.relative) for place in places)]:
         for row, _, paths in named_paths(root, catalog, SETTINGS, top, relative, options):
             for path in dict.fromkeys(paths):
@@ -60,6 +60,18 @@ def _by_variables(root: Root, home: Site, catalog: Catalog, options: SearchOptio
                 yield from _places(root, home, (agent, below, stands_for), value, path not in system_files, options)
             elif stands_for != TEMP:  # scripts use those names for any scratch directory of their own
                 options.problem(path, f"sets {variable} to a value that only running it could tell; look there by hand")
+
+
+def _by_registry(root: Root, home: Site, catalog: Catalog, options: SearchOptions) -> Iterator[Named]:
+    for agent, variable, below, stands_for in catalog.rows(VARIABLES):
+        for value, by_user, source in registry.variables(root, home.local, variable):
+            if value is not None:
+                registry.warn_if_elsewhere(root, value, variable)
+                yield from _places(
+                    root, home, (agent, below, stands_for), from_home(value, home.path), by_user, options
+                )
+            else:
+                options.problem(source, f"sets {variable} by a variable that the registry lacks; look there by hand")
 
 
 def _read_files(

@@ -8,11 +8,12 @@ import sys
 from typing import Any, Callable, Dict, Iterator, NamedTuple, Optional
 
 from ..errors import Fatal
-from ..formats import tzif
+from ..formats import tzif, windows_zone
 from ..formats.text import decode
 from ..formats.tzif import Zone
 from ..fs.root import Root
 from ..real_files import reason
+from . import registry, systems
 
 _DATABASES = ("/usr/share/zoneinfo", "/usr/lib/zoneinfo", "/usr/share/lib/zoneinfo", "/var/db/timezone/zoneinfo")
 _ETC = ("/etc", "/private/etc")
@@ -62,13 +63,14 @@ def describe(root: Root) -> Optional[Dict[str, str]]:
     """`timezone` of collection.json: the zone's `name`, and its TZif file in base64 as `tzif`."""
     setting = of_image(root, lambda _: None)
     if setting is None:
-        return _of_windows() if root.live and sys.platform == "win32" else None
+        return None
     rules = setting.rules or next(_rules_of(setting.name, root), b"")
-    return {"name": setting.name, "tzif": base64.b64encode(rules).decode("ascii")}
+    in_force = {"posix": windows_rule(_windows_values(root))} if systems.drive_of(root) else {}
+    return {"name": setting.name, **in_force, "tzif": base64.b64encode(rules).decode("ascii")}
 
 
 def of_image(root: Root, note: Callable[[str], None]) -> Optional[Setting]:
-    """`etc/localtime`, which is what programs obey, or else `etc/timezone`."""
+    """`etc/localtime`, which is what programs obey, or else `etc/timezone`, or else the registry."""
     for etc in filter(None, map(root.directory, _ETC)):
         folder = root.host_path(etc)
         link = root.link_text(root.child(etc, "localtime")) or ""
@@ -83,7 +85,7 @@ def of_image(root: Root, note: Callable[[str], None]) -> Optional[Setting]:
         name = next(filter(None, lines), "")
         if name:
             return Setting(name[:100], b"", "etc/timezone")
-    return None
+    return _of_windows(root)
 
 
 def of_collection(value: Any) -> Optional[Setting]:
@@ -164,34 +166,27 @@ def _any_case(folder: str, name: str) -> str:
     return folder
 
 
-def _of_windows() -> Optional[Dict[str, str]]:
-    """A live Windows host's current rule, from the registry."""
-    if sys.platform != "win32":
+def _of_windows(root: Root) -> Optional[Setting]:
+    """The rules of each year where the registry has them, else those in force. Only a name if they make no sense."""
+    values = _windows_values(root)
+    name = values.text("TimeZoneKeyName") or values.text("StandardName")
+    if not values:
         return None
-    import winreg
-
+    years = registry.machine(root, registry.SOFTWARE, rf"{registry.WINDOWS_NT}\Time Zones\{name}\Dynamic DST").values
     try:
-        with winreg.OpenKey(winreg.HKEY_LOCAL_MACHINE, r"SYSTEM\CurrentControlSet\Control\TimeZoneInformation") as key:
-            values = {
-                name: value for name, value, _ in (winreg.EnumValue(key, n) for n in range(winreg.QueryInfoKey(key)[1]))
-            }
-        return {"name": str(values.get("TimeZoneKeyName", "")).partition("\0")[0], "posix": windows_rule(values)}
-    except (OSError, KeyError, TypeError, ValueError):
-        return None
+        rules = windows_zone.rules(values, years)
+    except ValueError:
+        rules = b""
+    return Setting(name[:100], rules, "the registry") if name or rules else None
+
+
+def _windows_values(root: Root) -> registry.Values:
+    return registry.machine(root, registry.SYSTEM, r"CurrentControlSet\Control\TimeZoneInformation").values
 
 
 def windows_rule(values: Dict[str, Any]) -> str:
-    """The values of Windows' `TimeZoneInformation` key as a POSIX `TZ` string."""
-
-    def offset(extra: str) -> str:
-        minutes = (values["Bias"] + values.get(extra, 0) + (1 << 31)) % (1 << 32) - (1 << 31)
-        return "{}{}:{:02}".format("-" if minutes < 0 else "", *divmod(abs(minutes), 60))
-
-    def change(name: str) -> str:
-        fields = [int.from_bytes(values.get(name, b"")[at : at + 2], "little") for at in range(0, 16, 2)]
-        _, month, week, hour, minute, second, _, weekday = fields
-        return f",M{month}.{week}.{weekday}/{hour}:{minute:02}:{second:02}" if month else ""
-
-    start, end = change("DaylightStart"), change("StandardStart")
-    summer = f"DST{offset('DaylightBias')}{start}{end}" if start and end else ""
-    return f"STD{offset('StandardBias')}{summer}"
+    """The values of Windows' `TimeZoneInformation` key as a POSIX `TZ` string. Empty if they make no sense."""
+    try:
+        return windows_zone.rule_in_force({name.upper(): value for name, value in values.items()})
+    except ValueError:
+        return ""

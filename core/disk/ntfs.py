@@ -37,7 +37,6 @@ class Ntfs(VolumeFiles):
             self.warnings.append("the NTFS journal cannot be read, so the last changes may be missing")
 
     def is_recovered(self, local: str) -> bool:
-        """Whether a file had been deleted."""
         try:
             return self._recover and self._number(local) >= _DELETED
         except OSError:

@@ -139,5 +139,15 @@ def _block(data: bytes, at: int, time_code: str) -> Tuple[Tuple[int, ...], Tuple
 
 def from_rule(text: str) -> bytes:
     """A TZif file that holds only a POSIX `TZ` string."""
-    block = _HEADER.pack(b"TZif", b"2", 0, 0, 0, 0, 1, 1) + bytes(7)
-    return block * 2 + b"\n" + text.encode("ascii", "replace") + b"\n"
+    return from_changes([], text)
+
+
+def from_changes(changes: List[Tuple[int, int]], rule: str) -> bytes:
+    """A TZif file of times in UTC, each with the offset that starts then, and of the `TZ` string that follows them."""
+    offsets = list(dict.fromkeys(offset for _, offset in changes)) or [0]
+    unused = _HEADER.pack(b"TZif", b"2", 0, 0, 0, 0, 1, 1) + bytes(7)  # the block with 32-bit times
+    parts = [unused, _HEADER.pack(b"TZif", b"2", 0, 0, 0, len(changes), len(offsets), 1)]
+    parts += [struct.pack(">q", time) for time, _ in changes]
+    parts.append(bytes(offsets.index(offset) for _, offset in changes))
+    parts += [struct.pack(">i2x", offset) for offset in offsets]
+    return b"".join(parts) + b"\0\n" + rule.encode("ascii", "replace") + b"\n"

@@ -71,6 +71,10 @@ class FileSystem(abc.ABC):
         """When a file was created, in epoch seconds; 0 if unknown."""
         return 0
 
+    def is_recovered(self, local: str) -> bool:
+        """Whether a file had been deleted, and is listed only because recovery was asked for."""
+        return False
+
     def real_file(self, local: str, problem: Callable[[str], None]) -> str:
         """A path at which another process, or SQLite, can open a file. It holds as much as could be read."""
         if local not in self._copies:

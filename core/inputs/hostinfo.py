@@ -2,7 +2,7 @@
 
 from typing import Callable, Optional, Tuple
 
-from ..discovery import zones
+from ..discovery import registry, zones
 from ..discovery.hostname import FIRST_WORD, IN_IMAGE, NAME, Clue, first_value, host_name
 from ..formats import tzif
 from . import layouts
@@ -25,6 +25,7 @@ _KAPE_NAME = rf'--tsource "?[Cc]\b[\s\S]{{0,4000}}?Machine name: {NAME}'
 GLOBS = (
     *(source.path[1:] for clues in (IN_IMAGE, *_FROM_COLLECTOR.values(), [_UAC_ZONE]) for source in clues),
     *("etc/passwd", "etc/localtime", "etc/timezone", "zoneinfo", _KAPE_LOG),
+    *registry.GLOBS,
 )
 
 

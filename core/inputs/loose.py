@@ -3,7 +3,7 @@
 from typing import Callable, Dict, Iterator, List, Set, Tuple
 
 from ..catalog import MARKS, NOT_AGENTS, Catalog
-from ..discovery import deep, moved_homes, projects, volumes, walk, zones
+from ..discovery import deep, moved_homes, projects, registry, volumes, walk, zones
 from ..discovery.bases import Site
 from ..discovery.packed import Packed
 from ..discovery.references import SearchOptions
@@ -88,6 +88,8 @@ class _Loose:
             self._discover(tree)
         for tree in self._trees:
             self._read_tree(tree)
+            for warning in registry.warnings(tree.judge.root):
+                self._attribution.note(f"WARNING {warning}")
         for root, file in self._packed:
             nested.meet(self._attribution.evidence, root, file, self._catalog, self._options)
 
