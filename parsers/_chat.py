@@ -7,6 +7,7 @@ from typing import Any, Callable, Dict, List, Optional, Tuple
 
 from ._content import dig, required_text, text_of, to_json
 from ._contract import Event, Events, Session
+from ._speakers import sift
 
 # From a tool's name and its result's text to the outcome and exit code. An agent's own markers say these.
 Judge = Callable[[str, str], Tuple[str, Optional[int]]]
@@ -37,7 +38,9 @@ def openai_message(
     """One Chat Completions message: `role`, `content`, and `tool_calls` or `tool_call_id`."""
     role, content = message["role"], message.get("content")
     if role == "user":
-        yield from prompt(session, text_of(message["content"]), time, key)
+        words, others = sift(session, message["content"], time, key)
+        yield from prompt(session, text_of(words), time, key)
+        yield from others
     elif role == "assistant":
         yield session.thinking(message.get("reasoning_content") or message.get("reasoning"), time, key=key)
         yield session.assistant(content, time, key=key)
@@ -111,7 +114,9 @@ def langchain_message(session: Session, time: Any, message: Dict[str, Any]) -> E
     role, fields = unwrapped(message)
     content = fields.get("content")
     if role == "human" and not fields.get("name"):
-        yield session.user(content, time)
+        words, others = sift(session, content, time)
+        yield session.user(words, time)
+        yield from others
     elif role in ("human", "system"):  # a human message with a name was written by another agent
         yield session.system("context", content, time, name=fields.get("name"))
     elif role == "ai":

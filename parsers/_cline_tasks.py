@@ -313,6 +313,7 @@ class _UiMessages:
         self.calls: List[_Step] = []  # the calls of the current request
         self.reply: Optional[_Step] = None  # the latest reply to the current request
         self.is_first = True
+        self.project = ""
 
     def add(self, kind: str, text: Any, name: str = "") -> _Step:
         self.steps.append(_Step(self.source, kind, text, self.message.get("ts"), self.model, name))
@@ -406,7 +407,9 @@ class _UiMessages:
     def on_request(self, text: str) -> None:
         """A request opens with the results of the last one's calls, as the model got them, refusals included."""
         calls, self.calls, self.reply = self.calls, [], None
-        request = _APPENDED.split(text_of(dig(maybe_json(text), "request")), maxsplit=1)[0]
+        whole = text_of(dig(maybe_json(text), "request"))
+        request, project = _APPENDED.split(whole, maxsplit=1)[0], _PROJECT.search(whole)
+        self.project = self.project or (project.group(1) if project else "")
         for call, output in _results_in_request(calls, request):
             if not call.result:
                 call.result = self.add("result", "")
@@ -734,6 +737,7 @@ class _Task:
             ui = _UiMessages(source)
             self.ui = ui.steps
             yield from source.each(records, ui.on_message, ref="$")
+            self.session.project = self.session.project or ui.project
         else:
             api = _ApiHistory(source)
             self.api = api.steps

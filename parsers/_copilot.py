@@ -10,15 +10,20 @@ from typing import Any, Dict, List, NamedTuple, Optional, Set, Tuple
 
 from ._content import between, dig, required_text, text_of, to_json
 from ._contract import IGNORE, Event, Events, Held, Row, Session, Source, Unreadable
+from ._speakers import Answers, words_after
 from ._time import borrowed
 from ._transcripts import check_version
 
 Record = Dict[str, Any]
 
-_EXIT_CODE = re.compile(r"<(?:shellId: [^<>\n]{1,100} completed|exited) with exit code (-?\d{1,10})>\s*\Z")
+_EXIT_CODE = re.compile(r"<(?:[^<>\n]{1,140} )?(?:completed|exited) with exit code (-?\d{1,10})>\s*\Z")
 _STILL_RUNNING = re.compile(r"<command (?:with (?:shellId|id)|started|is still running)[^<>]{0,500}>\s*\Z")
 _SHELLS = ("bash", "powershell", "local_shell", "run_in_terminal")
 REFUSALS = {"rejected": "person", "denied": "rule"}
+_ANSWERS = Answers(
+    refusal=words_after(r"The user rejected this tool call\. User feedback: "),
+    questions={"ask_user": words_after(r"User (?:responded|selected):")},
+)
 _BY_PERSON = ("approved-for-session", "approved-for-location", "denied-interactively-by-user")
 _APPROVAL = {"allow-all": "off", "assisted": "partial", "manual": "on"}
 _OLDER_MODES = {"on": "allow-all", "auto": "assisted", "off": "manual", True: "allow-all", False: "manual"}
@@ -206,6 +211,8 @@ def _on_tool_end(at: _Step) -> Events:
     text = "\n".join(dict.fromkeys(filter(None, parts)))
     refused, decider = log.decided.pop(call_id, (False, ""))
     refuser = REFUSALS.get(text_of(dig(data, "error", "code")))
+    if refuser and text.startswith("The user rejected this tool call"):
+        refuser = "person"  # a refusal that came with words has the code of a rule's
     outcome, exit_code = ("denied", None) if refused or refuser else _verdict(at.session.tool_of(call_id), data, text)
     actor = "person" if data.get("isUserRequested") or call_id in log.typed else "agent"
     waiting = log.announced.pop((at.session.id, call_id), 0) - 1
@@ -214,7 +221,7 @@ def _on_tool_end(at: _Step) -> Events:
     log.typed.discard(call_id)
     log.unanswered.pop(call_id, None)
     verdict: Record = {"outcome": outcome, "exit_code": exit_code, "approval": decider or refuser or ""}
-    yield at.session.result(call_id, text, at.time, key=at.id, actor=actor, **verdict)
+    yield from _ANSWERS.with_words(at.session.result(call_id, text, at.time, key=at.id, actor=actor, **verdict))
 
 
 def exit_code_in(output: str) -> Optional[str]:

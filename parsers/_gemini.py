@@ -15,6 +15,7 @@ from typing import Any, Dict, Iterable, Iterator, List, Optional, Set, Tuple
 from . import _settings
 from ._content import decode, dig, maybe_json, text_of, to_json
 from ._contract import Event, Events, Files, Group, Held, Session, Source, Store, Tool, Unreadable
+from ._speakers import Answers, unknown_block, words_after
 from ._time import borrowed, parse
 from ._transcripts import saved_output
 
@@ -81,6 +82,14 @@ _INJECTED_OPENINGS = (
     "System: Potential loop detected",
     "[Function Response: ",
 )
+_SPOKEN_PARTS = frozenset(("text", "inlineData", "fileData", "inline_data", "file_data"))
+ANSWERS = Answers(
+    questions={
+        "ask_user": lambda text: [words for _, words in _settings.members(maybe_json(text), "answers")],
+        "ask_user_question": words_after(r"User has provided the following answers:"),
+        "exit_plan_mode": words_after(r"Plan rejected\. User feedback: ", r"\n\nThe plan is stored at: .*"),
+    }
+)
 _REFERENCED_FILES = "--- Content from referenced files ---"
 _LEADING_CONTEXT = re.compile(r"\s*<(hook_context|system-reminder)>.*</\1>", re.DOTALL)
 _NUDGE = "Please continue."
@@ -110,6 +119,7 @@ _BATCH_MS = 100
 SIGNATURE = (b'{"sessionId":"', b'{"id":"', b'{"$set":{"', b'{"$rewindTo":"')
 _REPLY_TYPES = ("gemini", "qwen")
 _MESSAGE_KEYS = ["id", "timestamp", "type", "content"]
+_PATCH_FIELDS = frozenset(("id", "content", "toolCalls", "updates", "removeIds", "orderIds"))
 _NOTICE_TYPES = ("info", "warning", "error")
 _CANNED_REPLIES = ("Got it. Thanks for the", "Binary content received. Proceeding with analysis.")
 _AFTER_SUMMARY = "Got it. Thanks for the additional context!"
@@ -127,6 +137,7 @@ APPROVAL_MODES = {
     "default": "on",
     "plan": "on",
 }
+_RULE_APPROVALS = {"allow": "partial", "ask_user": "on", "deny": "on"}
 _MODE_SETTINGS = ("general.defaultApprovalMode", "tools.approvalMode", "approvalMode")
 _GRANTS = ("tools.allowed", "allowedTools", "tools.autoAccept", "autoAccept", "permissions.allow")
 _ENDPOINTS = ("security.auth.baseUrl", "model.baseUrl")
@@ -231,7 +242,10 @@ def _split_prompt(parts: List[Part]) -> Tuple[List[Part], List[str]]:
 
 def prompt_events(session: Session, parts: List[Part], time: Any, key: Any, display: Any = None) -> Events:
     """A message in the user's role. `display` is what was typed, where the agent expanded it."""
-    typed, added = _split_prompt(parts)
+    for part in parts:
+        if part and _SPOKEN_PARTS.isdisjoint(part):
+            yield unknown_block(session, next(iter(part)), part, time, key)
+    typed, added = _split_prompt([part for part in parts if not _SPOKEN_PARTS.isdisjoint(part)])
     text = joined_text(typed)
     command = _TYPED_COMMAND.match(text)
     shown = joined_text(parts_of(display)).strip()
@@ -369,7 +383,13 @@ def _with_start(calls: Any, time: Any) -> Iterator[Tuple[Record, Any]]:
     for index, call in enumerate(calls):
         first, ended = (parse(calls[0].get("timestamp")), parse(call.get("timestamp"))) if index else (None, None)
         is_later = first and ended and ended.milliseconds - first.milliseconds > _BATCH_MS
-        yield call, borrowed(ended) if is_later else time
+        yield call, borrowed(ended) if is_later else _not_after(time, call.get("timestamp"))
+
+
+def _not_after(began: Any, ended: Any) -> Any:
+    """A message can be stamped just after its own call has ended."""
+    start, end = parse(began), parse(ended)
+    return borrowed(end) if start and end and end.milliseconds < start.milliseconds else began
 
 
 def _has_ended(call: Record) -> bool:
@@ -392,19 +412,22 @@ def _result_of(session: Session, call: Record, key: Any) -> Event:
     failed = call.get("status") in _FAILURES or any(map(has_failed, own))
     event = session.result(call_id, text, call.get("timestamp"), key=key, twin=call_id)
     event.outcome, event.exit_code, event.approval = judge(call["name"], text, failed, display)
+    if event.outcome == "ok" and call.get("status") not in ("success", None):
+        event.outcome, event.exit_code = "", None
     if dig(display, "terminateReason") not in (None, "GOAL"):
         event.outcome = "error"  # a subagent that gave up
     return with_saved_output(event)
 
 
-def _result_in(session: Session, response: Record, time: Any, key: Any) -> Event:
+def _result_in(session: Session, response: Record, time: Any, key: Any) -> Events:
     """The model's copy of a result. It gives way to the call's own record, should that follow."""
     call_id, name, text = response.get("id"), text_of(response.get("name")), response_text(response)
     session.rank += 1
     event = session.result(call_id or session.last_call, text, time, key=key, twin=call_id, name=name)
-    session.rank -= 1
     event.outcome, event.exit_code, event.approval = judge(name, text, has_failed(response))
-    return with_saved_output(event)
+    events = list(ANSWERS.with_words(with_saved_output(event)))
+    session.rank -= 1
+    yield from events
 
 
 # The transcript
@@ -450,6 +473,8 @@ class _Chat:
             yield from self.message(record)
         elif "$set" in record:
             yield from self._change(record["$set"])
+        elif "$patch" in record:
+            yield from self._patch(record["$patch"])
         elif "$rewindTo" in record:
             yield from self.release()
             text = f"rewound: message {record['$rewindTo']} and those after it were undone"
@@ -467,6 +492,31 @@ class _Chat:
             written = text_of(fields.get("lastUpdated"))
             yield from self.source.each(fields["messages"], self._listed, written, ref="$set.messages")
             self.end_copy()
+
+    def _patch(self, patch: Record) -> Events:
+        """Later releases write only how the model's history now differs from the lines before."""
+        yield from self.release()
+        for field in sorted(patch.keys() - _PATCH_FIELDS):
+            self.source.unknown(f"$patch.{field}")
+        updates = [*([patch] if "id" in patch else ()), *(patch.get("updates") or ())]
+        yield from self.source.each(updates, self._update, ref="$patch.updates")
+        self.end_copy()
+        if patch.get("removeIds"):
+            text = f"messages were taken out of the model's history: {to_json(patch['removeIds'])}"
+            yield self.session.system("session", text, key=(self.session.id, "removed"))
+
+    def _update(self, update: Record) -> Events:
+        """New words in an old message are the program's, whoever wrote the message."""
+        key, parts = update["id"], parts_of(update.get("content"))
+        parts += [part for call in update.get("toolCalls") or () for part in parts_of(call.get("result"))]
+        calls = [part for part in parts if "functionCall" in part]
+        yield from self._copy({"id": key, "type": "gemini", "content": calls}, None)
+        for part in parts:
+            if "functionResponse" in part and self._awaits(part["functionResponse"].get("id")):
+                yield from self._response(part["functionResponse"], None, _call_key(key, part["functionResponse"]))
+            elif part.get("text") and not part.get("thought") and _fingerprint(part) not in self.said:
+                self.said.add(_fingerprint(part))
+                yield self.session.system("context", part["text"], key=(self.session.id, key), name="rewritten")
 
     def end_copy(self) -> None:
         self.said |= self.copied
@@ -610,7 +660,7 @@ class _Chat:
             if (place, "result") not in self.seen and _has_ended(call):
                 self.seen.add((place, "result"))
                 self.answered.add(call.get("id"))
-                yield _result_of(self.session, call, key)
+                yield from ANSWERS.with_words(_result_of(self.session, call, key))
 
     def _response(self, response: Record, time: Any, key: Any) -> Events:
         """The model's copy of a result, for when the call's own record of it is missing."""
@@ -618,7 +668,7 @@ class _Chat:
         if call_id in self.answered or (self.is_copying and not self._awaits(call_id)):
             return
         self.answered.add(call_id)
-        yield _result_in(self.session, response, time, key)
+        yield from _result_in(self.session, response, time, key)
 
     def _awaits(self, call_id: Any) -> bool:
         return bool(self.session.tool_of(call_id or self.session.last_call))
@@ -792,7 +842,7 @@ def _retention(source: Source, retention: Any) -> None:
 
 def _read_policy(source: Source) -> Events:
     def on_rule(session: Session, rule: Dict[str, Any]) -> Events:
-        event = _settings.standing_permission(session, "rule", rule, "partial" if rule["decision"] == "allow" else "on")
+        event = _settings.standing_permission(session, "rule", rule, _RULE_APPROVALS.get(rule["decision"], ""))
         if event:
             scope = [rule.get(name) for name in ("decision", "mcpName", "toolName", "commandPrefix", "commandRegex")]
             event.target = _settings.scrub(text_of(scope).replace("\n", " "))

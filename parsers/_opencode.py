@@ -12,6 +12,7 @@ from . import _settings
 from ._content import describe_base64, dig, maybe_json, text_of, to_json
 from ._contract import IGNORE, Event, Events, Files, Group, Held, Row, Session, Source, Store, Tool, Unreadable, matches
 from ._history import typed_input
+from ._speakers import Answers, words_after
 from ._time import borrowed, utc
 from ._tools import patch_paths
 from ._transcripts import peek_json, saved_output
@@ -35,6 +36,10 @@ _REFUSALS = {
     "The user rejected permission": "person",
     "The user has specified a rule which prevents": "rule",
 }
+_ANSWERS = Answers(
+    refusal=words_after(r".{0,40}The user rejected permission.{0,60}? with the following feedback: "),
+    questions={"question": words_after(r"User has answered your questions: ", r"\. You can now continue with .{0,60}")},
+)
 _STOPPED = re.compile(
     r"_?metadata>\n(?:User aborted the command|\w+ tool terminated command after exceeding)[^<]*</\w+>\s*\Z"
 )
@@ -44,6 +49,7 @@ _PART_ID = re.compile(r"prt_([0-9a-f]{9})[0-9a-f]{3}")
 _QUICKEST_ANSWER_MS = 250
 _NO_ROW = ("step-finish", "snapshot", "agent")
 
+_SESSION_TABLES = ("session_v2", "session")  # OpenCode 2 copies the older table's rows into its own
 # Where a session's id may be all that is left of it.
 _SESSION_COLUMNS = {
     "part": "session_id",
@@ -185,7 +191,7 @@ class _Conversation:
     def tool(self, name: Any, call_id: Any, state: Dict[str, Any], times: Sequence[Any], key: Any) -> Events:
         """A call, and its result if it has ended."""
         session = self.session
-        actor = "person" if self.typed_command_follows and name == "bash" else "agent"
+        actor = "person" if self.typed_command_follows and name in ("bash", "shell") else "agent"
         self.typed_command_follows = False
         call = session.call(name, call_id, state.get("input") or state.get("raw"), times[0], key=key, actor=actor)
         server = next((server for server in self.shared.mcp_servers if call.tool_name.startswith(server + "_")), None)
@@ -204,7 +210,7 @@ class _Conversation:
         result = session.result(call.tool_use_id, text, times[1], key=key, actor=actor, exit_code=exit_code)
         _judge(result, call, state["status"], error, dig(metadata, "approval"))
         result.text += saved_output(result.source, text, _SAVED_OUTPUT)
-        yield result
+        yield from _ANSWERS.with_words(result)
 
 
 def _judge(result: Event, call: Event, status: Any, error: str, approval: Any) -> None:
@@ -331,7 +337,7 @@ def _read_database(source: Source) -> Events:
     db = source.database()
     if db.tables() and not (db.has("part") or db.has("session_message")):
         source.problem("unknown schema: it has neither a part nor a session_message table")
-    sessions = db.rows("session", columns=("id", "time_created"))
+    sessions = (row for table in _SESSION_TABLES for row in db.rows(table, columns=("id", "time_created")))
     created: Dict[Any, Any] = {row.get("id"): row.get("time_created") for row in sessions}
     copied_times = set()
     for row in db.rows("message", columns=("session_id", "time_created")):
@@ -370,7 +376,8 @@ class _Tables:
 
     def read(self) -> Events:
         each, talk = self.source.each, self.talk
-        yield from each(self.rows("session", column="id"), self.on_session)
+        for table in _SESSION_TABLES:
+            yield from each(self.rows(table, column="id"), IGNORE if self.has_session_row else self.on_session)
         yield from each(self.rows("message", "time_created"), self.on_message)
         parts = self.db.rows("part", where={"session_id": talk.session.id}, columns=("id",))
         self.part_ids = {row.get("id") for row in parts}
@@ -498,7 +505,14 @@ def _on_move(talk: _Conversation, message: Dict[str, Any], time: Any) -> Events:
     yield talk.session.system("session", f"moved to {message['location']['directory']}", time, key=message["id"])
 
 
+def _on_idle(talk: _Conversation, message: Dict[str, Any], time: Any) -> Events:
+    if message["outcome"] != "succeeded":
+        text = f"turn {message['outcome']} {text_of(dig(message, 'error', 'message'))}".strip()
+        yield talk.session.system("other", text, time, key=message["id"])
+
+
 _WHOLE_MESSAGES: Dict[str, Any] = {
+    "idle": _on_idle,
     "user": _on_user,
     "assistant": _on_assistant,
     "shell": _on_shell,
@@ -686,7 +700,7 @@ def _approval(rule: Any) -> str:
     verdicts = _verdicts(rule)
     if set(verdicts) == {"allow"} and (rule == "allow" or dig(rule, "*") == "allow"):
         return "off"
-    return "partial" if "allow" in verdicts else "on"
+    return "partial" if "allow" in verdicts else "on" if set(verdicts) <= {"ask", "deny"} else ""
 
 
 def _verdicts(rule: Any) -> List[str]:

@@ -5,13 +5,15 @@ be anybody's words: `unknown_block` keeps it out of the prompt.
 """
 
 import re
-from typing import Any, Callable, Mapping, Optional
+from typing import Any, Callable, List, Mapping, Optional, Tuple
 
-from ._content import text_of
+from ._content import dig, text_of
 from ._contract import Event, Events, Session
 
 # From a result's text to the person's words in it, if it has any.
 Reader = Callable[[str], Any]
+# What a person can put into a prompt. Model APIs name the kinds of block after these.
+_SPOKEN = re.compile(r"text|image|audio|video|file|document|resource|media", re.IGNORECASE)
 
 
 def words_after(opening: str, closing: str = "") -> Reader:
@@ -59,3 +61,16 @@ def unknown_block(session: Session, kind: Any, block: Any, time: Any, key: Any =
     """A block of a new type in the user's role. It is counted and kept, as nobody's words."""
     session.current_source.unknown(f"block:{kind}")
     return session.system("other", block, time, key=key, name=kind)
+
+
+def sift(session: Session, content: Any, time: Any, key: Any = None) -> Tuple[Any, List[Optional[Event]]]:
+    """A user message's content without its blocks of new types, and the rows for those."""
+    if not isinstance(content, list):
+        return content, []
+    kept, others = [], []
+    for block in content:
+        if _SPOKEN.search(text_of(dig(block, "type")) or "text"):
+            kept.append(block)
+        else:
+            others.append(unknown_block(session, block["type"], block, time, key))
+    return kept, others

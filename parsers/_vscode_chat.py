@@ -9,13 +9,15 @@ import re
 from typing import Any, Callable, Dict, Iterable, Iterator, List, Optional, Set, Tuple
 
 from ._chat import outline
-from ._content import dig, text_of
-from ._contract import Event, Events, Held, Session, Source
-from ._settings import list_of
+from ._content import dig, maybe_json, text_of
+from ._contract import Event, Events, Session, Source
+from ._settings import list_of, members
+from ._speakers import Answers
 from ._time import borrowed, parse
 from ._tools import Tool, arguments_of, patch_paths, path_of
 from ._transcripts import check_version
 from ._vscdb import is_backup, workspace_of
+from ._vscode_log import ChangeLog, request_id
 
 Part = Dict[str, Any]
 
@@ -51,11 +53,6 @@ _NOTICE_PARTS = (
 )
 _HANDED_OVER = ("isConfirmed", "resultDetails")
 _FENCE = re.compile(r"\s*`{3,}\s*")
-
-# The log of changes
-_WHOLE, _SET, _PUSH, _REMOVE = range(4)
-_LONGEST_GAP = 1000  # in a list, after the lines that filled it were lost
-_DRAFT = ["inputState", "inputText"]
 
 # The chat and its requests
 PERMISSION_LEVELS = {"default": "on", "assisted": "partial", "autoApprove": "off", "autopilot": "off"}
@@ -122,6 +119,15 @@ _MODEL_NAMES: Dict[str, str] = {alias: name for name, _, aliases in _TOOL_KINDS 
 TOOLS: Dict[str, Tool] = {alias: tool for name, tool, aliases in _TOOL_KINDS for alias in (name, *aliases.split())}
 
 
+def _answers_in(text: str) -> List[str]:
+    given = members(maybe_json(text), "answers")
+    words = ((asked, text_of([dig(one, "selected"), dig(one, "freeText")])) for asked, one in given)
+    return [f"{asked}: {said}" for asked, said in words if said]
+
+
+_ANSWERS = Answers(questions=dict.fromkeys(("ask_questions", "vscode_askQuestions"), _answers_in))
+
+
 # One call, from the model's view of it, the editor's, or both
 
 
@@ -141,7 +147,9 @@ def _commands_of(shown: Part) -> List[str]:
     forms = [line] if isinstance(line, str) else [dig(line, name) for name in ("userEdited", "toolEdited", "original")]
     if dig(line, "isSandboxWrapped") and not forms[0]:
         forms = [dig(line, "forDisplay"), forms[2]]
-    return [text_of(form) for form in (*forms, dig(data, "command")) if form]
+    # The editor puts a space before a command, to keep it out of the shell's history.
+    *edited, asked_for = [text_of(form) for form in (*forms, dig(data, "command")) if form] or [""]
+    return [*(form.lstrip(" ") for form in edited), asked_for] if asked_for else []
 
 
 class _Call:
@@ -162,7 +170,9 @@ class _Call:
     def events(self, session: Session, time: Any, key: Any) -> Events:
         shown, own_id = self.shown, self.asked.get("id") or self.shown.get("toolCallId")
         state = dig(shown, "toolSpecificData", "terminalCommandState")
-        started, duration = parse(dig(state, "timestamp")), dig(state, "duration")
+        stamp, duration = parse(dig(state, "timestamp")), dig(state, "duration")
+        ended = stamp if isinstance(duration, (int, float)) else None  # the stamp is renewed when a command ends
+        started = ended.milliseconds - (duration or 0) if ended else stamp
         call = session.call(self.name, _plain_id(own_id), self._arguments(), time or started, key=key)
         self._aim(call)
         text = self._output()
@@ -174,11 +184,11 @@ class _Call:
             text = f"[shown as: {caption}]\n{text}".strip()
         yield call
         if text or outcome or exit_code is not None:
-            ended = started.milliseconds + duration if started and isinstance(duration, (int, float)) else None
             exit_code = None if outcome == "denied" else stated.group(1) if stated else exit_code
-            yield session.result(
+            result = session.result(
                 call.tool_use_id, text, ended, key=key, outcome=outcome, exit_code=exit_code, approval=call.approval
             )
+            yield from _ANSWERS.with_words(result)
 
     def _arguments(self) -> Any:
         shown, data = self.shown, self.shown.get("toolSpecificData")
@@ -504,83 +514,6 @@ def _steps(parts: List[Any]) -> Iterator[Any]:
         yield run
 
 
-# The log of changes. Replaying it also gives what the chat no longer holds.
-
-
-class _ChangeLog:
-    def __init__(self, source: Source) -> None:
-        self.chat: Dict[str, Any] = {}
-        self.requests: Dict[Any, Held] = {}  # undone ones too, each at the line that added it
-        self.drafts: List[Held] = []  # texts that were in the input box, and were not followed by a request
-        self._source = source
-        self._draft: Optional[Held] = None
-        list(source.each(source.jsonl(), dict.fromkeys(range(4), self._apply), by="kind"))
-        self._note(self.chat.get("requests"), keep_place=True)
-        self.drafts += filter(None, [self._draft])
-
-    def _apply(self, entry: Dict[str, Any]) -> None:
-        kind, value = entry["kind"], entry.get("v")
-        path = [] if kind == _WHOLE else list(entry["k"])
-        if not path:
-            self.chat = {**entry["v"]}
-            self._note(self.chat.get("requests"))
-            self._type(dig(self.chat, *_DRAFT))
-        else:
-            if path == ["requests"]:  # one whose first line was lost has not been met yet
-                self._note(self.chat.get("requests"), keep_place=True)
-            holder = self._holder(path)
-            holder[path[-1]] = _pushed(holder[path[-1]], entry) if kind == _PUSH else value if kind == _SET else None
-            if path == _DRAFT:
-                self._type(value)
-            elif path[0] == "requests" and len(path) < 3 and value:
-                self._note(value if len(path) == 1 else [value])
-                self._draft = None
-        self._source.used()
-
-    def _holder(self, path: List[Any]) -> Any:
-        """The object or list that has the path's last step. What is missing on the way is made."""
-        holder: Any = self.chat
-        for step, following in zip(path, [*path[1:], None]):
-            if isinstance(holder, dict):
-                holder.setdefault(step, None)
-            elif 0 <= step < len(holder) + _LONGEST_GAP:
-                holder += [None] * (step + 1 - len(holder))
-            else:
-                raise ValueError("an index far outside its list")
-            if following is not None:
-                if holder[step] is None:
-                    holder[step] = [] if isinstance(following, int) else {}
-                holder = holder[step]
-        return holder
-
-    def _note(self, requests: Any, keep_place: bool = False) -> None:
-        for request in list_of(requests):
-            name = _request_id(request)
-            if request is not None and not (keep_place and name in self.requests):
-                self.requests[name] = Held(request, self._source, self._source.line, "", "")
-
-    def _type(self, text: Any) -> None:
-        if self._draft and not text:
-            self.drafts.append(self._draft)
-        self._draft = Held(text_of(text), self._source, self._source.line, "", "") if text else None
-
-
-def _request_id(request: Any) -> Any:
-    return text_of(dig(request, "requestId")) or id(request)
-
-
-def _pushed(items: Any, entry: Dict[str, Any]) -> List[Any]:
-    """`i` cuts the list to that length first. It does not insert."""
-    added, length = entry.get("v") or [], entry.get("i")
-    items = [] if items is None else items
-    if not isinstance(added, list) or not isinstance(items, list) or (length or 0) < 0:
-        raise TypeError("not a change to a list")
-    if length is not None:
-        del items[length:]
-        items += [None] * min(length - len(items), _LONGEST_GAP)
-    return [*items, *added]
-
-
 # The chat and its requests
 
 
@@ -608,10 +541,10 @@ def read_chat(source: Source, chat: Dict[str, Any]) -> Events:
 
 
 def read_chat_log(source: Source) -> Events:
-    log = _ChangeLog(source)
-    reader, kept = _Chat(source, log.chat), log.chat.get("requests")
-    reader.undone = log.requests.keys() - set(map(_request_id, list_of(kept)))
-    yield from source.each(log.requests.values(), reader.on_request)
+    log = ChangeLog(source)
+    reader = _Chat(source, log.chat)
+    reader.undone = log.undone
+    yield from source.each(log.requests(), reader.on_request)
     yield from reader.unsent(log.drafts)
 
 
@@ -642,7 +575,7 @@ class _Chat:
         name = (request["requestId"], time or session.id) if request.get("requestId") else None
         level = text_of(dig(request, "modeInfo", "permissionLevel"))
         yield session.permission(level, PERMISSION_LEVELS.get(level, ""), time, key=name and (name, "level"))
-        if _request_id(request) in self.undone or request.get("shouldBeRemovedOnSend") or request.get("isHidden"):
+        if request_id(request) in self.undone or request.get("shouldBeRemovedOnSend") or request.get("isHidden"):
             text = f"rewound: request {request.get('requestId')}, which follows, was later undone or replaced"
             yield session.system("session", text, borrowed(time), key=name and (name, "undone"))
         yield self._prompt(request, name)

@@ -53,6 +53,7 @@ _REFUSALS = ("The user has declined to run this tool", "Let the user know the to
 _SLASH_COMMANDS = ("/compact", "/summarize", "/clear", "/prompt", "/prompts")
 _SPOKEN = ("text", "image", "document")
 _SHORTEST_UNIQUE_ID = 20
+_SLOWEST_SAVE_MS = 60_000
 
 _STARTED = {"scheduled": "scheduled", "gateway": "remote"}
 
@@ -76,6 +77,21 @@ class _Conversation(Session):
         self.answers: Dict[str, str] = {}  # what the person said when asked about a call
         self.last_prompt = ""
         self.may_replay = False  # an automatic compaction ends by repeating the latest prompt
+        self.ended: Any = None  # when the results in the current message came, where that is known
+        self._thoughts: List[str] = []  # the reasoning of the model's latest answer, in the pieces that it came in
+
+    def user(self, text: Any, time: Any = None, **more: Any) -> Optional[Event]:
+        self._thoughts = []
+        return super().user(text, time, **more)
+
+    def thinking(self, text: Any, time: Any = None, **more: Any) -> Optional[Event]:
+        """An answer is split into a message for each of its calls, and each repeats the reasoning."""
+        text = text_of(text)
+        endings = itertools.accumulate(reversed(self._thoughts), lambda later, earlier: earlier + later)
+        if not text or next((ending for ending in endings if len(ending) >= len(text)), "") == text:
+            return None
+        self._thoughts.append(text)
+        return super().thinking(text, time, **more)
 
     def remark(self, action: str, text: Any, time: Any, actor: str = "") -> Optional[Event]:
         return self.system(action, text, time, actor=actor, twin=text_of(text))
@@ -172,6 +188,7 @@ def _on_tool_response(chat: _Conversation, time: Any, block: _Block) -> Events:
         outcome = "error"
     elif not outcome and exit_code is None and not chat.tool_of(call_id).endswith("shell"):
         outcome = "ok"  # the older shell tool reports success whatever the command's status
+    time = chat.ended or time
     yield chat.result(call_id, text, time, outcome=outcome, exit_code=exit_code, approval="person" if answer else "")
 
 
@@ -262,10 +279,17 @@ class _MessageRows:
     def __init__(self, source: Source) -> None:
         self.source = source
         self.chat: Optional[_Conversation] = None
+        self._is_saved_live = False  # whether this turn's rows were written as it went, and not again since
+        self._first_saved: Dict[Any, str] = {}  # a fork writes its parent's messages again
+        for row in source.database().rows("messages", where={"role": "user"}, columns=("message_id", "timestamp")):
+            name, saved = text_of(row["message_id"]), text_of(row["timestamp"])
+            if len(name) >= _SHORTEST_UNIQUE_ID:
+                self._first_saved[name] = min(saved, self._first_saved.get(name, saved))
 
     def on_row(self, row: Row) -> Events:
         if self.chat is None or self.chat.id != row["session_id"]:
             self.chat = _Conversation(self.source, row["session_id"])
+            self._is_saved_live = False
             yield from self._open(self.chat, _time.borrowed(row["created_timestamp"]))
         message = {
             "id": row["message_id"],
@@ -274,7 +298,19 @@ class _MessageRows:
             "content": self.source.loads(row["content_json"]),
             "metadata": maybe_json(row["metadata_json"]),
         }
+        self.chat.ended = self._end_of(row) if row["role"] == "user" else None
         yield from _on_message(self.chat, message, row["is_summary"])
+
+    def _end_of(self, row: Row) -> Any:
+        """A result's message is made with its call, and saved when the call ends. Compaction saves all rows anew."""
+        made = _time.parse(row["created_timestamp"])
+        saved = _time.parse(_time.utc(self._first_saved.get(row["message_id"]) or row["timestamp"]))
+        if not (made and saved):
+            return None
+        delay = saved.milliseconds - made.milliseconds
+        if '"toolResponse"' not in text_of(row["content_json"])[:200]:
+            self._is_saved_live = delay <= _SLOWEST_SAVE_MS
+        return saved if self._is_saved_live and delay >= 0 else _time.borrowed(made)
 
     def _open(self, chat: _Conversation, time: Any) -> Events:
         header = self.source.database().first("sessions", id=chat.id) or Row()
@@ -455,7 +491,7 @@ def _on_job(session: Session, job: Dict[str, Any]) -> Events:
 
 PARSER = Parser(
     agent="goose",
-    validated="sample",
+    validated="capture",
     stores=[
         Store("sessions.db", read_database),
         Store(("sessions/*.jsonl", "sessions/*.backup"), read_session_file, rank=1),

@@ -60,6 +60,7 @@ _UNKNOWN_EXIT = "-1"  # what the terminal reports when it could not tell
 _SESSION_INDEX = "sessions.json"
 _INJECTED = ("<identity>", "# System Prompt", "# Identity", "## Included Rules", "<EnvironmentContext>")
 _CANNED_REPLIES = ("On it.", "I will follow these instructions.")
+_AUTONOMY = {"Supervised": "on", "Autopilot": "partial"}
 _ACTION_OUTCOMES = {"Success": "ok", "Accepted": "ok", "Rejected": "denied", "Error": "error", "Canceled": "error"}
 _BOOKKEEPING_ACTIONS = ("model", "intentClassification")
 
@@ -665,7 +666,8 @@ def read_editor_settings(source: Source) -> Events:
     config, session = source.config(), Session(source)
     for setting in ("kiroAgent.trustedCommands", "kiroAgent.trustedTools", "kiroAgent.agentAutonomy"):
         source.ref, value = setting, config.get(setting)
-        yield _settings.standing_permission(session, setting, value, "on" if value == "Supervised" else "partial")
+        approval = _AUTONOMY.get(text_of(value), "") if setting.endswith("Autonomy") else "partial"
+        yield _settings.standing_permission(session, setting, value, approval)
 
 
 def _paths_in(arguments: Dict[str, Any]) -> Any:

@@ -11,6 +11,7 @@ from . import _settings
 from ._content import dig, text_of, to_json
 from ._contract import IGNORE, Events, Parser, Session, Source, Store, Tool
 from ._gemini import (
+    ANSWERS,
     APPROVAL_MODES,
     HISTORY_STORES,
     TOOLS,
@@ -151,7 +152,9 @@ def _result(reader: _Transcript, record: Record) -> Events:
         result = reader.session.result(
             call_id, text, reader.time, key=key, name=name, outcome=outcome, exit_code=code, approval=approval
         )
-        yield with_saved_output(result)
+        if outcome == "ok" and detail.get("status") not in ("success", None) and type(stored) is not int:
+            result.outcome, result.exit_code = "", None
+        yield from ANSWERS.with_words(with_saved_output(result))
 
 
 def _telemetry(reader: _Transcript, record: Record) -> Events:

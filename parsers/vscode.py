@@ -10,20 +10,23 @@ workspace keeps its last 40 inputs, undated.
 import contextlib
 import json
 import posixpath
-from typing import Any, Dict, Iterator, Set
+from typing import Any, Dict, Iterator, List, Set
 
 from . import _settings
 from ._content import chunks_of, dig, maybe_json, text_of, to_json, utf8_stream
-from ._contract import IGNORE, Events, Parser, Session, Source, Store, Unreadable
+from ._contract import IGNORE, Event, Events, Parser, Session, Source, Store, Unreadable
 from ._copilot import read_events, read_session_store
 from ._history import typed_input
 from ._settings import endpoint_setting, grants, members, mode, servers_setting, settings_store
+from ._time import borrowed
+from ._transcripts import peek_events
 from ._vscdb import is_backup, is_current, item_rows, read_items, workspace_of
 from ._vscode_chat import MCP_NAMES, PERMISSION_LEVELS, TOOLS, read_chat, read_chat_json, read_chat_log, with_twins
 
 # What outlives a chat's own file
 _CHAT_FOLDERS = ("chatSessions", "emptyWindowChatSessions", "transferredChatSessions")
 _DEBUG_LOGS = ("debug-logs/*/main.jsonl", "debug-logs/*/*Subagent*.jsonl")
+_COMPARED_LENGTH = 200  # the search index cuts long texts
 _DEBUG_NOISE = "session_start turn_start turn_end subagent discovery error generic child_session_ref hook"
 
 # The last 40 inputs of each chat box
@@ -45,10 +48,61 @@ def _read_transcript(source: Source) -> Events:
 def _read_search_index(source: Source) -> Events:
     """It also lists chats for which the editor writes no file, so a missing one proves no deletion."""
     saved = {found.split("/")[-1].split(".")[0] for found in source.names() if "hatSessions/" in found}
+    transcripts: Dict[Any, _Transcribed] = {}
     for event in filter(None, read_session_store(source)):
-        event.outcome = ""
-        if event.session.id not in saved:
+        session, event.outcome = event.session, ""
+        session.title = ""  # its summary is only the latest prompt
+        if session.id not in saved:
+            if session.id not in transcripts:
+                transcripts[session.id] = _Transcribed(source, session.id)
+            yield from transcripts[session.id].fill_in(event)
+
+
+class _Transcribed:
+    """What the extension's transcript has of a chat. It often lacks the first prompt and the last reply."""
+
+    def __init__(self, source: Source, session_id: Any) -> None:
+        self._said: List[Any] = []
+        self._turn_began: Any = None
+        for event in peek_events(source, f"github.copilot-chat/transcripts/{session_id}.jsonl", _read_transcript):
+            self._turn_began = self._turn_began or event.time
+            self._said += [_opening(event)] if event.turn_type in ("user", "assistant") else []
+
+    def fill_in(self, event: Event) -> Events:
+        """An event from the search index, unless the transcript has it. The index dates only the end of a turn."""
+        event.fallback = not self._turn_began  # the debug log may then have the whole chat
+        if event.turn_type == "user" and self._turn_began:
+            event.time, self._turn_began = borrowed(self._turn_began), event.time
+        if _opening(event) in self._said:
+            self._said.remove(_opening(event))
+        else:
             yield event
+
+
+def _opening(event: Event) -> Any:
+    return event.turn_type, "".join(event.text.split())[:_COMPARED_LENGTH]
+
+
+def _read_agent_host(source: Source) -> Events:
+    """The list of sessions that other agents ran for the editor. Each of those keeps the conversation itself."""
+
+    def on_session(row: Dict[str, Any]) -> Events:
+        uri = row["session_uri"]
+        text = f"a session that the editor's agent host ran with {text_of(row['provider'])}"
+        yield Session(source).system("session", text, row.get("start_time"), key=uri, target=uri, name="agent host")
+
+    for table in ("sessions_v2", "sessions"):
+        yield from source.each(source.database().rows(table), on_session)
+
+
+def _read_agent_host_log(source: Source) -> Events:
+    """An idle host only swaps settings on its root channel. The traffic of a session is not read, so it is counted."""
+
+    def on_message(message: Dict[str, Any]) -> None:
+        if dig(message, "params", "channel") not in (None, "ahp-root://"):
+            source.unknown(f"agent host:{dig(message, 'params', 'action', 'type') or message.get('method')}")
+
+    return source.each(source.jsonl(), on_message)
 
 
 def _read_edits(source: Source) -> Events:
@@ -209,6 +263,17 @@ def _tasks(session: Session, _name: str, tasks: Any) -> Events:
     )
 
 
+def _read_models(source: Source) -> Events:
+    """The providers that the person added. Their keys lie beside their addresses, and are left out."""
+
+    def on_provider(session: Session, provider: Dict[str, Any]) -> Events:
+        holders = [provider, *_settings.list_of(provider.get("models"))]
+        for url in dict.fromkeys(text_of(dig(holder, "url")) for holder in holders):
+            yield _settings.model_endpoint(session, text_of(provider.get("name")) or "url", url)
+
+    return source.each(source.json(), on_provider, Session(source), ref="$")
+
+
 def _standing_grant(source: Source, key: str, value: Any) -> Events:
     return grants("partial")(Session(source), key, value if is_current(source) else None)
 
@@ -232,14 +297,17 @@ _ITEMS = {
 
 PARSER = Parser(
     agent="vscode",
-    validated="sample",
+    validated="capture",
     stores=[
         Store([f"{folder}/*.jsonl" for folder in _CHAT_FOLDERS], read_chat_log),
         Store([f"{folder}/*.json" for folder in _CHAT_FOLDERS], read_chat_json, rank=1),
         Store(("state.vscdb", "state.vscdb.backup"), lambda source: read_items(source, _ITEMS), rank=2),
         Store("github.copilot-chat/transcripts/*.jsonl", _read_transcript, rank=4, secondary=True),
         Store(_DEBUG_LOGS, _read_debug_log, rank=5, secondary=True, fallback=True),
-        Store("github.copilot-chat/session-store.db", _read_search_index, rank=6, secondary=True, fallback=True),
+        Store("github.copilot-chat/session-store.db", _read_search_index, rank=6, secondary=True),
+        Store("globalStorage/agent-host.db", _read_agent_host),
+        Store("logs/*/ahp/*.jsonl", _read_agent_host_log),
+        Store("chatLanguageModels.json", _read_models),
         Store("chatEditingSessions/*/state.json", _read_edits, secondary=True),
         settings_store(
             [f"{folder}/{name}.json" for folder in _SETTINGS_FOLDERS for name in ("settings", "mcp", "tasks")],

@@ -391,7 +391,7 @@ def _on_provider(session: Session, pair: Any) -> Events:
 
 PARSER = Parser(
     agent="zed",
-    validated="sample",
+    validated="capture",
     stores=[
         Store("threads.db", read_threads),
         Store("db/*/db.sqlite", read_sidebar, secondary=True),
