@@ -36,8 +36,7 @@ class Traversal:
         yield from self._once(self._contested.values())
         if self._deep:  # after the homes, so that a line in one user's shell profile cannot claim another's files
             yield from self._once(self._deep_places())
-        for file in self._scope.packed_files():
-            yield from nested.meet(self._scope, file, self.guest)
+        yield from nested.meet(self._scope, self._scope.packed_files(), self.guest)
         # Last, because measuring them is slow, and because a deep place may have taken one after all.
         yield from (group for local, group in self._excluded.items() if local not in self._seen)
 

@@ -1,8 +1,9 @@
 """What becomes of a disk or an archive that the collector meets."""
 
-from typing import Callable, Iterator
+import contextlib
+from typing import Callable, Iterator, List
 
-from ..discovery.packed import Packed
+from ..discovery.packed import DISK, Packed
 from ..fs.root import Root
 from .manifest_rows import Group
 from .scope import HostScope
@@ -10,7 +11,22 @@ from .scope import HostScope
 ReadGuest = Callable[[Root, str, str], Iterator[Group]]  # from its root, its name and its `OUTER!` prefix
 
 
-def meet(scope: HostScope, file: Packed, read_guest: ReadGuest) -> Iterator[Group]:
-    """Each is either read, with `read_guest`, or named as a gap."""
-    scope.gap(file.gap(scope.root.host_path(file.local)))
-    yield from ()
+def meet(scope: HostScope, files: List[Packed], read_guest: ReadGuest) -> Iterator[Group]:
+    """With --deep a disk is read as a guest. All else is named as a gap."""
+    disks = {file.local: file for file in files if file.kind == DISK and scope.options.deep}
+    for file in files:
+        if file.local not in disks:
+            scope.gap(file.gap(scope.root.host_path(file.local)))
+    if not disks:
+        return
+    from ..disk import disk, guest_names
+
+    refusal = disk.refusal(scope.guest.depth if scope.guest else 0, scope.options.no_guests)
+    for local in disk.whole_images(scope.root.fs, disks):
+        path = scope.root.host_path(local)
+        if refusal:
+            scope.gap(disks[local].gap(path, refusal))
+            continue
+        root = scope.mount(scope.resources.enter_context(contextlib.closing(disk.Disk(scope.root.fs, local))), path)
+        if root:
+            yield from read_guest(root, guest_names.of_any(path, {}), path + "!")

@@ -5,20 +5,25 @@ import functools
 import os
 import stat
 import sys
-from typing import Any, Dict, Iterator, List, NamedTuple, Optional, Set, Tuple
+from typing import TYPE_CHECKING, Any, Dict, Iterator, List, NamedTuple, Optional, Set, Tuple
 
 from .. import catalog
 from ..discovery import homes, packed, systems, volumes, zones
 from ..discovery.bases import Site, outside
 from ..discovery.hostname import host_name
 from ..errors import Fatal
-from ..fs.os_files import without_links
+from ..fs.mapped_root import TreeRoot
+from ..fs.os_files import OsFileSystem, to_text, without_links
 from ..fs.root import Root
 from ..gaps import Gap
+from ..outputs import work_directory
 from ..real_files import IN_THE_CLOUD, reason
 from .budget import Budget
 from .log import Log
 from .options import CollectOptions
+
+if TYPE_CHECKING:
+    from ..disk.disk import Disk
 
 _MOST_NOTES = 20
 # These happen to root and Administrator too, who would not expect to have missed anything.
@@ -46,7 +51,8 @@ class HostScope:
         self.gaps: List[Gap] = []
         self.guests: List[Dict[str, Any]] = []  # for collection.json
         self.catalog = catalog.load()
-        self.root = guest.root if guest else _open_root(options.root)
+        self.work_dir: Optional[str] = None  # for the private copies through which databases are read
+        self.root = guest.root if guest else self._open_disk(options.root) or _open_root(options.root)
         self.mode = "live" if self.root.live else "image"
         self._given = [self._given_project(path) for path in options.project]
         self.host, self.host_source = self._host_name()
@@ -58,7 +64,6 @@ class HostScope:
         paths = [home.path for home in self.homes]
         self.docker = volumes.Volumes([], [], []) if options.no_docker else volumes.find(self.root, paths, self.catalog)
         self.projects: List[Site] = []
-        self.work_dir: Optional[str] = None  # for the private copies through which databases are read
         self._problems = 0
         self._packed: List[packed.Packed] = []
         self._warned: Set[Tuple[str, str]] = set()
@@ -81,6 +86,34 @@ class HostScope:
         self.gaps += [gap._replace(path=outside(prefix, gap.path)) for gap in scope.gaps]
         self.guests.append({"guest": scope.guest.name, "root": prefix, "timezone": zones.describe(scope.root)})
         self.guests += [{**inner, "root": prefix + inner["root"]} for inner in scope.guests]
+
+    def mount(self, opened: "Disk", path: str) -> Optional[TreeRoot]:
+        """The files of a disk that is called `path`. None if no volume can be read."""
+        work_dir = self.resources.enter_context(work_directory(self.work_dir))
+        files = opened.mount(work_dir, lambda why: self._log.warn(f"{path}: {why}"), False, lambda _: {})
+        self.gaps += opened.gaps(path)
+        for note in opened.notes(path, files):
+            if note.startswith("WARNING "):
+                self._log.warn(note.partition(" ")[2])
+            else:
+                self._log.note(note)
+        return TreeRoot("/", fs=files) if files.mounts else None
+
+    def _open_disk(self, given: Optional[str]) -> Optional[Root]:
+        """None if -r names no disk image."""
+        if not given or not _is_file(given):
+            return None
+        from ..disk import disk
+
+        try:
+            opened = disk.named(given, self.resources)
+        except OSError as error:
+            raise Fatal.from_os(error, given) from error
+        root = self.mount(opened, to_text(opened.image.name)) if opened else None
+        if opened and not root:
+            self.resources.close()
+            raise Fatal("; ".join(gap.line() for gap in self.gaps) or f"{given}: the disk is blank")
+        return root
 
     def packed_files(self) -> List[packed.Packed]:
         """The disks and archives that the search for projects met."""
@@ -225,6 +258,11 @@ class HostScope:
             self._log.note(f"docker: Docker Desktop keeps its volumes in a disk under {path}; collect inside its VM")
 
 
+def _is_file(path: str) -> bool:
+    status = OsFileSystem().status(without_links(path))
+    return status is not None and not stat.S_ISDIR(status.st_mode)
+
+
 def _open_root(given: Optional[str]) -> Root:
     if given is None:
         return Root(systems.live_top(), live=True)
@@ -233,7 +271,7 @@ def _open_root(given: Optional[str]) -> Root:
     root = Root(without_links(given))
     try:
         if not stat.S_ISDIR(root.lstat(root.top).st_mode):
-            raise Fatal(f"{given}: not a directory; mount or unpack the image first")
+            raise Fatal(f"{given}: not a directory or a disk image; unpack an archive first")
         root.listdir(root.top)
     except OSError as error:
         error.filename = given

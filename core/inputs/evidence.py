@@ -4,7 +4,9 @@ import contextlib
 from typing import Any, Dict, List, NamedTuple, Optional, Tuple
 
 from ..discovery.bases import Base
+from ..discovery.packed import Packed
 from ..fs.file_system import FileSystem
+from ..fs.mapped_root import TreeRoot
 from ..gaps import Gap
 from ..limits import Limits
 
@@ -23,6 +25,7 @@ class ReadOptions(NamedTuple):
     extra_entries: Tuple[Tuple[str, str], ...] = ()
     guests: bool = True
     depth: int = 0  # how many guests enclose what is being read
+    recover: bool = False
 
 
 class File(NamedTuple):
@@ -36,6 +39,15 @@ class File(NamedTuple):
     size: int
     mtime: float  # as the evidence records it; 0 if unknown
     fs: FileSystem
+
+
+class MetDisk(NamedTuple):
+    """A disk image that waits to be read."""
+
+    root: TreeRoot
+    file: Packed
+    depth: int
+    outer: str = ""  # what goes before the paths of `root`
 
 
 class Problem(NamedTuple):
@@ -76,7 +88,12 @@ class Evidence:
         self.problems: List[Problem] = []
         self.gaps: List[Gap] = []
         self.guest_zones: Dict[str, Any] = {}  # by `Base.outer`, for the guests that have their own
+        self.disks: List[MetDisk] = []
+        self.disk_hosts: Dict[str, str] = {}  # by `OUTER!`, the host of each disk that is no guest's
         self.resources = resources or contextlib.ExitStack()  # closed with the input
+
+    def host_of(self, base: Base) -> str:
+        return next((host for outer, host in self.disk_hosts.items() if base.outer.startswith(outer)), self.host)
 
     def zone_of(self, base: Base) -> Any:
         """WSL takes its host's zone. Any other guest that names none has an unknown one."""

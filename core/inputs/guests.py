@@ -17,7 +17,11 @@ def read(
     from . import loose
 
     inner = Evidence(evidence.input, "loose", evidence.resources)
-    loose.read_system(inner, root, catalog, options._replace(host="", depth=options.depth + 1))
+    options = options._replace(host="", depth=options.depth + 1)
+    if name:
+        loose.read_system(inner, root, catalog, options)
+    else:  # it may hold another collector's output, as KAPE's does
+        loose.read(inner, root, catalog, options, is_input=False)
 
     def moved(base: Base) -> Base:
         return base._replace(path=outside(prefix, base.path), guest=base.guest or name, outer=prefix + base.outer)
@@ -27,6 +31,7 @@ def read(
         ours += [file._replace(base=moved(file.base), path=outside(prefix, file.path)) for file in theirs]
     evidence.projects += [{**project, "path": outside(prefix, project["path"])} for project in inner.projects]
     evidence.gaps += [gap._replace(path=outside(prefix, gap.path)) for gap in inner.gaps]
+    evidence.disks += [met._replace(outer=prefix + met.outer) for met in inner.disks]
     for problem in inner.problems:
         path = outside(prefix, problem.host_path or problem.path)
         evidence.problems.append(problem._replace(path=path, host_path=problem.host_path and path))

@@ -1,14 +1,17 @@
-"""A folder of host archives, given as one input."""
+"""A folder of host archives or disk images, given as one input."""
 
 import os
 import re
+import stat
 from typing import Callable, List, NamedTuple, Optional, Sequence
 
 from .. import catalog
+from ..discovery import packed
 from ..fs.os_files import OsFileSystem, without_links
 from ..windows import extended
 
 _ARCHIVE = re.compile(r"(.+?)\.(?:zip|tar|tgz|tbz2?|txz|tzst|tar\.(?:gz|bz2|xz|lzma|zst))", re.IGNORECASE | re.DOTALL)
+_SURELY_DISK = re.compile(r"\.(?:e01|a?vhdx?|vmdk|qcow2)$", re.IGNORECASE)  # if it is none, the run must say so
 _SYSTEM_FOLDERS = {"home", "users", "root", "etc", "var", "tmp", "srv", "fs", "c", "[root]", "uploads"}
 _CLUTTER = {"lost+found", "system volume information", "$recycle.bin", "__macosx"}
 
@@ -38,7 +41,7 @@ def _stands_alone(path: str, is_timeline: IsTimeline) -> bool:
 
 
 def _members(folder: str, output: str, levels: int, is_timeline: IsTimeline) -> Optional[List[str]]:
-    """The archives, collections and timelines in a folder. None if it holds anything that may be evidence itself."""
+    """The archives, disks, collections and timelines in a folder. None if anything in it may be evidence itself."""
     names, table = _names_in(folder), catalog.load().home.folded
     if names is None or any(table.step(table.start, name) for name in names):
         return None
@@ -46,6 +49,7 @@ def _members(folder: str, output: str, levels: int, is_timeline: IsTimeline) -> 
     folders = {name: path for name, path in paths.items() if os.path.isdir(path)}
     archives = {path: _ARCHIVE.fullmatch(name) for name, path in paths.items() if name not in folders}
     members = [path for path, match in archives.items() if match]
+    members += _disks(folder, [name for name, path in paths.items() if path in archives and not archives[path]])
     unpacked = {match.group(1) for match in archives.values() if match}
     for name, path in folders.items():
         if name.lower() in _CLUTTER or name[0] == "." or _is_same(path, output):
@@ -59,6 +63,25 @@ def _members(folder: str, output: str, levels: int, is_timeline: IsTimeline) -> 
             return None
         members += inner
     return sorted(members)
+
+
+def _disks(folder: str, names: List[str]) -> List[str]:
+    """One file for each image. What cannot be read may be one, and its failure is then reported."""
+    from ..disk import disk
+
+    fs, top = OsFileSystem(), extended(without_links(folder))
+
+    def is_disk(local: str) -> bool:
+        status = fs.status(local)
+        if not (status and stat.S_ISREG(status.st_mode) and status.st_size):
+            return False
+        try:
+            return disk.is_disk(fs, local) or bool(_SURELY_DISK.search(local))
+        except OSError:
+            return packed.kind_by_name(fs.name(local)) == packed.DISK
+
+    found = filter(is_disk, (fs.child(top, name) for name in names if not name.startswith("._")))
+    return [os.path.join(folder, fs.name(local)) for local in disk.whole_images(fs, found)]
 
 
 def _names_in(folder: str) -> Optional[List[str]]:

@@ -1,4 +1,4 @@
-"""Opening any input as evidence: an archive, a collection, or a loose tree."""
+"""Opening any input as evidence: an archive, a collection, a disk image, or a loose tree."""
 
 import contextlib
 import os
@@ -29,10 +29,14 @@ def open_input(path: str, options: ReadOptions) -> Iterator[Evidence]:
             if top:
                 evidence = _read_directory(path, top, catalog, options)
             else:
-                evidence = _read_archive(path, stack, catalog, options)
+                evidence = _read_disk(path, catalog, options) or _read_archive(path, stack, catalog, options)
+            stack.enter_context(evidence.resources)
+            if evidence.disks:
+                from . import disks
+
+                disks.read_met(evidence, catalog, options)
         except OSError as error:
             raise Fatal.from_os(error, path) from error
-        stack.enter_context(evidence.resources)
         evidence.is_zone_given = bool(options.timezone)
         evidence.bases.sort(key=lambda base: (base.kind, base.path, base.user))
         evidence.files.sort(key=lambda file: file.path)
@@ -64,6 +68,12 @@ def _read_directory(path: str, top: TreeRoot, catalog: Catalog, options: ReadOpt
         raise
     _note_archives(evidence, names)
     return evidence
+
+
+def _read_disk(path: str, catalog: Catalog, options: ReadOptions) -> Optional[Evidence]:
+    from . import disks
+
+    return disks.read_input(path, catalog, options)
 
 
 def _read_archive(path: str, stack: contextlib.ExitStack, catalog: Catalog, options: ReadOptions) -> Evidence:

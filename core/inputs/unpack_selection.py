@@ -1,11 +1,12 @@
 """Which members of an archive to unpack, decided by name before it is known where the homes lie."""
 
 import re
-from typing import Callable, Dict, Iterable, NamedTuple
+from typing import Callable, Dict, Iterable, NamedTuple, Set
 from urllib.parse import unquote
 
 from ..archive import manifest
 from ..catalog import Catalog, Entry, State, Table
+from ..discovery import packed
 from ..discovery.scan import FirstNames
 
 # Directories on the way to a glob are made even if it never matches, so these keep homes with no agent's files.
@@ -13,6 +14,7 @@ _EMPTY_HOMES = ("home/*/.git/HEAD", "Users/*/.git/HEAD")
 _SHALLOW = 3  # directories this near the top are all made, because they show what kind of tree it is
 _COLLECTION_DEPTH = 3  # `fs/` may lie a folder or two down
 _MOST_REMEMBERED = 4096
+_DISK_PART = re.compile(r"\.(?:[0-9EeSs][0-9]{2}|aa)$|^(?:base)?disk$")
 
 
 class _Directory(NamedTuple):
@@ -32,6 +34,7 @@ class Selection:
         self._table = Table((Entry("", glob, 0) for glob in globs), fold=True)
         self._first_names = FirstNames(catalog, globs)
         self._known: Dict[str, _Directory] = {}
+        self._disk_stems: Set[str] = set()
 
     def wants(self, path: str, kind: str, make_directory: Callable[[str], object]) -> bool:
         """Whether to unpack a member. Directories above it that matter for their own sake are made."""
@@ -39,12 +42,22 @@ class Selection:
         above = self._known.get(parent) or self._directory(parent, make_directory)
         if above.whole or (name == ".git" and kind == "file"):  # a linked worktree's pointer
             return True
+        if kind == "file" and self._is_part_of_disk(parent, name):
+            return True
         here = self._step(above, name, kind == "dir")
         return (
             here.whole
             or (kind in ("dir", "symlink") and bool(here.state))
             or (kind == "dir" and here.depth <= _SHALLOW)
         )
+
+    def _is_part_of_disk(self, parent: str, name: str) -> bool:
+        """A disk is read at any offset, which an archive does not allow. Late segments are known by the first."""
+        stem = f"{parent}/{name.rpartition('.')[0]}"
+        if _DISK_PART.search(name) or packed.kind_by_name(name) == packed.DISK:
+            self._disk_stems.update([stem] if name.lower().endswith((".e01", ".aa")) else ())
+            return not packed.is_software("/" + parent)
+        return stem in self._disk_stems and len(name.rpartition(".")[2]) in (2, 3)
 
     @staticmethod
     def in_collection(path: str) -> bool:

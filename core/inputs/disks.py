@@ -1,0 +1,98 @@
+"""Disk images as evidence: one that is the input, and those that lie in it."""
+
+import contextlib
+from typing import Iterator, List, Optional
+
+from ..catalog import Catalog
+from ..discovery.bases import outside
+from ..disk import disk, guest_names
+from ..disk.disk import Disk
+from ..fs.mapped_root import TreeRoot
+from ..fs.os_files import to_text
+from ..outputs import work_directory
+from . import guests, layouts, loose
+from .evidence import Evidence, MetDisk, Problem, ReadOptions
+
+
+def read_input(path: str, catalog: Catalog, options: ReadOptions) -> Optional[Evidence]:
+    """None if the file is no disk. Its paths are the host's, as they are when it is mounted."""
+    evidence = Evidence(path, "loose")
+    with contextlib.ExitStack() as on_failure:
+        on_failure.push(evidence.resources)
+        opened = disk.named(path, evidence.resources)
+        if not opened:
+            return None
+        root = _mount(evidence, opened, to_text(opened.image.name), options)
+        if root:
+            loose.read(evidence, root, catalog, options, is_input=False)
+        else:
+            evidence.host = options.host
+        on_failure.pop_all()
+    return evidence
+
+
+def read_met(evidence: Evidence, catalog: Catalog, options: ReadOptions) -> None:
+    """Read each disk that was met, and then those that were met in it."""
+    while evidence.disks:
+        met, evidence.disks = evidence.disks, []
+        for one in _whole(met):
+            _read_one(evidence, one, catalog, options)
+    _name_host(evidence, options)
+
+
+def _whole(met: List[MetDisk]) -> Iterator[MetDisk]:
+    for fs in dict.fromkeys(one.root.fs for one in met):
+        by_local = {one.file.local: one for one in met if one.root.fs is fs}
+        yield from (by_local[local] for local in disk.whole_images(fs, by_local))
+
+
+def _read_one(evidence: Evidence, met: MetDisk, catalog: Catalog, options: ReadOptions) -> None:
+    root, local = met.root, met.file.local
+    host_path = root.host_path(local)
+    path = outside(met.outer, root.shown(host_path))
+    name = guest_names.known(host_path, {})
+    if not name and not _is_the_hosts(evidence, met, path):
+        name = guest_names.of_any(host_path, {})
+    refusal = disk.refusal(met.depth, bool(name) and not options.guests)
+    if refusal:
+        evidence.gaps.append(met.file.gap(path, refusal))
+        return
+    opened = evidence.resources.enter_context(contextlib.closing(Disk(root.fs, local)))
+    top = _mount(evidence, opened, path, options)
+    if top:
+        inner = guests.read(evidence, top, name, path + "!", catalog, options._replace(depth=met.depth))
+        if not name:
+            evidence.disk_hosts[path + "!"] = options.host or inner.host
+    opened.close()  # a folder may hold more images than a process may have files open
+
+
+def _is_the_hosts(evidence: Evidence, met: MetDisk, path: str) -> bool:
+    """A disk in a case's folder or archive is the evidence. One inside a system, a home or a project is a guest's."""
+    if met.depth or met.root.drive or met.root.prefix not in ("", ".") or layouts.is_image(met.root):
+        return False
+    return not any(base.path == "." or path.startswith(base.path + "/") for base in evidence.bases if not base.outer)
+
+
+def _name_host(evidence: Evidence, options: ReadOptions) -> None:
+    hosts = evidence.disk_hosts
+    if len(hosts) == 1 and not evidence.host and all(base.outer for base in evidence.bases):
+        ((outer, evidence.host),) = hosts.items()
+        evidence.zone = evidence.guest_zones.get(outer, evidence.zone)
+    elif hosts and not options.host:
+        names = ", ".join(f"{outer[:-1]} ({host or 'no name'})" for outer, host in sorted(hosts.items()))
+        is_blurred = sum(not host for host in hosts.values()) > 1
+        advice = "; give each alone to tell hosts without names apart" if is_blurred else ""
+        evidence.notes.append(f"{'WARNING ' * is_blurred}each disk is read as a host of its own: {names}{advice}")
+
+
+def _mount(evidence: Evidence, opened: Disk, path: str, options: ReadOptions) -> Optional[TreeRoot]:
+    """None if no volume can be read."""
+    work_dir = evidence.resources.enter_context(work_directory(options.work_dir))
+    files = opened.mount(work_dir, lambda why: evidence.problems.append(Problem(path, why)), options.recover, _letters)
+    evidence.gaps += opened.gaps(path)
+    evidence.notes += opened.notes(path, files)
+    return TreeRoot("/", given=path + "!/", fs=files) if files.mounts else None
+
+
+def _letters(root: object) -> dict:  # type: ignore[type-arg]
+    return {}
