@@ -6,13 +6,16 @@ from typing import Dict, Iterable, Iterator, List, Set, Tuple
 
 from ..formats import times
 from . import entries
-from .entries import HEAD, HEAD_RANK, KEY, ORDER, SESSION, TIME, TWIN, WHOSE, rank_by_store
+from .entries import HEAD, HEAD_RANK, KEY, KIND, ORDER, SESSION, TIME, TWIN, WHOSE, rank_by_store
 
 # How far apart two stores may date one prompt when no session id ties them. A prompt can wait in a queue.
 _TWIN_MILLISECONDS = 10 * 60_000
 _SAME_MOMENT_MILLISECONDS = 1000
 _NEIGHBOURS = 8
 _WHEN = slice(HEAD + TIME.start, HEAD + ORDER.stop)
+_INPUT = slice(ORDER.start, ORDER.start + 4)
+_TYPED = (entries.KINDS["user"].encode(), entries.KINDS["system"].encode())  # their twin is their text
+_DATED_HISTORY = entries.UNSURE_SESSION | entries.EXACT_TIME
 _NO_KEY, _CARVED_MARK = entries.NO_KEY.encode(), entries.CARVED_MARK.encode()
 
 
@@ -47,10 +50,24 @@ def without_twins(lines: Iterable[bytes]) -> Iterator[bytes]:
     for _, group in itertools.groupby(lines, lambda line: line[:16]):
         better: List[bytes] = []
         for rank, same in itertools.groupby(group, lambda line: line[16:18]):
-            tails = [line[18:] for line in same]
+            tails = _once_across_inputs([line[18:] for line in same])
             kept = _unmatched(tails, better) if better and not rank.startswith(b"0") else tails
             better += kept
         yield from better
+
+
+def _once_across_inputs(tails: List[bytes]) -> List[bytes]:
+    """A history's lines move up as its oldest are dropped, so across collections only the time matches them."""
+    if len(tails) == 1:
+        return tails
+    kept: List[bytes] = []
+    moments: Dict[bytes, Dict[bytes, List[bytes]]] = {}
+    for tail in tails:
+        if tail[KIND] in _TYPED and entries.flags_of(tail) & _DATED_HISTORY == _DATED_HISTORY:
+            moments.setdefault(tail[SESSION] + tail[TIME], {}).setdefault(tail[_INPUT], []).append(tail)
+        else:
+            kept.append(tail)
+    return sorted(kept + [tail for by_input in moments.values() for tail in max(by_input.values(), key=len)])
 
 
 def _unmatched(tails: List[bytes], better: List[bytes]) -> List[bytes]:
