@@ -8,6 +8,7 @@ import shutil
 from typing import TYPE_CHECKING, Any, Callable, Dict, Iterator, List, Optional
 
 from .. import outputs, terminal, workers
+from ..contract.edits import CHANGES, NO_EDITS
 from ..errors import Fatal, is_full_disk
 from ..results.folder import OutputFolder, claim
 from ..results.rowformat import read_own
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 
 _NAMED = 10
 _TIMELINE_FILES = ("timeline.jsonl", "sessions.jsonl", "inventory.json")
-_REPORT_FILES = ("findings.jsonl", "secrets.csv", "report.html")
+_REPORT_FILES = ("findings.jsonl", "secrets.csv", "report.html", "files.jsonl", "edits.jsonl")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -98,6 +99,7 @@ def _options(args: argparse.Namespace) -> Options:
         jobs=args.jobs or workers.default_jobs(),
         output=args.output,
         argv=args.argv,
+        edits=CHANGES if args.command == "report" else NO_EDITS,
     )
 
 

@@ -7,6 +7,7 @@ import pickle
 from typing import Callable, List, Optional, Tuple
 
 from .. import outputs, terminal, workers
+from ..files import files_file
 from ..findings import findings_file
 from ..findings.judge_call import CallJudge
 from ..findings.judge_rows import Analysis, Result
@@ -42,12 +43,13 @@ def write(
         severities, secrets = findings_file.write_results([result for result, _ in done], directory)
         packed = [part for _, part in done if part]
         del done  # with very many findings, the page needs their memory
+        files = files_file.write(directory)
         if redact:  # every answer is written above this line
             directory, known = redact(), Known()
             plan, packed = _pack_only(directory, work, jobs)
         shown = html_page.write(directory, packed, plan, known, bool(redact))
     by_severity = ", ".join(f"{count:,} {name}" for name, count in severities.items())
-    lines = [f"findings:   {by_severity}", f"secrets:    {secrets:,}"]
+    lines = [f"findings:   {by_severity}", f"secrets:    {secrets:,}", *files]
     if shown < plan.rows:
         lines.append(f"note: report.html holds {shown:,} of {terminal.plural(plan.rows, 'row')}; Coverage says which")
     return lines

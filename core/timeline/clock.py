@@ -39,6 +39,9 @@ class Clock:
                 if not stamp:
                     self._undated(event)
                     continue
+            if event.turn_type == "files":  # only some runs have these, so no row may borrow the time of one
+                sink(event, self.count, stamp, basis)
+                continue
             event.session.last_stamp = stamp
             if waiting:
                 for undated, number in waiting.pop(id(event.session), ()):

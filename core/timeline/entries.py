@@ -23,6 +23,7 @@ HEAD = CONTENT.stop
 SESSION, TIME, ORDER, KIND, FLAGS, RANK, TWIN, CONTEXT, BODY = _fields(
     session=16, time=24, order=18, kind=1, flags=1, rank=2, twin=16, context=PLACE_WIDTH, body=PLACE_WIDTH
 )
+EDITS = slice(BODY.stop, -1)  # the place of the row's line in edits.jsonl; most entries end before it
 # The last sort, by time, has lines of its own. After these fields come the bytes that end the row.
 _TIME, _SESSION, _SEQUENCE, _BODY = _fields(time=24, session=16, sequence=8, body=PLACE_WIDTH)
 
@@ -31,6 +32,7 @@ KINDS = dict(zip(rowformat.TURN_TYPES, "uatcrs"))
 PERMISSION = "p"  # a system row, which sessions.jsonl also lists
 TURN_TYPES = {**{kind: turn_type for turn_type, kind in KINDS.items()}, PERMISSION: "system"}
 FACTS, PRESENCE, TRACE = "F", "P", "T"
+FILES = "E"  # no row: only a line of edits.jsonl
 # The bits of FLAGS: for a row, and for a PRESENCE entry.
 KEPT, FALLBACK, EXACT_TIME, HAS_SEQUENCE, UNSURE_SESSION = 1, 2, 4, 8, 16
 IN_TRANSCRIPT, HAS_CONVERSATION = 1, 2
@@ -107,6 +109,11 @@ def about_session(
     return encode(NO_KEY + "#" * 8, context, _BEFORE_ROWS, order.ljust(18, "0"), kind, flags, rank, NO_TWIN, body)
 
 
+def about_files(row: Dict[str, Any], context: Context, order: str, rank: str, edits: str) -> bytes:
+    """The entry of a line of edits.jsonl that belongs to no row. Its copies are dropped as a row's are."""
+    return encode(row["event_id"], context, row["timestamp_utc"], order, FILES, KEPT, rank, NO_TWIN, NOWHERE + edits)
+
+
 def flags_of(tail: bytes) -> int:
     return int(tail[FLAGS], len(_FLAG_DIGITS))
 
@@ -124,6 +131,11 @@ def rank_by_store(tail: bytes) -> bytes:
 def time_line(time: bytes, session: bytes, sequence: int, body: bytes) -> bytes:
     """A kept row's line in the last sort."""
     return b"%b%b%08x%b%b" % (time, session, sequence, body, rowformat.ending(sequence))
+
+
+def edits_line(tail: bytes, number: int) -> bytes:
+    """What is sorted for a line of edits.jsonl, the `number`th of its session. It ends with that line's place."""
+    return b"%b%d%b%08x%b\n" % (tail[TIME], tail[KIND] == FILES.encode(), tail[SESSION], number, tail[EDITS])
 
 
 def split_time_line(line: bytes) -> Tuple[bytes, bytes]:

@@ -9,12 +9,13 @@ from typing import Dict, Iterable, Iterator, List, NamedTuple, Tuple
 
 from ..errors import Fatal
 from ..outputs import create_private
+from ..results import edits_file
 from ..workers import Lost, Pool
 from . import duplicates, entries
 from .missing_transcripts import Retention
 from .sessions import Sessions, Whose
 from .sorter import Sorter
-from .spool import Extent, Spool, SpoolReader
+from .spool import PLACE_WIDTH, Extent, Spool, SpoolReader
 from .tasks import Settings
 
 _SLICE_ROWS = 4000
@@ -31,19 +32,27 @@ class Totals(NamedTuple):
 
 
 def write(
-    settings: Settings, extents: Iterable[Extent], retention: Dict[Whose, Retention], directory: str, pool: Pool
+    settings: Settings,
+    extents: Iterable[Extent],
+    retention: Dict[Whose, Retention],
+    directory: str,
+    pool: Pool,
+    keeps_edits: bool = False,
 ) -> Totals:
-    """Write both files in `directory`."""
+    """Write both files in `directory`, and edits.jsonl if the run keeps edits."""
     spools, work_dir, filters = settings.spools, settings.work_dir, settings.filters
-    by_time, summaries = Sorter(work_dir), Sorter(work_dir)
+    by_time, summaries, edits = (Sorter(work_dir) for _ in range(3))
     with contextlib.closing(SpoolReader(spools)) as reader:
         with contextlib.closing(Spool(spools)) as spool:
-            sessions = Sessions(reader, spool, filters, retention, by_time.add)
+            sessions = Sessions(reader, spool, filters, retention, by_time.add, edits.add)
             unique = _unique(reader, extents, work_dir)
             for session, tails in itertools.groupby(unique, operator.itemgetter(entries.SESSION)):
                 summaries.extend(filter(None, [sessions.take(session, tails)]))
         with create_private(os.path.join(directory, "sessions.jsonl")) as file:
             file.writelines(line.partition(b" ")[2] for line in summaries)
+        if keeps_edits:
+            with create_private(os.path.join(directory, edits_file.NAME), 1 << 20) as file:
+                file.writelines(reader.get(line[-PLACE_WIDTH - 1 : -1]) for line in edits)
     first, last = _write_rows(spools, iter(by_time), os.path.join(directory, "timeline.jsonl"), pool)
     return Totals(
         sessions.rows_by_owner, sessions.sessions_by_owner, sessions.filtered, sessions.undated_filtered, first, last

@@ -35,10 +35,11 @@ class Options(NamedTuple):
     jobs: int = 1
     output: str = ""  # the folder, which is never taken for one of the inputs beside it
     argv: Sequence[str] = ()  # for inventory.json
+    edits: int = 0  # how much of them to keep in edits.jsonl; see contract/edits.py
 
     def that_shape_parsing(self) -> Tuple[Any, ...]:
         """If one of these changes, what an interrupted run has parsed cannot be used."""
-        return self.reading._replace(work_dir=None), self.filters.identity(), self.recover, bool(self.carve)
+        return self.reading._replace(work_dir=None), self.filters.identity(), self.recover, bool(self.carve), self.edits
 
 
 class Pipeline:
@@ -60,6 +61,7 @@ class Pipeline:
             raise Fatal(f"more than {MAX_INPUTS} inputs; make several timelines, and then merge those")
         for path in options.carve:
             open_raw(path).close()
+        self.failed: List[str] = []  # the inputs of a batch that could not be opened
         self._extents: List[Extent] = []
         self._retention: Dict[Whose, Retention] = {}
         self._owners: Dict[Any, Any] = {}
@@ -81,7 +83,9 @@ class Pipeline:
         with _closing_spool(settings), workers.Pool(options.jobs, reading.limits.max_stall_seconds) as pool:
             self._read_all(InputReader(settings, reading, self.plugins, pool, progress), checkpoints)
             progress.update("sorting")
-            self._summary.totals = merge.write(settings, self._extents, self._retention, directory, pool)
+            self._summary.totals = merge.write(
+                settings, self._extents, self._retention, directory, pool, bool(options.edits)
+            )
         inventory_json.write(os.path.join(directory, inventory_json.NAME), self._head(), self._inventories(checkpoints))
         return self._summary
 
@@ -98,6 +102,7 @@ class Pipeline:
                     if not one.in_batch or is_full_disk(error):  # a full disk would fail all the rest too
                         raise
                     failures.append(error)
+                    self.failed.append(one.path)
                     name = checkpoints.name("", number)  # a name that no later run finds, so that it tries again
                     checkpoints.save(name, _failed(one.path, error))
             self._absorb(name, checkpoints)
@@ -115,7 +120,14 @@ class Pipeline:
         timeline = saved_timeline.find(one.path)
         if timeline:
             reader.progress.update(f"reading {timeline}")
-            return saved_timeline.read(timeline, number, reader.settings, reader.options.host, reader.options.user)
+            return saved_timeline.read(
+                timeline,
+                number,
+                reader.settings,
+                reader.options.host,
+                reader.options.user,
+                self.plugins if self.options.edits else None,
+            )
         return reader.read(one.path, number)
 
     def _absorb(self, name: str, checkpoints: Checkpoints) -> None:

@@ -6,6 +6,8 @@ from typing import Any, Callable, Dict, List, NamedTuple, Set, Tuple
 
 from ..contract.content import text_of
 from ..contract.declarations import Event, Session
+from ..contract.edits import CONTENTS, Edit
+from ..results import edits_file
 from ..results.rowformat import Encoder, digest, dump, inside_quotes
 from . import entries
 from .filters import Filters, Matcher
@@ -27,6 +29,7 @@ class Origin(NamedTuple):
     order: str  # see entries.unit_order
     secondary: bool
     fallback: bool
+    edits: int = 0  # how much of them the run keeps; see contract/edits.py
 
 
 class _Shared(NamedTuple):
@@ -38,6 +41,7 @@ class _Shared(NamedTuple):
     rank: str
     seed: int  # of the checksum in an event's id
     kinds: Set[str]  # of the rows that have been written with it
+    fields: Dict[str, Any]
 
 
 class RowWriter:
@@ -73,7 +77,7 @@ class RowWriter:
 
     def _write(self, event: Event, number: int, stamp: str, basis: str) -> None:
         shared = self._last if event.context == self._last_values else self._shared_by(event)
-        if basis in _EXACT and stamp > self.latest:
+        if basis in _EXACT and stamp > self.latest and event.turn_type != edits_file.NO_ROW:
             self.latest = stamp
         if event.turn_type == "trace":
             self._write_trace(event, shared, stamp, basis)
@@ -83,17 +87,31 @@ class RowWriter:
         identity = self._name_by_place(event, stamp if basis == "record" else "") if event.key is None else event.key
         key = blake2b(f"{event.turn_type}{identity!a}".encode(), digest_size=8).hexdigest()
         row["event_id"] = event_id = key + crc32(text, shared.seed).to_bytes(4, "big").hex()
+        if event.turn_type == edits_file.NO_ROW:
+            self._write_files(event, row, shared, number)
+            return
         kind, flags = entries.kind_of(row), self._flags(event, row, shared)
         twin = entries.NO_TWIN
         if event.twin is not None:
             twin = digest(shared.context.whose[1:], kind, " ".join(text_of(event.twin).split()))
         body = self._spool.put(shared.encoder.body(row, text)) if entries.needs_body(kind, flags) else entries.NOWHERE
+        if event.edits and self._origin.edits and flags & entries.KEPT:
+            body += self._put_edits(event, row, shared)
         if kind not in shared.kinds:
             self._mark_present(shared, kind)
         order = self._origin.order + number.to_bytes(4, "big").hex()
         entry = entries.encode(event_id, shared.context, stamp, order, kind, flags, shared.rank, twin, body)
         self._spool.entries.write(entry)
         event.source.ledger.rows += 1
+
+    def _write_files(self, event: Event, row: Dict[str, Any], shared: _Shared, number: int) -> None:
+        if self._flags(event, row, shared) & entries.KEPT:
+            order, place = self._origin.order + number.to_bytes(4, "big").hex(), self._put_edits(event, row, shared)
+            self._spool.entries.write(entries.about_files(row, shared.context, order, shared.rank, place))
+
+    def _put_edits(self, event: Event, row: Dict[str, Any], shared: _Shared) -> str:
+        edits = event.edits if self._origin.edits == CONTENTS else map(_for_a_diff, event.edits)
+        return self._spool.put(edits_file.encode({**shared.fields, **row}, map(Edit._asdict, edits)))
 
     def _flags(self, event: Event, row: Dict[str, Any], shared: _Shared) -> int:
         is_matched = not self._matcher or self._matcher.keeps(shared.context.session, row)
@@ -151,7 +169,7 @@ class RowWriter:
         seed = crc32(context.whose.encode())
         if recovered == "carved":
             context = context._replace(whose=entries.CARVED_MARK + context.whose[1:])
-        return _Shared(Encoder(row), row["recovered"], context, entries.rank(recovered, int(rank)), seed, set())
+        return _Shared(Encoder(row), row["recovered"], context, entries.rank(recovered, int(rank)), seed, set(), row)
 
     def _mark_present(self, shared: _Shared, kind: str) -> None:
         """Tell the merge, ahead of a session's rows, that this store has it: for traces and for fallback stores."""
@@ -169,6 +187,11 @@ class RowWriter:
         order, body = f"{self._origin.order}{event.line:08x}", self._spool.put(dump(trace._asdict()))
         entry = entries.about_session(entries.TRACE, shared.context.session, order, body, rank=shared.rank)
         self._spool.entries.write(entry)
+
+
+def _for_a_diff(edit: Edit) -> Edit:
+    is_unchanged = edit.operation in ("read", "attach", "run", "stored")
+    return edit._replace(after=None, excerpt="") if is_unchanged else edit
 
 
 def _own_fields(event: Event, stamp: str, basis: str) -> Dict[str, Any]:

@@ -5,16 +5,19 @@ import itertools
 import os
 from typing import Any, Dict, Iterable, Iterator, List, Optional, Tuple
 
+from ..contract.tools import Tools, arguments_of
 from ..errors import Fatal
 from ..real_files import reason
-from ..results import checked_lines, inventory_json
-from ..results.rowformat import FORMAT, body_of, dump
+from ..results import checked_lines, edits_file, inventory_json
+from ..results.rowformat import BLANK, FORMAT, body_of, dump
 from . import entries, tasks
 from .filters import Matcher
 from .input_reader import ParsedInput
+from .plugins import Plugins
 from .tasks import Settings
 
 _SOURCE = (("parser", str), ("records", int), ("damaged", int), ("unknown", dict))
+_NO_EDITS = f"this output has no {edits_file.NAME}, so it lacks attachments and the text that a file had before an edit"
 
 
 def find(path: str) -> Optional[str]:
@@ -28,12 +31,20 @@ def find(path: str) -> Optional[str]:
     return file if first and "event_id" in first[1] else None
 
 
-def read(path: str, number: int, settings: Settings, host: str, user: str) -> ParsedInput:
-    """Put the rows of the timeline file at `path` in the spool. `host` and `user` fill in what they leave empty."""
+def read(
+    path: str, number: int, settings: Settings, host: str, user: str, plugins: Optional[Plugins] = None
+) -> ParsedInput:
+    """Put the rows of the timeline file at `path` in the spool. `host` and `user` fill in what they leave empty.
+
+    `plugins` is given if the run keeps edits.
+    """
     folder = os.path.dirname(path)
     problems: List[str] = []
     inventories, filtered_by = _inventories(os.path.join(folder, "inventory.json"), problems)
-    copier = _Copier(settings, number, {"host": host, "user": user})
+    copier = _Copier(settings, number, {"host": host, "user": user}, plugins)
+    edits = edits_file.read_saved(folder, problems) if plugins else None
+    if edits is not None:
+        copier.add_edits(edits)
     for row in checked_lines.rows(path, problems):
         copier.add_row(row)
     listed = os.path.join(folder, "sessions.jsonl")
@@ -42,13 +53,26 @@ def read(path: str, number: int, settings: Settings, host: str, user: str) -> Pa
     own: Dict[str, Any] = {"input": folder or path, "kind": "timeline", "host": host, "problems": problems}
     if filtered_by:
         own["notes"] = [f"WARNING this timeline holds only the rows that passed {filtered_by}"]
+    if plugins and edits is None:
+        own["notes"] = [*own.get("notes", ()), _NO_EDITS]
     # Its own record comes last, because reading the others may add to its problems.
     whole = ({**inventory_json.empty_lists(), **one} for one in itertools.chain(inventories, [own]))
     return ParsedInput(whole, [copier.spool.finish_task()], {}, {})
 
 
+def edits_in(row: Dict[str, Any], plugins: Plugins) -> List[edits_file.Edit]:
+    """For an output that has no edits.jsonl: a call's text is its arguments, which its parser can still explain."""
+    if row["turn_type"] != "tool_use" or row["action"] not in ("write", "shell"):
+        return []
+    table = {name: tool for parser in plugins.own(row["agent"]).values() for name, tool in parser.tools.items()}
+    edits = Tools(table, "").edits(row["tool_name"], row["action"], arguments_of(row["text"]))
+    return [edits_file.checked(edit._asdict()) for edit in edits]
+
+
 class _Copier:
-    def __init__(self, settings: Settings, number: int, defaults: Dict[str, str]) -> None:
+    def __init__(self, settings: Settings, number: int, defaults: Dict[str, str], plugins: Optional[Plugins]) -> None:
+        self._plugins = plugins
+        self._edits: Optional[Dict[Tuple[str, str], str]] = None  # the place of each row's, if they were saved
         self.spool = tasks.own_spool(settings)
         self._filters = settings.filters
         self._matcher = settings.filters.match and Matcher(settings.filters.match)
@@ -64,10 +88,34 @@ class _Copier:
         if (not self._matcher or self._matcher.keeps(context.session, row)) and self._filters.in_window(row):
             flags |= entries.KEPT
         body = self.spool.put(body_of(row)) if entries.needs_body(kind, flags) else entries.NOWHERE
+        if self._plugins and flags & entries.KEPT:
+            body += self._edits_of(row, context, self._plugins)
         rank = entries.rank(row["recovered"], 1 if row["recovered"] == "secondary" else 0)
         time, order = row["timestamp_utc"], f"{self._order}{row['sequence']:08x}"
         entry = entries.encode(row["event_id"], context, time, order, kind, flags, rank, entries.NO_TWIN, body)
         self.spool.entries.write(entry)
+
+    def add_edits(self, records: Iterable[Dict[str, Any]]) -> None:
+        self._edits = {}
+        for number, record in enumerate(records):
+            row = {**BLANK, **{name: record[name] for name in edits_file.ROW_FIELDS}}
+            self._fill(row)
+            if row["event_id"]:
+                place = self.spool.put(edits_file.encode(row, record["edits"]))
+                self._edits[entries.session_of(row), row["event_id"]] = place
+                continue
+            paths = "\n".join(edit.get("path", "") for edit in record["edits"])
+            row.update(turn_type=edits_file.NO_ROW, event_id=record["key"], text=paths)
+            is_wanted = not self._filters.agents or row["agent"] in self._filters.agents
+            if is_wanted and self._filters.in_window(row) and (not self._matcher or self._matcher.keeps("", row)):
+                place, order = self.spool.put(edits_file.encode(row, record["edits"])), f"{self._order}{number:08x}"
+                self.spool.entries.write(entries.about_files(row, self._context(row), order, "00", place))
+
+    def _edits_of(self, row: Dict[str, Any], context: entries.Context, plugins: Plugins) -> str:
+        if self._edits is not None:
+            return self._edits.get((context.session, row["event_id"]), "")
+        edits = edits_in(row, plugins)
+        return self.spool.put(edits_file.encode(row, edits)) if edits else ""
 
     def add_session(self, session: Dict[str, Any]) -> None:
         self._fill(session)

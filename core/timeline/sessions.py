@@ -4,7 +4,7 @@ from typing import Any, Callable, Dict, Iterable, List, Optional, Tuple
 
 from ..results import rowformat
 from . import entries, missing_transcripts
-from .entries import BODY, CONTEXT, KIND, TIME, TURN_TYPES
+from .entries import BODY, CONTEXT, EDITS, KIND, TIME, TURN_TYPES
 from .filters import Filters
 from .missing_transcripts import Retention, Trace
 from .spool import Spool, SpoolReader
@@ -16,7 +16,7 @@ _TITLE_LENGTH = 100
 
 
 class Sessions:
-    """Gives `emit` an `entries.time_line` for each row that is kept."""
+    """Gives `emit` an `entries.time_line` for each row that is kept, and `emit_edits` any `entries.edits_line`."""
 
     def __init__(
         self,
@@ -25,12 +25,14 @@ class Sessions:
         filters: Filters,
         retention: Dict[Whose, Retention],
         emit: Callable[[bytes], None],
+        emit_edits: Callable[[bytes], None],
     ) -> None:
         self.reader = reader
         self.spool = spool
         self.filters = filters
         self.retention = retention
         self.emit = emit
+        self.emit_edits = emit_edits
         self.rows_by_owner: Dict[Whose, int] = {}
         self.sessions_by_owner: Dict[Whose, int] = {}
         self.filtered = 0
@@ -63,6 +65,7 @@ class _Session:
         self.sessions = sessions
         self.session = session
         self.sequence = 0
+        self.edits = 0
         self.counts = dict.fromkeys(rowformat.TURN_TYPES, 0)
         self.first = self.last = self.last_seen = self.first_prompt = b""
         self.contexts: Dict[bytes, None] = {}
@@ -102,6 +105,8 @@ class _Session:
             self.modes[self.sessions.read_row(tail[BODY])["target"]] = None
         if flags & entries.KEPT:
             self._keep(turn_type, tail[TIME], tail[CONTEXT], tail[BODY])
+            if tail[EDITS]:
+                self._keep_edits(tail)
             return
         self.sessions.filtered += 1
         if tail[TIME] == _UNDATED:
@@ -109,10 +114,16 @@ class _Session:
         else:
             self.last_seen = tail[TIME]
 
+    def _keep_edits(self, tail: bytes) -> None:
+        self.edits += 1
+        self.sessions.emit_edits(entries.edits_line(tail, self.edits))
+
     def _about(self, kind: str, tail: bytes) -> None:
         if kind == entries.FACTS:
             for name, value in self.sessions.read(tail[BODY]).items():
                 self.facts[name] = self.facts.get(name) or value
+        elif kind == entries.FILES:
+            self._keep_edits(tail)
         elif kind == entries.PRESENCE:
             flags = entries.flags_of(tail)
             if flags & entries.IN_TRANSCRIPT:
