@@ -3,6 +3,7 @@
 import contextlib
 from typing import Callable, Iterator, List
 
+from ..discovery import registry
 from ..discovery.packed import DISK, Packed
 from ..fs.root import Root
 from .manifest_rows import Group
@@ -29,4 +30,4 @@ def meet(scope: HostScope, files: List[Packed], read_guest: ReadGuest) -> Iterat
             continue
         root = scope.mount(scope.resources.enter_context(contextlib.closing(disk.Disk(scope.root.fs, local))), path)
         if root:
-            yield from read_guest(root, guest_names.of_any(path, {}), path + "!")
+            yield from read_guest(root, guest_names.of_any(path, registry.distribution_names(scope.root)), path + "!")

@@ -8,7 +8,7 @@ import sys
 from typing import TYPE_CHECKING, Any, Dict, Iterator, List, NamedTuple, Optional, Set, Tuple
 
 from .. import catalog
-from ..discovery import homes, packed, systems, volumes, zones
+from ..discovery import homes, packed, registry, systems, volumes, zones
 from ..discovery.bases import Site, outside
 from ..discovery.hostname import host_name
 from ..errors import Fatal
@@ -90,7 +90,7 @@ class HostScope:
     def mount(self, opened: "Disk", path: str) -> Optional[TreeRoot]:
         """The files of a disk that is called `path`. None if no volume can be read."""
         work_dir = self.resources.enter_context(work_directory(self.work_dir))
-        files = opened.mount(work_dir, lambda why: self._log.warn(f"{path}: {why}"), False, lambda _: {})
+        files = opened.mount(work_dir, lambda why: self._log.warn(f"{path}: {why}"), False, registry.drive_letters)
         self.gaps += opened.gaps(path)
         for note in opened.notes(path, files):
             if note.startswith("WARNING "):

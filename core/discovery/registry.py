@@ -115,6 +115,16 @@ def distributions(root: Root, home: str) -> List[Distribution]:
     return found
 
 
+def distribution_names(root: Root) -> Dict[str, str]:
+    """The name of every user's WSL distributions, by their folders."""
+    users = root.directory((systems.drive_of(root) or "C:") + "/Users")
+    try:
+        homes = [root.child(users, name) for name in root.listdir(users)] if users else []
+    except OSError:
+        return {}
+    return {one.folder: one.name for home in filter(root.is_directory, homes) for one in distributions(root, home)}
+
+
 def warn_if_elsewhere(root: Root, path: str, what: str) -> None:
     """Of a place on a drive or share that a root does not hold."""
     is_abroad = path.startswith("//") or (path[1:2] == ":" and path[:2].upper() != _system_folder(root)[:2].upper())

@@ -1,8 +1,10 @@
 """A disk image opened as one host's files, with a gap for each part of it that cannot be read."""
 
 import contextlib
+import functools
 import stat
-from typing import BinaryIO, Callable, Dict, Iterable, List, Optional, Set
+import tempfile
+from typing import BinaryIO, Callable, Dict, Iterable, List, NamedTuple, Optional, Set, Tuple
 
 from ..fs.file_system import FileSystem
 from ..fs.os_files import OsFileSystem, open_bytes, to_text, without_links
@@ -38,6 +40,8 @@ class Disk:
 
     def __init__(self, fs: FileSystem, local: str, device: Optional[BinaryIO] = None) -> None:
         self.image = Image(fs, local, device)
+        # How a worker gets the image's file system back. Other file systems, and devices, it cannot.
+        self._chain = () if device else (local,) if isinstance(fs, OsFileSystem) else _chain_into(fs, local)
         self.container: Optional[Container] = None
         try:
             self.container = containers.read(self.image, self.image.name)
@@ -67,6 +71,7 @@ class Disk:
             opened.append(Opened(volume, fs))
             self._look_for_shadow_copies(opened[-1])
         files = Mounted(work_dir)
+        files.extract = _Recipe(self._chain, work_dir, recover, letters) if self._chain else None
         Plan(files, letters, self.image.unread.append).mount_all(opened, is_all_read=not self.image.unread)
         return files
 
@@ -107,6 +112,43 @@ class Disk:
                 self.image.unread.append(
                     Unread("disk_snapshots", one.volume.part, sum(status.st_size for status in statuses), why)
                 )
+
+
+class _Recipe(NamedTuple):
+    """All that a worker needs to take a file out of a disk, so that none is copied before a parser asks for it."""
+
+    chain: Tuple[str, ...]  # an image on this machine, then each that lies in the one before
+    work_dir: str
+    recover: bool
+    letters: DriveLetters
+
+    def __call__(self, local: str, problem: Callable[[str], None]) -> str:
+        disks, files, causes = _reopened(self)
+        try:
+            path = files.real_file(local, causes.setdefault(local, []).append)
+        finally:
+            for disk in reversed(disks):
+                disk.close()
+        for why in causes[local]:
+            problem(why)
+        return path
+
+
+@functools.lru_cache(2)
+def _reopened(recipe: _Recipe) -> Tuple[List[Disk], FileSystem, Dict[str, List[str]]]:
+    """The first opening has reported the damage to the disks. The last value gathers that to their files."""
+    disks: List[Disk] = []
+    fs: FileSystem = OsFileSystem()
+    work_dir = tempfile.mkdtemp(dir=recipe.work_dir)
+    for local in recipe.chain:
+        disks.append(Disk(fs, local))
+        fs = disks[-1].mount(work_dir, lambda _: None, recipe.recover, recipe.letters)
+    return disks, fs, {}
+
+
+def _chain_into(fs: FileSystem, local: str) -> Tuple[str, ...]:
+    recipe = fs.extract if isinstance(fs, Mounted) else None
+    return (*recipe.chain, local) if isinstance(recipe, _Recipe) else ()
 
 
 def _labelled(report: Callable[[str], None], label: str) -> Callable[[str], None]:

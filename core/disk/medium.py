@@ -10,6 +10,8 @@ import struct
 import zlib
 from typing import Any, BinaryIO, Callable, List, Sequence, Tuple, cast
 
+from ..real_files import reason
+
 SECTOR = 512
 _LARGEST_BLOCK = 1 << 31
 _PAGE = 4096  # of a table, as it is read and remembered
@@ -180,3 +182,46 @@ class _Raw(io.RawIOBase):
 def as_stream(medium: Medium) -> BinaryIO:
     """Unbuffered, so that a read fails only for the bytes that it asked for. It is short only at the end."""
     return cast(BinaryIO, _Raw(medium))
+
+
+class Salvage:
+    """Reads a stream to its end in spite of damage. Each `step` bytes that are lost become `filler`, and are counted."""
+
+    def __init__(self, stream: BinaryIO, step: int, filler: bytes) -> None:
+        self._stream, self._step, self._filler = stream, step, filler
+        self._size, self._position = stream.seek(0, io.SEEK_END), 0
+        self.lost = 0
+        self._first = ""
+
+    def seek(self, position: int) -> None:
+        self._position = position
+
+    def read(self, size: int) -> bytes:
+        start, end = self._position, max(self._position, min(self._size, self._position + size))
+        self._position = end
+        try:
+            return self._exactly(start, end)
+        except OSError:
+            edges = [start, *range(start - start % self._step + self._step, end, self._step), end]
+            return b"".join(map(self._piece, edges, edges[1:]))
+
+    def summary(self) -> str:
+        return f"{self.lost:,} bytes could not be read, the first {self._first}"
+
+    def _exactly(self, start: int, end: int) -> bytes:
+        self._stream.seek(start)
+        data = self._stream.read(end - start)
+        while len(data) < end - start:
+            more = self._stream.read(end - start - len(data))
+            if not more:
+                raise DiskError("it ends too soon")
+            data += more
+        return data
+
+    def _piece(self, start: int, end: int) -> bytes:
+        try:
+            return self._exactly(start, end)
+        except OSError as error:
+            self._first = self._first or f"at offset {start}: {reason(error)}"
+            self.lost += end - start
+            return self._filler * (end - start)

@@ -1,20 +1,23 @@
 """Several volumes as one host: where each belongs, and the file system that joins them."""
 
 import errno
+import functools
 import os
 import re
 import stat
 from typing import BinaryIO, Callable, Dict, Iterator, List, NamedTuple, Optional, Tuple
 
-from ..fs.file_system import FileSystem, Listing
+from ..fs.file_system import Extractor, FileSystem, Listing
 from ..fs.os_files import to_local
 from ..fs.root import Root
 from .image import Unread
+from .medium import Salvage
 from .volumes import EXT, Volume
 
 DriveLetters = Callable[[Root], Dict[bytes, str]]  # by a volume's id, from the registry of a system
 
 _FOLDER = os.stat_result((stat.S_IFDIR | 0o755, 0, 0, 1, 0, 0, 0, 0, 0, 0))
+_LINES_STEP, _LINES_PIECE, _MOST_LOST = 1 << 10, 1 << 18, 16 << 20
 _BY_TAG = re.compile(r"/dev/disk/by-(uuid|label|partuuid|partlabel)/(.*)")
 _BY_NUMBER = re.compile(r"/dev/(?:(?:[shv]|xv)d[a-z]+|(?:nvme\d+n|mmcblk)\d+p)(\d+)")
 _ON_DISK = re.compile("ext[234]|xfs|btrfs|f2fs|auto")
@@ -45,6 +48,7 @@ class Mounted(FileSystem):
     def __init__(self, work_dir: str) -> None:
         super().__init__(work_dir)
         self.mounts: Dict[str, Mount] = {}
+        self.extract: Optional[Callable[[str, Callable[[str], None]], str]] = None  # `real_file` that can be pickled
         self._leading: Dict[str, List[str]] = {}  # per folder, the names in it that lead to a mount point
 
     def mount(self, point: str, mount: Mount) -> None:
@@ -112,6 +116,24 @@ class Mounted(FileSystem):
         fs, path = self.inside(local)
         return fs.birth_time(path, status)
 
+    def is_recovered(self, local: str) -> bool:
+        fs, path = self.inside(local)
+        return fs.is_recovered(path)
+
+    def extractor(self, local: str) -> Optional[Extractor]:
+        return functools.partial(self.extract, local) if self.extract else None
+
+    def _copy(self, local: str, file: BinaryIO, copy: BinaryIO, problem: Callable[[str], None]) -> None:
+        """Lines stand alone, so those after a lost stretch are kept. Any other file would be misread past one."""
+        if not local.endswith(".jsonl"):
+            super()._copy(local, file, copy, problem)
+            return
+        salvage = Salvage(file, _LINES_STEP, b"\n")
+        while salvage.lost < _MOST_LOST and copy.write(salvage.read(_LINES_PIECE)):
+            pass
+        if salvage.lost:
+            problem(salvage.summary() + ("; the rest was not read" if salvage.lost >= _MOST_LOST else ""))
+
     def owner_id(self, local: str) -> "int | str | None":
         try:
             fs, path = self.inside(local)
@@ -168,7 +190,7 @@ class Plan:
             return
         letters = self._letters(Root("/", fs=system.fs))
         for one in list(self._left):
-            letter = letters.get(one.volume.windows_id, "")
+            letter = letters.get(one.volume.windows_id, "").rstrip(":")
             point = self._files.child(base, letter)
             if letter and not self._files.status(point):
                 self._mount(point, one)

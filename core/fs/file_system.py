@@ -16,6 +16,7 @@ from ..outputs import create_private
 from ..real_files import is_link, reason
 
 Listing = Tuple[List[str], List[str]]  # all names, and the local paths of the directories among them
+Extractor = Callable[[Callable[[str], None]], str]  # can be pickled; takes `problem`, and gives a path
 
 
 class FileSystem(abc.ABC):
@@ -82,12 +83,19 @@ class FileSystem(abc.ABC):
             with create_private(path) as copy:
                 try:
                     with self.open(local, 0) as file:  # a buffer would drop what it read before an error
-                        shutil.copyfileobj(file, copy)
+                        self._copy(local, file, copy, problem)
                 except OSError as error:
                     if is_full_disk(error):
                         raise
                     problem(reason(error))
         return self._copies[local]
+
+    def _copy(self, local: str, file: BinaryIO, copy: BinaryIO, problem: Callable[[str], None]) -> None:
+        shutil.copyfileobj(file, copy)
+
+    def extractor(self, local: str) -> Optional[Extractor]:
+        """`real_file` for another process to call if it comes to need the file. None if nothing is saved by waiting."""
+        return None
 
     # Only a running system has permissions, mounts, and files that change while they are read.
 

@@ -1,17 +1,24 @@
 """Disk images as evidence: one that is the input, and those that lie in it."""
 
 import contextlib
-from typing import Iterator, List, Optional
+from typing import Iterator, List, NamedTuple, Optional
 
 from ..catalog import Catalog
+from ..discovery import registry
 from ..discovery.bases import outside
 from ..disk import disk, guest_names
 from ..disk.disk import Disk
+from ..disk.medium import Medium, Salvage, as_stream
 from ..fs.mapped_root import TreeRoot
 from ..fs.os_files import to_text
+from ..gaps import Gap
 from ..outputs import work_directory
 from . import guests, layouts, loose
 from .evidence import Evidence, MetDisk, Problem, ReadOptions
+
+__all__ = ["Bytes", "Salvage", "for_carving", "read_input", "read_met"]
+
+_CARVING_STEP = 32 << 10  # an E01's usual chunk
 
 
 def read_input(path: str, catalog: Catalog, options: ReadOptions) -> Optional[Evidence]:
@@ -29,6 +36,28 @@ def read_input(path: str, catalog: Catalog, options: ReadOptions) -> Optional[Ev
             evidence.host = options.host
         on_failure.pop_all()
     return evidence
+
+
+class Bytes(NamedTuple):
+    """What `--carve` searches in a disk image."""
+
+    disk: Disk
+    medium: Optional[Medium]  # None where that is the file as it lies
+    gaps: List[Gap]
+
+    def stream(self) -> Salvage:
+        assert self.medium
+        return Salvage(as_stream(self.medium), _CARVING_STEP, b"\0")
+
+
+def for_carving(path: str, resources: contextlib.ExitStack) -> Optional[Bytes]:
+    """None if the file is no disk."""
+    opened = disk.named(path, resources)
+    if not opened:
+        return None
+    opened.find_volumes()
+    gaps = [gap for gap in opened.gaps(path) if gap.kind != "disk_volume"]  # any file system's bytes can be searched
+    return Bytes(opened, opened.container.medium if opened.container and opened.image.format != "raw" else None, gaps)
 
 
 def read_met(evidence: Evidence, catalog: Catalog, options: ReadOptions) -> None:
@@ -50,9 +79,10 @@ def _read_one(evidence: Evidence, met: MetDisk, catalog: Catalog, options: ReadO
     root, local = met.root, met.file.local
     host_path = root.host_path(local)
     path = outside(met.outer, root.shown(host_path))
-    name = guest_names.known(host_path, {})
+    distributions = registry.distribution_names(root)
+    name = guest_names.known(host_path, distributions)
     if not name and not _is_the_hosts(evidence, met, path):
-        name = guest_names.of_any(host_path, {})
+        name = guest_names.of_any(host_path, distributions)
     refusal = disk.refusal(met.depth, bool(name) and not options.guests)
     if refusal:
         evidence.gaps.append(met.file.gap(path, refusal))
@@ -88,11 +118,9 @@ def _name_host(evidence: Evidence, options: ReadOptions) -> None:
 def _mount(evidence: Evidence, opened: Disk, path: str, options: ReadOptions) -> Optional[TreeRoot]:
     """None if no volume can be read."""
     work_dir = evidence.resources.enter_context(work_directory(options.work_dir))
-    files = opened.mount(work_dir, lambda why: evidence.problems.append(Problem(path, why)), options.recover, _letters)
+    files = opened.mount(
+        work_dir, lambda why: evidence.problems.append(Problem(path, why)), options.recover, registry.drive_letters
+    )
     evidence.gaps += opened.gaps(path)
     evidence.notes += opened.notes(path, files)
     return TreeRoot("/", given=path + "!/", fs=files) if files.mounts else None
-
-
-def _letters(root: object) -> dict:  # type: ignore[type-arg]
-    return {}

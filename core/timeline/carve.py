@@ -1,16 +1,20 @@
 """`--carve`: transcript records from raw bytes, handed to the parsers that declare a signature."""
 
+import contextlib
 import hashlib
 import os
-from typing import Any, BinaryIO, Dict, Iterator, List, NamedTuple, Optional, Sequence, Tuple
+from typing import Any, Callable, Dict, Iterator, List, NamedTuple, Optional, Sequence, Tuple
 
-from .. import terminal
+from .. import gaps, terminal
 from ..contract.declarations import Parser, Source, Store
 from ..contract.ledger import Ledger
 from ..contract.unit import Databases, Scope, SourceFile, Unit
+from ..errors import Fatal
+from ..inputs import disks
 from ..inputs.opening import open_raw
 from ..results import inventory_json
 from . import carve_scan, entries, tasks
+from .carve_scan import Readable
 from .input_reader import InputReader, ParsedInput
 from .run_parser import StoreRun
 
@@ -27,7 +31,7 @@ class _Taker(NamedTuple):
 class _CarvedRecords(Source):
     """Records that lay together, as a file with no name. They are read again from their offsets."""
 
-    def __init__(self, unit: Unit, path: str, stream: BinaryIO, places: Sequence[Tuple[int, int]]) -> None:
+    def __init__(self, unit: Unit, path: str, stream: Readable, places: Sequence[Tuple[int, int]]) -> None:
         super().__init__(unit, SourceFile(path, "", "", 0, 0))
         self.recovered = "carved"
         self._stream, self._places = stream, places
@@ -53,11 +57,23 @@ def read(reader: InputReader, path: str, number: int, owners: Owners, host: str)
         for store in parser.stores
         if isinstance(store, Store) and store.signature and (not agents or parser.agent in agents)
     ]
-    with open_raw(path) as stream, open_raw(path) as again:
-        carver = _Carver(reader, path, again, number, owners, host)
-        if takers:
-            carver.carve(stream, takers)
-    sha256 = carver.hasher.hexdigest() if takers else ""
+    with contextlib.ExitStack() as stack:
+        disk = _disk_in(path, stack)
+        stream = stack.enter_context(open_raw(path))
+        if disk and disk.medium:
+            content = disk.stream()
+            carver = _Carver(reader, path, disk.stream(), number, owners, host)
+            carver.carve(content, takers, lambda _: None)
+            sha256 = tasks.sha256_of(stream)
+            problems = [f"{path}: {content.summary()}"] if content.lost else []
+            notes = [f"{path}: offsets are those of the disk in this {disk.disk.image.format} image"]
+        else:
+            carver, hasher = (
+                _Carver(reader, path, stack.enter_context(open_raw(path)), number, owners, host),
+                hashlib.sha256(),
+            )
+            carver.carve(stream, takers, hasher.update)
+            sha256, problems, notes = hasher.hexdigest() if takers else "", [], []
     sources = [tasks.source_record(path, sha256, agent, ledger) for agent, ledger in sorted(carver.ledgers.items())]
     records = sum(source["records"] for source in sources)
     note = (
@@ -65,24 +81,40 @@ def read(reader: InputReader, path: str, number: int, owners: Owners, host: str)
         f"{terminal.plural(carver.fragments, 'fragment')} could not be validated"
     )
     inventory = {"input": path, "kind": "carved", "host": host, "sha256": sha256, "fragments": carver.fragments}
-    inventory.update(inventory_json.empty_lists(), notes=[note], problems=reader.plugins.problems, sources=sources)
+    inventory.update(inventory_json.empty_lists(), notes=[note, *notes], problems=reader.plugins.problems + problems)
+    inventory["sources"] = sources
+    if disk:
+        inventory.update(notes=[note, *notes, *disk.disk.notes(path)], gaps=gaps.records(disk.gaps))
     return ParsedInput([inventory], [tasks.own_spool(reader.settings).finish_task()], {}, {})
 
 
+def _disk_in(path: str, stack: contextlib.ExitStack) -> Optional[disks.Bytes]:
+    try:
+        return disks.for_carving(path, stack)
+    except OSError as error:
+        raise Fatal.from_os(error, path) from error
+
+
 class _Carver:
-    def __init__(self, reader: InputReader, path: str, again: BinaryIO, number: int, owners: Owners, host: str) -> None:
-        self.hasher = hashlib.sha256()
+    def __init__(self, reader: InputReader, path: str, again: Readable, number: int, owners: Owners, host: str) -> None:
         self.ledgers: Dict[str, Ledger] = {}
         self.fragments = 0
         self._reader, self._path, self._again, self._number = reader, path, again, number
         self._owners, self._host = owners, host
         self._scanned = self._runs = 0
 
-    def carve(self, stream: BinaryIO, takers: Sequence[_Taker]) -> None:
+    def carve(self, stream: Readable, takers: Sequence[_Taker], seen: Callable[[bytes], None]) -> None:
+        def tell(chunk: bytes) -> None:
+            seen(chunk)
+            self._scanned += len(chunk)
+            self._reader.progress.update(f"carved {terminal.size(self._scanned)} of {os.path.basename(self._path)}")
+
+        if not takers:
+            return
         signatures = sorted({signature for taker in takers for signature in taker.store.signature})
         current: Optional[_Taker] = None
         places: List[Tuple[int, int]] = []
-        for found in carve_scan.find(stream, signatures, self._reader.settings.limits, self._seen):
+        for found in carve_scan.find(stream, signatures, self._reader.settings.limits, tell):
             taker = _taker_of(found, takers)
             if taker is None:
                 self.fragments += 1
@@ -94,11 +126,6 @@ class _Carver:
             places.append((found.offset, len(found.data)))
         if current:
             self._parse(current, places)
-
-    def _seen(self, chunk: bytes) -> None:
-        self.hasher.update(chunk)
-        self._scanned += len(chunk)
-        self._reader.progress.update(f"carved {terminal.size(self._scanned)} of {os.path.basename(self._path)}")
 
     def _continues(self, places: List[Tuple[int, int]], offset: int) -> bool:
         """Whether only whole lines of JSON lie between the last record and `offset`, as within one file."""

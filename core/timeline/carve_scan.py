@@ -1,12 +1,16 @@
 """Finding whole JSON records in raw bytes, by how they start."""
 
 import re
-from typing import Any, BinaryIO, Callable, Dict, Iterator, NamedTuple, Optional, Sequence, Tuple
+from typing import Any, BinaryIO, Callable, Dict, Iterator, NamedTuple, Optional, Sequence, Tuple, Union
 
 from ..formats.strict_json import scan
+from ..inputs.disks import Salvage
 from ..limits import MIB, Limits
 
+Readable = Union[BinaryIO, Salvage]
+
 BUFFER = 1 << 20
+_BLANK = bytes(BUFFER)
 # A record in a JSON Lines file holds no raw control character, so the first one ends any record that starts before it.
 _CONTROL = re.compile(rb"[\x00-\x1f]")
 _WORK = 1 << 26  # characters that failures may cost on one stretch of text, so that hostile bytes stay linear
@@ -19,7 +23,7 @@ class Found(NamedTuple):
 
 
 def find(
-    stream: BinaryIO, signatures: Sequence[bytes], limits: Limits, seen: Callable[[bytes], None]
+    stream: Readable, signatures: Sequence[bytes], limits: Limits, seen: Callable[[bytes], None]
 ) -> Iterator[Found]:
     """Each place where a signature starts. `seen` is given every byte of the stream once, in order."""
     starts = re.compile(b"|".join(map(re.escape, signatures)))
@@ -28,6 +32,9 @@ def find(
     while not ended:
         chunk = stream.read(max(BUFFER, len(buffer)))  # growing by doubling keeps a long record linear
         seen(chunk)
+        if chunk == _BLANK and not any(buffer):  # most of a guest's disk, which claims a terabyte
+            buffer, base = b"", base + len(buffer) + len(chunk)
+            continue
         buffer, ended, position = buffer + chunk, not chunk, 0
         while True:
             start = starts.search(buffer, position)
