@@ -41,7 +41,7 @@ class Disk:
     def __init__(self, fs: FileSystem, local: str, device: Optional[BinaryIO] = None) -> None:
         self.image = Image(fs, local, device)
         # How a worker gets the image's file system back. Other file systems, and devices, it cannot.
-        self._chain = () if device else (local,) if isinstance(fs, OsFileSystem) else _chain_into(fs, local)
+        self._chain = () if device else _chain_into(fs, local)
         self.container: Optional[Container] = None
         try:
             self.container = containers.read(self.image, self.image.name)
@@ -71,7 +71,8 @@ class Disk:
             opened.append(Opened(volume, fs))
             self._look_for_shadow_copies(opened[-1])
         files = Mounted(work_dir)
-        files.extract = _Recipe(self._chain, work_dir, recover, letters) if self._chain else None
+        if self._chain:
+            files.chain, files.extract = self._chain, _Recipe(self._chain, work_dir, recover, letters).extract
         Plan(files, letters, self.image.unread.append).mount_all(opened, is_all_read=not self.image.unread)
         return files
 
@@ -87,7 +88,7 @@ class Disk:
         ]
 
     def notes(self, path: str, files: Optional[Mounted] = None) -> List[str]:
-        notes = [f"WARNING {path}: {warning}" for warning in self.image.warnings]
+        notes = [f"WARNING {path}: {warning}" for warning in dict.fromkeys(self.image.warnings)]
         if self.image.parents:
             parents = ", ".join(map(to_text, self.image.parents))
             notes.append(f"{path} is read on top of {parents}; for the older state, give that as an input")
@@ -122,7 +123,7 @@ class _Recipe(NamedTuple):
     recover: bool
     letters: DriveLetters
 
-    def __call__(self, local: str, problem: Callable[[str], None]) -> str:
+    def extract(self, local: str, problem: Callable[[str], None]) -> str:
         disks, files, causes = _reopened(self)
         try:
             path = files.real_file(local, causes.setdefault(local, []).append)
@@ -147,8 +148,9 @@ def _reopened(recipe: _Recipe) -> Tuple[List[Disk], FileSystem, Dict[str, List[s
 
 
 def _chain_into(fs: FileSystem, local: str) -> Tuple[str, ...]:
-    recipe = fs.extract if isinstance(fs, Mounted) else None
-    return (*recipe.chain, local) if isinstance(recipe, _Recipe) else ()
+    if isinstance(fs, Mounted):
+        return (*fs.chain, local) if fs.chain else ()
+    return (local,) if isinstance(fs, OsFileSystem) else ()
 
 
 def _labelled(report: Callable[[str], None], label: str) -> Callable[[str], None]:

@@ -185,7 +185,7 @@ def as_stream(medium: Medium) -> BinaryIO:
 
 
 class Salvage:
-    """Reads a stream to its end in spite of damage. Each `step` bytes that are lost become `filler`, and are counted."""
+    """Reads a stream to its end in spite of damage. What is lost is counted, by `step`, and reads as `filler`."""
 
     def __init__(self, stream: BinaryIO, step: int, filler: bytes) -> None:
         self._stream, self._step, self._filler = stream, step, filler

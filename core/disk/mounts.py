@@ -48,7 +48,8 @@ class Mounted(FileSystem):
     def __init__(self, work_dir: str) -> None:
         super().__init__(work_dir)
         self.mounts: Dict[str, Mount] = {}
-        self.extract: Optional[Callable[[str, Callable[[str], None]], str]] = None  # `real_file` that can be pickled
+        self.chain: Tuple[str, ...] = ()  # the image files that lead here from this machine, outermost first
+        self.extract: Optional[Callable[..., str]] = None  # `real_file` that can be pickled
         self._leading: Dict[str, List[str]] = {}  # per folder, the names in it that lead to a mount point
 
     def mount(self, point: str, mount: Mount) -> None:

@@ -38,9 +38,13 @@ class _Dynamic(Blocks):
 
 def read(image: Image, name: str, opener: Opener) -> Container:
     file = image.file(name)
-    footer = next(filter(_is_sound, (file.peek(file.size - SECTOR, SECTOR), file.peek(0, SECTOR))), None)
-    if not footer:
-        raise DiskError("its footer and the copy of it fail their checksums")
+    copies = (file.peek(file.size - SECTOR, SECTOR), file.peek(0, SECTOR))
+    footers = [copy for copy in copies if len(copy) == SECTOR and copy.startswith(MAGIC)]
+    if not footers:
+        raise DiskError("it is cut short")
+    footer = max(footers, key=_is_sound)
+    if not _is_sound(footer):
+        image.warnings.append("its VHD footer fails its checksum")
     header, size, kind, _, identity = _FOOTER.unpack_from(footer)
     if kind == _FIXED:
         return Container(Slice(file, 0, min(size, file.size - SECTOR)), identity.hex())
@@ -55,8 +59,6 @@ def read(image: Image, name: str, opener: Opener) -> Container:
 
 
 def _is_sound(footer: bytes) -> bool:
-    if len(footer) < SECTOR or not footer.startswith(MAGIC):
-        return False
     return bool(~(sum(footer) - sum(footer[64:68])) & 0xFFFFFFFF == _FOOTER.unpack_from(footer)[3])
 
 

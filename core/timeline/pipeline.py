@@ -75,7 +75,7 @@ class Pipeline:
 
     def run(self, directory: str, work_dir: str, resume_dir: Optional[str], progress: terminal.Progress) -> Summary:
         options = self.options
-        reading = options.reading._replace(extra_entries=self.plugins.extra_entries())
+        reading = options.reading._replace(extra_entries=self.plugins.extra_entries(), recover=options.recover)
         settings = tasks.Settings(
             resume_dir or work_dir, work_dir, options.filters, reading.limits, options.recover, bool(options.carve)
         )
