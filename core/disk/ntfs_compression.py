@@ -31,8 +31,8 @@ class Compressed(Contents):
         written = max(0, min(self._unit, self._written - first))
         if len(data) < self._unit:
             data = lznt1(data, self._unit)
-            if len(data) <= min(written, self.size - first) - _CHUNK:
-                raise damaged("compressed data ends early")
+            if written and not data:
+                raise damaged("compressed data is missing")
         return data[:written].ljust(self._unit, b"\0")
 
 

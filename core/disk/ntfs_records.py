@@ -40,7 +40,7 @@ class Record:
     def __init__(self, number: int, raw: bytes) -> None:
         self.number = number
         data = mended(raw, b"FILE", f"MFT record {number}")
-        self.sequence, self.links, at, flags, self.base = struct.unpack_from("<HHHH8xQ", data, 16)
+        self.logged, self.sequence, at, flags, self.base = struct.unpack_from("<8xQH2xHH8xQ", data)
         self.in_use, self.is_folder = bool(flags & 1), bool(flags & 2)
         self.is_whole = True  # whether all the records that continue it were found
         self.attributes: Dict[Tuple[int, str], List[Attribute]] = {}

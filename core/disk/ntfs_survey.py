@@ -4,14 +4,13 @@ import array
 import struct
 from typing import Dict, Iterator, List, Optional, Set, Tuple
 
-from .file_runs import Contents, Stored
+from .file_runs import Contents
 from .ntfs_records import DATA, NUMBER, SHORT_NAME, Name, Record, Table
 
 _BITMAP = 6
 _FIRST_SECTOR = 512
 _MOST_RIVALS = 64
-_NEVER = 1 << 70
-Claim = Tuple[int, int, int, int, int]  # bytes from and to, the record, when it was born, and when it last changed
+Claim = Tuple[int, int, int, int]  # bytes from and to, the record, and the journal's number of its last change
 
 
 class Survey:
@@ -57,7 +56,7 @@ class Survey:
             if record.number in self._overwritten or any(self._is_taken(run.place, run.length) for run in stored):
                 return False
             # A solid-state or virtual disk gives zeros for clusters that were freed.
-            return not (isinstance(contents, Stored) and stored) or any(contents.piece(stored[0].start, _FIRST_SECTOR))
+            return not stored or any(contents.piece(stored[0].start, _FIRST_SECTOR))
         except OSError:
             return False
 
@@ -66,28 +65,28 @@ class Survey:
         for name in record.names():
             if name.space != SHORT_NAME:
                 self._children.setdefault(name.parent, array.array("Q")).append(owner)
-        if record.in_use:
-            return
-        runs = [run for pieces in record.attributes.values() for run in self._table.runs(pieces) if run.place >= 0]
-        if runs:
-            born, modified, changed = (0, _NEVER, 0) if record.base else record.standard()[:3]
-            claims += [(run.place, run.place + run.length, owner, born, max(modified, changed)) for run in runs]
+        if not record.in_use:
+            runs = (run for pieces in record.attributes.values() for run in self._table.runs(pieces))
+            claims += [(run.place, run.place + run.length, owner, record.logged) for run in runs if run.place >= 0]
 
     def _settle(self, claims: List[Claim]) -> None:
-        """Of deleted files that claim one cluster, it can belong only to one born after the others last changed."""
-        open_claims: List[Claim] = []
+        """A cluster that two deleted files claim holds the bytes of the one that was deleted last.
+
+        Only the journal's numbers prove which that was, since any program can set a file's times.
+        """
+        rivals: List[Claim] = []
         for claim in claims:
-            start, _, number, born, changed = claim
-            open_claims = [other for other in open_claims if other[1] > start]
-            if len(open_claims) > _MOST_RIVALS:  # too many to compare each with each, so none is trusted
-                self._overwritten.update(other[2] for other in (claim, *open_claims))
-                open_claims = [(start, max(other[1] for other in open_claims), number, 0, _NEVER)]
-            for _, _, rival, rival_born, rival_changed in open_claims:
-                if born <= rival_changed:
+            start, _, number, logged = claim
+            rivals = [other for other in rivals if other[1] > start]
+            if len(rivals) > _MOST_RIVALS:  # too many to compare each with each, so none is trusted
+                self._overwritten.update(other[2] for other in rivals)
+                rivals = [(start, max(other[1] for other in rivals), number, 0)]
+            for _, _, rival, rival_logged in rivals:
+                if not logged > rival_logged > 0:
                     self._overwritten.add(number)
-                if rival_born <= changed:
+                if not rival_logged > logged > 0:
                     self._overwritten.add(rival)
-            open_claims.append(claim)
+            rivals.append(claim)
 
     def _is_taken(self, place: int, length: int) -> bool:
         self._bitmap = self._bitmap or self._table.contents(self._table.get(_BITMAP).pieces(DATA))
