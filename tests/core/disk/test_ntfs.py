@@ -76,23 +76,23 @@ def test_a_copy_from_before_the_start_of_compressed_data_is_damage():
 
 
 def test_a_table_and_a_file_in_more_pieces_than_a_record_holds(tmp_path):
-    image, wanted = blank_ntfs(tmp_path / "volume", 16, "-c", 1024), {}
+    image, wanted = blank_ntfs(tmp_path / "volume", 24, "-c", 1024), {"/pieces": b""}
     with NtfsDriver(image) as driver:
         count = 0
         with pytest.raises(OSError):
-            for count in range(9000):
-                driver.write(f"/fill/{count}", b"x" * 3072)
-        driver.delete(*(f"/fill/{number}" for number in range(0, count, 2)))
+            for count in range(2000):
+                driver.write(f"/fill/{count}", bytes(20_000))
+        driver.delete(*(f"/fill/{number}" for number in range(0, count, 2)))  # all free space is now in small pieces
     with NtfsDriver(image) as driver:
-        wanted["/pieces"] = noise(1_500_000)
         driver.create("/pieces")
-        for at in range(0, 1_500_000, 15_000):
-            driver.write("/pieces", wanted["/pieces"][at : at + 15_000], at)
-        for number in range(count // 2 + 1600):
+        for number in range(6500):
             wanted[f"/late/{number}"] = b"%d" % number
             driver.write(f"/late/{number}", wanted[f"/late/{number}"])
+        for number in range(400):
+            driver.write("/pieces", noise(1024, number), number * 3072 + 2048)
+            wanted["/pieces"] += bytes(2048) + noise(1024, number)
     for which in (["-i", 0], ["-F", "/pieces"]):
-        assert b"$ATTRIBUTE_LIST" in sh("ntfsinfo", *which, image)
+        assert sh("ntfsinfo", *which, image).count(b"attribute $DATA") > 1
     found = everything(read(image))
     assert {path: found[path] for path in found if not path.startswith("/fill/")} == wanted
 
