@@ -79,7 +79,7 @@ def _timeline(parser: argparse.ArgumentParser) -> None:
     add("-i", "--ignore-case", action="store_true", help="--match ignores case")
     add = parser.add_argument_group("times and recovery").add_argument
     add("--timezone", metavar="ZONE", default="", help="the host's zone, a name or +05:30 (default: from the evidence)")
-    add("--recover", action="store_true", help="also read deleted database rows")
+    add("--recover", action="store_true", help="also read deleted database rows, and deleted files of NTFS images")
     add("--carve", metavar="FILE", action="append", default=[], help="find records in raw bytes (repeatable)")
     _reading(parser)
     _limits(parser, Limits._fields)

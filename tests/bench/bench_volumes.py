@@ -43,8 +43,9 @@ def cpu_seconds_and_mib(*argv):
 
 def watched_detect(image):
     """The homes that `detect` finds, and how many of its reads from the volume held unwanted contents."""
-    import doubleagent
     from doubleagent.core.disk import file_runs
+
+    import doubleagent
 
     read_some, reads = file_runs._read_some, {True: 0, False: 0}
 

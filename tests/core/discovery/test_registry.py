@@ -8,12 +8,12 @@ import struct
 import sys
 
 import pytest
-
-import support
 from doubleagent.core.discovery import registry, zones
 from doubleagent.core.formats import tzif, windows_zone
 from doubleagent.core.fs.root import Root
 from hive_kit import hive, log
+
+import support
 
 NT = "Microsoft\\Windows NT\\CurrentVersion"
 LXSS = "Software\\Microsoft\\Windows\\CurrentVersion\\Lxss"

@@ -4,10 +4,10 @@ import os
 import struct
 
 import pytest
-
-import support
 from doubleagent.core.disk import ext, ntfs
 from volume_kit import everything, mutants, noise, opened, sh
+
+import support
 
 pytestmark = pytest.mark.posix("needs mke2fs")
 KINDS = [

@@ -5,11 +5,11 @@ import stat
 import struct
 
 import pytest
-
-import support
 from doubleagent.core.disk import ext, ntfs, ntfs_compression
 from doubleagent.core.fs.root import Root
 from volume_kit import NtfsDriver, blank_ntfs, everything, mutants, noise, opened, reparse, reparse_link, sh
+
+import support
 
 pytestmark = pytest.mark.posix("needs mkntfs")
 TEXT = b"".join(b'{"line": %d}\n' % number for number in range(9000))
@@ -76,13 +76,13 @@ def test_a_copy_from_before_the_start_of_compressed_data_is_damage():
 
 
 def test_a_table_and_a_file_in_more_pieces_than_a_record_holds(tmp_path):
-    image, wanted = blank_ntfs(tmp_path / "volume", 24, "-c", 1024), {"/pieces": b""}
+    image, wanted = blank_ntfs(tmp_path / "volume", 36, "-c", 1024), {"/pieces": b""}
     with NtfsDriver(image) as driver:
         count = 0
         with pytest.raises(OSError):
             for count in range(2000):
                 driver.write(f"/fill/{count}", bytes(20_000))
-        driver.delete(*(f"/fill/{number}" for number in range(0, count, 2)))  # all free space is now in small pieces
+        driver.delete(*(f"/fill/{number}" for number in range(0, count, 3)))  # all free space is now in small pieces
     with NtfsDriver(image) as driver:
         driver.create("/pieces")
         for number in range(6500):

@@ -4,7 +4,6 @@ import io
 import os
 
 import pytest
-
 from doubleagent.core.formats.hive import Hive
 from hive_kit import hive, log
 from volume_kit import mutants, noise
