@@ -38,9 +38,8 @@ def openai_message(
     """One Chat Completions message: `role`, `content`, and `tool_calls` or `tool_call_id`."""
     role, content = message["role"], message.get("content")
     if role == "user":
-        words, others = sift(session, message["content"], time, key)
+        words = yield from sift(session, message["content"], time, key)
         yield from prompt(session, text_of(words), time, key)
-        yield from others
     elif role == "assistant":
         yield session.thinking(message.get("reasoning_content") or message.get("reasoning"), time, key=key)
         yield session.assistant(content, time, key=key)
@@ -114,9 +113,8 @@ def langchain_message(session: Session, time: Any, message: Dict[str, Any]) -> E
     role, fields = unwrapped(message)
     content = fields.get("content")
     if role == "human" and not fields.get("name"):
-        words, others = sift(session, content, time)
+        words = yield from sift(session, content, time)
         yield session.user(words, time)
-        yield from others
     elif role in ("human", "system"):  # a human message with a name was written by another agent
         yield session.system("context", content, time, name=fields.get("name"))
     elif role == "ai":

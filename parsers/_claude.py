@@ -11,7 +11,7 @@ from typing import Any, Dict, List, Optional, Set, Tuple
 from . import _settings
 from ._content import between, dig, maybe_json, required_text, text_of, to_json
 from ._contract import IGNORE, Event, Events, Held, Session, Source, Tool, Unreadable
-from ._speakers import Answers, unknown_block, words_after
+from ._speakers import Answers, quoted_answers, unknown_block, words_after
 from ._transcripts import Chain, saved_output
 
 Record = Dict[str, Any]
@@ -69,12 +69,7 @@ _ANSWERS = Answers(
         r"(?:the user said|following reason for the rejection):",
         r"\n\nNote: The user's next message may contain.*|\n\n<system-reminder>.*",
     ),
-    questions={
-        "AskUserQuestion": words_after(
-            r"(?:User has answered your questions?|Your questions have been answered|The user answered): ",
-            r"\.(?: You can now continue with .{0,60}| Read the answers carefully.{0,400})?",
-        )
-    },
+    questions={"AskUserQuestion": quoted_answers},
 )
 
 # Records in the user's role

@@ -25,6 +25,7 @@ from ._codex import (
 from ._codex_rollout import SIGNATURE, is_rollout_line, read_document, read_rollout
 from ._content import dig, maybe_json, text_of, to_json
 from ._contract import Events, Files, Session, Source, Store
+from ._speakers import sift
 from ._time import borrowed
 
 Record = Dict[str, Any]
@@ -139,7 +140,8 @@ def _stored_item(source: Source, threads: _Threads, row: Record) -> Events:
     thread, kind = threads.get(row["thread_id"]), item["type"].lower()
     thread.enter_turn(row.get("turn_id"))
     if kind == "usermessage":
-        yield from prompt_events(thread, item["content"], time)
+        blocks = yield from sift(thread, item["content"], time)
+        yield from prompt_events(thread, blocks, time)
     elif kind in ("agentmessage", "plan"):
         yield from reply_events(thread, item["text"], time)
     elif kind == "reasoning":

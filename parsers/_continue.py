@@ -12,6 +12,7 @@ from . import _settings
 from ._content import describe_base64, dig, text_of
 from ._contract import IGNORE, Event, Events, Files, Group, Session, Source, Store, Tool
 from ._history import typed_input
+from ._speakers import sift
 from ._tools import path_of
 from ._transcripts import peek_json
 
@@ -125,7 +126,7 @@ class _History:
         return item["message"]["role"]
 
     def on_user(self, item: Dict[str, Any]) -> Events:
-        session, content = self.session, item["message"]["content"]
+        session, content = self.session, (yield from sift(self.session, item["message"]["content"]))
         # The CLI says this itself after compacting in mid-turn; a person could have too.
         unsure = self.after_summary and content == "continue"
         self.after_summary = False

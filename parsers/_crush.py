@@ -112,7 +112,7 @@ def _on_result(session: Session, _message: Dict[str, Any], data: Dict[str, Any],
         result.outcome, result.approval = ("denied", _REFUSALS[refusal]) if refusal else ("error", "")
     elif result.tool_name in ("bash", "job_output"):
         result.outcome, result.exit_code = _judge_command(result.tool_name, text, maybe_json(data.get("metadata")))
-    elif not result.tool_name.startswith("mcp_"):  # a server's own error flag is not stored
+    elif "is_error" in data and not result.tool_name.startswith("mcp_"):  # a server's own error flag is not stored
         result.outcome = "ok"
     yield result
 

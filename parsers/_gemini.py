@@ -425,6 +425,8 @@ def _result_in(session: Session, response: Record, time: Any, key: Any) -> Event
     session.rank += 1
     event = session.result(call_id or session.last_call, text, time, key=key, twin=call_id, name=name)
     event.outcome, event.exit_code, event.approval = judge(name, text, has_failed(response))
+    if event.outcome == "ok" and dig(response, "response", "output") is None:
+        event.outcome = ""  # whatever else it holds may be a failure under a new name
     events = list(ANSWERS.with_words(with_saved_output(event)))
     session.rank -= 1
     yield from events

@@ -12,7 +12,7 @@ from . import _settings
 from ._content import describe_base64, dig, maybe_json, text_of, to_json
 from ._contract import IGNORE, Event, Events, Files, Group, Held, Row, Session, Source, Store, Tool, Unreadable, matches
 from ._history import typed_input
-from ._speakers import Answers, words_after
+from ._speakers import Answers, quoted_answers, words_after
 from ._time import borrowed, utc
 from ._tools import patch_paths
 from ._transcripts import peek_json, saved_output
@@ -38,7 +38,7 @@ _REFUSALS = {
 }
 _ANSWERS = Answers(
     refusal=words_after(r".{0,40}The user rejected permission.{0,60}? with the following feedback: "),
-    questions={"question": words_after(r"User has answered your questions: ", r"\. You can now continue with .{0,60}")},
+    questions={"question": quoted_answers},
 )
 _STOPPED = re.compile(
     r"_?metadata>\n(?:User aborted the command|\w+ tool terminated command after exceeding)[^<]*</\w+>\s*\Z"

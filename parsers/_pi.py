@@ -8,6 +8,7 @@ from typing import Any, Dict, Iterable, NamedTuple, Optional, Set
 
 from ._content import dig, text_of, to_json
 from ._contract import Event, Events, Session, Source
+from ._speakers import Answers, sift
 from ._time import borrowed, parse
 from ._transcripts import Chain, check_version
 
@@ -39,6 +40,7 @@ def session_id_in(path: Any) -> str:
 class Transcript:
     """Reads entries. An agent's subclass says how its prompts are wrapped and how its tools report failure."""
 
+    answers = Answers()
     marks_branches = True
 
     def __init__(self, source: Source, session_id: Any = "") -> None:
@@ -148,6 +150,8 @@ class Transcript:
         message = entry["message"]
         self.time = self.time or message.get("timestamp")
         handler = _ROLES.get(message["role"])
+        if message["role"] == "user":
+            message["content"] = yield from sift(self.session, message["content"], self.time, self.key)
         if handler:
             yield from getattr(self, handler)(message)
         else:
@@ -191,7 +195,8 @@ class Transcript:
         yield from self._inner_calls(dig(message, "nestedCalls", "calls") or ())
         name = text_of(message.get("toolName")) or self.session.tool_of(call_id)
         verdict = self.judge(name, text, message)._asdict()
-        yield self.session.result(call_id, text, self.time, key=self.part(call_id), name=name, **verdict)
+        result = self.session.result(call_id, text, self.time, key=self.part(call_id), name=name, **verdict)
+        yield from self.answers.with_words(result)
 
     def _inner_calls(self, calls: Iterable[Record]) -> Events:
         """The calls that a script made. They are stored when it ends, without their output."""

@@ -5,7 +5,7 @@ be anybody's words: `unknown_block` keeps it out of the prompt.
 """
 
 import re
-from typing import Any, Callable, List, Mapping, Optional, Tuple
+from typing import Any, Callable, Generator, Mapping, Optional
 
 from ._content import dig, text_of
 from ._contract import Event, Events, Session
@@ -13,7 +13,7 @@ from ._contract import Event, Events, Session
 # From a result's text to the person's words in it, if it has any.
 Reader = Callable[[str], Any]
 # What a person can put into a prompt. Model APIs name the kinds of block after these.
-_SPOKEN = re.compile(r"text|image|audio|video|file|document|resource|media", re.IGNORECASE)
+_SPOKEN = re.compile(r"text|image|audio|video|file|document|resource|media|mention|skill", re.IGNORECASE)
 
 
 def words_after(opening: str, closing: str = "") -> Reader:
@@ -28,6 +28,13 @@ def words_after(opening: str, closing: str = "") -> Reader:
         return text[opened.end() : closed.start() if closed else None]
 
     return read
+
+
+# Claude Code's wording, which other agents have taken over.
+quoted_answers = words_after(
+    r"(?:User has answered your questions?|Your questions have been answered|The user answered): ",
+    r"\.(?: You can now continue with .{0,60}| Read the answers carefully.{0,400})?",
+)
 
 
 class Answers:
@@ -63,14 +70,14 @@ def unknown_block(session: Session, kind: Any, block: Any, time: Any, key: Any =
     return session.system("other", block, time, key=key, name=kind)
 
 
-def sift(session: Session, content: Any, time: Any, key: Any = None) -> Tuple[Any, List[Optional[Event]]]:
-    """A user message's content without its blocks of new types, and the rows for those."""
+def sift(session: Session, content: Any, time: Any = None, key: Any = None) -> Generator[Optional[Event], None, Any]:
+    """Yields a row for each block of a new type in a user message's content, and returns the content without them."""
     if not isinstance(content, list):
-        return content, []
-    kept, others = [], []
+        return content
+    kept = []
     for block in content:
         if _SPOKEN.search(text_of(dig(block, "type")) or "text"):
             kept.append(block)
         else:
-            others.append(unknown_block(session, block["type"], block, time, key))
-    return kept, others
+            yield unknown_block(session, block["type"], block, time, key)
+    return kept

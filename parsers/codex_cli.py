@@ -1,5 +1,6 @@
 """Codex writes one rollout per thread, from the terminal, an editor or the desktop app. A database copy of each
-conversation, a thread index and a prompt history outlive a deleted rollout.
+conversation, a thread index and a prompt history outlive a deleted rollout. Where a release does not record the
+commands of code mode, those that a script spells out have rows with no outcome, and may not have run.
 
 A rollout shows what was asked, run and printed, and the approval and sandbox settings of each turn. It does not show
 that a person approved a call, only that one was refused, and hook runs are not recorded. Releases around 0.57 stamp a

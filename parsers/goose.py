@@ -1,5 +1,6 @@
 """Goose keeps the sessions of its CLI and desktop app in one database, and earlier in a file each, with times to the
-second. Only a session's last permission mode is kept, and older releases record no exit codes.
+second. Only a session's last permission mode is kept, and older releases record no exit codes. A result is dated
+when its batch of calls ended, or after a compaction by its call.
 
 Clearing or rewinding a session leaves no marker. The last inputs and the last ten model requests outlast it, with no
 times and no session ids. So do the desktop app's last 500 prompts, which have times. A session may have been imported
@@ -187,7 +188,8 @@ def _on_tool_response(chat: _Conversation, time: Any, block: _Block) -> Events:
     elif not outcome and (wrapper.get("status") == "error" or dig(value, "isError")):
         outcome = "error"
     elif not outcome and exit_code is None and not chat.tool_of(call_id).endswith("shell"):
-        outcome = "ok"  # the older shell tool reports success whatever the command's status
+        # The older shell tool reports success whatever the command's status.
+        outcome = "ok" if wrapper.get("status", "success") == "success" else ""
     time = chat.ended or time
     yield chat.result(call_id, text, time, outcome=outcome, exit_code=exit_code, approval="person" if answer else "")
 

@@ -26,6 +26,7 @@ from ._settings import (
     script_store,
     standing_permission,
 )
+from ._speakers import answer, sift
 from ._time import borrowed
 from ._tools import patch_paths
 from ._transcripts import check_version
@@ -78,14 +79,18 @@ def _started_by(platform: Any) -> str:
     return _STARTED.get(text_of(platform), "remote")
 
 
-def _split_summary(message: _Message) -> Tuple[str, str]:
-    """The summary in a message, and its own text: compaction may merge its summary into a message that it keeps."""
+def _content_of(message: _Message) -> Any:
     content = message.get("content")
     if isinstance(content, bytes):
         content = content.decode("utf-8", "replace")
     if isinstance(content, str) and content.startswith(_LIST_CONTENT):
         content = maybe_json(content[len(_LIST_CONTENT) :])
-    text = text_of(content)
+    return content
+
+
+def _split_summary(message: _Message) -> Tuple[str, str]:
+    """The summary in a message, and its own text: compaction may merge its summary into a message that it keeps."""
+    text = text_of(_content_of(message))
     if message.get("role") == "tool":
         return "", text
     merged, summary = _BEFORE_SUMMARY.match(text), _SUMMARY.match(text)
@@ -96,6 +101,8 @@ def _split_summary(message: _Message) -> Tuple[str, str]:
 
 def _on_message(session: Session, message: _Message, time: Any, key: Any, is_subagent: bool = False) -> Events:
     role = message["role"]
+    if role == "user":
+        message = {**message, "content": (yield from sift(session, _content_of(message), time, key))}
     summary, text = _split_summary(message)
     yield session.system("compaction", summary, time, key=key and (key, "summary"), target="summary" if summary else "")
     if role == "user" and (is_subagent or message.get("observed")):  # `observed`: group chat not addressed to it
@@ -143,6 +150,8 @@ def _on_result(session: Session, message: _Message, text: str, time: Any, key: A
     event = session.result(call_id, [_readable(result, head), "" if steer else rest], time, key=key, name=name)
     _judge(event, result)
     yield event
+    if event.tool_name == "clarify":
+        yield answer(event, result.get("user_response"))
     if steer:
         yield session.user(steer.group(1), borrowed(time), key=key, actor="person")
 
@@ -353,8 +362,8 @@ def read_log(source: Source) -> Events:
 
 
 def _conversation_only(events: Events) -> Events:
-    """The framework keeps a second store's system rows, which here would only repeat the database's."""
-    return (event for event in events if event and event.turn_type != "system")
+    """The framework keeps a second store's system rows, which here repeat the database's. Unknown blocks stay."""
+    return (event for event in events if event and (event.turn_type != "system" or event.action == "other"))
 
 
 def read_gateway_transcript(source: Source) -> Events:

@@ -17,6 +17,7 @@ from ._chat import blocks_of
 from ._content import between, describe_bytes, dig, maybe_json, required_text, text_of, to_json
 from ._contract import IGNORE, Event, Events, Files, Group, Held, Parser, Row, Session, Source, Store, Tool
 from ._history import read_line_history, typed_input
+from ._speakers import sift
 from ._transcripts import Repeats, check_version, fingerprint, peek_json
 
 Record = Dict[str, Any]
@@ -571,7 +572,8 @@ class _OlderIde:
 
     def _on_entry(self, session: Session, pair: Tuple[Record, Any]) -> Events:
         entry, following = pair
-        role, text = entry["message"]["role"], text_of(blocks_of(entry["message"].get("content") or []))
+        role, blocks = entry["message"]["role"], blocks_of(entry["message"].get("content") or [])
+        text = text_of((yield from sift(session, blocks)) if role == "user" else blocks)
         execution = text_of(entry.get("executionId") or (dig(following, "executionId") if role == "user" else ""))
         time = _time.borrowed(self.starts.get(execution))
         if role == "user":

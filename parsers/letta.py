@@ -17,6 +17,7 @@ from ._contract import Events, Parser, Session, Source, Store, Tool
 from ._gateway import Driver, channel_access, sender_label
 from ._pi import SIGNATURE, Record, Transcript, Verdict
 from ._settings import hooks, mcp_servers, members, provider_endpoints, schedule, script_store, standing_permission
+from ._speakers import Answers, quoted_answers
 from ._time import borrowed
 from ._tools import patch_paths
 from ._transcripts import check_version, peek_json, saved_output
@@ -82,6 +83,8 @@ def _conversation_name(conversation_id: Any, agent_id: Any) -> Any:
 
 
 class _LettaTranscript(Transcript):
+    answers = Answers(questions={"AskUserQuestion": quoted_answers})
+
     def __init__(self, source: Source, conversation: Dict[str, Any]) -> None:
         self._agent_id = conversation.get("agent_id")
         super().__init__(source, _conversation_name(conversation.get("id"), self._agent_id) or _folder_name(source))

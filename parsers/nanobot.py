@@ -14,6 +14,7 @@ from ._contract import Events, Files, Group, Parser, Session, Source, Store, Too
 from ._gateway import Driver, channel_access, read_jobs
 from ._history import read_inputs, typed_input
 from ._settings import mcp_servers, members, provider_endpoints, schedule, standing_permission
+from ._speakers import sift
 from ._time import borrowed, parse
 
 Record = Dict[str, Any]
@@ -119,7 +120,8 @@ class _Transcript:
 
     def _on_user(self, message: Record, time: Any, key: Any) -> Events:
         session = self.session
-        text, context = _split_context(text_of(message["content"]), message.get("_runtime_context"))
+        content = yield from sift(session, message["content"], time, key)
+        text, context = _split_context(text_of(content), message.get("_runtime_context"))
         sender = _SENDER.search(context)
         if sender and self._is_remote():
             yield self._driver.is_now("", sender.group(1), time, key and (key, "sender"))

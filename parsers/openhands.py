@@ -11,6 +11,7 @@ from typing import Any, Dict, Optional, Set, Tuple
 from . import _settings
 from ._content import dig, text_of, to_json
 from ._contract import IGNORE, Event, Events, Files, Group, Parser, Session, Source, Store, Tool
+from ._speakers import sift
 from ._tools import patch_paths
 from ._transcripts import peek_json
 
@@ -81,7 +82,7 @@ def _thoughts(holder: Record) -> Any:
 
 def _on_message(talk: _SdkConversation, event: Record) -> Events:
     session, message, time, key = talk.session, event["llm_message"], event["timestamp"], event["id"]
-    text = _content_text(message["content"])
+    text = _content_text((yield from sift(session, message["content"], time, key)))
     if message["role"] == "assistant":
         yield session.thinking(_thoughts(message), time, key=key)
         yield session.assistant(text, time, key=key)

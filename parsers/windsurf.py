@@ -14,6 +14,7 @@ from ._content import dig, required_text, text_of
 from ._contract import Event, Events, Files, Group, Parser, Row, Session, Source, Store, Tool
 from ._history import typed_input
 from ._platform import expect_column
+from ._speakers import sift
 from ._tools import path_of
 
 _SETTINGS = {
@@ -186,7 +187,8 @@ def _ancestors(parents: Dict[Any, Any], node: Any) -> Iterator[Any]:
 def _message_events(session: Session, message: Dict[str, Any], time: Any, key: Any) -> Events:
     role, content, metadata = message["role"], message.get("content"), message.get("metadata")
     if role == "user" and (dig(metadata, "is_user_input") or "is_user_input" not in (metadata or {})):
-        yield session.user(content, time, key=key)
+        words = yield from sift(session, content, time, key)
+        yield session.user(words, time, key=key)
     elif role in ("user", "system"):
         yield None if dig(metadata, "is_system_prefix") else session.system("context", content, time, key=key)
     elif role == "assistant":
