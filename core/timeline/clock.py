@@ -12,6 +12,8 @@ _is_ready = re.compile(
 ).fullmatch
 _WAITING_EVENTS = 5000
 _WAITING_CHARACTERS = 1 << 23
+# How late an agent may stamp a call. A wider gap is a change of the clock or of the record, and is left to be seen.
+_LATE_CALL_MILLISECONDS = 5000
 
 # An event, its number within the unit, its time and that time's basis.
 Sink = Callable[[Event, int, str, str], None]
@@ -26,6 +28,7 @@ class Clock:
         self._sink = sink
         self._waiting: Dict[int, List[Tuple[Event, int]]] = {}  # by session: leading events that await a dated one
         self._waiting_cost = 0
+        self._called: Dict[Tuple[int, str], str] = {}  # the times of calls that have no result yet
 
     def run(self, events: Iterable[Optional[Event]]) -> None:
         sink, waiting = self._sink, self._waiting
@@ -42,6 +45,8 @@ class Clock:
             if event.turn_type == "files":  # only some runs have these, so no row may borrow the time of one
                 sink(event, self.count, stamp, basis)
                 continue
+            if event.tool_use_id:
+                stamp, basis = self._in_order(event, stamp, basis)
             event.session.last_stamp = stamp
             if waiting:
                 for undated, number in waiting.pop(id(event.session), ()):
@@ -54,6 +59,20 @@ class Clock:
                 self._by_file(event, number)
         self._waiting.clear()
         self._waiting_cost = 0
+
+    def _in_order(self, event: Event, stamp: str, basis: str) -> Tuple[str, str]:
+        """A result that is stamped just before its call borrows the call's time, so that it follows it."""
+        call = (id(event.session), event.tool_use_id)
+        if event.turn_type == "tool_use":
+            if len(self._called) >= _WAITING_EVENTS:
+                self._called.clear()
+            self._called[call] = stamp
+        elif event.turn_type == "tool_result":
+            called = self._called.pop(call, "")
+            began, ended = (times.parse(called), times.parse(stamp)) if stamp < called else (None, None)
+            if began and ended and began.milliseconds - ended.milliseconds <= _LATE_CALL_MILLISECONDS:
+                return called, "session"
+        return stamp, basis
 
     def _resolve(self, value: Any) -> Tuple[str, str]:
         stamp = times.parse(value)

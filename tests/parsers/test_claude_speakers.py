@@ -129,3 +129,9 @@ def test_a_renamed_mark_of_failure_is_not_success(tmp_path, detail, outcome):
     block = {"type": "tool_result", "tool_use_id": "t1", "content": "Exit code 2", "failed": True}
     found = read(tmp_path, call("t1", command="make"), prompt([block], **detail))
     assert found.one(turn_type="tool_result")["outcome"] == outcome
+
+
+@pytest.mark.parametrize("called, first", [(2, ("tool_use", "record")), (60, ("tool_result", "record"))])
+def test_a_result_follows_a_call_that_was_stamped_a_little_late(tmp_path, called, first):
+    found = read(tmp_path, {**call("t1", command="ls"), "timestamp": at(called)}, result("t1", "a"))
+    assert found.pick("turn_type", "time_basis", tool_use_id="t1")[0] == first
