@@ -97,8 +97,9 @@ _CHANNEL = re.compile(r'<channel((?: [\w-]{1,60}="[^"]{0,1000}"){1,40})>')
 _ATTRIBUTE = re.compile(r'([\w-]+)="([^"]*)"')
 _NOTICE_TAIL = re.compile(r"\s*(?:Read the output file to retrieve the \w+|Full transcript available at)[:.][^\n]*")
 _INJECTED = re.compile(
-    r"\s*<(system-reminder|ide_[a-z_]{1,30}|task-notification|bash-notification|agent-notification"
-    r"|local-command-caveat|user-prompt-submit-hook|session-start-hook|uploaded_files|tick)(?: [^>]{0,500})?>"
+    r"\s*<(system-reminder|ide_[a-z_]{1,30}|task-notification|bash-notification|agent-notification|teammate-message"
+    r"|cross-session-message|local-command-caveat|user-prompt-submit-hook|session-start-hook|uploaded_files|tick)"
+    r"(?: [^>]{0,500})?>"
 )
 _NOT_TYPED = ("[Request interrupted by user", "Caveat: The messages below were generated")
 _SUMMARY_OPENING = "This session is being continued from a previous conversation"
@@ -246,7 +247,7 @@ def _user_events(session: Session, record: Dict[str, Any], content: Any, time: A
     text, origin = text_of(blocks), dig(record, "origin", "kind")
     if record.get("isCompactSummary") or text.startswith(_SUMMARY_OPENING):
         yield session.system("compaction", text, time, key=key)
-    elif origin in _AGENTS or (origin not in _PEOPLE and _FROM_AGENT.match(text)):
+    elif origin in _AGENTS or (origin not in _PEOPLE and _FROM_AGENT.match(text) and not _is_injected(text)):
         yield _agent_message(session, text, time, key)
     elif origin == "channel" or (record.get("isMeta") and _CHANNEL.match(text)):
         yield _channel_order(session, text, time, key)
@@ -302,8 +303,13 @@ def _prompt(session: Session, record: Dict[str, Any], blocks: List[Any], time: A
         is_text = isinstance(block, str) or block["type"] == "text"
         injected, text = _split_injected(text_of(block)) if is_text else ([], text_of(block))
         for part in injected:
-            yield session.system("context", part, time, key=key)
-        if text and injected and injected[-1].endswith("-notification>"):
+            is_agents = _FROM_AGENT.match(part)
+            yield (
+                _agent_message(session, part, time, key)
+                if is_agents
+                else session.system("context", part, time, key=key)
+            )
+        if text and injected and injected[-1].endswith(("-notification>", "-message>")):
             actor = ""  # a prompt that was queued behind the notice, or a new ending of the notice itself
         own.append(text)
         if is_text:
@@ -715,7 +721,7 @@ class Transcript:
     def on_queue(self, record: Record) -> Events:
         self._inheritance.note_head(record)
         text = text_of(record.get("content")).strip()
-        if record["operation"] == "enqueue" and text and not _is_injected(text):
+        if record["operation"] == "enqueue" and text and (_FROM_AGENT.match(text) or not _is_injected(text)):
             self._queue.append((_unwrapped(text), self.source.hold(record)))
         elif record["operation"] == "popAll" and self._deliver(text):
             time = record.get("timestamp")

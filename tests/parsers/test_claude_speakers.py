@@ -135,3 +135,9 @@ def test_a_renamed_mark_of_failure_is_not_success(tmp_path, detail, outcome):
 def test_a_result_follows_a_call_that_was_stamped_a_little_late(tmp_path, called, first):
     found = read(tmp_path, {**call("t1", command="ls"), "timestamp": at(called)}, result("t1", "a"))
     assert found.pick("turn_type", "time_basis", tool_use_id="t1")[0] == first
+
+
+def test_a_prompt_behind_a_teammates_messages_is_not_swallowed(tmp_path):
+    messages = "".join(f'<teammate-message teammate_id="b">Note {n}</teammate-message>\n' for n in range(2))
+    found = read(tmp_path, prompt(messages + "Stop them all"))
+    assert found.pick("turn_type", "actor") == [("system", "agent"), ("system", "agent"), ("user", "")]
