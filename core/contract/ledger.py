@@ -7,6 +7,7 @@ from ..real_files import Unreadable, reason
 
 _MAX_KINDS = 100
 _MAX_MESSAGES = 20
+_MAX_SIGNS = 5
 
 
 class Ledger:
@@ -16,6 +17,8 @@ class Ledger:
         self.damaged = 0
         self.rows = 0
         self.unknown: Dict[str, int] = {}
+        self.drift: Dict[str, int] = {}  # signs that the format has changed
+        self.other_tools: Dict[str, int] = {}  # calls of tools that the parser does not list
         self.first_damage = ""
         self.problems: List[str] = []
         self.notes: List[str] = []
@@ -27,10 +30,13 @@ class Ledger:
         return self.used + self.ignored + self.damaged + sum(self.unknown.values())
 
     def add_unknown(self, kind: Any) -> None:
-        name = str(kind)[:80]
-        if name not in self.unknown and len(self.unknown) >= _MAX_KINDS:
-            name = "(others)"
-        self.unknown[name] = self.unknown.get(name, 0) + 1
+        _count(self.unknown, str(kind)[:80])
+
+    def add_drift(self, sign: str) -> None:
+        _count(self.drift, sign[:200])
+
+    def add_other_tool(self, name: str) -> None:
+        _count(self.other_tools, name[:80])
 
     def add_damage(self, place: str, why: str, always_report: bool) -> None:
         self.damaged += 1
@@ -46,10 +52,20 @@ class Ledger:
             messages.append(message if len(messages) < _MAX_MESSAGES else "more of the same are not listed")
 
     def problem_lines(self) -> List[str]:
-        if not self.damaged:
-            return self.problems
-        count = "1 damaged record" if self.damaged == 1 else f"{self.damaged} damaged records, the first"
-        return [f"{count}: {self.first_damage}", *self.problems]
+        lines = []
+        if self.damaged:
+            count = "1 damaged record" if self.damaged == 1 else f"{self.damaged} damaged records, the first"
+            lines.append(f"{count}: {self.first_damage}")
+        if self.drift:
+            signs = "; ".join(f"{sign} ({count})" for sign, count in sorted(self.drift.items())[:_MAX_SIGNS])
+            lines.append(f"its format may have changed, so rows may be missing or incomplete: {signs}")
+        return lines + self.problems
+
+
+def _count(counts: Dict[str, int], name: str) -> None:
+    if name not in counts and len(counts) >= _MAX_KINDS:
+        name = "(others)"
+    counts[name] = counts.get(name, 0) + 1
 
 
 def explain(error: Exception) -> str:

@@ -128,6 +128,8 @@ class Session:
         event.outcome = outcome
         event.approval = approval
         event.twin = (event.target or name) if twin is None and self.twins else twin
+        if not event.target and not self.rank:  # a lesser store may never have held the arguments
+            self.unit.drift.aimless_call(event, arguments, self.unit.tools.lists(name))
         if len(self._calls) >= _REMEMBERED_CALLS:
             self._calls = dict(list(self._calls.items())[_REMEMBERED_CALLS // 2 :])
         self._calls[event.tool_use_id] = (name, event.twin or "")
@@ -159,6 +161,10 @@ class Session:
         event.tool_use_id = "" if call_id is None else str(call_id)
         call_name, call_twin = self._calls.get(event.tool_use_id, ("", ""))
         event.tool_name = call_name or str(name or "")
+        if not call_name and not self.rank and not event.source.recovered:
+            self.unit.drift.lone_result(event)
+        if not event.text:
+            self.unit.drift.blanks += 1
         if exit_code is not None:
             event.exit_code = exit_code = _whole_number(exit_code)
         event.outcome = outcome or ("" if exit_code is None else "error" if exit_code else "ok")
@@ -247,6 +253,7 @@ class Session:
     ) -> Optional[Event]:
         text = text_of(text)
         if not text or text.isspace():
+            self.unit.drift.blanks += 1
             return None
         event = self._event(turn_type, text, time, actor, key)
         if twin is not None or self.twins:
@@ -260,6 +267,9 @@ class Session:
         event.context = (self.id, self.parent, self.project, self.branch, self.model, self.rank, source.path, found)
         self.unit.verdicts += 1
         source.events += 1
+        drift = self.unit.drift
+        drift.events.append(event)
+        drift.kinds.add(turn_type)
         return event
 
     def _derive_id(self) -> str:

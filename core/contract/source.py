@@ -94,7 +94,9 @@ class Source(Account):
 
     def json(self) -> Any:
         """The file as one JSON document. Of a damaged one, the whole records are kept and the rest is counted."""
-        return documents.read_json(self, self.text())
+        document = documents.read_json(self, self.text())
+        self.unit.drift.documents.append((self.ledger, document))
+        return document
 
     def config(self, language: str = "") -> Dict[str, Any]:
         """A settings file in `json` (with comments, as JSON5), `toml` or `yaml`; by default as its name says."""
@@ -178,6 +180,7 @@ class Source(Account):
         if isinstance(records, (str, dict)):
             raise TypeError(f"{ref or 'a field'} is not a list")
         unit, table = self.unit, None if callable(handler) else handler
+        drift = unit.drift
         before = Held(None, unit.current, self.line, self.ref, self.recovered)
         prefix = f"{self.ref}.{ref}" if self.ref and ref else ref
         try:
@@ -187,7 +190,7 @@ class Source(Account):
                     self.ref = f"{prefix}[{index}]"
                 if type(record) is not dict:
                     source, record = self._stand_at(record)
-                verdicts, events = unit.verdicts, source.events
+                verdicts, events, blanks = unit.verdicts, source.events, drift.blanks
                 try:
                     handle: Any = handler
                     if table is not None:
@@ -197,8 +200,12 @@ class Source(Account):
                 except Exception as error:
                     source.damaged(explain(error))
                     continue
+                if drift.blanks != blanks:
+                    drift.blanks = blanks  # so that the record around this one is not searched too
+                    drift.came_out_empty(source.ledger, record)
                 if source.events != events:
                     source.ledger.used += 1
+                    drift.records.append((source.ledger, record))
                 elif unit.verdicts == verdicts:
                     source.ignore()
         finally:

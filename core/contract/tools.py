@@ -34,6 +34,9 @@ class Tools:
         self._table = table
         self._mcp_names = re.compile(mcp_names) if mcp_names else None
 
+    def lists(self, name: str) -> bool:
+        return name in self._table
+
     def classify(self, name: str, arguments: Any) -> Tuple[str, str]:
         """The action and target of a call. Arguments of an unexpected shape cost the target, never the call."""
         tool = self._table.get(name)

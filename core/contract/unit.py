@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any, Callable, Dict, List, NamedTuple, Optional, Sequence, Tuple
 
 from ..limits import Limits
+from .drift import Drift
 from .edits import NO_EDITS
 from .tools import Tools
 
@@ -92,6 +93,7 @@ class Unit:
         self.recover = recover
         self.pulse = pulse
         self.edits = NO_EDITS  # how much of them the run keeps
+        self.drift = Drift()
         self.sources: Dict[str, Any] = {}
         self.current: Any  # the source whose record is being handled
         self.verdicts = 0  # rises with every event made and every record judged
@@ -99,6 +101,7 @@ class Unit:
         self.retention_days: Optional[int] = None
         self.to_close: List[Any] = []
         self._sessions: List[Any] = []
+        self._databases: Dict[Database, Any] = {}  # each with the source that it is
         self._on_session = on_session
 
     def database(self, local: str, sidecars: Dict[str, str], source: Any) -> "Database":
@@ -114,6 +117,9 @@ class Unit:
             shared[local] = opened, relay
         database, relay = shared[local]
         relay.source = source
+        if database not in self._databases:
+            database.forget_misses()  # they were another parser's
+            self._databases[database] = source
         return database
 
     def opened(self, session: Any) -> None:
@@ -121,6 +127,11 @@ class Unit:
         self._sessions.append(session)
         if len(self._sessions) >= 2 * _OPEN_SESSIONS:
             self._release(_OPEN_SESSIONS)
+
+    def look_for_drift(self) -> None:
+        for database, source in self._databases.items():
+            self.drift.check_tables(source.ledger, database)
+        self.drift.finish()
 
     def close(self) -> None:
         for resource in self.to_close:

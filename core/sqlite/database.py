@@ -4,12 +4,12 @@ import contextlib
 import itertools
 import shutil
 import tempfile
-from typing import TYPE_CHECKING, Any, Dict, Iterator, List, Optional, Sequence, Tuple
+from typing import TYPE_CHECKING, Any, Dict, Iterator, List, Optional, Sequence, Set, Tuple
 
 from ..limits import MIB, Limits
 from ..real_files import Row, Unreadable, reason
 from . import snapshot
-from .sql import Query, Table, Values, quote_all, storable
+from .sql import Query, Table, Values, quote, quote_all, storable
 
 if TYPE_CHECKING:
     from .recover import Recovery
@@ -23,6 +23,7 @@ except ImportError:
     _MISSING = "this Python was built without the sqlite3 module; use another to read databases"
 
 _SECRET = "secret://"
+_SAMPLE_ROWS = 8
 
 
 class Database:
@@ -44,6 +45,8 @@ class Database:
         if _MISSING:
             raise Unreadable(_MISSING)
         self.user_version = 0
+        self.missed_tables: Set[str] = set()  # that were asked for and are not there
+        self.missed_columns: Set[Tuple[str, str]] = set()  # without which a look-up could find nothing
         self._report = report
         self._is_busy = is_busy
         self._live: Optional[Live] = None
@@ -88,10 +91,26 @@ class Database:
         return [name for kind, name, _, _ in listed if kind == "table" and not name.startswith("sqlite_")]
 
     def has(self, table: str) -> bool:
-        return self._live is not None and table.lower() in self._live.schema
+        is_there = self._live is not None and table.lower() in self._live.schema
+        if not is_there:
+            self.missed_tables.add(table)
+        return is_there
+
+    def forget_misses(self) -> None:
+        self.missed_tables, self.missed_columns = set(), set()
+
+    def sample(self, table: str) -> List[Dict[str, Any]]:
+        """A few rows of a table that no parser has asked for, so that its damage is not reported."""
+        live = self._live
+        found = live.table(table, quietly=True) if live else None
+        with contextlib.suppress(*ERRORS):
+            if live and found:
+                rows = live.execute(f"SELECT {quote_all(found.names)} FROM {quote(found.name)} LIMIT {_SAMPLE_ROWS}")
+                return [dict(zip(found.names, values)) for values in rows]
+        return []
 
     def columns(self, table: str) -> List[str]:
-        found = self._live.table(table) if self._live else None
+        found = self._live.table(table) if self._live and self.has(table) else None
         return found.names if found else []
 
     def first(self, table: str, **equal: Any) -> Optional[Row]:
@@ -117,8 +136,12 @@ class Database:
         A missing table has no rows, and a missing column is NULL in all of them.
         """
         live = self._live
-        found = live.table(table) if live else None
+        found = live.table(table) if live and self.has(table) else None
         query = _query(found, where or {}, prefix, order_by) if found else None
+        if found and not query:
+            known = [name.lower() for name in found.names]
+            asked = [*(where or ()), *(prefix or ())[:1]]
+            self.missed_columns.update((table, name) for name in asked if name.lower() not in known)
         if not live or not found or not query:
             return
         maker = _RowMaker(found, columns)

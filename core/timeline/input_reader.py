@@ -18,7 +18,7 @@ from .plugins import Plugins
 from .routing import Route, Router
 from .sessions import Whose
 from .spool import Extent
-from .tasks import ParsedUnit, Settings
+from .tasks import COUNTED_BY_KIND, ParsedUnit, Settings
 
 _HASHED_APART = 1 << 25
 _COUNTS = ("records", "used", "rows", "ignored", "damaged")
@@ -145,8 +145,9 @@ class _Gatherer:
             for name in _COUNTS:
                 known[name] += source[name]
             known["sha256"] = known["sha256"] or source["sha256"]
-            kinds = sorted({*known["unknown"], *source["unknown"]})
-            known["unknown"] = {kind: known["unknown"].get(kind, 0) + source["unknown"].get(kind, 0) for kind in kinds}
+            for name in COUNTED_BY_KIND:
+                kinds = sorted({*known[name], *source[name]})
+                known[name] = {kind: known[name].get(kind, 0) + source[name].get(kind, 0) for kind in kinds}
 
     def finish(self, inventory: Dict[str, Any], last_problems: List[str]) -> ParsedInput:
         self._messages.sort()

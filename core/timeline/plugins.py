@@ -1,8 +1,10 @@
 """Finding the parsers in `parsers/` and loading them by name."""
 
+import functools
 import importlib
 import os
-from typing import Dict, Iterable, List, Optional, Tuple
+import re
+from typing import Dict, FrozenSet, Iterable, List, Optional, Set, Tuple
 
 from ..contract.declarations import VALIDATION, Parser
 from ..contract.patterns import as_tuple, compile_patterns
@@ -10,6 +12,10 @@ from ..contract.patterns import as_tuple, compile_patterns
 # By name: run as a script, `from ... import parsers` would load the package under `__main__`.
 package = importlib.import_module("...parsers", __package__)
 _FOLDER = package.__path__[0]
+_WORD = re.compile(r"\w+")
+_IMPORT = re.compile(r"^from \..*", re.MULTILINE)
+_DOCSTRING = re.compile(r'^ *""".*?"""', re.MULTILINE | re.DOTALL)
+_STRING = re.compile(r'"""[^"]*"""|"[\w.]+"' + r"|'\w+'")
 
 
 def load(name: str) -> Parser:
@@ -24,6 +30,29 @@ def load(name: str) -> Parser:
         if not callable(store.read) or store.rank not in range(10):
             raise ValueError("a store needs a reader and a rank from 0 to 9")
     return parser
+
+
+@functools.lru_cache(maxsize=None)
+def vocabulary(name: str) -> FrozenSet[str]:
+    """The names that a parser, with the files that it imports, can look for. With no `name`, those of all parsers."""
+    files = {file[:-3] for file in os.listdir(_FOLDER) if file.endswith(".py")}
+    words: Set[str] = set()
+    pending = files & {name} if name else set(files)
+    while pending:
+        files -= pending
+        spelt = [_spelt_in(file) for file in pending]
+        words.update(*(strings for strings, _ in spelt))
+        pending = {imported for _, imports in spelt for imported in imports} & files
+    return frozenset(words)
+
+
+@functools.lru_cache(maxsize=None)
+def _spelt_in(name: str) -> Tuple[List[str], List[str]]:
+    """The words in a file's strings, other than sentences, and the words in its imports."""
+    with open(os.path.join(_FOLDER, name + ".py"), encoding="utf-8") as file:
+        code = file.read()
+    strings = _STRING.findall(_DOCSTRING.sub("", code))
+    return _WORD.findall(" ".join(strings)), _WORD.findall(" ".join(_IMPORT.findall(code)))
 
 
 def is_working(parser: Parser) -> bool:

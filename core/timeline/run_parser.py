@@ -7,6 +7,7 @@ from typing import AbstractSet, Any, Dict, Iterator, List, NamedTuple, Optional,
 
 from .. import workers
 from ..contract.declarations import Event, Files, Group, Parser, Source, Store
+from ..contract.drift import Drift
 from ..contract.tools import Tools
 from ..contract.unit import Databases, Scope, SourceFile, Unit
 from ..gaps import Gap
@@ -118,7 +119,9 @@ def _run_part(task: Task, part: Part, scope: Scope) -> ParsedUnit:
     store = parser.stores[part.store]
     store_run = StoreRun(task.settings, parser, store, part.order, lambda _: (task.host, task.user, task.guest), scope)
     unit = store_run.unit
+    unit.drift = Drift(functools.partial(plugins.vocabulary, part.parser), functools.partial(plugins.vocabulary, ""))
     store_run.read([Source(unit, entry) for entry in task.files], task.zone)
+    unit.look_for_drift()
     sources = [unit.sources[relative] for relative in sorted(unit.sources)]
     records = [tasks.source_record(source.path, _hash(source, task), parser.agent, source.ledger) for source in sources]
     unreadable = not store.secondary and any(source.ledger.failed and source.size for source in sources)

@@ -13,6 +13,7 @@ from .filters import Filters
 from .missing_transcripts import Retention
 from .spool import Extent, Spool
 
+COUNTED_BY_KIND = ("unknown", "drift", "other_tools")
 _spools: Dict[Tuple[int, str], Spool] = {}
 
 
@@ -61,5 +62,5 @@ def sha256_of(file: BinaryIO) -> str:
 
 def source_record(path: str, sha256: str, parser: str, ledger: Ledger) -> Dict[str, Any]:
     counts = {name: getattr(ledger, name) for name in ("records", "used", "rows", "ignored")}
-    unknown = dict(sorted(ledger.unknown.items()))
-    return {"path": path, "sha256": sha256, "parser": parser, **counts, "unknown": unknown, "damaged": ledger.damaged}
+    kinds = {name: dict(sorted(getattr(ledger, name).items())) for name in COUNTED_BY_KIND}
+    return {"path": path, "sha256": sha256, "parser": parser, **counts, **kinds, "damaged": ledger.damaged}
