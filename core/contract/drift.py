@@ -73,7 +73,7 @@ class Drift:
             self._lone_result = event
 
     def came_out_empty(self, ledger: Ledger, record: Any) -> None:
-        """A record that was meant to give a message, and gave an empty one."""
+        """A record that gave an empty message."""
         if self._searches < _MOST_SEARCHES:
             self._searches += 1
             self._search([(ledger, record)], self._is_unshown_prose(), "text")
@@ -89,8 +89,10 @@ class Drift:
         if not kinds:
             self._search(self.documents, unread.is_messages, "messages")
             return
+        if not kinds >= _WHOLE:
+            self._search([*self.documents, *self.records], unread.is_messages, "messages")
         if "tool_use" not in kinds:
-            self._search(self.records, unread.is_call, "calls")
+            self._search([*self.documents, *self.records], unread.is_call, "calls")
         if not kinds >= {"user", "assistant"} or ("tool_use" in kinds and "tool_result" not in kinds):
             self._search(self.records, self._is_unshown_prose(), "text")
 
@@ -98,15 +100,20 @@ class Drift:
         """Agents add and drop tables freely, so one that is missed counts only if another may have taken its place."""
         for table, column in sorted(database.missed_columns):
             ledger.add_drift(f"no column {column} in the table {table}")
+        for table, column in sorted(database.absent_columns):
+            for name in self._names_with_prose(database.sample(table)):
+                ledger.add_drift(f"an unknown column {name}, and no column {column}, in the table {table}")
         missed = sorted(database.missed_tables)
         for table in database.tables() if missed else ():
             if table not in self._vocabulary() and self._may_replace(missed, table, database):
                 ledger.add_drift(f"an unknown table {table}, and no table {' or '.join(missed)}")
 
+    def _names_with_prose(self, rows: Any) -> List[str]:
+        new = [{name: value for name, value in row.items() if name not in self._vocabulary()} for row in rows]
+        return list(unread.under_new_names(new, frozenset(), self._is_unshown_prose()))
+
     def _may_replace(self, missed: List[str], table: str, database: "Database") -> bool:
         is_named_alike = any(re.fullmatch(re.escape(name) + r"_?v?\d+", table) for name in missed)
-        if not is_named_alike and self.kinds >= _WHOLE:
-            return False
         rows = database.sample(table)
         if not rows or sum(name in self._vocabulary() for name in rows[0]) < _FAMILIAR_COLUMNS * len(rows[0]):
             return False

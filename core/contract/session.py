@@ -161,7 +161,7 @@ class Session:
         event.tool_use_id = "" if call_id is None else str(call_id)
         call_name, call_twin = self._calls.get(event.tool_use_id, ("", ""))
         event.tool_name = call_name or str(name or "")
-        if not call_name and not self.rank and not event.source.recovered:
+        if not call_name and not self.unit.rank and not event.source.recovered:
             self.unit.drift.lone_result(event)
         if not event.text:
             self.unit.drift.blanks += 1

@@ -47,6 +47,7 @@ class Database:
         self.user_version = 0
         self.missed_tables: Set[str] = set()  # that were asked for and are not there
         self.missed_columns: Set[Tuple[str, str]] = set()  # without which a look-up could find nothing
+        self.absent_columns: Set[Tuple[str, str]] = set()  # that were only to be read
         self._report = report
         self._is_busy = is_busy
         self._live: Optional[Live] = None
@@ -97,7 +98,7 @@ class Database:
         return is_there
 
     def forget_misses(self) -> None:
-        self.missed_tables, self.missed_columns = set(), set()
+        self.missed_tables, self.missed_columns, self.absent_columns = set(), set(), set()
 
     def sample(self, table: str) -> List[Dict[str, Any]]:
         """A few rows of a table that no parser has asked for, so that its damage is not reported."""
@@ -145,6 +146,7 @@ class Database:
         if not live or not found or not query:
             return
         maker = _RowMaker(found, columns)
+        self.absent_columns.update((table, name) for name in columns or () if name not in maker.wanted)
         if self._recovery and self._recovery.has_rows(found):
             rows = self._with_deleted(live, self._recovery, found, query, maker)
         elif query.filtered or query.order:
@@ -180,8 +182,8 @@ class _RowMaker:
         self._table = table
         self._key = table.keys[0] if table.keys else ()
         known = {name.lower(): name for name in table.names}
-        self._wanted = table.names if columns is None else [name for name in columns if name.lower() in known]
-        self.names = [known[name.lower()] for name in self._wanted]
+        self.wanted = table.names if columns is None else [name for name in columns if name.lower() in known]
+        self.names = [known[name.lower()] for name in self.wanted]
         guarded = [*self._key, *([known["key"]] if "key" in known else [])]
         self.names += [name for name in guarded if name not in self.names]
         self.names = self.names or [table.rowid]
@@ -197,7 +199,7 @@ class _RowMaker:
             value = values[place]
             if isinstance(value, (str, bytes)) and value[: len(_SECRET)] in (_SECRET, _SECRET.encode()):
                 return None
-        row = Row(zip(self._wanted, values))
+        row = Row(zip(self.wanted, values))
         if recovered_from:
             row.ref, row.deleted = f"{self._table.name}:{recovered_from}", True
             return row
