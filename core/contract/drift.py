@@ -41,7 +41,7 @@ class Drift:
         self._of_all_parsers = of_all_parsers  # several share an editor's database
         self._searches = 0
         self._aimless: Optional[Tuple[Event, Any, bool]] = None
-        self._bare_call: Optional[Event] = None
+        self._bare_calls: Deque[Event] = collections.deque(maxlen=2)
         self._lone_result: Optional[Event] = None
 
     def aimless_call(self, event: Event, arguments: Any, is_listed: bool) -> None:
@@ -56,10 +56,10 @@ class Drift:
         ledger, name = event.source.ledger, event.tool_name
         if not name:
             ledger.add_drift("a call with no name")
-        elif event.action == "shell" or (event.action in _NEEDS_TARGET and arguments):
+        elif (event.action == "shell" and arguments != {}) or (event.action in _NEEDS_TARGET and arguments):
             ledger.add_drift(f"a {event.action} call of {name} with no target")
-        elif event.action in _NEEDS_TARGET:  # some records never hold the arguments
-            self._bare_call = event
+        elif event.action in _NEEDS_TARGET:  # some records never hold the arguments, and a model may give none
+            self._bare_calls.append(event)
         elif event.action == "other" and not is_listed:
             ledger.add_other_tool(name)
             if isinstance(arguments, dict) and any(_ACTS(str(key)) for key in arguments):
@@ -82,8 +82,9 @@ class Drift:
         """Look for the kinds of event that the unit did not give."""
         self._judge_aimless()
         kinds = self.kinds & _CONVERSATION
-        if self._bare_call and not any(event.text for event in self.events if event.turn_type == "tool_use"):
-            self._bare_call.source.ledger.add_drift("calls with no arguments")
+        arguments = {event.text for event in self.events if event.turn_type == "tool_use"}
+        if len(self._bare_calls) > 1 and arguments <= {"", "{}"}:
+            self._bare_calls[0].source.ledger.add_drift("calls with no arguments")
         if self._lone_result and "tool_use" not in kinds:
             self._lone_result.source.ledger.add_drift("results, but no calls")
         if not kinds:
@@ -98,6 +99,8 @@ class Drift:
 
     def check_tables(self, ledger: Ledger, database: "Database") -> None:
         """Agents add and drop tables freely, so one that is missed counts only if another may have taken its place."""
+        if ledger.problems:  # the parser has said so itself
+            return
         for table, column in sorted(database.missed_columns):
             ledger.add_drift(f"no column {column} in the table {table}")
         for table, column in sorted(database.absent_columns):
