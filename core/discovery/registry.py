@@ -75,8 +75,8 @@ def warnings(root: Root) -> List[str]:
 
 
 def host_name(root: Root) -> str:
-    names = machine(root, SYSTEM, rf"{_CURRENT}\Control\ComputerName\ComputerName").values.text("ComputerName")
-    return names or machine(root, SYSTEM, rf"{_CURRENT}\Services\Tcpip\Parameters").values.text("Hostname")
+    name = machine(root, SYSTEM, rf"{_CURRENT}\Control\ComputerName\ComputerName").values.text("ComputerName")
+    return (name or machine(root, SYSTEM, rf"{_CURRENT}\Services\Tcpip\Parameters").values.text("Hostname"))[:255]
 
 
 def drive_letters(root: Root) -> Dict[bytes, str]:

@@ -157,7 +157,7 @@ class Ntfs(VolumeFiles):
         if in_use not in self._surveys:
             survey = self._surveys[in_use] = Survey(self._table, in_use)
             if survey.unreadable:
-                self._problem(f"the MFT cannot be read in {survey.unreadable} places, so files may be missing")
+                self._problem("parts of the MFT cannot be read, so files may be missing")
         return self._surveys[in_use]
 
 

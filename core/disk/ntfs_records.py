@@ -15,7 +15,7 @@ _END = 0xFFFFFFFF
 _SECTOR = 512  # what an update sequence protects, whatever the disk's sectors
 _LONGEST_LIST = 1 << 22
 _EPOCH = 116444736000000000
-_BATCH = 256  # records
+_BATCH = 32  # records
 
 
 class Attribute(NamedTuple):
@@ -143,16 +143,15 @@ class Table:
         start = 0
         while start + size <= end:
             run = self._file.run_from(start) if isinstance(self._file, Stored) else Run(start, end, LOST)
-            length = max(size, min(_BATCH * size, run.length, end - start) // size * size)
+            most = run.length if run.place < 0 else _BATCH * size
+            length = max(size, min(most, run.length, end - start) // size * size)
             try:
-                if run.place < 0:
-                    raise damaged("the map of the MFT is damaged")
-                batch = self._file.exactly(start, length)
+                batch = self._file.exactly(start, length) if run.place >= 0 else b""
             except OSError:
+                batch = b""
+            if not batch:
                 yield start // size, None
-                start += max(size, run.length // size * size)
-                continue
-            for at in range(0, length, size):
+            for at in range(0, len(batch), size):
                 if batch[at : at + 4] != b"\0\0\0\0":
                     yield (start + at) // size, batch[at : at + size]
             start += length

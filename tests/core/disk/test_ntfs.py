@@ -1,5 +1,6 @@
 """NTFS volumes that mkntfs, wimlib and the library of ntfs-3g wrote."""
 
+import io
 import os
 import stat
 import struct
@@ -210,6 +211,24 @@ def test_damage_costs_only_what_it_holds(image):
     found = everything(opened(ntfs.Ntfs, data))
     assert "partly written" in found.pop("/torn").strerror
     assert found == wanted
+
+
+def test_a_lost_stretch_of_the_table_does_not_hide_later_deleted_files(image):
+    with NtfsDriver(image) as driver:
+        for number in range(100):
+            driver.write(f"/file-{number}", b"x")
+        driver.delete("/file-99")
+    data, problems = image.read_bytes(), []
+    bad = record_at(data, "file-1")
+
+    class Scratched(io.BytesIO):
+        def read(self, size):
+            if self.tell() <= bad < self.tell() + size:
+                raise OSError(5, "a bad sector")
+            return super().read(size)
+
+    assert ntfs.Ntfs(Scratched(data), "", problems.append, True).read("/file-99", 9) == b"x"
+    assert problems == ["parts of the MFT cannot be read, so files may be missing"]
 
 
 def test_mutated_volumes_raise_only_os_errors(tmp_path):
