@@ -1,6 +1,5 @@
 """The files of an NTFS volume. Names keep their case, and NTFS's own files and alternate streams are not listed."""
 
-import errno
 import os
 import stat
 import struct
@@ -91,11 +90,7 @@ class Ntfs(VolumeFiles):
         return ntfs_reparse.link_text(self._table, self._record(number))
 
     def _contents(self, number: int) -> Contents:
-        record = self._record(number)
-        reason = ntfs_reparse.why_unreadable(self._table, record)
-        if reason:
-            raise OSError(errno.ENOTSUP, reason)
-        return self._table.contents(record.pieces(DATA))
+        return ntfs_reparse.contents_of(self._table, self._record(number))
 
     def _belongs_elsewhere(self, number: int, parent: int) -> bool:
         parents = {name.parent & NUMBER for name in self._record(number).names()}

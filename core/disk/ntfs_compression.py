@@ -1,4 +1,6 @@
-"""The compression that NTFS itself applies: LZNT1, to units of a few clusters."""
+"""Compressed files on NTFS: its own LZNT1, in units of a few clusters, and the XPRESS of Windows' overlay (WOF)."""
+
+from typing import List
 
 from .file_runs import HOLE, Contents, Stored, damaged
 
@@ -61,17 +63,95 @@ def _chunk(data: bytes) -> bytes:
             if flags & 1:
                 token = int.from_bytes(data[at : at + 2], "little")
                 bits = 16 - max(4, min(12, (len(plain) - 1).bit_length()))
-                distance, length = (token >> bits) + 1, (token & (1 << bits) - 1) + 3
-                start = len(plain) - distance
-                if start < 0 or at + 2 > end or len(plain) + length > _CHUNK:
-                    raise damaged("compressed data is damaged")
-                copied = plain[start : start + length]
-                plain += copied if distance >= length else (copied * (length // distance + 1))[:length]
+                _repeat(plain, (token >> bits) + 1, (token & (1 << bits) - 1) + 3, _CHUNK)
                 at += 2
             else:
                 plain.append(data[at])
                 at += 1
             flags >>= 1
-    if len(plain) > _CHUNK:
+    if len(plain) > _CHUNK or at > end:
         raise damaged("compressed data is damaged")
     return bytes(plain)
+
+
+class Overlaid(Contents):
+    """A file that `compact /exe` packed: where each chunk but the last ends, and then the chunks."""
+
+    def __init__(self, packed: Contents, unit: int, size: int) -> None:
+        super().__init__(size)
+        self._packed = packed
+        self._unit = unit
+        self._last = (-1, b"")
+
+    def piece(self, start: int, most: int) -> bytes:
+        index, skip = divmod(start, self._unit)
+        if self._last[0] != index:
+            first, end = self._start_of(index), self._start_of(index + 1)
+            size = min(self._unit, self.size - index * self._unit)
+            if not 0 < end - first <= size:
+                raise damaged("compressed data is damaged")
+            data = self._packed.exactly(first, end - first)
+            self._last = (index, data if len(data) == size else xpress(data, size))
+        return self._last[1][skip : skip + most]
+
+    def _start_of(self, index: int) -> int:
+        count, width = -(-self.size // self._unit), 8 if self.size >> 32 else 4
+        if index == count:
+            return self._packed.size
+        entry = self._packed.exactly((index - 1) * width, width) if index else b""
+        return (count - 1) * width + int.from_bytes(entry, "little")
+
+
+def xpress(data: bytes, size: int) -> bytes:
+    """One block of LZ77 with Huffman codes, as [MS-XCA] defines it. It opens with the lengths of 512 codes."""
+    lengths = [half for byte in data[:256] for half in (byte & 15, byte >> 4)]
+    longest = max(lengths)
+    table: List[int] = []
+    for length, symbol in sorted((length, symbol) for symbol, length in enumerate(lengths) if length):
+        table += [symbol] * (1 << longest - length) if len(table) <= 1 << longest else []
+    if len(data) < 260 or len(table) != 1 << longest:
+        raise damaged("compressed data is damaged")
+    bits, plain = _Bits(data, 256), bytearray()
+    while len(plain) < size:
+        symbol = table[bits.window >> 32 - longest]
+        bits.take(lengths[symbol])
+        if symbol < 256:
+            plain.append(symbol)
+            continue
+        length = symbol & 15
+        if length == 15:
+            length += bits.whole(1)
+        if length == 270:
+            length = bits.whole(2)
+        _repeat(plain, 1 << (symbol >> 4 & 15) | bits.take(symbol >> 4 & 15), length + 3, size)
+    return bytes(plain)
+
+
+class _Bits:
+    """Bits come in words of 16, read ahead, and long lengths lie as whole bytes between the words."""
+
+    def __init__(self, data: bytes, at: int) -> None:
+        self._data, self._at, self._spare = data, at, 16
+        self.window = self.whole(2) << 16 | self.whole(2)
+
+    def whole(self, count: int) -> int:
+        self._at += count
+        if self._at > len(self._data) + 2:
+            raise damaged("compressed data ends early")
+        return int.from_bytes(self._data[self._at - count : self._at], "little")
+
+    def take(self, count: int) -> int:
+        taken, self.window = divmod(self.window << count, 1 << 32)
+        self._spare -= count
+        if self._spare < 0:
+            self.window |= self.whole(2) << -self._spare
+            self._spare += 16
+        return taken
+
+
+def _repeat(plain: bytearray, distance: int, length: int, most: int) -> None:
+    start = len(plain) - distance
+    if start < 0 or len(plain) + length > most:
+        raise damaged("compressed data is damaged")
+    copied = plain[start : start + length]
+    plain += copied if distance >= length else (copied * (length // distance + 1))[:length]

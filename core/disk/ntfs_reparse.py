@@ -1,17 +1,22 @@
 """Reparse points: links, and files whose contents only a driver of Windows can give."""
 
+import errno
 import struct
 from typing import Optional
 
 from ..real_files import IN_THE_CLOUD
-from .file_runs import HOLE, Stored, damaged
+from .file_runs import HOLE, Contents, Stored, damaged
+from .ntfs_compression import Overlaid
 from .ntfs_records import DATA, ENCRYPTED, REPARSE, Record, Table, text_of
 
 _JUNCTION, _SYMLINK, _WSL_LINK = 0xA0000003, 0xA000000C, 0xA000001D
 LINKS = (_JUNCTION, _SYMLINK, _WSL_LINK)
 _CLOUD, _ANY_PROVIDER = 0x9000001A, 0xF000
+_OVERLAY, _OVERLAY_STREAM = 0x80000017, "WofCompressedData"
+# The size of a chunk, by the overlay's version, its provider, the provider's version and the algorithm.
+_XPRESS_UNITS = {struct.pack("<4I", 1, 2, 1, kind): size for kind, size in ((0, 4096), (2, 8192), (3, 16384))}
 _ELSEWHERE = {
-    0x80000017: "compressed by Windows (WOF); copy it from the volume mounted on Windows",
+    _OVERLAY: "packed by Windows (WOF) with LZX or into a WIM; copy it from the volume mounted on Windows",
     0x80000013: "deduplicated by Windows Server; copy it from the volume mounted on Windows",
 }
 _OFFLINE, RECALLED = 0x1000, 0x440000  # Windows flags; the last for fetching on opening or on reading
@@ -47,7 +52,17 @@ def _old_wsl_link(table: Table, record: Record) -> str:
     return contents.exactly(0, min(contents.size, _LONGEST)).decode("utf-8", "surrogateescape")
 
 
-def why_unreadable(table: Table, record: Record) -> Optional[str]:
+def contents_of(table: Table, record: Record) -> Contents:
+    """What a program on Windows would read, or OSError."""
+    unit = tag_of(table, record) == _OVERLAY and _XPRESS_UNITS.get(_value(table, record)[8:24])
+    reason = None if unit else _why_unreadable(table, record)
+    if reason:
+        raise OSError(errno.ENOTSUP, reason)
+    contents = table.contents(record.pieces(DATA))
+    return Overlaid(table.contents(record.pieces(DATA, _OVERLAY_STREAM)), unit, contents.size) if unit else contents
+
+
+def _why_unreadable(table: Table, record: Record) -> Optional[str]:
     """Why a file's clusters are not its contents."""
     flags, tag, pieces = record.standard()[4], tag_of(table, record), record.pieces(DATA)
     if flags & ENCRYPTED or any(piece.flags & ENCRYPTED for piece in pieces):

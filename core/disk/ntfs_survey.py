@@ -53,6 +53,8 @@ class Survey:
             if not record.pieces(DATA)[0].is_resident and sum(run.length for run in runs) < contents.size:
                 return False
             stored = [run for run in runs if run.place >= 0]
+            if not stored and runs:  # its contents were in another stream, or in the cloud
+                return False
             if record.number in self._overwritten or any(self._is_taken(run.place, run.length) for run in stored):
                 return False
             # A solid-state or virtual disk gives zeros for clusters that were freed.

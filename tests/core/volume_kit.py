@@ -2,7 +2,6 @@
 
 import contextlib
 import ctypes
-import ctypes.util
 import io
 import random
 import stat
@@ -80,7 +79,7 @@ class NtfsDriver:
     """Changes a volume through the library of ntfs-3g. Use it in a `with`."""
 
     def __init__(self, image):
-        self._library = ctypes.CDLL(ctypes.util.find_library("ntfs-3g") or _library_of(support.need("mkntfs")))
+        self._library = _library_of("mkntfs", "libntfs-3g")
         self._volume = self._handle("mount", str(image).encode(), ctypes.c_ulong(0))
 
     def __enter__(self):
@@ -155,5 +154,14 @@ class NtfsDriver:
         self._do("inode_close", inode)
 
 
-def _library_of(program):
-    return next(word for word in sh("ldd", program).decode().split() if "/libntfs-3g" in word)
+def xpress(data):
+    """One chunk as wimlib packs it; unchanged if that saves nothing."""
+    library, packer, packed = _library_of("wimlib-imagex", "libwim"), POINTER(), ctypes.create_string_buffer(len(data))
+    assert not library.wimlib_create_compressor(1, ctypes.c_size_t(32768), 0, ctypes.byref(packer))
+    size = library.wimlib_compress(data, ctypes.c_size_t(len(data)), packed, ctypes.c_size_t(len(data) - 1), packer)
+    library.wimlib_free_compressor(packer)
+    return packed.raw[:size] or data
+
+
+def _library_of(program, name):
+    return ctypes.CDLL(next(word for word in sh("ldd", support.need(program)).decode().split() if "/" + name in word))

@@ -1,6 +1,7 @@
 """NTFS volumes that mkntfs, wimlib and the library of ntfs-3g wrote."""
 
 import io
+import itertools
 import os
 import stat
 import struct
@@ -8,7 +9,7 @@ import struct
 import pytest
 from doubleagent.core.disk import ext, ntfs, ntfs_compression
 from doubleagent.core.fs.root import Root
-from volume_kit import NtfsDriver, blank_ntfs, everything, mutants, noise, opened, reparse, reparse_link, sh
+from volume_kit import NtfsDriver, blank_ntfs, everything, mutants, noise, opened, reparse, reparse_link, sh, xpress
 
 import support
 
@@ -127,6 +128,30 @@ def test_contents_that_lie_elsewhere_are_refused(image, tag, word):
     found = everything(read(image))
     assert word in found["/absent"].strerror
     assert found["/fetched"] == TEXT
+
+
+@pytest.mark.parametrize(("algorithm", "unit"), [(0, 4096), (2, 8192), (3, 16384)])
+def test_a_file_that_compact_packed_with_xpress(image, tmp_path, algorithm, unit):
+    wanted = TEXT + noise(40_000) + bytes(50_000) + (b"a" * 100 + b"b") * 99
+    chunks = [xpress(wanted[at : at + unit]) for at in range(0, len(wanted), unit)]
+    ends = b"".join(struct.pack("<I", end) for end in itertools.accumulate(map(len, chunks[:-1])))
+    with NtfsDriver(image) as driver:
+        driver.create("/packed")
+        driver.write("/packed", b"\0", at=len(wanted) - 1)
+        driver.set("/packed", "reparse_data", reparse(0x80000017, struct.pack("<4I", 1, 2, 1, algorithm)))
+    stream = support.write(tmp_path / "stream", ends + b"".join(chunks))
+    sh("ntfscp", "-N", "WofCompressedData", image, stream, "/packed")
+    assert everything(read(image)) == {"/packed": wanted}
+
+
+def test_mutated_xpress_raises_only_os_errors():
+    refused = 0
+    for mutant in mutants(xpress(TEXT[:16384]).ljust(4096, b"\0"), 60, seed=14):
+        try:
+            assert len(ntfs_compression.xpress(mutant or b"x", 16384)) == 16384
+        except OSError:
+            refused += 1
+    assert refused > 10
 
 
 def test_an_encrypted_file_is_refused(image):
