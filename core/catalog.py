@@ -27,10 +27,16 @@ EXCEPTIONS = "deep exceptions"
 STARTUP_FILES = "deep startup files"
 VARIABLES = "deep variables"
 SETTINGS = "deep settings"
+SIGNS = "transcript signs"
+ENGINES = "container engines"
+GUEST_PLACES = "guest places"
+UNREADABLE_STORES = "unreadable stores"
 # The number of fields in a line of each section.
 _FIELDS = {
     **dict.fromkeys((EXCLUSIONS, CREDENTIALS, TRANSCRIPTS, MARKS, SEARCH_SKIPS, EXCEPTIONS), 1),
-    **dict.fromkeys((HOME, PROJECT, VOLUMES, STARTUP_FILES), 2),
+    **dict.fromkeys((HOME, PROJECT, VOLUMES, STARTUP_FILES, GUEST_PLACES, UNREADABLE_STORES), 2),
+    ENGINES: 3,
+    SIGNS: 5,
     VARIABLES: 4,
     **dict.fromkeys((SOURCES, DEEP_SOURCES, VOLUME_SOURCES, PLACES, SETTINGS), 6),
 }

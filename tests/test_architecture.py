@@ -118,7 +118,12 @@ def test_a_newcomer_can_see_a_step_and_find_an_agent():
     folders = {path.parent for path in (support.ROOT / "core").rglob("*") if path.suffix not in ("", ".pyc")}
     sizes = {folder.name: sum(path.is_file() for path in folder.iterdir()) for folder in folders}
     assert {name: size for name, size in sizes.items() if size > MOST_FILES} == {}
-    assert {folder.name for folder in folders if folder.parent.name != "core"} == {"core", "assets"}
+    assert {folder.name for folder in folders if folder.parent.name != "core"} == {
+        "core",
+        "assets",
+        "content",
+        "guests",
+    }
     agents = [module for module in SOURCES if is_agents(module)]
     helpers = [module for module in SOURCES if module.startswith("parsers._")]
     assert len(helpers) < len(agents)

@@ -15,7 +15,7 @@ from . import inventory_lines
 
 _AGENT_COLUMNS = ("host", "user", "agent", "files", "bytes", "first", "last", "projects", "evidence")
 _HOST_COLUMNS = ("mode", "collector", "at", "users_scanned", "users_unreadable", "docker_volumes")
-COLUMNS = _AGENT_COLUMNS + _HOST_COLUMNS
+COLUMNS = (*_AGENT_COLUMNS, *_HOST_COLUMNS, "gaps")
 INCOMPLETE = "incomplete: a line of this run was lost"
 _PACKED = (b"\x1f\x8b", b"PK\x03\x04")
 Record = Dict[str, Any]
@@ -33,11 +33,16 @@ class _Run:
     def at(self) -> str:
         return str(self.head.get("at") or "")
 
+    @property
+    def gaps(self) -> Optional[int]:
+        """A host line leaves a count of 0 out. Without that line it is unknown."""
+        return int(self.head.get("gaps", 0)) if self.head else None
+
     def rows(self) -> Iterator[List[Any]]:
         # A row without an agent says that a host is clean, which a run that lost a line does not show.
         no_agent = {"host": self.host, "evidence": "" if self.is_whole else INCOMPLETE}
         for record in list(self.agents.values()) or [no_agent]:
-            yield [*map(record.get, _AGENT_COLUMNS), *map(self.head.get, _HOST_COLUMNS)]
+            yield [*map(record.get, _AGENT_COLUMNS), *map(self.head.get, _HOST_COLUMNS), self.gaps]
 
 
 def run(inputs: Iterable[str], output: Optional[str]) -> int:
@@ -170,7 +175,8 @@ def _summarize(runs: List[_Run]) -> None:
             users.setdefault(agent, set()).add((found.host, user))
     counts = {
         "with agents": sum(bool(found.agents) for found in runs),
-        "with none found": sum(found.is_whole and not found.agents for found in runs),
+        "with none found": sum(found.is_whole and not found.agents and not found.gaps for found in runs),
+        "with gaps": sum(bool(found.gaps) for found in runs),
         "with lost lines": sum(not found.is_whole for found in runs),
         "with unreadable homes": sum(bool(found.head.get("users_unreadable")) for found in runs),
     }

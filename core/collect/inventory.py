@@ -8,11 +8,13 @@ import stat
 import time
 from typing import Any, Dict, List, Optional, Set
 
-from .. import terminal
+from .. import gaps, terminal
 from ..catalog import NOT_AGENTS, Entry, Table
-from ..discovery import volumes, walk
-from ..fs.root import join
+from ..discovery import homes, volumes, walk
+from ..fs.root import Root, join
+from ..gaps import Gap
 from ..version import VERSION
+from .beyond_tables import Search
 from .budget import Budget
 from .log import Log, utc
 from .options import CollectOptions
@@ -46,40 +48,85 @@ def run(options: CollectOptions) -> int:
         if given:
             log.note(f"--inventory always covers the same places; {option} ignored")
     scope = HostScope(options, log)
-    users = _count(scope, options.full, log)
+    users = _Counter(scope, log).count()
     if not options.no_projects:
         scope.find_projects(Budget(0), read_secrets=False, deep=False)
     lines = [_host_line(scope, started)]
     for user, usages in users.items():
         projects = sum(project.user == user for project in scope.projects)
         lines += _agent_lines(scope.host, user, usages, projects)
+    for line in gaps.lines(gaps.from_records(gaps.records(scope.gaps)), "a collection's collection.json"):
+        log.say(line, always=True)
     terminal.write_bytes("".join(json.dumps(line, separators=(",", ":")) + "\n" for line in lines).encode("ascii"))
     return 0
 
 
-def _count(scope: HostScope, full: bool, log: Log) -> Dict[str, Usages]:
-    users: Dict[str, Usages] = {}
+class _Counter:
+    def __init__(self, scope: HostScope, log: Log) -> None:
+        self._scope, self._log, self._search = scope, log, Search(scope)
+        self._users: Dict[str, Usages] = {}
 
-    def add(user: str, path: str, local: str, whole: Optional[Entry], table: Table) -> None:
-        usages = users.setdefault(user, collections.defaultdict(_Usage))
+    def count(self) -> Dict[str, Usages]:
+        scope = self._scope
+        for path, why in scope.unreadable_sources + scope.docker.unreadable:
+            self._unreadable(path, why)
+        for home in scope.homes:
+            if home.error:
+                self._unreadable(home.path, home.error)
+            else:
+                self._log.say(f"home of {home.user}: {home.path}")
+                self._add(home.user, home.local, None, scope.catalog.home)
+        self._count_volumes()
+        found = self._count_guests()
+        scope.gaps += [file.gap(scope.root.host_path(file.local)) for file in self._search.packed_files()]
+        scope.gaps += self._search.missing_guests(found)
+        return self._users
+
+    def _count_volumes(self) -> None:
+        scope, user = self._scope, volumes.VOLUME_USER
+        self._search.in_volumes(Budget(0))
+        taken = [home.local for home in self._search.homes((), lambda _: ())]
+        for local in taken:
+            self._add(user, local, None, scope.catalog.home)
+        for place in self._search.by_content(lambda local: any(scope.root.fs.is_within(local, top) for top in taken)):
+            taken.append(place.local)
+            self._add(user, place.local, Entry(place.agent, place.relative, -1), Table(()))
+        used = {volumes.around(scope.root.host_path(local)) for local in taken}
+        for volume in scope.docker.volumes:
+            if volume.entry:
+                self._log.say(f"volume: {volume.path}")
+                self._add(user, volume.local, volume.entry, Table(()))
+            elif volume.path not in used:
+                scope.gap(volumes.UNMATCHED._replace(path=volume.path))
+
+    def _count_guests(self) -> Dict[str, str]:
+        """A line names no guest, so a container's agents count as the volumes' do, and WSL's as its owner's."""
+        scope, found = self._scope, {}
+        for folder in self._search.guests():
+            found[folder.name] = folder.workspace
+            user = scope.enclosing_user(folder.local) if folder.name.startswith("wsl:") else volumes.VOLUME_USER
+            for home in homes.find(Root(folder.local, fs=scope.root.fs)).homes:
+                self._add(user, home.local, None, scope.catalog.home)
+        return found
+
+    def _add(self, user: str, local: str, whole: Optional[Entry], table: Table) -> None:
+        scope, path = self._scope, self._scope.root.host_path(local)
+        usages = self._users.setdefault(user, collections.defaultdict(_Usage))
         if whole:
             usages[whole.agent].matched.add(whole)
 
         def count(entry: Entry, files: List[os.stat_result]) -> None:
             usages[entry.agent].count(files)
 
+        full = scope.options.full
         for found in walk.walk_place(scope.root, local, whole, scope.catalog, full=full, table=table, count=count):
-            _note(found, path, usages, log)
+            _note(found, path, usages, self._log)
             if found.kind == walk.UNREADABLE:
                 scope.warn_if_blocked(join(path, found.relative), found.detail)
+                self._unreadable(join(path, found.relative), found.detail)
 
-    for home in (home for home in scope.homes if not home.error):
-        log.say(f"home of {home.user}: {home.path}")
-        add(home.user, home.path, home.local, None, scope.catalog.home)
-    for volume in (volume for volume in scope.docker.volumes if volume.entry):
-        log.say(f"volume: {volume.path}")
-        add(volumes.VOLUME_USER, volume.path, volume.local, volume.entry, Table(()))
-    return users
+    def _unreadable(self, path: str, why: str) -> None:
+        self._scope.gap(Gap("unreadable", path, 0, why, "run again as root or Administrator"))
 
 
 def _note(found: walk.Found, base: str, usages: Usages, log: Log) -> None:
@@ -94,6 +141,7 @@ def _note(found: walk.Found, base: str, usages: Usages, log: Log) -> None:
 
 
 def _host_line(scope: HostScope, started: float) -> Dict[str, Any]:
+    count = len(gaps.records(scope.gaps))
     return {
         "type": "host",
         "host": scope.host,
@@ -103,6 +151,7 @@ def _host_line(scope: HostScope, started: float) -> Dict[str, Any]:
         "users_scanned": len(scope.homes),
         "users_unreadable": sum(bool(home.error) for home in scope.homes),
         "docker_volumes": len(scope.docker.volumes),
+        **({"gaps": count} if count else {}),
     }
 
 

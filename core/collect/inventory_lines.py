@@ -36,7 +36,7 @@ def _moment(value: Any) -> str:
 FIELDS: Dict[str, Dict[str, Callable[[Any], Any]]] = {
     "host": {
         **dict.fromkeys(("host", "collector", "mode"), _words),
-        **dict.fromkeys(("users_scanned", "users_unreadable", "docker_volumes"), _count),
+        **dict.fromkeys(("users_scanned", "users_unreadable", "docker_volumes", "gaps"), _count),
         "at": _moment,
     },
     "agent": {

@@ -8,7 +8,7 @@ import sys
 from typing import TYPE_CHECKING, Any, Dict, Iterator, List, NamedTuple, Optional, Set, Tuple
 
 from .. import catalog
-from ..discovery import homes, packed, registry, systems, volumes, zones
+from ..discovery import homes, registry, systems, volumes, zones
 from ..discovery.bases import Site, outside
 from ..discovery.hostname import host_name
 from ..errors import Fatal
@@ -65,7 +65,8 @@ class HostScope:
         self.docker = volumes.Volumes([], [], []) if options.no_docker else volumes.find(self.root, paths, self.catalog)
         self.projects: List[Site] = []
         self._problems = 0
-        self._packed: List[packed.Packed] = []
+        self._known_projects: Set[object] = set()
+        self._known_homes = {self.root.fs.identity(home.local) for home in self.all_homes}
         self._warned: Set[Tuple[str, str]] = set()
         self._tell()
 
@@ -79,12 +80,14 @@ class HostScope:
         scope.work_dir = self.work_dir
         return scope
 
-    def add_guest(self, scope: "HostScope") -> None:
+    def add_guest(self, scope: "HostScope", workspace: str) -> None:
         """Take over what was learned of a guest, once it has been listed."""
         assert scope.guest
         prefix = scope.guest.prefix
         self.gaps += [gap._replace(path=outside(prefix, gap.path)) for gap in scope.gaps]
-        self.guests.append({"guest": scope.guest.name, "root": prefix, "timezone": zones.describe(scope.root)})
+        self.guests.append(
+            {"guest": scope.guest.name, "root": prefix, "workspace": workspace, "timezone": zones.describe(scope.root)}
+        )
         self.guests += [{**inner, "root": prefix + inner["root"]} for inner in scope.guests]
 
     def mount(self, opened: "Disk", path: str) -> Optional[TreeRoot]:
@@ -115,50 +118,53 @@ class HostScope:
             raise Fatal("; ".join(gap.line() for gap in self.gaps) or f"{given}: the disk is blank")
         return root
 
-    def packed_files(self) -> List[packed.Packed]:
-        """The disks and archives that the search for projects met."""
-        return self._packed
-
     def covers(self, user: str) -> bool:
         """Whether -u lets in what belongs to this user. What has no known owner may be anyone's."""
         return not self.users or not user or user in self.users or any(user in home.names for home in self.homes)
 
     def find_projects(self, budget: Budget, read_secrets: bool, deep: bool) -> None:
-        """The directories that agent state names, each for the first user to name it, then those given with -p.
+        """The directories that agent state names, each for the first user to name it, then those given with -p."""
+        for home in (home for home in self.homes if not home.error):
+            for local in self.named_by(Site(home.user, home.path, home.local), budget, read_secrets, deep):
+                self.add_project(home.user, local)
+        for local in self._given:
+            self.add_project(self.enclosing_user(local), local)
 
-        `deep` adds those that only a search of the disk finds.
-        """
-        found: Dict[object, Site] = {}
-        named = [] if self.options.no_projects else list(self._named_projects(budget, read_secrets, deep))
-        given = [(self.enclosing_user(local), local) for local in self._given]
-        marked = list(self._marked_projects(budget)) if deep and not self.options.no_projects else []
-        for user, local in named + given + marked:
-            found.setdefault(self.root.fs.identity(local), Site(user, self.root.host_path(local), local))
-        self.projects = list(found.values())
-        if budget.is_late():
-            self._log.warn("--max-seconds ended the search for projects; some may be missing")
+    def add_project(self, user: str, local: str) -> None:
+        if self.root.fs.identity(local) not in self._known_projects:
+            self._known_projects.add(self.root.fs.identity(local))
+            self.projects.append(Site(user, self.root.host_path(local), local))
 
-    def _named_projects(self, budget: Budget, read_secrets: bool, deep: bool) -> Iterator[Tuple[str, str]]:
+    def add_home(self, home: Site) -> None:
+        self._log.say(f"home of {home.user or 'no one'}: {home.path}")
+        self.homes.append(homes.Home(*home))
+        self.all_homes.append(self.homes[-1])
+
+    def is_home(self, local: str) -> bool:
+        return self.root.fs.identity(local) in self._known_homes
+
+    def named_by(self, home: Site, budget: Budget, read_secrets: bool, deep: bool) -> Iterator[str]:
+        """The local path of each project that the state in a home names."""
+        if self.options.no_projects:
+            return
         from ..discovery import projects
 
-        not_projects = {self.root.fs.identity(home.local) for home in self.all_homes}
-        for home in (home for home in self.homes if not home.error):
-            for path in projects.discover(
-                home.local,
-                home.path,
-                self.root,
-                self.catalog,
-                read_secrets=read_secrets,
-                deep=deep,
-                problem=self.discovery_problem,
-                work_dir=self.work_dir,
-                is_late=budget.is_late,
-            ):
-                local = systems.directory(self.root, path)
-                if not local:
-                    self._tell_if_out_of_reach(path)
-                elif self.root.fs.identity(local) not in not_projects:
-                    yield home.user, local
+        for path in projects.discover(
+            home.local,
+            home.path,
+            self.root,
+            self.catalog,
+            read_secrets=read_secrets,
+            deep=deep,
+            problem=self.discovery_problem,
+            work_dir=self.work_dir,
+            is_late=budget.is_late,
+        ):
+            local = systems.directory(self.root, path)
+            if not local:
+                self._tell_if_out_of_reach(path)
+            elif not self.is_home(local):
+                yield local
 
     def _tell_if_out_of_reach(self, project: str) -> None:
         """Most projects that cannot be found were deleted. One behind a closed folder may still be there."""
@@ -167,18 +173,6 @@ class HostScope:
         except OSError as error:
             if isinstance(error, PermissionError) or reason(error) in _ADVICE:
                 self.discovery_problem(project, f"{reason(error)}; a project there is not collected")
-
-    def _marked_projects(self, budget: Budget) -> Iterator[Tuple[str, str]]:
-        from ..discovery import project_scan
-
-        not_projects = {self.root.fs.identity(home.local) for home in self.all_homes}
-        self._log.say("searching the disk for projects")
-        for local in project_scan.marked(
-            self.root, self.catalog, problem=self.discovery_problem, is_late=budget.is_late, met=self._packed.extend
-        ):
-            user = self.enclosing_user(local) or self.root.owner(local)
-            if self.covers(user) and self.root.fs.identity(local) not in not_projects:
-                yield user, local
 
     def discovery_problem(self, path: str, why: str) -> None:
         """A search of a whole disk without root meets thousands of these, so only the first few are notes."""
@@ -254,8 +248,6 @@ class HostScope:
                 self.warn_if_blocked(home.path, home.error)
         for path, why in self.docker.unreadable:
             self._log.note(f"docker: volumes in {path} were not examined: {why}")
-        for path in self.docker.desktop:
-            self._log.note(f"docker: Docker Desktop keeps its volumes in a disk under {path}; collect inside its VM")
 
 
 def _is_file(path: str) -> bool:

@@ -9,11 +9,14 @@ from ..gaps import Gap
 
 DISK, ARCHIVE = "disk", "archive"
 _DISK_NAME = (
-    r"\.(?:a?vhdx?|vmdk|qcow2?|vdi|hds|e01|ex01|l01|ad1|aff4?|001|dd|raw|img|sparseimage)|(?<![^/])(?:diff|data)disk"
+    r"\.(?:a?vhdx?|vmdk|qcow2?|vdi|hds|[es][0-9]{2}|ex01|l01|ad1|aff4?|001|dd|raw|img|sparseimage)"
+    r"|(?<![^/])(?:(?:diff|data|base)?disk)"
 )
 _ARCHIVE_NAME = r"\.(?:zip|7z|rar|tar|tgz|tbz2?|txz|tzst|tar\.(?:gz|bz2|xz|lzma|zst))"
 _ENDING = re.compile(f"(?:({_DISK_NAME})|{_ARCHIVE_NAME})/")
-_HINTS = re.compile(r"\.(?:a?vhd|v[md]|qcow|hds|e[x0]|l01|ad1|aff|001|dd|ra[rw]|img|spa|zip|7z|t[agbxz])|disk/")
+_HINTS = re.compile(
+    r"\.(?:a?vhd|v[md]|qcow|hds|e[x0-9]|s[0-9]|l01|ad1|aff|001|dd|ra[rw]|img|spa|zip|7z|t[agbxz])|disk/"
+)
 # Software ships archives and firmware of its own, and package managers cache more. Nobody's history is in those.
 _SOFTWARE = re.compile(
     r"^/(?:usr/(?!home/)|lib(?:32|64)?/|boot/|snap/|nix/|var/(?:cache|lib/(?:dpkg|apt|snapd))/|system/library/"
@@ -22,7 +25,7 @@ _SOFTWARE = re.compile(
     r"|\.nuget|\.cache|caches|\.git|\.(?:vscode|cursor|windsurf)[^/]*/extensions)/"
 )
 # Other things have these endings too: a camera's picture, the first part of a split download.
-_VAGUE_ENDINGS = (".001", ".dd", ".raw", ".img")
+_VAGUE_NAME = re.compile(r"\.(?:001|dd|raw|img|s[0-9]{2}|e(?!01)[0-9]{2})$|^(?:base)?disk$")
 _SECTOR = 512
 _SIGNATURES = (
     *((DISK, 0, magic) for magic in (b"EVF\t", b"EVF2", b"LVF\t", b"vhdxfile", b"conectix", b"KDMV", b"QFI\xfb")),
@@ -76,7 +79,7 @@ def _examine(root: Root, local: str, name: str) -> Optional[Packed]:
     status = root.status(local)
     if not (status and status.st_size and root.is_file(local)):
         return None
-    if name.lower().endswith(_VAGUE_ENDINGS):
+    if _VAGUE_NAME.search(name.lower()):
         try:
             return by_content(root, local)
         except OSError:

@@ -1,17 +1,20 @@
 """Searching a disk for the projects that no agent's state names. Aider, for one, records them nowhere."""
 
 import re
-from typing import Callable, Iterator, List, Set
+from typing import Callable, Iterator, List, Optional, Set
 
 from ..catalog import MARKS, SEARCH_SKIPS, Catalog
 from ..fs.os_files import to_text
 from ..fs.root import Root
 from ..real_files import reason
-from . import packed, systems
+from . import systems
+from .scan import Scan
 from .search import OnProblem, ignore, search
 
 _REMOTE = re.compile(r"nfs\d?|cifs|smb\w*|afs|ceph|glusterfs|lustre|9p|drvfs|autofs|davfs|fuse\..*")
 _COLLECTION = frozenset(("manifest.jsonl", "fs"))
+_NEVER_HOMES = frozenset((".git", "node_modules", "site-packages", "__pycache__"))
+_KERNEL_FOLDERS = ("proc", "sys", "dev")
 _WINDOWS_FOLDERS = ("Windows", "Program")  # how the names of those among the skips begin
 
 
@@ -21,15 +24,18 @@ def marked(
     *,
     problem: OnProblem = ignore,
     is_late: Callable[[], bool] = bool,
-    met: Callable[[List[packed.Packed]], None] = lambda _: None,
+    scan: Optional[Scan] = None,
 ) -> Iterator[str]:
-    """The local path of each directory that holds a mark, and of each repository with agent files. Follows no link."""
+    """The local path of each directory that holds a mark, and of each repository with agent files. Follows no link.
+
+    `scan` is shown every listing. For its sake the skipped folders are entered too, less a running system's own.
+    """
     marks = {row[0] for row in catalog.rows(MARKS)}
     skips, remote = catalog.patterns(SEARCH_SKIPS), _remote_mounts(root)
     is_windows = systems.is_windows(root)
-    pending = [(top, "") for top in reversed(_starts(root, problem))]
+    pending = [(top, "", False) for top in reversed(_starts(root, problem))]
     while pending:
-        local, prefix = pending.pop()
+        local, prefix, is_skipped = pending.pop()
         if is_late():
             problem("/", "time ran out in the search of the disk for projects; some may be missing")
             return
@@ -40,8 +46,10 @@ def marked(
             continue
         if _COLLECTION.issubset(names):  # an unpacked collection is a copy, perhaps of another host
             continue
-        met(packed.among(root, local, names))
-        if not marks.isdisjoint(names) or (".git" in names and _has_agent_files(root, catalog, local)):
+        closed = scan.look(local, names) if scan else []
+        if not is_skipped and (
+            not marks.isdisjoint(names) or (".git" in names and _has_agent_files(root, catalog, local))
+        ):
             yield local
         for name in reversed(names):
             child, relative = root.child(local, name), prefix + to_text(name)
@@ -49,8 +57,16 @@ def marked(
                 relative = "./" + relative  # `C:\dev` and `D:\lib` are people's folders, unlike `/dev` and `/lib`
             if child in remote:
                 problem(root.host_path(child), "a network or virtual file system; not searched for projects")
-            elif root.is_directory(child) and not skips.matches(relative):
-                pending.append((child, relative + "/"))
+            elif root.is_directory(child) and child not in closed:
+                skips_child = skips.matches(relative)
+                if not skips_child or (scan and _may_hold_homes(root, relative, name)):
+                    pending.append((child, relative + "/", is_skipped or skips_child))
+
+
+def _may_hold_homes(root: Root, relative: str, name: str) -> bool:
+    if name in _NEVER_HOMES or relative in _KERNEL_FOLDERS:
+        return False
+    return not root.live or not (relative.startswith("usr/") or ("/" not in relative and relative != "ProgramData"))
 
 
 def _starts(root: Root, problem: OnProblem) -> List[str]:

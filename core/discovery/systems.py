@@ -61,3 +61,7 @@ def spellings(path: str) -> List[str]:
 def directory(root: Root, path: str) -> Optional[str]:
     """As `Root.directory`, under any of a path's spellings."""
     return next(filter(None, map(root.directory, spellings(path))), None)
+
+
+def is_whole(root: Root) -> bool:
+    return any(map(root.resolve, ("/etc/passwd", "/etc/hostname", "/private/etc/passwd", "/Windows/System32")))

@@ -1,17 +1,21 @@
 """Finding Docker and Podman volumes, the system's and each user's rootless ones."""
 
+import re
 from typing import Iterable, Iterator, List, NamedTuple, Optional, Set, Tuple
 
 from ..catalog import Catalog, Entry
 from ..fs.file_system import is_directory
 from ..fs.os_files import to_text
 from ..fs.root import Root, join
+from ..gaps import Gap
 from ..real_files import reason
-from . import systems
+from .guests import engines
+from .walk import tree_size
 
 VOLUME_USER = "docker"
-SYSTEM_ROOTS = ("/var/lib/docker/volumes", "/var/lib/containers/storage/volumes", "/ProgramData/Docker/volumes")
-HOME_ROOTS = (".local/share/docker/volumes", ".local/share/containers/storage/volumes")
+UNMATCHED = Gap("volume", "", 0, "a container volume in which no known agent was found", "look through it by hand")
+_IN_VOLUME = re.compile(r"/volumes/(?:[^/]+/){1,2}_data(?:/|$)")
+_NO_VOLUMES = ("/containerd", "/containerd/daemon")
 # Docker Desktop keeps its volumes inside a virtual machine's disk, under one of these.
 _DESKTOP_DISKS = ("Library/Containers/com.docker.docker/Data/vms", "AppData/Local/Docker/wsl", ".docker/desktop/vms")
 
@@ -32,12 +36,11 @@ class Volumes(NamedTuple):
 def find(root: Root, home_paths: Iterable[str], catalog: Catalog) -> Volumes:
     """The volumes under the system's roots and under those of each home, given by its host path."""
     homes = list(home_paths)
-    drive = systems.drive_of(root)
-    places = [drive + path for path in SYSTEM_ROOTS] + [join(home, path) for home in homes for path in HOME_ROOTS]
+    places = [join(path, "volumes") for path in engines.roots(root, homes, catalog) if not path.endswith(_NO_VOLUMES)]
     disks = [join(home, path) for home in homes for path in _DESKTOP_DISKS]
     found = Volumes([], [], [path for path in disks if root.directory(path)])
     seen: Set[str] = set()
-    for place in places:
+    for place in places:  # grows by nerdctl's folder for each namespace
         try:
             local = root.locate(place)
             names = [] if local in seen else root.listdir(local)
@@ -48,8 +51,22 @@ def find(root: Root, home_paths: Iterable[str], catalog: Catalog) -> Volumes:
                 found.unreadable.append((place, reason(error)))
             continue
         seen.add(local)
+        if "/nerdctl/" in place and place.endswith("/volumes"):
+            places += [join(place, to_text(name)) for name in names]
         found.volumes.extend(_volumes(root, local, names, catalog, found.unreadable))
     return found
+
+
+def around(host_path: str) -> str:
+    """The path of the volume in which a path lies; empty if there is none."""
+    match = _IN_VOLUME.search(host_path)
+    return host_path[: match.end()].rstrip("/") if match else ""
+
+
+def unmatched_gap(root: Root, volume: Volume) -> List[Gap]:
+    """For a volume in which no agent was found. An empty one hides nothing."""
+    size = tree_size(root, volume.local, bool)
+    return [UNMATCHED._replace(path=volume.path, size=size)] if size else []
 
 
 def _may_exist(root: Root, place: str) -> bool:

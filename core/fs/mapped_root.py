@@ -39,10 +39,6 @@ class TreeRoot(Root):
     def is_plain(self) -> bool:
         return not (self.tree or self.encoded)
 
-    @property
-    def drive(self) -> str:
-        return self.prefix if self.prefix.endswith(":") else ""
-
     def below(self, local: str, prefix: str = "", encoded: bool = False) -> "TreeRoot":
         return TreeRoot(local, self.tree, prefix, encoded, self.located(local), self.fs)
 

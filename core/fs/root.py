@@ -49,6 +49,8 @@ class Root:
     or name) supply them by local path. Without `fs`, `local_root` is a path on this machine.
     """
 
+    prefix = ""  # what the top stands for, where that is not the host's root
+
     def __init__(
         self,
         local_root: str,
@@ -65,6 +67,10 @@ class Root:
         self.top = local_root if fs else _absolute(local_root)
         self._accounts: Optional[List[UserAccount]] = None
         self._link_names: Tuple[int, Dict[str, List[str]]] = (0, {})
+
+    @property
+    def drive(self) -> str:
+        return self.prefix if self.prefix.endswith(":") else ""
 
     def local(self, host_path: str) -> str:
         """Where a host path lies, by its text alone. Use `resolve` before opening a path that the evidence gave."""

@@ -78,9 +78,13 @@ class Unpacked:
         local = self._shadowed.get(directory, {}).get(name) or self._children.get(directory, {}).get(name)
         return None if local in self._children or local in self.links else local
 
+    def holds_more(self, local: str) -> bool:
+        """Whether something in a directory was left in the archive."""
+        return hash(self.path_of(local)) in self._left_directories
+
     def need(self, local: str) -> None:
         """Ask for all that a directory holds."""
-        if hash(self.path_of(local)) in self._left_directories:
+        if self.holds_more(local):
             self.missed.add(self.path_of(local))
 
     def leave(self, path: str, kind: str, link: str) -> None:

@@ -57,7 +57,7 @@ def read(path: str, root: TreeRoot, catalog: Catalog, options: ReadOptions) -> E
     if is_examiners and not options.host:
         evidence.notes.append("the collected image has no host name of its own; --host gives it one")
     evidence.gaps += gaps.from_records(summary.get("gaps"))
-    evidence.guest_zones = dict(_guest_zones(summary.get("guests"), options))
+    _read_guests(evidence, summary.get("guests"), options)
     setting = zones.of_collection(summary.get("timezone"))
     evidence.zone = zones.choose(options.timezone, setting, None, evidence.notes.append)
     evidence.notes += [f"the collector noted: {note}" for note in listed(summary, "notes")]
@@ -79,12 +79,13 @@ def read(path: str, root: TreeRoot, catalog: Catalog, options: ReadOptions) -> E
     return evidence
 
 
-def _guest_zones(guests: Any, options: ReadOptions) -> Iterator[Tuple[str, Any]]:
-    for guest in guests if isinstance(guests, list) else [guests]:
-        setting = zones.of_collection(guest.get("timezone")) if isinstance(guest, dict) else None
+def _read_guests(evidence: Evidence, guests: Any, options: ReadOptions) -> None:
+    for guest in (one for one in (guests if isinstance(guests, list) else [guests]) if isinstance(one, dict)):
+        evidence.guests[text(guest, "guest")] = text(guest, "workspace")
+        setting = zones.of_collection(guest.get("timezone"))
         zone = setting and zones.choose(options.timezone, setting, None, lambda _: None)
         if zone:
-            yield text(guest, "root"), zone
+            evidence.guest_zones[text(guest, "root")] = zone
 
 
 def _read_summary(root: TreeRoot, note: Callable[[str], None]) -> Dict[str, Any]:
@@ -101,10 +102,11 @@ def _read_summary(root: TreeRoot, note: Callable[[str], None]) -> Dict[str, Any]
 
 def _infer(evidence: Evidence, root: TreeRoot, unnamed: Set[str], catalog: Catalog, options: ReadOptions) -> Set[str]:
     """Attribute the files whose manifest rows are lost as a loose tree's would be. Returns those that could be."""
-    from . import loose
+    from . import guests, loose
 
     guessed = Evidence(evidence.input, "loose")
     loose.read(guessed, root.below(root.child(root.top, "fs")), catalog, options, is_input=False)
+    guests.read_folders(guessed, catalog, options)
     known = {base[:3]: base for base in evidence.bases}
     files = [file for file in guessed.files if file.local in unnamed]
     evidence.files += [file._replace(base=known.setdefault(file.base[:3], file.base)) for file in files]

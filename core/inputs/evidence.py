@@ -4,6 +4,7 @@ import contextlib
 from typing import Any, Dict, List, NamedTuple, Optional, Tuple
 
 from ..discovery.bases import Base
+from ..discovery.guests.folders import Folder
 from ..discovery.packed import Packed
 from ..fs.file_system import FileSystem
 from ..fs.mapped_root import TreeRoot
@@ -50,6 +51,15 @@ class MetDisk(NamedTuple):
     outer: str = ""  # what goes before the paths of `root`
 
 
+class MetFolder(NamedTuple):
+    """A guest's root, or a saved container image, that waits to be read."""
+
+    root: TreeRoot
+    folder: Folder
+    depth: int
+    outer: str = ""  # what goes before the paths of `root`
+
+
 class Problem(NamedTuple):
     """Something that could not be read."""
 
@@ -89,6 +99,9 @@ class Evidence:
         self.gaps: List[Gap] = []
         self.guest_zones: Dict[str, Any] = {}  # by `Base.outer`, for the guests that have their own
         self.disks: List[MetDisk] = []
+        self.folders: List[MetFolder] = []
+        self.images: List[MetFolder] = []
+        self.guests: Dict[str, str] = {}  # those that were read: by name, the folder that one was made to work on
         self.disk_hosts: Dict[str, str] = {}  # by `OUTER!`, the host of each disk that is no guest's
         self.resources = resources or contextlib.ExitStack()  # closed with the input
 

@@ -6,11 +6,14 @@ import stat
 from typing import Callable, List, NamedTuple, Optional, Sequence
 
 from .. import catalog
-from ..discovery import packed
+from ..discovery import packed, scan
 from ..fs.os_files import OsFileSystem, without_links
 from ..windows import extended
+from .evidence import ReadOptions
 
-_ARCHIVE = re.compile(r"(.+?)\.(?:zip|tar|tgz|tbz2?|txz|tzst|tar\.(?:gz|bz2|xz|lzma|zst))", re.IGNORECASE | re.DOTALL)
+_ARCHIVE = re.compile(
+    r"(.+?)\.(?:zip|7z|rar|tar|tgz|tbz2?|txz|tzst|tar\.(?:gz|bz2|xz|lzma|zst))", re.IGNORECASE | re.DOTALL
+)
 _SURELY_DISK = re.compile(r"\.(?:e01|a?vhdx?|vmdk|qcow2)$", re.IGNORECASE)  # if it is none, the run must say so
 _SYSTEM_FOLDERS = {"home", "users", "root", "etc", "var", "tmp", "srv", "fs", "c", "[root]", "uploads"}
 _CLUTTER = {"lost+found", "system volume information", "$recycle.bin", "__macosx"}
@@ -43,13 +46,15 @@ def _stands_alone(path: str, is_timeline: IsTimeline) -> bool:
 def _members(folder: str, output: str, levels: int, is_timeline: IsTimeline) -> Optional[List[str]]:
     """The archives, disks, collections and timelines in a folder. None if anything in it may be evidence itself."""
     names, table = _names_in(folder), catalog.load().home.folded
-    if names is None or any(table.step(table.start, name) for name in names):
+    if names is None or any(table.step(table.start, name) for name in names) or scan.is_container_image(names):
         return None
     paths = {name: os.path.join(folder, name) for name in sorted(names)}
     folders = {name: path for name, path in paths.items() if os.path.isdir(path)}
     archives = {path: _ARCHIVE.fullmatch(name) for name, path in paths.items() if name not in folders}
     members = [path for path, match in archives.items() if match]
     members += _disks(folder, [name for name, path in paths.items() if path in archives and not archives[path]])
+    # A transcript beside the archives must not be lost. Without any, the folder is a loose tree that holds one.
+    members += [path for path in archives if members and _is_transcript(path)]
     unpacked = {match.group(1) for match in archives.values() if match}
     for name, path in folders.items():
         if name.lower() in _CLUTTER or name[0] == "." or _is_same(path, output):
@@ -63,6 +68,15 @@ def _members(folder: str, output: str, levels: int, is_timeline: IsTimeline) -> 
             return None
         members += inner
     return sorted(members)
+
+
+def _is_transcript(path: str) -> bool:
+    from . import single_file
+
+    try:
+        return bool(single_file.read(path, catalog.load(), ReadOptions()))
+    except OSError:
+        return False
 
 
 def _disks(folder: str, names: List[str]) -> List[str]:

@@ -4,12 +4,15 @@ import re
 from typing import Callable, Dict, List, NamedTuple, Optional
 
 from ..discovery.scan import FirstNames, listing
+from ..discovery.systems import is_whole
 from ..fs.mapped_root import TreeRoot
 
 UAC, VELOCIRAPTOR, DRIVES, IMAGE = "UAC output", "Velociraptor output", "a copy of Windows drives", "a system's root"
 FINDER_MIRROR = "__MACOSX"  # in a zip made on a Mac, it repeats every folder
 _DRIVE_FOLDER = re.compile(r"(?:\\\\[.?]\\)?([A-Za-z])[:$_]?")
-_ACCESSORS = ("auto", "file", "ntfs", "lazy_ntfs", "mft", "raw_ntfs", "raw_file", "ext4", "raw_ext4")
+_ACCESSORS = ("auto", "file", "ntfs", "lazy_ntfs", "mft", "raw_ntfs", "raw_file", "ext4", "raw_ext4", "file_nocase")
+_SHADOW_ACCESSOR = "ntfs_vss"
+_SHADOW_COPY = re.compile(r"(?i).*?(HarddiskVolumeShadowCopy[0-9]+)")
 _WINDOWS_FOLDERS = frozenset(("users", "windows", "programdata", "documents and settings"))
 _HOME_FOLDERS = ("home", "users", "usr/home", "export/home", "var/home", "var/root", "var/lib", "private/var")
 # A tree that starts with one of these is a part of a host's root, and no wrapper around one.
@@ -70,7 +73,7 @@ def _systems(top: TreeRoot, first_names: FirstNames) -> List[System]:
         below = folders(here, local)
         system = _recognise(here, below)
         is_base = first_names.occur_in(list(below))
-        if system and not (depth and is_base and system.kind == IMAGE and not is_whole_system(here)):
+        if system and not (depth and is_base and system.kind == IMAGE and not is_whole(here)):
             found.append(system)
         elif depth < _DEEPEST_WRAPPER and len(queue) < _MOST_FOLDERS and not is_base:
             queue += [(child, depth + 1) for name, child in below.items() if name.lower() not in _ROOT_FOLDERS]
@@ -106,7 +109,16 @@ def _velociraptor(here: TreeRoot, below: Dict[str, str]) -> List[TreeRoot]:
     for accessor in (here.below(accessors[name], encoded=True) for name in _ACCESSORS if name in accessors):
         drives = _drive_roots(accessor, folders(accessor, accessor.top))
         roots += [*drives, accessor]
+    if _SHADOW_ACCESSOR in accessors:
+        accessor = here.below(accessors[_SHADOW_ACCESSOR], encoded=True)
+        roots += [*_drive_roots(accessor, folders(accessor, accessor.top)), *_shadow_copies(accessor), accessor]
     return roots
+
+
+def _shadow_copies(accessor: TreeRoot) -> List[TreeRoot]:
+    """Each has the same paths as the drive, with older content, so its name stays in front of them."""
+    matches = ((_SHADOW_COPY.fullmatch(name), local) for name, local in folders(accessor, accessor.top).items())
+    return [accessor.below(local, "/" + match.group(1), True) for match, local in matches if match]
 
 
 def _drives(here: TreeRoot, below: Dict[str, str]) -> List[TreeRoot]:
@@ -125,15 +137,11 @@ def _drive_roots(here: TreeRoot, below: Dict[str, str]) -> List[TreeRoot]:
 
 
 def _image(here: TreeRoot, below: Dict[str, str]) -> List[TreeRoot]:
-    return [here] if is_whole_system(here) or (".git" not in below and _has_homes(here, below)) else []
+    return [here] if is_whole(here) or (".git" not in below and _has_homes(here, below)) else []
 
 
 def is_image(root: TreeRoot) -> bool:
     return bool(_image(root, folders(root, root.top)))
-
-
-def is_whole_system(root: TreeRoot) -> bool:
-    return any(map(root.resolve, ("/etc/passwd", "/etc/hostname", "/private/etc/passwd", "/Windows/System32")))
 
 
 def _has_homes(here: TreeRoot, below: Dict[str, str]) -> bool:

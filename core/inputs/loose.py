@@ -1,22 +1,25 @@
 """Reading a tree that has no manifest: the catalog finds the agents, and paths and owners suggest the users."""
 
-from typing import Callable, Dict, Iterator, List, Set, Tuple
+from typing import Callable, Dict, Iterator, List, Set
 
 from ..catalog import MARKS, NOT_AGENTS, Catalog
-from ..discovery import deep, moved_homes, projects, registry, volumes, walk, zones
+from ..discovery import deep, moved_homes, projects, registry, roles, scan, volumes, walk, zones
 from ..discovery.bases import Site
-from ..discovery.packed import Packed
+from ..discovery.content import by_content
+from ..discovery.guests.folders import MOST_NESTED, Folder
+from ..discovery.packed import ARCHIVE
 from ..discovery.references import SearchOptions
-from ..discovery.scan import FirstNames, find_candidates
+from ..discovery.roles import Judge, LooseHome
+from ..discovery.scan import FirstNames, Scan
 from ..discovery.walk import Found
 from ..fs.mapped_root import TreeRoot
+from ..gaps import Gap
 from ..real_files import reason
 from ..terminal import plural
-from . import hostinfo, layouts, loose_agent_dir, loose_projects, loose_roles, nested
-from .evidence import Base, Evidence, Problem, ReadOptions
+from . import hostinfo, layouts, loose_agent_dir, loose_projects, nested
+from .evidence import Base, Evidence, MetFolder, Problem, ReadOptions
 from .loose_attribution import Attribution
 from .loose_projects import Projects
-from .loose_roles import Judge, LooseHome
 
 _KERNEL_FOLDERS = ("/proc", "/sys", "/dev")
 
@@ -24,9 +27,10 @@ _KERNEL_FOLDERS = ("/proc", "/sys", "/dev")
 class _Tree:
     """One root, and what has been learned of it."""
 
-    def __init__(self, judge: Judge, found_projects: Projects) -> None:
+    def __init__(self, root: TreeRoot, judge: Judge, found_projects: Projects, scanned: Scan) -> None:
+        self.scanned = scanned
         self.judge = judge
-        self.root = judge.root
+        self.root = root
         self.projects = found_projects
         self.roles = judge.decide()
         self.asked: Set[str] = set()  # the homes whose state has been read
@@ -41,9 +45,13 @@ def read(evidence: Evidence, top: TreeRoot, catalog: Catalog, options: ReadOptio
     if match:
         evidence.host, evidence.zone = options.host, zones.choose(options.timezone, None, None, attribution.note)
     else:
-        _Loose(attribution, layout, first_names, catalog, options).read()
-        if is_input and not (evidence.bases or layout.systems):
+        _Loose(attribution, layout, catalog, options).read()
+        if is_input and not (layout.systems or any(base.kind != "system" for base in evidence.bases)):
             match = loose_agent_dir.loosely(evidence.input, catalog)
+        if match:  # its place says more than its content did
+            evidence.bases, evidence.files, evidence.gaps = [], [], []
+            evidence.notes = [note for note in evidence.notes if by_content.REMARK not in note]
+            attribution = Attribution(evidence)
     if match:
         loose_agent_dir.read(attribution, top, match, catalog, options.user)
     attribution.note_links()
@@ -54,7 +62,7 @@ def read_system(evidence: Evidence, root: TreeRoot, catalog: Catalog, options: R
     """For what is known to be a system's root, so that no layout is looked for."""
     attribution = Attribution(evidence)
     layout = layouts.Layout([layouts.System(layouts.IMAGE, root, [root])], [root], [])
-    _Loose(attribution, layout, FirstNames(catalog, (row[0] for row in catalog.rows(MARKS))), catalog, options).read()
+    _Loose(attribution, layout, catalog, options).read()
     attribution.note_links()
     evidence.projects += loose_projects.describe(attribution)
 
@@ -64,19 +72,16 @@ class _Loose:
         self,
         attribution: Attribution,
         layout: layouts.Layout,
-        first_names: FirstNames,
         catalog: Catalog,
         options: ReadOptions,
     ) -> None:
         self._attribution = attribution
         self._catalog = catalog
         self._options = options
-        self._first_names = first_names
         self._layout = layout
         self._trees: List[_Tree] = []
         self._movers: Dict[str, str] = {}  # by the local path of what only looks like a home
         self._seen_homes: Set[object] = set()
-        self._packed: List[Tuple[TreeRoot, Packed]] = []
 
     def read(self) -> None:
         for note in self._layout.notes:
@@ -90,8 +95,8 @@ class _Loose:
             self._read_tree(tree)
             for warning in registry.warnings(tree.judge.root):
                 self._attribution.note(f"WARNING {warning}")
-        for root, file in self._packed:
-            nested.meet(self._attribution.evidence, root, file, self._catalog, self._options)
+        for tree in self._trees:
+            self._meet_inner_systems(tree)
 
     def _describe_host(self) -> None:
         """A name or zone is the input's only if all the systems in it agree."""
@@ -112,23 +117,31 @@ class _Loose:
         skip = {other.top for other in self._layout.roots if other.top != root.top}
         skip.update(local for local in map(root.local, _KERNEL_FOLDERS) if root.fs.is_mount(local))
         skip.add(root.child(root.top, layouts.FINDER_MIRROR))
-        found = find_candidates(
-            root, self._first_names, skip, lambda local, error: problem(root.host_path(local), reason(error))
-        )
+        found = Scan(root, self._catalog, problem)
+        scan.whole(root, root.top, found, skip, lambda local, error: self._unlistable(root, local, error))
         judge = Judge(root, found.candidates, self._catalog, self._options.projects)
-        self._packed += [(root, file) for file in found.packed]
         for path, why in judge.account_problems:
             problem(path, why)
-        return _Tree(judge, Projects(judge, self._attribution, self._catalog, self._user, self._options.user))
+        return _Tree(
+            root, judge, Projects(root, judge, self._attribution, self._catalog, self._user, self._options.user), found
+        )
+
+    def _unlistable(self, root: TreeRoot, local: str, error: OSError) -> None:
+        self._problem_in(root)(root.host_path(local), reason(error))
+        why = f"it could not be listed: {reason(error)}"
+        self._gap(root, Gap("unreadable", root.host_path(local), 0, why, "run again as root, or on a sound copy"))
+
+    def _gap(self, root: TreeRoot, gap: Gap) -> None:
+        self._attribution.evidence.gaps.append(gap._replace(path=root.shown(gap.path)))
 
     def _find_movers(self, tree: _Tree) -> None:
         """`CODEX_HOME=/data/x/.codex` makes `/data/x` look like a home, but its user is who set that, and not x."""
-        guessed = [home for home in tree.roles.homes.values() if home.basis == loose_roles.GUESSED and home.encloses]
+        guessed = [home for home in tree.roles.homes.values() if home.basis == roles.GUESSED and home.encloses]
         searching = SearchOptions(work_dir=self._options.work_dir, limits=self._options.limits)
         named = [
             (home.user, place)
             for home in (tree.roles.homes.values() if guessed else ())
-            if home.basis != loose_roles.GUESSED
+            if home.basis != roles.GUESSED
             for place in moved_homes.named(tree.root, Site(home.user, home.path, home.local), self._catalog, searching)
             if place.by_user
         ]
@@ -162,7 +175,7 @@ class _Loose:
     def _read_tree(self, tree: _Tree) -> None:
         """Homes come first, so that a line in someone's shell profile cannot claim what is another's."""
         found = volumes.find(tree.root, tree.roles.homes, self._catalog)
-        taken = {volume.path: loose_roles.ANY_AGENT for volume in found.volumes if volume.entry}
+        taken = {volume.path: roles.ANY_AGENT for volume in found.volumes if volume.entry}
         tree.roles = tree.judge.decide(tree.projects.named, taken)
         self._discover(tree)
         places = self._places(tree, found.volumes)
@@ -181,15 +194,50 @@ class _Loose:
             tree.projects.read(tree.roles)
         for place in places:
             self._read_place(tree, place)
+        self._read_by_content(tree)
+        self._name_unmatched(tree.root, found.volumes)
         self._note_packages(tree)
         _ask_for_link_targets(tree, self._catalog)
+
+    def _read_by_content(self, tree: _Tree) -> None:
+        homes = [Site(self._user(home), home.path, home.local) for home in tree.roles.homes.values() if home.encloses]
+        recogniser = by_content.Recogniser(tree.root, homes, self._catalog)
+        for place in recogniser.places(tree.scanned.transcripts, self._attribution.has_local):
+            self._attribution.note(by_content.remark(place, tree.root.shown(place.base)))
+            self._read_place(tree, place)
+        for gap in recogniser.gaps:
+            self._gap(tree.root, gap)
+
+    def _name_unmatched(self, root: TreeRoot, found: List[volumes.Volume]) -> None:
+        bases = [base.path.replace("\\", "/") + "/" for base in self._attribution.evidence.bases]
+        for volume in found:
+            inside = root.shown(volume.path).replace("\\", "/") + "/"
+            if not volume.entry and not any(base.startswith(inside) for base in bases):
+                if root.tree and root.tree.holds_more(volume.local):
+                    self._gap(root, volumes.UNMATCHED._replace(path=volume.path))
+                for gap in volumes.unmatched_gap(root, volume):
+                    self._gap(root, gap)
+
+    def _meet_inner_systems(self, tree: _Tree) -> None:
+        """They wait in the evidence, for `guests` and `opening` to read."""
+        root, evidence, options = tree.root, self._attribution.evidence, self._options
+        for folder in tree.scanned.guests.all(tree.roles.homes, self._catalog):
+            path = root.host_path(folder.local)
+            if options.guests and options.depth < MOST_NESTED:
+                evidence.folders.append(MetFolder(root, folder, options.depth))
+            else:
+                self._gap(root, folder.gap(path, is_too_deep=options.guests))
+        evidence.images += [MetFolder(root, Folder("", local), options.depth) for local in tree.scanned.images]
+        for file in tree.scanned.packed:
+            if file.kind != ARCHIVE or not self._attribution.has_local(file.local):  # an agent's may be routine
+                nested.meet(evidence, root, file, self._catalog, options)
 
     def _places(self, tree: _Tree, found: List[volumes.Volume]) -> List[deep.Place]:
         homes = [Site(self._user(home), home.path, home.local) for home in tree.roles.homes.values()]
         known = tree.projects.places(tree.roles)
         sites = [Site(tree.projects.owner(tree.roles, path, local), path, local) for path, local in known.items()]
         # CrewAI gives its folder one name in a home and in a project, so a guessed home may be a project.
-        sites += [site for site in homes if tree.roles.homes[site.path].basis == loose_roles.GUESSED]
+        sites += [site for site in homes if tree.roles.homes[site.path].basis == roles.GUESSED]
         root, options = tree.root, self._options
 
         def remark(path: str, why: str) -> None:
@@ -223,10 +271,6 @@ class _Loose:
         for path, why in found.unreadable:
             if not self._attribution.is_reported(root.located(root.local(path))):
                 self._problem_in(root)(path, why)
-        for path in found.desktop:
-            self._attribution.note(
-                f"Docker Desktop keeps its volumes in a disk under {root.shown(path)}, which is not read"
-            )
         for volume in found.volumes:
             if volume.entry:
                 base = Base("volume", root.shown(volume.path), volumes.VOLUME_USER, True)
@@ -237,9 +281,9 @@ class _Loose:
         """--user also beats a directory's name, where that is the only guess."""
         if home.local in self._movers:
             return self._movers[home.local]
-        if self._options.user and home.basis == loose_roles.GUESSED:
+        if self._options.user and home.basis == roles.GUESSED:
             homes = (other for tree in self._trees for other in tree.roles.homes.values())
-            if sum(other.basis == loose_roles.GUESSED for other in homes) == 1:
+            if sum(other.basis == roles.GUESSED for other in homes) == 1:
                 return self._options.user
         return home.user or self._options.user
 
@@ -294,7 +338,7 @@ def _ask_for_link_targets(tree: _Tree, catalog: Catalog) -> None:
     tables = dict.fromkeys(tree.projects.places(tree.roles), catalog.project.folded)
     tables.update(dict.fromkeys(tree.roles.homes, catalog.home.folded))
     for path in [root.host_path(link) for link in root.links if root.fs.is_within(link, root.top)]:
-        for base in loose_roles.upward(path.rpartition("/")[0] or "/"):
+        for base in roles.upward(path.rpartition("/")[0] or "/"):
             target = base in tables and tables[base].descend(path[len(base) :].lstrip("/")) and root.directory(path)
-            if target and base in list(loose_roles.upward(root.host_path(target)))[1:]:
+            if target and base in list(roles.upward(root.host_path(target)))[1:]:
                 root.tree.need(target)

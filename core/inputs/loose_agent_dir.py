@@ -4,11 +4,10 @@ import os
 from typing import Iterator, NamedTuple, Optional, Tuple
 
 from ..catalog import NOT_AGENTS, Catalog, Table
-from ..discovery import walk
+from ..discovery import roles, walk
 from ..fs.mapped_root import TreeRoot
 from ..fs.os_files import to_text
 from ..globs import is_literal
-from . import loose_roles
 from .evidence import Base
 from .loose_attribution import Attribution
 
@@ -24,7 +23,7 @@ class Match(NamedTuple):
 
 def exactly(path: str, catalog: Catalog, holds_system: bool) -> Optional[Match]:
     """For an input that is what an entry names, or has a hidden name with which entries begin, such as `.config`."""
-    for relative, above in _endings(path):
+    for relative, above in endings(path):
         is_hidden_name = relative.startswith(".") and "/" not in relative
         for kind in ("home", "project") if is_hidden_name else ("home",):
             table = catalog.home if kind == "home" else catalog.project
@@ -38,7 +37,7 @@ def exactly(path: str, catalog: Catalog, holds_system: bool) -> Optional[Match]:
 def loosely(path: str, catalog: Catalog) -> Optional[Match]:
     """For an input in which nothing was found: it may lie deeper in a home, or be a copy named after its agent."""
     table, name = catalog.home, to_text(os.path.abspath(path)).rpartition(os.sep)[2]
-    for relative, above in _endings(path):
+    for relative, above in endings(path):
         entry = table.attribute(relative)
         if table.descend(relative) or (entry and (entry.glob.startswith(".") or "/" in entry.glob)):
             return Match("home", table, relative, above)
@@ -46,7 +45,7 @@ def loosely(path: str, catalog: Catalog) -> Optional[Match]:
     return next((Match("home", table, glob, "") for glob in usual if is_literal(glob)), None)
 
 
-def _endings(path: str) -> Iterator[Tuple[str, str]]:
+def endings(path: str) -> Iterator[Tuple[str, str]]:
     """Each way to split a path into a tail and what lies above it, longest tail first."""
     names = to_text(os.path.abspath(path)).split(os.sep)
     for count in range(min(_MOST_NAMES, len(names) - 1), 0, -1):
@@ -57,7 +56,7 @@ def read(attribution: Attribution, top: TreeRoot, match: Match, catalog: Catalog
     """Paths are given from the home, since its place on the host is unknown."""
     name = match.relative.rpartition("/")[2]
     root = top.below(top.top, name if not match.above else match.relative)
-    base = Base(match.kind, ".", loose_roles.conventional_user(match.above) or user, True)
+    base = Base(match.kind, ".", roles.conventional_user(match.above) or user, True)
     entry = match.table.attribute(match.relative)
     found = walk.walk_place(root, root.top, entry, catalog, full=True, relative=match.relative, table=match.table)
     attribution.take(root, base, "/", found, match.relative)

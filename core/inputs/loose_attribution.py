@@ -1,11 +1,13 @@
 """Turning what the walker finds in a loose tree into evidence, so that each file is attributed once."""
 
+import itertools
 import re
-from typing import Iterable, List, Set, Tuple
+from typing import Dict, Iterable, List, Set, Tuple
 
 from ..discovery import walk
 from ..discovery.scan import is_finder_litter
 from ..discovery.walk import Found
+from ..formats.text import chunks_of
 from ..fs.mapped_root import TreeRoot
 from ..fs.root import join
 from .evidence import Base, Evidence, File, Problem
@@ -18,7 +20,8 @@ class Attribution:
     def __init__(self, evidence: Evidence) -> None:
         self.evidence = evidence
         self._locals: Set[str] = set()
-        self._paths: Set[str] = set()
+        self._paths: Dict[str, str] = {}  # the first local path of each
+        self._copies: Dict[str, int] = {}  # a number for each root that has other copies of them
         self._bases: Set[Base] = set()
         self._projects: Set[str] = set()
         self._said: "Set[str | Problem]" = set()
@@ -34,6 +37,9 @@ class Attribution:
 
     def is_taken(self, found: Found) -> bool:
         return found.local in self._locals
+
+    def has_local(self, local: str) -> bool:
+        return local in self._locals
 
     def is_reported(self, path: str) -> bool:
         """Whether a problem names this path or a directory above it."""
@@ -83,10 +89,13 @@ class Attribution:
             return
         self._locals.add(found.local)
         if root.encoded:  # Velociraptor may fetch one file through two accessors
-            if path in self._paths:
+            first = self._paths.setdefault(path, found.local)
+            if first != found.local and _are_equal(root, first, found.local):
                 self.note(f"{path} was collected more than once; only one copy is read")
                 return
-            self._paths.add(path)
+            if first != found.local:  # as from a shadow copy: it may hold what was later removed
+                copy = f"{base.path} (copy {self._copies.setdefault(root.top, len(self._copies) + 2)})"
+                base, path = base._replace(path=copy), copy + path[len(base.path) :]
         relative = walk.respell(found.relative, found.entry.glob) if found.folded else found.relative
         # Whole seconds, as in a manifest or a tar, so that an image and its collection give the same rows.
         mtime = max(0, found.stat.st_mtime // 1)
@@ -101,3 +110,11 @@ class Attribution:
         is_new = remark not in self._said
         self._said.add(remark)
         return is_new
+
+
+def _are_equal(root: TreeRoot, one: str, other: str) -> bool:
+    try:
+        with root.fs.open(one) as first, root.fs.open(other) as second:
+            return all(a == b for a, b in itertools.zip_longest(chunks_of(first), chunks_of(second)))
+    except OSError:
+        return False

@@ -4,23 +4,29 @@ import itertools
 from typing import Any, Callable, Dict, Iterable, List
 
 from ..catalog import NOT_AGENTS, Catalog
-from ..discovery import systems, walk
+from ..discovery import roles, systems, walk
+from ..discovery.roles import Judge, LooseHome, Roles
 from ..discovery.walk import Found
 from ..fs.mapped_root import TreeRoot
-from . import gitmeta, loose_roles
+from . import gitmeta
 from .evidence import Base
 from .loose_attribution import Attribution
-from .loose_roles import Judge, LooseHome, Roles
 
 
 class Projects:
     """Of one root."""
 
     def __init__(
-        self, judge: Judge, attribution: Attribution, catalog: Catalog, user_of: Callable[[LooseHome], str], user: str
+        self,
+        root: TreeRoot,
+        judge: Judge,
+        attribution: Attribution,
+        catalog: Catalog,
+        user_of: Callable[[LooseHome], str],
+        user: str,
     ) -> None:
         self._judge = judge
-        self._root = judge.root
+        self._root = root
         self._attribution = attribution
         self._catalog = catalog
         self._user_of = user_of
@@ -92,7 +98,7 @@ class Projects:
             return namers[0]
         resident, owner = self._user_of(home) if home else "", self._root.owner(local)
         if not namers:
-            placed = (self.placed.get(at) for at in loose_roles.upward(self._root.host_path(local)))
+            placed = (self.placed.get(at) for at in roles.upward(self._root.host_path(local)))
             return resident or next(filter(None, placed), "") or owner or self._default_user
         user = next((user for user in (owner, resident) if user in namers), "")
         if matters and not user:
@@ -119,7 +125,7 @@ def from_top(root: TreeRoot, home: LooseHome, reference: str) -> str:
     if root.prefix in ("/home", "/Users") and not reference.startswith(home.path + "/"):
         return reference[len(root.prefix) :] if reference.startswith(root.prefix + "/") else ""
     # A container's or a backup's home names paths of its own system, not of the one around it.
-    system = loose_roles.system_of(home.path) if home.basis == loose_roles.CONVENTIONAL else ""
+    system = roles.system_of(home.path) if home.basis == roles.CONVENTIONAL else ""
     is_guest = system and not reference.startswith(system + "/") and root.directory(system + "/etc")
     return system + reference if is_guest and reference.startswith("/") else reference
 

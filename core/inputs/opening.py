@@ -3,20 +3,19 @@
 import contextlib
 import os
 import stat
-from typing import BinaryIO, Iterator, List, Optional
+from typing import BinaryIO, Iterator, Optional
 
 from ..archive import manifest
 from ..catalog import Catalog, load
 from ..discovery.scan import FirstNames
 from ..errors import Fatal
 from ..fs.mapped_root import TreeRoot
-from ..fs.os_files import open_bytes, without_links
+from ..fs.os_files import OsFileSystem, open_bytes, to_text, without_links
 from ..outputs import work_directory
-from . import collection, layouts
+from . import collection, layouts, unread
 from .evidence import Evidence, ReadOptions
 
 _MOST_PASSES = 4
-_ARCHIVE_SUFFIXES = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.xz", ".tar.bz2", ".tar.zst", ".7z")
 
 
 @contextlib.contextmanager
@@ -29,12 +28,11 @@ def open_input(path: str, options: ReadOptions) -> Iterator[Evidence]:
             if top:
                 evidence = _read_directory(path, top, catalog, options)
             else:
-                evidence = _read_disk(path, catalog, options) or _read_archive(path, stack, catalog, options)
+                evidence = _read_file(path, catalog, options) or _read_archive(path, stack, catalog, options)
             stack.enter_context(evidence.resources)
-            if evidence.disks:
-                from . import disks
-
-                disks.read_met(evidence, catalog, options)
+            _read_inner_systems(evidence, catalog, options)
+            unread.as_usual(evidence, catalog)
+            unread.add_gaps(evidence, catalog)
         except OSError as error:
             raise Fatal.from_os(error, path) from error
         evidence.is_zone_given = bool(options.timezone)
@@ -59,37 +57,49 @@ def _top_of(path: str) -> Optional[TreeRoot]:
 
 def _read_directory(path: str, top: TreeRoot, catalog: Catalog, options: ReadOptions) -> Evidence:
     try:
-        names = top.listdir(top.top)
+        top.listdir(top.top)
         top.fs.check_entry(top.top)
         evidence = _read(path, top, catalog, options)
     except OSError as error:
         if isinstance(error.filename, str) and error.filename.startswith(top.top):
             error.filename = top.located(os.path.normpath(error.filename))
         raise
-    _note_archives(evidence, names)
     return evidence
 
 
-def _read_disk(path: str, catalog: Catalog, options: ReadOptions) -> Optional[Evidence]:
-    from . import disks
+def _read_file(path: str, catalog: Catalog, options: ReadOptions) -> Optional[Evidence]:
+    """A disk image or a transcript. None for anything else."""
+    from . import disks, single_file
 
-    return disks.read_input(path, catalog, options)
+    return disks.read_input(path, catalog, options) or single_file.read(path, catalog, options)
+
+
+def _read_inner_systems(evidence: Evidence, catalog: Catalog, options: ReadOptions) -> None:
+    """Each kind may hold the others."""
+    while evidence.folders or evidence.images or evidence.disks:
+        from . import container_image, disks, guests
+
+        guests.read_folders(evidence, catalog, options)
+        while evidence.images:
+            container_image.read(evidence, evidence.images.pop(0), catalog, options)
+        if evidence.disks:
+            disks.read_met(evidence, catalog, options)
 
 
 def _read_archive(path: str, stack: contextlib.ExitStack, catalog: Catalog, options: ReadOptions) -> Evidence:
     from ..archive import checksum_file
-    from ..discovery import deep
-    from . import hostinfo
+    from . import guests
     from .unpack import Unpacker
     from .unpack_selection import Selection
 
     check = checksum_file.check(path)
     directory = stack.enter_context(work_directory(options.work_dir))
-    unpacker = Unpacker(path, directory, Selection(catalog, (*hostinfo.GLOBS, *deep.wanted(catalog))), options)
+    unpacker = Unpacker(path, directory, Selection.of_all(catalog), options)
     unpacker.unpack()
     # What is read may point to members that were passed over, such as the target of a link.
     for passes_left in reversed(range(_MOST_PASSES)):
         evidence = _read(path, TreeRoot(unpacker.tree.top, unpacker.tree), catalog, options)
+        guests.read_folders(evidence, catalog, options)
         if not (passes_left and unpacker.fetch_missed()):
             break
         evidence.resources.close()
@@ -97,7 +107,7 @@ def _read_archive(path: str, stack: contextlib.ExitStack, catalog: Catalog, opti
         evidence.notes.append("this zip stores file times without a zone; they are read as UTC")
     evidence.notes[:0] = ([check.note] if check else []) + unpacker.notes
     evidence.problems[:0] = unpacker.problems
-    _note_archives(evidence, unpacker.left_near_top)
+    evidence.gaps += unpacker.gaps(to_text(OsFileSystem().name(path)))
     return evidence
 
 
@@ -119,11 +129,3 @@ def _read(path: str, top: TreeRoot, catalog: Catalog, options: ReadOptions) -> E
     else:
         loose.read(evidence, top, catalog, options, is_input=not top.tree)
     return evidence
-
-
-def _note_archives(evidence: Evidence, names: List[str]) -> None:
-    """An input that only wraps the real one must not pass for a clean host."""
-    archives = sorted(name for name in names if name.lower().endswith(_ARCHIVE_SUFFIXES))
-    if archives:
-        more = f" and {len(archives) - 1} more" if len(archives) > 1 else ""
-        evidence.notes.append(f"archives inside an input are not opened: {archives[0]}{more}; give each as an input")

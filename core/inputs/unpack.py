@@ -1,20 +1,22 @@
 """Unpacking the wanted members of an archive, in one pass or, when they point to others, a few."""
 
 import contextlib
+import itertools
 import os
 import re
 from typing import BinaryIO, Callable, Dict, Iterable, Iterator, List, Optional, Set, Tuple
 
 from ..archive import archive_reader, manifest
 from ..archive.member import CHUNK, ZEROS, Member
+from ..discovery import packed
+from ..discovery.content import signs
 from ..errors import Fatal
 from ..formats.text import chunks_of
 from ..fs.unpacked import Unpacked
+from ..gaps import Gap
 from ..limits import GIB, LimitError
 from .evidence import Problem, ReadOptions
 from .unpack_selection import Selection
-
-_MOST_REMEMBERED = 1000
 
 
 class Unpacker:
@@ -23,7 +25,7 @@ class Unpacker:
         self.notes: List[str] = []
         self.problems: List[Problem] = []
         self.has_zoneless_times = False
-        self.left_near_top: List[str] = []  # the first members of the top two levels that were not unpacked
+        self._left_archives: Dict[str, int] = {}  # the size of each, by its path
         self._path = path
         self._selection = selection
         self._options = options
@@ -41,14 +43,36 @@ class Unpacker:
                 self.problems.append(Problem(member.name, "skipped, because its name could lead out of the archive"))
             elif path and self._selection.wants(path, member.kind, self.tree.directory):
                 self._take(member, path)
-            elif path:
+            elif path and not self._take_if_transcript(member, path):
                 self.tree.leave(path, member.kind, member.link)
-                if path.count("/") < 2 and len(self.left_near_top) < _MOST_REMEMBERED:
-                    self.left_near_top.append(path)
+                if member.size and packed.kind_by_name(path) == packed.ARCHIVE and not packed.is_software("/" + path):
+                    self._left_archives[path] = member.size
         if self._waiting:
             self._fetch(set())
         if self._is_damaged and self.tree.child(self.tree.top, "fs"):
             self._borrow_descriptions()
+
+    def gaps(self, outer: str) -> List[Gap]:
+        """The archives that are still inside this one, which is called `outer`."""
+        left = ((path, size) for path, size in self._left_archives.items() if not self.tree.file(path))
+        return [packed.Packed(packed.ARCHIVE, "", size).gap(f"{outer}!/{path}") for path, size in left]
+
+    def _take_if_transcript(self, member: Member, path: str) -> bool:
+        """Data sets and other programs' databases have such names too, and may be huge, so the start decides."""
+        if member.kind != "file" or not self._selection.may_be_transcript(path):
+            return False
+        chunks, head = iter(member.chunks()), b""
+        try:
+            for data in chunks:
+                head += data
+                if len(head) >= signs.HEAD_BYTES:
+                    break
+        except (archive_reader.Damaged, archive_reader.Unsupported) as error:
+            self.problems.append(Problem(path, str(error)))
+        if not self._selection.is_transcript(path, head[: signs.HEAD_BYTES]):
+            return False
+        self._write(member, itertools.chain([head], chunks))
+        return True
 
     def _borrow_descriptions(self) -> None:
         """A collection ends with its manifest, so a cut one has lost it. The collector left a copy beside it."""

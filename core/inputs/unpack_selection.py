@@ -5,14 +5,23 @@ from typing import Callable, Dict, Iterable, NamedTuple, Set
 from urllib.parse import unquote
 
 from ..archive import manifest
-from ..catalog import Catalog, Entry, State, Table
-from ..discovery import packed
+from ..catalog import ENGINES, Catalog, Entry, State, Table
+from ..discovery import deep, packed
+from ..discovery.content import by_content, signs
+from ..discovery.guests import container_names
+from ..discovery.roles import PACKAGE_FOLDERS
 from ..discovery.scan import FirstNames
+from . import hostinfo
 
 # Directories on the way to a glob are made even if it never matches, so these keep homes with no agent's files.
 _EMPTY_HOMES = ("home/*/.git/HEAD", "Users/*/.git/HEAD")
 _SHALLOW = 3  # directories this near the top are all made, because they show what kind of tree it is
 _COLLECTION_DEPTH = 3  # `fs/` may lie a folder or two down
+# As with the homes, only the directories on the way matter, or the small files that show a folder for what it is.
+_CONTAINER_PARTS = ("volumes/*/_data/.git/HEAD", "overlay-layers/layers.json", "fsserver", "oci-layout", "blobs/sha256")
+_SAVED_IMAGE = re.compile(
+    r"(?:^|/)(?:(?:manifest|index)\.json|repositories|(?:sha256:)?[0-9a-f]{64}(?:/layer\.tar|\.json|\.tar(?:\.gz)?)?)$"
+)
 _MOST_REMEMBERED = 4096
 _DISK_PART = re.compile(r"\.(?:[0-9EeSs][0-9]{2}|aa)$|^(?:base)?disk$")
 
@@ -33,8 +42,25 @@ class Selection:
         globs += [re.sub(r"^(?:\*/)+", "", glob) for glob in more_globs]  # every depth is tried anyway
         self._table = Table((Entry("", glob, 0) for glob in globs), fold=True)
         self._first_names = FirstNames(catalog, globs)
+        self._signs = signs.Signs(catalog)
         self._known: Dict[str, _Directory] = {}
         self._disk_stems: Set[str] = set()
+
+    @classmethod
+    def of_all(cls, catalog: Catalog) -> "Selection":
+        """For all that a loose read looks at."""
+        settings = (row[2] for row in catalog.rows(ENGINES) if row[0] == "settings")
+        return cls(
+            catalog, (*hostinfo.GLOBS, *deep.wanted(catalog), *container_names.GLOBS, *settings, *_CONTAINER_PARTS)
+        )
+
+    def may_be_transcript(self, path: str) -> bool:
+        folder, name = ("/" + path).split("/")[-2:]
+        return self._signs.may_be_transcript(folder, unquote(name)) and not PACKAGE_FOLDERS.match("/" + path)
+
+    def is_transcript(self, path: str, head: bytes) -> bool:
+        names = by_content.original_names(unquote(path))
+        return bool(self._signs.of(names, head)) or signs.is_conversation(names[-1], head)
 
     def wants(self, path: str, kind: str, make_directory: Callable[[str], object]) -> bool:
         """Whether to unpack a member. Directories above it that matter for their own sake are made."""
@@ -43,6 +69,8 @@ class Selection:
         if above.whole or (name == ".git" and kind == "file"):  # a linked worktree's pointer
             return True
         if kind == "file" and self._is_part_of_disk(parent, name):
+            return True
+        if above.depth < _SHALLOW and _SAVED_IMAGE.search(path):
             return True
         here = self._step(above, name, kind == "dir")
         return (

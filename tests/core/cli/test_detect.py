@@ -206,7 +206,9 @@ def test_what_cannot_be_read_in_a_tree_is_a_problem_once(folder):
     assert (len(found["files"]), found["projects"][0]["remotes"]) == (5, [])
     result = support.run_unprivileged(folder, "detect", image)
     assert result.code == 0
-    assert [line.partition(":")[0] for line in result.out.splitlines()[-6:]] == ["note"] + ["problem"] * 5
+    assert [line.partition(":")[0] for line in result.out.splitlines()[-10:]] == ["note"] + ["problem"] * 5 + [
+        "gap"
+    ] * 4
 
 
 def test_what_cannot_be_read_in_a_collection(folder):

@@ -35,9 +35,9 @@ def table(tmp_path, *contents):
 TWO_HOSTS = host("h2") + host("h1") + agent("h1")
 TABLE = (
     "host,user,agent,files,bytes,first,last,projects,evidence,mode,collector,at,users_scanned,users_unreadable,"
-    "docker_volumes\r\n"
-    'h1,zoë,aider,6,318,2026-09-15T01:02:03Z,2026-10-04T16:31:11Z,1,".aider,.aider*",live,2.0.0,2026-10-04T16:31:54Z,2,0,0\r\n'
-    "h2,,,,,,,,,live,2.0.0,2026-10-04T16:31:54Z,2,0,0\r\n"
+    "docker_volumes,gaps\r\n"
+    'h1,zoë,aider,6,318,2026-09-15T01:02:03Z,2026-10-04T16:31:11Z,1,".aider,.aider*",live,2.0.0,2026-10-04T16:31:54Z,2,0,0,0\r\n'
+    "h2,,,,,,,,,live,2.0.0,2026-10-04T16:31:54Z,2,0,0,0\r\n"
 )
 SUMMARY = "2 hosts: 1 with agents, 1 with none found\n  aider  1 host, 1 user\n"
 SAVED_AS = {

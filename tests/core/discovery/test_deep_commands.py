@@ -89,8 +89,9 @@ def test_windows_service_and_old_profiles_need_deep(tmp_path):
         "/Windows/system32/config/systemprofile": "systemprofile",
         "/Windows/ServiceProfiles/LocalService": "LocalService",
         "/Windows.old/Users/bob": "bob",
+        "/Windows.old/Users/Default": "Default",  # nobody's home, but it holds an agent's files
     }
-    names = [*homes, "/Windows.old/Users/Default", "/Users/alice"]
+    names = [*homes, "/Users/alice"]
     root = collecting.image(tmp_path, {f"{home[1:]}/.ollama/history": "hi\n" for home in names})
     assert collecting.collect(root).summary["homes"] == ["/Users/alice"]
     assert {row["home"]: row["user"] for row in collecting.collect(root, "--deep").rows.values()} == {

@@ -233,7 +233,7 @@ def test_an_encrypted_member_is_a_problem_and_withheld(tmp_path):
 
 def test_an_archive_in_an_archive_does_not_pass_for_a_clean_host(tmp_path):
     found = detect(support.write(tmp_path / "a.zip", zip_bytes({"got/host.tar.gz": tar_bytes({HISTORY: "{}"}, "gz")})))
-    assert said(found["notes"], "not opened", "got/host.tar.gz")
+    assert [(gap["kind"], gap["path"]) for gap in found["gaps"]] == [("archive", "a.zip!/got/host.tar.gz")]
 
 
 @pytest.mark.parametrize("pack", [tar_bytes, lambda files: zip_bytes(files, zipfile.ZIP_STORED)])

@@ -1,21 +1,20 @@
-"""Deciding which directories of a loose tree are homes, which are projects, and whose they are."""
+"""Deciding which directories of a tree are homes, which are projects, and whose they are."""
 
 import re
 from typing import Collection, Dict, Iterator, List, NamedTuple, Optional, Set, Tuple
 
 from ..catalog import NOT_AGENTS, Catalog, Table
-from ..discovery import homes, systems, volumes, walk
-from ..discovery.search import Hit, search
-from ..discovery.walk import Found
-from ..fs.mapped_root import TreeRoot
-from . import layouts
+from ..fs.root import Root
+from . import homes, systems, volumes, walk
+from .search import Hit, search
+from .walk import Found
 
 _CONVENTIONAL = re.compile(r"(?:(?:^|/)(?:home|Users)|^(?i:/users|/documents and settings))/([^/]+)$|/(root)$")
 _HOME_FOLDERS = re.compile(r"(?:/usr|/export|/var)?/(?:home|users)", re.IGNORECASE)
 _WINDOWS_OR_MAC = re.compile(r"(?i:^/(?:users|documents and settings)/)|/Users/")
-_VOLUME = re.compile(r"/volumes/[^/]+/_data$")
+_VOLUME = re.compile(r"/volumes/(?:[^/]+/){1,2}_data$")
 # What lies in these came with a package or an editor extension, and says nothing of what the user ran.
-_PACKAGE_FOLDERS = re.compile(
+PACKAGE_FOLDERS = re.compile(
     r"^.*?/(?:node_modules|site-packages|dist-packages|pkg/mod|\.cargo/registry|\.cache/uv|\.bun/install"
     r"|\.(?:vscode|cursor|windsurf)[^/]*/extensions)(?=/)"
 )
@@ -51,7 +50,7 @@ def upward(path: str) -> Iterator[str]:
 
 def conventional_user(home: str) -> str:
     """Whose home a path is, if it ends as homes do."""
-    match = _CONVENTIONAL.search(home)
+    match = None if _VOLUME.search(home) else _CONVENTIONAL.search(home)  # a volume may be called `home`
     return match.group(1) or match.group(2) if match else ""
 
 
@@ -64,7 +63,7 @@ def system_of(home: str) -> str:
 class Judge:
     """For one root, given the directories in which `find_candidates` saw a name that the catalog knows."""
 
-    def __init__(self, root: TreeRoot, candidates: List[str], catalog: Catalog, find_projects: bool) -> None:
+    def __init__(self, root: Root, candidates: List[str], catalog: Catalog, find_projects: bool) -> None:
         self.root = root
         self._catalog = catalog
         self._find_projects = find_projects
@@ -109,7 +108,7 @@ class Judge:
             home = roles.homes.get(path)
             if not home and self._is_claimed(path, claimed):
                 continue
-            if not home and path not in named and _PACKAGE_FOLDERS.match(path):
+            if not home and path not in named and PACKAGE_FOLDERS.match(path):
                 roles.in_packages[path] = self._candidates[path]
                 continue
             local = home.local if home else self._candidates[path]
@@ -151,7 +150,7 @@ class Judge:
             known, user = roles.homes.get(at), conventional_user(self._full(at).rstrip("/"))
             if known and known.basis == CONVENTIONAL:
                 return
-            local = user and not known and not _PACKAGE_FOLDERS.match(at) and self.root.directory(at)
+            local = user and not known and not PACKAGE_FOLDERS.match(at) and self.root.directory(at)
             if local and self._is_conventional(roles, at, local, at in named):
                 roles.homes[at] = LooseHome(at, local, user, CONVENTIONAL)
                 return
@@ -191,4 +190,4 @@ class Judge:
         """Whether a path is the top of an image rather than of a copied home."""
         if path != "/" or self.root.prefix == ".":
             return False
-        return layouts.is_whole_system(self.root) or any(self.has_agent(home.local) for home in self._accounts.values())
+        return systems.is_whole(self.root) or any(self.has_agent(home.local) for home in self._accounts.values())

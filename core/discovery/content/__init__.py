@@ -1,0 +1,1 @@
+"""What is known by what it holds rather than by where it lies."""

@@ -1,0 +1,1 @@
+"""The systems inside a host: containers, WSL distributions and virtual machines."""
