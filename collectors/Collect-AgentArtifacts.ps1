@@ -2589,6 +2589,7 @@ chatgpt-desktop|Library/Group Containers/2DC432GLL2.com.openai.sky.CUAService
 chatgpt-desktop|Library/Group Containers/group.com.openai.chat
 claude-code|.claude
 claude-code|.claude.json*
+claude-code|Library/Developer/Xcode/CodingAssistant/ClaudeAgentConfig
 claude-code|.claude-*/projects
 claude-code|.claude-*/file-history
 claude-code|.claude-*/history.jsonl
@@ -2643,6 +2644,7 @@ cline|Library/Application Support/*/User/profiles/*/globalStorage/saoudrizwan.cl
 cline|AppData/Roaming/*/User/profiles/*/globalStorage/saoudrizwan.claude-dev
 codex-cli|.codex
 codex-cli|Documents/Codex
+codex-cli|Library/Developer/Xcode/CodingAssistant/codex
 cody|.config/*/User/globalStorage/sourcegraph.cody-ai
 cody|Library/Application Support/*/User/globalStorage/sourcegraph.cody-ai
 cody|AppData/Roaming/*/User/globalStorage/sourcegraph.cody-ai
@@ -3724,6 +3726,11 @@ Library/HTTPStorages/com.openai.*.binarycookies
 .cline/data/db/connectors.db*
 .cline/logs/cline-core-*.log
 .codex/config.toml
+*/CodingAssistant/codex/auth.json
+*/CodingAssistant/codex/config.toml
+*/CodingAssistant/codex/shell_snapshots/*
+*/CodingAssistant/codex/secrets/*
+*/CodingAssistant/ClaudeAgentConfig/settings*.json
 .codex/shell_snapshots/*
 .codex/secrets/*
 .codex/.sandbox-secrets/*
@@ -4447,6 +4454,8 @@ windsurf|ProgramData/Windsurf|root|||
 windsurf|ProgramData/Devin|root|||
 
 claude-code|.claude-*|home|.claude|./.claude.json,./.credentials.json,./history.jsonl,./projects/*/*.jsonl,./file-history,./shell-snapshots|
+claude-code|Library/Developer/Xcode/CodingAssistant/ClaudeAgentConfig|home|.claude||
+codex-cli|Library/Developer/Xcode/CodingAssistant/codex|home|.codex||
 claude-code|.config/git/ignore|home||=.claude/|
 claude-desktop|.config/Claude*/vm_bundles/*/sessiondata.img|home|||
 claude-desktop|Library/Application Support/Claude*/vm_bundles/*/sessiondata.img|home|||
@@ -4714,6 +4723,115 @@ roo-code|.*-server*/data/User/settings.json|key|roo-cline.customStoragePath|task
 roo-code|.*-server*/data/User/settings.json|key|roo-cline.customStoragePath|settings|.config/Code/User/globalStorage/rooveterinaryinc.roo-cline/*
 shellgpt|.config/shell_gpt/.sgptrc|key|CHAT_CACHE_PATH|*|tmp/chat_cache/*
 shellgpt|.config/shell_gpt/.sgptrc|key|CACHE_PATH|*|tmp/cache/*
+
+# transcript signs (agent|its folder|where a transcript lies in that|what it holds|other names in that folder)
+## One record of a .jsonl file has every key, or key=value. Any other file has every word near its start.
+qwen-code|.qwen|projects/*/chats/*.jsonl|sessionId,uuid,message.parts|settings.json,installation_id,tmp
+claude-code|.claude|projects/*/*.jsonl|sessionId,uuid,type,message.content|history.jsonl,.claude.json,.credentials.json,settings.json,todos,statsig,shell-snapshots,file-history,session-env
+claude-code|.claude|projects/*/*/subagents/agent-*.jsonl|sessionId,uuid,type,message.content|history.jsonl,.claude.json,.credentials.json,settings.json,todos,statsig,shell-snapshots,file-history,session-env
+claude-code|.claude|history.jsonl|display,timestamp,project|.claude.json,.credentials.json,statsig,shell-snapshots,file-history,session-env
+codex-cli|.codex|sessions/*/*/*/rollout-*.jsonl|type=session_meta,payload|config.toml,history.jsonl,auth.json,version.json,installation_id,shell_snapshots
+codex-cli|.codex|archived_sessions/rollout-*.jsonl|type=session_meta,payload|config.toml,history.jsonl,auth.json,version.json,installation_id,shell_snapshots
+codex-cli|.codex|sessions/*/*/*/rollout-*.jsonl|type=response_item,payload|config.toml,history.jsonl,auth.json
+codex-cli|.codex|sessions/*/*/*/rollout-*.jsonl|record_type=state|config.toml,history.jsonl,auth.json
+codex-cli|.codex|history.jsonl|session_id,ts,text|installation_id,shell_snapshots,archived_sessions
+gemini-cli|.gemini|tmp/*/chats/session-*.jsonl|sessionId,projectHash,startTime|settings.json,installation_id,projects.json,oauth_creds.json
+gemini-cli|.gemini|tmp/*/chats/session-*.json|sessionId,projectHash,messages|settings.json,installation_id,projects.json,oauth_creds.json
+copilot-cli|.copilot|session-state/*.jsonl|type=session.start,data.sessionId|config.json,session-store.db,logs
+copilot-cli|.copilot|session-state/*/events.jsonl|type=session.start,data.sessionId|config.json,session-store.db,logs
+factory-droid|.factory|sessions/*/*.jsonl|type=session_start,id,title|settings.json,history.json,sessions-index.json
+pi|.pi/agent|sessions/*/*.jsonl|type=session,id,cwd|settings.json,models.json,auth.json
+openclaw|.openclaw|agents/*/sessions/*.jsonl|type=session,id,cwd|openclaw.json,clawdbot.json
+letta|.letta|lc-local-backend/conversations/*/messages.jsonl|type=session,id,cwd|settings.json,sessions.jsonl
+nanobot|.nanobot|sessions/*/*.jsonl|_type=metadata,key,created_at|config.json,workspace
+vscode|.config/Code/User|workspaceStorage/*/chatSessions/*.jsonl|kind,v.sessionId,v.requests|globalStorage
+vscode|.config/Code/User|workspaceStorage/*/chatSessions/*.json|responderUsername,requests|globalStorage
+continue|.continue|sessions/*.json|sessionId,workspaceDirectory,history|config.yaml,config.json,dev_data
+cline|.cline|data/sessions/*/*.messages.json|sessionId,agent,messages|data
+cline|.cline/data|tasks/*/ui_messages.json|ts,say|state,globalState.json,settings
+amp|.local/share/amp|threads/T-*.json|id,created,messages|history.jsonl,secrets.json
+openhands|.openhands|conversations/*/base_state.json|id,agent,llm|agent_settings.json,settings.json,profiles,cache
+opencode|.local/share/opencode|storage/session/*/ses_*.json|id,version,time|auth.json,snapshot,log
+opencode|.local/share/opencode|opencode*.db|session_share,project_id|auth.json,snapshot,storage
+kilo-code|.local/share/kilo|kilo*.db|session_share,project_id|auth.json,snapshot,storage
+hermes|.hermes|state.db|messages_fts,sessions,tool_call_id|SOUL.md,memories
+openclaw|.openclaw|agents/*/agent/openclaw-agent.sqlite|schema_meta|openclaw.json,state
+crush|.crush|crush.db|goose_db_version,parent_session_id|
+goose|.local/share/goose|sessions/sessions.db|working_dir,content_json|projects.json
+pydantic-clai|.config/pydantic-clai2|sessions.db|snapshot_messages|config.db
+
+# container engines (data folder, or settings that may move one|under|glob)
+data|root|var/lib/docker
+data|root|var/lib/docker/containerd/daemon
+data|root|var/snap/docker/common/var-lib-docker
+data|root|var/snap/docker/common/var-lib-docker/containerd/daemon
+data|root|var/lib/containers/storage
+data|root|var/lib/containerd
+data|root|var/lib/nerdctl
+data|root|var/lib/rancher/k3s/agent/containerd
+data|root|var/lib/rancher/rke2/agent/containerd
+data|root|var/snap/microk8s/common/var/lib/containerd
+data|root|ProgramData/Docker
+## The data disk of Docker Desktop or Colima has no system around these.
+data|root|docker
+data|root|data/docker
+data|root|version-pack-data/version-pack-data/docker
+data|root|containerd
+data|root|data/containerd
+data|root|data/desktop-containerd/daemon
+data|home|.local/share/docker
+data|home|.local/share/docker/containerd/daemon
+data|home|.local/share/containers/storage
+data|home|.local/share/containerd
+data|home|.local/share/nerdctl
+settings|root|etc/docker/daemon.json
+settings|root|etc/default/docker
+settings|root|etc/sysconfig/docker
+settings|root|etc/systemd/system/docker.service
+settings|root|etc/systemd/system/docker.service.d/*.conf
+settings|root|var/snap/docker/current/config/daemon.json
+settings|root|var/snap/docker/[0-9]*/config/daemon.json
+settings|root|ProgramData/Docker/config/daemon.json
+settings|root|etc/containers/storage.conf
+settings|root|etc/containerd/config.toml
+settings|root|etc/nerdctl/nerdctl.toml
+settings|home|.config/docker/daemon.json
+settings|home|.config/containers/storage.conf
+settings|home|.config/containerd/config.toml
+settings|home|.config/nerdctl/nerdctl.toml
+
+# guest places (a disk, or the folder that holds a rootfs|glob under a home)
+folder|AppData/Local/Packages/*/LocalState
+folder|AppData/Local/wsl/*
+folder|AppData/Local/lxss
+disk|AppData/Local/Packages/*/LocalState/ext4.vhdx
+disk|AppData/Local/wsl/*/ext4.vhdx
+disk|AppData/Local/Docker/wsl/*/*.vhdx
+disk|AppData/Local/rancher-desktop/distro*/ext4.vhdx
+disk|Library/Containers/com.docker.docker/Data/vms/*/data/Docker.*
+disk|Library/Group Containers/*.dev.orbstack/data/data.img*
+disk|Library/Application Support/rancher-desktop/lima/*/diffdisk
+disk|.docker/desktop/vms/*/data/Docker.*
+disk|.lima/*/diffdisk
+disk|.lima/*/disk
+disk|.lima/_disks/*/datadisk
+disk|.colima/_lima/*/diffdisk
+disk|.colima/_lima/*/disk
+disk|.colima/_lima/_disks/*/datadisk
+disk|.local/share/containers/podman/machine/*/*.raw
+disk|.local/share/containers/podman/machine/*/*.qcow2
+disk|.local/share/containers/podman/machine/*/*.vhdx
+disk|.local/share/containers/podman/machine/wsl/wsldist/*/ext4.vhdx
+
+# unreadable stores (kind of gap|pattern)
+encrypted|*/cascade/*.pb
+encrypted|*/cascade/*.pb.archived
+encrypted|.gemini/antigravity*/conversations/*.pb
+encrypted|.gemini/antigravity*/implicit/*.pb
+encrypted|*com.openai.chat/conversations-v*/*.data
+encrypted|*encrypted_databases/*.db
+no_parser|camel_logs/*
+no_parser|*workspace/storage/team/team.json
 '@
 # END generated by collectors/refresh.py
 
