@@ -4,7 +4,6 @@ import json
 import re
 from typing import Any, Dict, Iterator, Tuple
 
-from ..archive import archive_reader
 from ..catalog import Catalog
 from ..discovery.bases import outside
 from ..discovery.guests.folders import MOST_NESTED
@@ -21,6 +20,7 @@ from .unpack import Unpacker
 from .unpack_selection import Selection
 
 _MOST_BYTES = 16 << 20
+_EMPTY_TAR = bytes(1024)  # the layer of a step that changed no file
 _MOST_PASSES = 4
 _MOST_MANIFESTS = 1000
 _NAMES = ("io.containerd.image.name", "org.opencontainers.image.ref.name")
@@ -59,9 +59,7 @@ def _read_layer(
     evidence: Evidence, root: TreeRoot, local: str, prefix: str, name: str, catalog: Catalog, options: ReadOptions
 ) -> None:
     real = root.fs.real_file(local, lambda why: evidence.problems.append(Problem(prefix, why, prefix)))
-    if not any(
-        True for _ in archive_reader.members(real, options.limits, (lambda _: None) if options.salvage else None)
-    ):
+    if root.fs.read(local, len(_EMPTY_TAR)) == _EMPTY_TAR:
         return
     directory = evidence.resources.enter_context(work_directory(options.work_dir))
     unpacker = Unpacker(real, directory, Selection.of_all(catalog), options)
