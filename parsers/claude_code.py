@@ -152,7 +152,7 @@ PARSER = Parser(
             signature=SIGNATURE,
             confirms=is_claude_record,
         ),
-        Store((".claude*/history.jsonl", "/history.jsonl"), _read_history, rank=2, secondary=True),
+        Store((".claude*/history.jsonl", "/history.jsonl"), _read_history, rank=2, secondary=True, witness="prompts"),
         Group(_LEFTOVERS, _read_leftovers, lambda _: "all", secondary=True),
         Store(".claude.json", _read_state),
         Store((".claude.json.backup*", ".claude.json.corrupted*"), _read_state, secondary=True),

@@ -39,6 +39,9 @@ class Store(NamedTuple):
     signature: Sequence[bytes] = ()
     # Whether a record that starts so is surely this agent's. A disk is full of other programs' JSON.
     confirms: Optional[Callable[[Dict[str, Any]], Any]] = None
+    # For a secondary store that the transcript is held against, to find edits: `prompts` if it lists each prompt at
+    # the moment that it is sent, `all` if it is a copy of the whole conversation. See docs/integrity.md.
+    witness: str = ""
 
 
 class Group(NamedTuple):
@@ -50,6 +53,7 @@ class Group(NamedTuple):
     rank: int = 0
     secondary: bool = False
     fallback: bool = False
+    witness: str = ""
 
 
 class Parser(NamedTuple):

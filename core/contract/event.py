@@ -29,6 +29,7 @@ class Event:
     approval = ""
     exit_code: Optional[int] = None
     twin: Optional[str] = None
+    is_witness = True  # in a store that is a `witness`; unset it where the two copies may rightly differ
     edits: Sequence[Edit] = ()  # a call's come from its tool; give a result's where the agent kept more than its text
     fallback = False  # as for a Store, but for this event alone; a system row is kept regardless
 

@@ -3,6 +3,7 @@
 import binascii
 from typing import Any, Dict, Iterable, Optional, Tuple
 
+from ..formats import times
 from .content import text_of, to_json
 from .edits import CONTENTS, Edit
 from .event import Event
@@ -60,6 +61,7 @@ class Session:
         self.secondary = False  # set it, and raise the rank, for a history kept inside a store of another kind
         self.last_call = ""  # the id of the latest call, for formats that pair by order
         self.last_stamp = ""  # the framework's: the time that the next undated event borrows
+        self.integrity: Dict[str, Any] = {}  # the framework's: see `checked` and `was_read_whole`
         self._calls: Dict[str, Tuple[str, str]] = {}
         self._reads: Dict[str, Any] = {}  # the arguments of the calls whose results may hold a file
         self._mode: Optional[str] = None
@@ -247,6 +249,25 @@ class Session:
         event = self._event("trace", named_by, time, "", None)
         event.outcome = "certain" if certain else ""
         return event
+
+    def checked(self, *checks: str) -> None:
+        """Say that these checks of docs/integrity.md were made. Give a `contradiction` for what one found."""
+        self.integrity["checks"] = [*self.integrity.get("checks", ()), *checks]
+
+    def contradiction(self, sign: str, text: str, time: Any = None) -> Optional[Event]:
+        """A sign that the transcript was edited. It accuses someone: when in doubt, give none."""
+        key = (sign, str(self.id), text)
+        return self.system("session", text, time, key=key, target=sign, name="integrity")
+
+    def was_read_whole(self, is_closed: bool = False) -> None:
+        """Say that this file is the whole transcript, so that what a `witness` has and it lacks was removed.
+
+        `is_closed` means that it ends with what the agent writes on leaving, so that its tail is there.
+        """
+        source, written = self.source, times.parse(self.source.mtime)
+        ledger = source.ledger
+        if written and not (ledger.damaged or ledger.failed or ledger.unknown or ledger.drift or source.recovered):
+            self.integrity.update(whole_at=times.iso(written.milliseconds), is_closed=is_closed)
 
     def _spoken(
         self, turn_type: str, text: Any, time: Any, actor: str, key: Any, twin: Optional[str]

@@ -21,6 +21,8 @@ class SourceFile(NamedTuple):
     local: str
     size: int
     mtime: float
+    sha256: str = ""  # as a collection's manifest gives it
+    same_as: str = ""  # the usual path of a file that the evidence holds under two
 
 
 class Scope(NamedTuple):

@@ -11,6 +11,7 @@ from .entries import HEAD, HEAD_RANK, KEY, KIND, ORDER, SESSION, TIME, TWIN, WHO
 # How far apart two stores may date one prompt when no session id ties them. A prompt can wait in a queue.
 _TWIN_MILLISECONDS = 10 * 60_000
 _SAME_MOMENT_MILLISECONDS = 1000
+_SAVED_MILLISECONDS = 2000
 _NEIGHBOURS = 8
 _WHEN = slice(HEAD + TIME.start, HEAD + ORDER.stop)
 _INPUT = slice(ORDER.start, ORDER.start + 4)
@@ -53,7 +54,14 @@ def without_twins(lines: Iterable[bytes]) -> Iterator[bytes]:
             tails = _once_across_inputs([line[18:] for line in same])
             kept = _unmatched(tails, better) if better and not rank.startswith(b"0") else tails
             better += kept
+            if len(kept) < len(tails):
+                yield from _dropped_witnesses(tails, set(kept))
         yield from better
+
+
+def _dropped_witnesses(tails: List[bytes], kept: Set[bytes]) -> Iterator[bytes]:
+    witnesses = (tail for tail in tails if tail not in kept and entries.flags_of(tail) & entries.WITNESS)
+    return map(entries.as_dropped_copy, witnesses)
 
 
 def _once_across_inputs(tails: List[bytes]) -> List[bytes]:
@@ -84,7 +92,8 @@ def _unmatched(tails: List[bytes], better: List[bytes]) -> List[bytes]:
             (gap, number, index)
             for number, tail in left.items()
             for gap, index in _nearest(pools.get(tail[SESSION] if same_session else b"", []), tail)
-            if same_session or _may_be_copy(tail, better[index], gap)
+            if (same_session or _may_be_copy(tail, better[index], gap))
+            and (gap <= _SAVED_MILLISECONDS or not _is_saved(tail))
         )
         for _, number, index in pairs:
             if number in left and index not in taken:
@@ -105,7 +114,7 @@ def _pair_the_rest(
 ) -> None:
     """Rows with no time of their own all crowd round one moment, so most have no near partner. Any will do."""
     for number, tail in list(left.items()):
-        if not same_session and not _lacks_session_and_time(tail):
+        if _is_saved(tail) or (not same_session and not _lacks_session_and_time(tail)):
             continue
         pool = pools.get(tail[SESSION] if same_session else b"", [])
         while pool and number in left:
@@ -122,6 +131,11 @@ def _may_be_copy(tail: bytes, better: bytes, gap: int) -> bool:
     if flags & entries.UNSURE_SESSION:
         return not is_timed or gap <= _TWIN_MILLISECONDS
     return bool(is_timed) and gap <= _SAME_MOMENT_MILLISECONDS
+
+
+def _is_saved(tail: bytes) -> bool:
+    """An earlier run has paired its rows off already, and what it left must not be paired with the same rows again."""
+    return bool(entries.flags_of(tail) & entries.HAS_SEQUENCE)
 
 
 def _lacks_session_and_time(tail: bytes) -> bool:

@@ -6,7 +6,7 @@ An entry has fixed-width ASCII fields, ordered so that sorting the bytes groups 
 import itertools
 from typing import Any, Dict, List, NamedTuple, Tuple
 
-from ..results import rowformat
+from ..results import integrity, rowformat
 from ..results.rowformat import SESSION_FIELDS, digest, dump
 from .spool import PLACE_WIDTH, Spool, length_of
 
@@ -30,13 +30,22 @@ _TIME, _SESSION, _SEQUENCE, _BODY = _fields(time=24, session=16, sequence=8, bod
 # The kinds of entry: rows, by their turn type, then three that are about a session as a whole.
 KINDS = dict(zip(rowformat.TURN_TYPES, "uatcrs"))
 PERMISSION = "p"  # a system row, which sessions.jsonl also lists
-TURN_TYPES = {**{kind: turn_type for turn_type, kind in KINDS.items()}, PERMISSION: "system"}
+SIGN = "i"  # a system row that says a check of integrity failed
+GONE = "g"  # a system row that says the transcript is gone; only a saved timeline brings these
+_LISTED_KINDS = (PERMISSION, SIGN)
+TURN_TYPES = {
+    **{kind: turn_type for turn_type, kind in KINDS.items()},
+    **dict.fromkeys((*_LISTED_KINDS, GONE), "system"),
+}
 FACTS, PRESENCE, TRACE = "F", "P", "T"
 FILES = "E"  # no row: only a line of edits.jsonl
 # The bits of FLAGS: for a row, and for a PRESENCE entry.
-KEPT, FALLBACK, EXACT_TIME, HAS_SEQUENCE, UNSURE_SESSION = 1, 2, 4, 8, 16
-IN_TRANSCRIPT, HAS_CONVERSATION = 1, 2
-_FLAG_DIGITS = "0123456789abcdefghijklmnopqrstuv"
+KEPT, FALLBACK, EXACT_TIME, HAS_SEQUENCE, UNSURE_SESSION, WITNESS = 1, 2, 4, 8, 16, 32
+DROPPED_COPY = WITNESS | HAS_SEQUENCE  # no row, but held against the one that it is a copy of. No witness is saved
+IN_TRANSCRIPT, HAS_CONVERSATION, LISTS_PROMPTS, COPIES_ALL, IN_MANIFEST = 1, 2, 4, 8, 16
+_NO_FLAGS = ord("0")
+_FLAGS_AT: int = FLAGS.start
+_FLAG_DIGITS = [chr(_NO_FLAGS + flags) for flags in range(64)]
 
 MAX_INPUTS = 0xFFFF
 UNDATED = "~" * 24  # sorts after every time
@@ -73,12 +82,19 @@ def guest_part(record: Dict[str, Any]) -> Tuple[str, ...]:
 
 
 def kind_of(row: Dict[str, Any]) -> str:
-    return PERMISSION if row["action"] == "permission" else KINDS[row["turn_type"]]
+    action = row["action"]
+    if action == "session" and row["target"] in integrity.CHECK_OF_SIGN:
+        return SIGN
+    return PERMISSION if action == "permission" else KINDS[row["turn_type"]]
+
+
+def twin_of(context: Context, kind: str, text: str) -> str:
+    return digest(context.whose[1:], kind, " ".join(text.split()))
 
 
 def needs_body(kind: str, flags: int) -> bool:
-    """A session's permission modes are listed whatever the filters."""
-    return bool(flags & KEPT) or kind == PERMISSION
+    """A session's permission modes and failed checks are listed whatever the filters."""
+    return bool(flags & KEPT) or kind in _LISTED_KINDS
 
 
 def rank(recovered: str, store_rank: int) -> str:
@@ -115,7 +131,17 @@ def about_files(row: Dict[str, Any], context: Context, order: str, rank: str, ed
 
 
 def flags_of(tail: bytes) -> int:
-    return int(tail[FLAGS], len(_FLAG_DIGITS))
+    return tail[_FLAGS_AT] - _NO_FLAGS
+
+
+def as_dropped_copy(tail: bytes) -> bytes:
+    return tail[: FLAGS.start] + _FLAG_DIGITS[flags_of(tail) | DROPPED_COPY].encode() + tail[FLAGS.stop :]
+
+
+def input_of(tail: bytes) -> int:
+    """The number of the input. A saved timeline has it in the unit's place, so that its rows sort last."""
+    number = int(tail[ORDER][:4], 16)
+    return int(tail[ORDER][4:10], 16) if number == MAX_INPUTS else number
 
 
 def number_of(tail: bytes) -> int:

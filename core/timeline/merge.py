@@ -12,6 +12,7 @@ from ..outputs import create_private
 from ..results import edits_file
 from ..workers import Lost, Pool
 from . import duplicates, entries
+from .looks import Looks
 from .missing_transcripts import Retention
 from .sessions import Sessions, Whose
 from .sorter import Sorter
@@ -35,6 +36,7 @@ def write(
     settings: Settings,
     extents: Iterable[Extent],
     retention: Dict[Whose, Retention],
+    looks: Looks,
     directory: str,
     pool: Pool,
     keeps_edits: bool = False,
@@ -44,7 +46,7 @@ def write(
     by_time, summaries, edits = (Sorter(work_dir) for _ in range(3))
     with contextlib.closing(SpoolReader(spools)) as reader:
         with contextlib.closing(Spool(spools)) as spool:
-            sessions = Sessions(reader, spool, filters, retention, by_time.add, edits.add)
+            sessions = Sessions(reader, spool, filters, retention, looks, by_time.add, edits.add)
             unique = _unique(reader, extents, work_dir)
             for session, tails in itertools.groupby(unique, operator.itemgetter(entries.SESSION)):
                 summaries.extend(filter(None, [sessions.take(session, tails)]))

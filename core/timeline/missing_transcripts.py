@@ -4,8 +4,9 @@ from typing import Any, Dict, NamedTuple, Optional, Tuple
 
 from ..formats import times
 from ..results.rowformat import BLANK, digest
-from .entries import guest_part
+from .entries import CONTEXT_FIELDS, guest_part
 
+TARGETS = ("transcript_deleted", "transcript_expired", "transcript_missing")
 _RECENT_DAYS = 30
 _DAY = 86_400_000
 
@@ -45,23 +46,48 @@ class Trace(NamedTuple):
         return self.certain, self.basis not in ("", "file"), self.stamp
 
 
+class Sighting(NamedTuple):
+    """One input, and what dates it."""
+
+    name: str
+    collected: str
+    latest: str
+
+
 def row(trace: Trace, context: Dict[str, str], last_row_stamp: str, retention: Retention) -> Dict[str, Any]:
     stamp, basis = trace.stamp, "file" if trace.basis == "file" else "session"
     if last_row_stamp > stamp:
         stamp, basis = last_row_stamp, "session"
     target, why = _explanation(trace, stamp, retention)
+    text = f"This session is named by {trace.named_by}, but its transcript is not in the evidence. {why}"
+    place = {name: getattr(trace, name) for name in ("source_line", "source_ref", "recovered")}
+    return {**session_row(context, "trace", target, text, stamp, basis), **place}
+
+
+def row_between(context: Dict[str, str], stamp: str, had: Sighting, lacks: Sighting, kept: Retention) -> Dict[str, Any]:
+    """For a transcript that one look at a host has, and a later one lacks. `kept` is what the later one says."""
+    target, why = _explanation(Trace(stamp, "session", "", True, "", 0, "", ""), stamp, kept)
+    if not kept.incomplete and target != "transcript_expired":
+        target, why = "transcript_deleted", "The agent's own retention does not explain this."
+    start = had.collected or f"{had.latest or stamp}, the latest activity that the first is known to hold,"
+    end = lacks.collected or "the time when the second was taken"
+    text = f"This session's transcript is in {had.name}, and gone from {lacks.name}. It went between {start} and {end}."
+    return session_row(context, "trace", target, f"{text} {why}", stamp, "session")
+
+
+def session_row(context: Dict[str, Any], name: str, target: str, text: str, stamp: str, basis: str) -> Dict[str, Any]:
+    """A row that no parser gave. `name` tells it from the others of its session."""
     owner = (context["host"], context["user"], *guest_part(context))
     return {
         **BLANK,
-        **context,
-        **{name: getattr(trace, name) for name in ("source_line", "source_ref", "recovered")},
+        **{field: context[field] for field in CONTEXT_FIELDS},
         "timestamp_utc": stamp,
         "time_basis": basis if stamp else "",
-        "event_id": digest(context["agent"], "trace", context["session_id"]) + digest(*owner)[:8],
+        "event_id": digest(context["agent"], name, context["session_id"]) + digest(*owner)[:8],
         "turn_type": "system",
         "action": "session",
         "target": target,
-        "text": f"This session is named by {trace.named_by}, but its transcript is not in the evidence. {why}",
+        "text": text,
     }
 
 

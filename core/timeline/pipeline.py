@@ -19,6 +19,7 @@ from .checkpoints import Checkpoints
 from .entries import MAX_INPUTS
 from .filters import Filters
 from .input_reader import InputReader, ParsedInput
+from .looks import Looks
 from .missing_transcripts import Retention
 from .plugins import Plugins
 from .sessions import Whose
@@ -64,6 +65,7 @@ class Pipeline:
         self.failed: List[str] = []  # the inputs of a batch that could not be opened
         self._extents: List[Extent] = []
         self._retention: Dict[Whose, Retention] = {}
+        self._looks = Looks()
         self._owners: Dict[Any, Any] = {}
         self._hosts: Dict[str, None] = {}
         self._finished: List[str] = []
@@ -84,7 +86,7 @@ class Pipeline:
             self._read_all(InputReader(settings, reading, self.plugins, pool, progress), checkpoints)
             progress.update("sorting")
             self._summary.totals = merge.write(
-                settings, self._extents, self._retention, directory, pool, bool(options.edits)
+                settings, self._extents, self._retention, self._looks, directory, pool, bool(options.edits)
             )
         inventory_json.write(os.path.join(directory, inventory_json.NAME), self._head(), self._inventories(checkpoints))
         return self._summary
@@ -140,6 +142,7 @@ class Pipeline:
             self._owners.setdefault(key, []).extend(owners)
         for inventory in parsed.inventories:
             self._hosts[inventory.get("host", "")] = None
+            self._looks.add(len(self._finished) - 1, inventory, parsed.retention)
             self._summary.add(inventory)
 
     def _head(self) -> Dict[str, Any]:

@@ -8,7 +8,7 @@ from ..contract.content import text_of
 from ..contract.declarations import Event, Session
 from ..contract.edits import CONTENTS, Edit
 from ..results import edits_file
-from ..results.rowformat import Encoder, digest, dump, inside_quotes
+from ..results.rowformat import Encoder, dump, inside_quotes
 from . import entries
 from .filters import Filters, Matcher
 from .missing_transcripts import Trace
@@ -16,6 +16,7 @@ from .spool import Spool
 
 _EXACT = ("record", "local")  # the bases of a time that the record itself gives
 _REMEMBERED = 50_000
+_WITNESSES = {"": 0, "prompts": entries.LISTS_PROMPTS, "all": entries.COPIES_ALL}
 _BATCH_SIZE = 1 << 18
 
 Owner = Callable[[str], Tuple[str, str, str]]  # from a session's id to its host, user and guest
@@ -30,6 +31,8 @@ class Origin(NamedTuple):
     secondary: bool
     fallback: bool
     edits: int = 0  # how much of them the run keeps; see contract/edits.py
+    witness: str = ""  # as the store declares it
+    is_witnessed: bool = False  # whether any store of its parser is a witness
 
 
 class _Shared(NamedTuple):
@@ -91,14 +94,15 @@ class RowWriter:
             self._write_files(event, row, shared, number)
             return
         kind, flags = entries.kind_of(row), self._flags(event, row, shared)
-        twin = entries.NO_TWIN
+        twin, needs_body = entries.NO_TWIN, entries.needs_body(kind, flags)
         if event.twin is not None:
-            twin = digest(shared.context.whose[1:], kind, " ".join(text_of(event.twin).split()))
-        body = self._spool.put(shared.encoder.body(row, text)) if entries.needs_body(kind, flags) else entries.NOWHERE
+            twin = entries.twin_of(shared.context, kind, text_of(event.twin))
+            needs_body = needs_body or self._origin.is_witnessed  # so that no filter hides an edit
+        body = self._spool.put(shared.encoder.body(row, text)) if needs_body else entries.NOWHERE
         if event.edits and self._origin.edits and flags & entries.KEPT:
             body += self._put_edits(event, row, shared)
         if kind not in shared.kinds:
-            self._mark_present(shared, kind)
+            self._mark_present(event, shared, kind)
         order = self._origin.order + number.to_bytes(4, "big").hex()
         entry = entries.encode(event_id, shared.context, stamp, order, kind, flags, shared.rank, twin, body)
         self._spool.entries.write(entry)
@@ -122,12 +126,15 @@ class RowWriter:
             flags |= entries.FALLBACK
         if self._origin.secondary or shared.recovered == "secondary" or not event.context[0]:
             flags |= entries.UNSURE_SESSION
+            if self._origin.witness and shared.recovered == "secondary" and event.is_witness:
+                flags |= entries.WITNESS
         return flags
 
     def describe(self, session: Session) -> None:
         """Record what a session's rows do not say: its title, how it was started, and by whom."""
         names = ("title", "started", "channel", "sender", "parent", "project")
-        facts = {name: _word(getattr(session, name)) for name in names}
+        facts: Dict[str, Any] = {name: _word(getattr(session, name)) for name in names}
+        facts.update(session.integrity)
         session_id = _word(session.id)
         if session_id and any(facts.values()):
             key = entries.session_of(self._session_key(session_id))
@@ -141,7 +148,7 @@ class RowWriter:
 
     def _name_by_place(self, event: Event, stamp: str) -> Tuple[Any, ...]:
         """An event with no key is named by where it lies, so that the same file given twice yields it once."""
-        place = (event.source.path, event.line, event.ref)
+        place = (event.source.entry.same_as or event.source.path, event.line, event.ref)
         if len(self._at_place) >= _REMEMBERED:
             self._at_place.clear()
             self._generation += 1
@@ -171,13 +178,17 @@ class RowWriter:
             context = context._replace(whose=entries.CARVED_MARK + context.whose[1:])
         return _Shared(Encoder(row), row["recovered"], context, entries.rank(recovered, int(rank)), seed, set(), row)
 
-    def _mark_present(self, shared: _Shared, kind: str) -> None:
+    def _mark_present(self, event: Event, shared: _Shared, kind: str) -> None:
         """Tell the merge, ahead of a session's rows, that this store has it: for traces and for fallback stores."""
         shared.kinds.add(kind)
         flags = 0 if shared.recovered else entries.IN_TRANSCRIPT
         if entries.TURN_TYPES[kind] != "system":
             flags |= entries.HAS_CONVERSATION
-        entry = entries.about_session(entries.PRESENCE, shared.context.session, flags=flags, rank=shared.rank)
+        if event.source.entry.sha256 and not shared.recovered:
+            flags |= entries.IN_MANIFEST
+        flags |= _WITNESSES[self._origin.witness]
+        _, session, context = shared.context
+        entry = entries.about_session(entries.PRESENCE, session, self._origin.order, context, flags, shared.rank)
         self._spool.entries.write(entry)
 
     def _write_trace(self, event: Event, shared: _Shared, stamp: str, basis: str) -> None:

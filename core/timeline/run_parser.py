@@ -50,6 +50,7 @@ class StoreRun:
         self, settings: Settings, parser: Parser, store: Union[Store, Group], order: str, owner: Owner, scope: Scope
     ) -> None:
         origin = Origin(owner, parser.agent, order, store.secondary, store.fallback)
+        origin = origin._replace(witness=store.witness, is_witnessed=any(other.witness for other in parser.stores))
         self.writer = RowWriter(tasks.own_spool(settings), origin, settings.filters, workers.pulse)
         self.unit = Unit(
             scope,
@@ -124,7 +125,8 @@ def _run_part(task: Task, part: Part, scope: Scope) -> ParsedUnit:
     unit.look_for_drift()
     sources = [unit.sources[relative] for relative in sorted(unit.sources)]
     records = [tasks.source_record(source.path, _hash(source, task), parser.agent, source.ledger) for source in sources]
-    unreadable = not store.secondary and any(source.ledger.failed and source.size for source in sources)
+    is_lost = (source.ledger.failed or (source.ledger.drift and not source.events) for source in sources if source.size)
+    unreadable = not store.secondary and any(is_lost)
     return ParsedUnit(
         tasks.own_spool(task.settings).finish_task(),
         records,

@@ -3,19 +3,20 @@
 import contextlib
 import itertools
 import os
-from typing import Any, Dict, Iterable, Iterator, List, Optional, Tuple
+from typing import Any, Dict, Iterable, Iterator, List, Optional, Set, Tuple
 
 from ..contract.tools import Tools, arguments_of
 from ..errors import Fatal
 from ..real_files import reason
-from ..results import checked_lines, edits_file, inventory_json
+from ..results import checked_lines, edits_file, integrity, inventory_json
 from ..results.rowformat import BLANK, FORMAT, body_of, dump
-from . import entries, tasks
+from . import entries, missing_transcripts, tasks
 from .filters import Matcher
 from .input_reader import ParsedInput
 from .plugins import Plugins
 from .tasks import Settings
 
+_LAST_RANK = 9  # the evidence's own copy of a history's row knows its twin, so it is the one to keep
 _SOURCE = (("parser", str), ("records", int), ("damaged", int), ("unknown", dict))
 _NO_EDITS = f"this output has no {edits_file.NAME}, so it lacks attachments and the text that a file had before an edit"
 
@@ -69,6 +70,18 @@ def edits_in(row: Dict[str, Any], plugins: Plugins) -> List[edits_file.Edit]:
     return [edits_file.checked(edit._asdict()) for edit in edits]
 
 
+def _likely_twin(row: Dict[str, Any]) -> str:
+    """A row does not keep its twin. This one matches it to most copies in a store that outlived its transcript."""
+    turn_type = row["turn_type"]
+    if row["recovered"]:
+        return str(row["text"]) if turn_type == "user" and row["recovered"] == "secondary" else ""
+    if turn_type == "tool_use" and row["actor"] == "person":
+        return f"!{row['target']}"
+    if turn_type == "system":
+        return str(row["text"]) if row["action"] in ("slash_command", "context") else ""
+    return str(row["tool_use_id"] or row["text"])
+
+
 class _Copier:
     def __init__(self, settings: Settings, number: int, defaults: Dict[str, str], plugins: Optional[Plugins]) -> None:
         self._plugins = plugins
@@ -78,6 +91,7 @@ class _Copier:
         self._matcher = settings.filters.match and Matcher(settings.filters.match)
         self._order = entries.unit_order(entries.MAX_INPUTS, number)  # last, so that the evidence's own copy is kept
         self._defaults = {name: value for name, value in defaults.items() if value}
+        self._present: Set[Tuple[entries.Context, bool]] = set()
         self._contexts: Dict[Tuple[str, ...], entries.Context] = {}
 
     def add_row(self, row: Dict[str, Any]) -> None:
@@ -90,10 +104,23 @@ class _Copier:
         body = self.spool.put(body_of(row)) if entries.needs_body(kind, flags) else entries.NOWHERE
         if self._plugins and flags & entries.KEPT:
             body += self._edits_of(row, context, self._plugins)
-        rank = entries.rank(row["recovered"], 1 if row["recovered"] == "secondary" else 0)
+        rank = entries.rank(row["recovered"], _LAST_RANK if row["recovered"] == "secondary" else 0)
         time, order = row["timestamp_utc"], f"{self._order}{row['sequence']:08x}"
-        entry = entries.encode(row["event_id"], context, time, order, kind, flags, rank, entries.NO_TWIN, body)
-        self.spool.entries.write(entry)
+        if row["action"] == "session" and row["target"] in missing_transcripts.TARGETS:
+            kind = entries.GONE
+        elif not row["recovered"]:
+            self._mark_present(context, row["turn_type"] != "system")
+        flags |= entries.EXACT_TIME if row["time_basis"] in ("record", "local") else 0
+        twin = _likely_twin(row)
+        twin = entries.twin_of(context, kind, twin) if twin else entries.NO_TWIN
+        self.spool.entries.write(entries.encode(row["event_id"], context, time, order, kind, flags, rank, twin, body))
+
+    def _mark_present(self, context: entries.Context, is_conversation: bool) -> None:
+        if (context, is_conversation) not in self._present:
+            self._present.add((context, is_conversation))
+            flags = entries.IN_TRANSCRIPT | (entries.HAS_CONVERSATION if is_conversation else 0)
+            entry = entries.about_session(entries.PRESENCE, context.session, self._order, context.place, flags)
+            self.spool.entries.write(entry)
 
     def add_edits(self, records: Iterable[Dict[str, Any]]) -> None:
         self._edits = {}
@@ -124,6 +151,7 @@ class _Copier:
         facts: Dict[str, Any] = {fact: str(session.get(name) or "") for fact, name in names.items()}
         modes = session.get("permission_modes")
         facts["permission_modes"] = [str(mode) for mode in modes] if isinstance(modes, list) else []
+        facts.update(checks=integrity.saved(session, "passed"), failed=integrity.saved(session, "failed"))
         key, body = entries.session_of(session), self.spool.put(dump(facts))
         self.spool.entries.write(entries.about_session(entries.FACTS, key, "0" + self._order, body))
 
@@ -136,6 +164,7 @@ class _Copier:
         if values not in self._contexts:
             if len(self._contexts) > 5000:
                 self._contexts.clear()
+                self._present.clear()
             self._contexts[values] = entries.put_context(self.spool, row)
         return self._contexts[values]
 

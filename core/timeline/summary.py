@@ -19,6 +19,7 @@ class Summary:
         self._inputs = 0
         self._files = self._records = self._damaged = self._unparsed = 0
         self._unknown: Dict[str, int] = {}
+        self._other_tools: Dict[str, int] = {}
         self._unparsed_examples: List[str] = []
         self._labelled: List[Any] = []
         self._gaps: List[Tuple[str, gaps.Gap]] = []
@@ -34,9 +35,10 @@ class Summary:
             self._files += 1
             self._records += source["records"]
             self._damaged += source["damaged"]
-            for kind, count in source["unknown"].items():
-                name = f"{source['parser']} {kind}"
-                self._unknown[name] = self._unknown.get(name, 0) + count
+            for counts, key in ((self._unknown, "unknown"), (self._other_tools, "other_tools")):
+                for kind, count in source.get(key, {}).items():
+                    name = f"{source['parser']} {kind}"
+                    counts[name] = counts.get(name, 0) + count
         self._unparsed += len(inventory["unparsed"])
         self._unparsed_examples += [file["path"] for file in inventory["unparsed"]][:_EXAMPLES]
         del self._unparsed_examples[_EXAMPLES:]
@@ -98,13 +100,20 @@ class Summary:
         if totals.filtered:
             undated = f", {totals.undated_filtered:,} of them undated" if totals.undated_filtered else ""
             lines.append(("filtered", f"{plural(totals.filtered, 'row')} left out{undated}"))
+        if self._other_tools:
+            calls = plural(sum(self._other_tools.values()), "call")
+            lines.append(("unjudged", f"{calls} of tools with no known action: {_commonest(self._other_tools)}"))
         if self._unknown:
-            commonest = sorted(self._unknown.items(), key=lambda item: (-item[1], item[0]))[:_EXAMPLES]
-            kinds = ", ".join(f"{name} ({count:,})" for name, count in commonest)
-            lines.append(("unknown", f"{plural(sum(self._unknown.values()), 'record')} of unknown types: {kinds}"))
+            records = plural(sum(self._unknown.values()), "record")
+            lines.append(("unknown", f"{records} of unknown types: {_commonest(self._unknown)}"))
         if self._damaged:
             lines.append(("damaged", f"{plural(self._damaged, 'record')} could not be read"))
         if self._unparsed:
             lines.append(("unparsed", f"{plural(self._unparsed, 'transcript-like file')} taken by no parser:"))
             lines += [("unparsed", path) for path in self._unparsed_examples]
         return lines
+
+
+def _commonest(counts: Dict[str, int]) -> str:
+    commonest = sorted(counts.items(), key=lambda item: (-item[1], item[0]))[:_EXAMPLES]
+    return ", ".join(f"{name} ({count:,})" for name, count in commonest)

@@ -22,6 +22,17 @@ const RECOVERIES = {
 const TRACES = new Map([
   ["transcript_deleted", "Transcript deleted"],
   ["transcript_missing", "Transcript missing, cause unknown"],
+  ["hash_mismatch", "File changed since it was collected"],
+  ["copies_differ", "Two copies of an event differ"],
+  ["prompt_differs", "Prompt differs from the history"],
+  ["record_removed", "Record removed from a transcript"],
+  ["prompt_removed", "Prompt removed from a transcript"],
+  ["record_inserted", "Command only in the transcript"],
+  ["tail_cut", "End of a transcript cut off"],
+  ["prompt_after_end", "Prompt typed after the transcript ends"],
+  ["number_gap", "Numbered records missing"],
+  ["number_repeated", "Record out of number"],
+  ["backdated", "Record dated before its parent"],
   ["chain_break", "Records missing from a transcript"],
   ["transcript_expired", "Transcript removed by ordinary retention"],
 ]);
