@@ -90,11 +90,13 @@ def open_rows(
 def _options(args: argparse.Namespace) -> Options:
     if not args.inputs and not args.carve:
         raise Fatal("give an INPUT, or --carve FILE")
+    # In the C locale, Python 3.6 leaves the bytes of an argument undecoded.
+    match = args.match and args.match.encode("utf-8", "surrogateescape").decode("utf-8", "surrogateescape")
     return Options(
         inputs=args.inputs,
         carve=args.carve,
         reading=arguments.read_options(args),
-        filters=filters.parse(args.since, args.until, args.keep_undated, args.match, args.ignore_case, args.agent),
+        filters=filters.parse(args.since, args.until, args.keep_undated, match, args.ignore_case, args.agent),
         recover=args.recover,
         jobs=args.jobs or workers.default_jobs(),
         output=args.output,

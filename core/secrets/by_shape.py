@@ -40,7 +40,7 @@ _SHAPES = (
     ("slack_webhook", r"hooks\.slack\.com/(?:services|workflows|triggers)/[A-Za-z0-9/]{30,120}"),
     ("discord_webhook", r"discord(?:app)?\.com/api/webhooks/\d{15,22}/~{40,100}"),
     ("discord_token", r"[MNO]@{23,27}\.~{6}\.~{27,40}"),
-    ("telegram_token", r"(?:bot)?\d{8,11}:AA~{32,34}"),
+    ("telegram_token", r"\d{8,11}:AA~{32,34}"),
     ("stripe_key", r"[sr]k_(?:live|test)_@{20,250}|whsec_@{24,100}"),
     ("npm_token", r"npm_@{36,60}"),
     ("pypi_token", r"pypi-AgE~{40,1000}"),
@@ -85,8 +85,11 @@ _SHAPES = (
     ("private_key", r"LS0tLS1CRUdJTiB(?:SU0EgUFJJ|FQyBQUkl|QUklWQVRF|PUEVOU1NI)[A-Za-z0-9+/]{60,16000}={0,2}"),
     ("jwt", r"(?<![_-])eyJ~{8,2048}\.eyJ~{4,16000}\.~{16,2048}"),
 )
-# A token starts a word, or follows an escape that is written with letters: \n, %3D, \u003d, a colour code.
-_WORD_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2})|(?<=\\u00\w\w)|(?<=[\[;]\dm)|(?<=[\[;]\d\dm))"
+# A token starts a word, or follows an escape that is written with letters: \n, %3D, \u003d, a colour code, Telegram's /bot.
+_WORD_START = (
+    r"(?:(?<![A-Za-z0-9])|(?<=bot)(?=\d)|(?<=\\[nrt])"
+    r"|(?<=%[0-9A-F]{2})|(?<=\\u00\w\w)|(?<=[\[;]\dm)|(?<=[\[;]\d\dm))"
+)
 _TOKEN_BYTES = (string.ascii_letters + string.digits + "_-").encode()
 _TOKEN_OR_SPACE = bytes(ord("a") if byte in _TOKEN_BYTES else ord(" ") for byte in range(256))
 _LONG_RUN = b"a" * 20  # every shape holds one
@@ -94,9 +97,10 @@ _LONGEST_LEAD = 100  # how far before its long run a shape may start
 _PLAIN_NAME = re.compile(rb"[_-]{0,80}(?:[A-Z]?[a-z]{2,16}(?![a-z])[_-]{0,2}|[A-Z]{1,16}(?:_|\Z)){0,12}")
 _CHUNK_END = re.compile(rb"[\s\"',]|\Z")
 _PLACEHOLDER = re.compile(
-    r"EXAMPLE|[Ee]xample|PLACEHOLDER|[Pp]laceholder|REDACTED|redacted|CHANGE_?ME|[Cc]hange[_-]?[Mm]e|xxxxx|XXXXX"
+    r"EXAMPLE|[Ee]xample|PLACEHOLDER|[Pp]laceholder|REDACTED|redacted|xxxxx|XXXXX"
     r"|(?<![A-Za-z0-9])(?:[Yy]our|YOUR|[Rr]eplace|REPLACE|insert|INSERT|[Dd]ummy|DUMMY|sample|SAMPLE|fake|FAKE)(?![a-z0-9])"
     r"|[_-](?:here|HERE)$|\*\*\*|\.\.\.|\u2026"
+    r"|^\D*(?:CHANGE_?ME|[Cc]hange[_-]?[Mm]e)"  # after a number, it is part of a value that someone chose
     r"|\.eyJzdWIiOiIxMjM0NTY3ODkwIi"  # the claims of the JWT that every tutorial prints
     r"|_16C7e42F292c|_test_4eC39HqL|:AAHdqTcvCH1v|^Eby8vdM02xNO"  # samples of GitHub, Stripe, Telegram and Azurite
     r"|^dXNlcj(?:pwYXNz|pwYXNzd29yZA==)$|^dXNlcm5hbWU6cGFzc3dvcmQ=$"  # user:password, in base64
