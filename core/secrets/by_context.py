@@ -14,7 +14,7 @@ from .plausible import is_generated, is_plausible, is_stand_in
 _THEN_VALUE = (
     rb"[\w.-]{0,30}(?![\w.-])"
     rb"(?=[\\\"'\]*`]{0,9}(?:[ \t]{0,24}[=:>]|, ?\\{0,3}[\"']| (?:is|to) |\s{1,24}value:|\\n {1,24}value:"
-    rb"|,\s|,\\n| value="
+    rb"|,\s|,\\n| value=|(?<=-password) "
     rb"|[ \t]{1,4}(?:\\{0,3}[\"']|[^\s\d]{0,40}\d)))"
 )
 _GATES = (
@@ -143,7 +143,8 @@ def _named(text: str, data: bytes, end: int, only_keys: bool) -> Optional[Secret
     is_verdict = name.lower() == "pass" and not (
         given == "=" or (name == "pass" and given and secret and is_generated(secret.value))
     )
-    return None if is_verdict else secret
+    is_about_option = is_option and not given and secret and secret.value.isalpha() and secret.value[1:].islower()
+    return None if is_verdict or (is_about_option and text[separator.end()] not in "'\"") else secret
 
 
 def _assignments(text: str, data: bytes, names: Iterator[Match[bytes]], only_keys: bool) -> Iterator[Optional[Secret]]:

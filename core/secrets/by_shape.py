@@ -85,7 +85,8 @@ _SHAPES = (
     ("private_key", r"LS0tLS1CRUdJTiB(?:SU0EgUFJJ|FQyBQUkl|QUklWQVRF|PUEVOU1NI)[A-Za-z0-9+/]{60,16000}={0,2}"),
     ("jwt", r"(?<![_-])eyJ~{8,2048}\.eyJ~{4,16000}\.~{16,2048}"),
 )
-# A token starts a word, or follows an escape that is written with letters: \n, %3D, \u003d, a colour code, Telegram's /bot.
+# A token starts a word, or follows an escape that is written with letters: \n, %3D, \u003d, a colour code,
+# or the `bot` of Telegram's addresses.
 _WORD_START = (
     r"(?:(?<![A-Za-z0-9])|(?<=bot)(?=\d)|(?<=\\[nrt])"
     r"|(?<=%[0-9A-F]{2})|(?<=\\u00\w\w)|(?<=[\[;]\dm)|(?<=[\[;]\d\dm))"

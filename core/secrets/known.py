@@ -14,6 +14,7 @@ from .scan import MARKER, PART, fingerprint, marker, masked, replace, scan, with
 
 _VAGUE_KINDS = ("password", "url_password", "secret", "authorization", "cookie")
 _ORDINARY_PIECE = re.compile(r"[A-Za-z][a-z_ ./-]*(?:\d\d-)?|\d+")  # also the prefix that a provider's keys share
+_SHELL_SIGN = re.compile(r"""[\s;&|<>()'"`$\\]""")
 _SHORTEST_CUT_KEY = 16
 
 
@@ -134,6 +135,7 @@ class _Index:
         for value in sorted(filter(_is_distinctive, kinds), key=lambda value: (-len(value), value)):
             kind, whole = self.meanings[value]
             if kind != "private_key":
+                self.meanings.update({word: (PART, whole) for word in _shell_words(value) if word not in kinds})
                 self.meanings.update(dict.fromkeys(_encodings(value) - {value}, (PART, whole)))
                 self.meanings.update(dict.fromkeys(_escapes(value), (kind, whole)))
         self._sought = set(filter(_is_distinctive, self.meanings))
@@ -178,6 +180,13 @@ def _cut_short(kinds: Dict[str, str]) -> Iterator[Tuple[str, str]]:
     yield from ((piece, block) for at, piece in enumerate(blocks) for block in blocks[at + 1 :] if piece in block)
 
 
+def _shell_words(value: str) -> Set[str]:
+    """What a shell makes of it unquoted. These turn up in its errors, and as the paths that a command wrote to."""
+    words = _SHELL_SIGN.split(value)
+    rests = [value[sign.end() :] for sign in _SHELL_SIGN.finditer(value[:100])]
+    return {word for word in words + rests if is_generated(word, SHORTEST)} if rests and is_generated(value) else set()
+
+
 def _escapes(value: str) -> Set[str]:
     """As a shell, SQL or a string literal holds it, and each of those within JSON, once or twice."""
     forms = {value, " ".join(value.split()), re.sub(r'([\\"$`])', r"\\\1", value), re.sub(r"([\\'])", r"\\\1", value)}
@@ -188,7 +197,14 @@ def _escapes(value: str) -> Set[str]:
 
 
 def _encodings(value: str) -> Set[str]:
-    """As a URL, XML or a Kubernetes secret holds it, or as it is when it was found in a URL."""
+    """As a URL, XML or a Kubernetes secret holds it, or as it is when it was found in one of the first two."""
     data = value.encode("utf-8", "replace")
-    in_url = {quote(data, safe=""), quote(data), quote_plus(data), unquote(value)}
-    return {*in_url, html.escape(value), html.escape(value, quote=False), base64.b64encode(data).decode().rstrip("=")}
+    decoded = (form for plain in {unquote(value), html.unescape(value)} - {value} for form in _escapes(plain))
+    in_url = {quote(data, safe=""), quote(data), quote_plus(data)}
+    return {
+        *decoded,
+        *in_url,
+        html.escape(value),
+        html.escape(value, quote=False),
+        base64.b64encode(data).decode().rstrip("="),
+    }

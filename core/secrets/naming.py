@@ -4,7 +4,7 @@ import re
 
 _NAME = r"(?:\\n|(?<![\w.\\-]))(-{0,2}[A-Za-z_][\w.-]{1,60})"
 _QUOTE = r"""\\{0,7}["'`]"""
-_SCHEME = r"(?:(?:Bearer|Basic|Token|Bot) )?"
+_SCHEME = r"(?:(?i:Bearer|Basic|Token|Bot) )?"
 _GIVES = r"""(?:=>|:=|[=>]|:(?=[ \t\\"']))"""
 _FORMS = (  # the first that fits; each ends where the value starts
     rf"{_NAME}(?:{_QUOTE})?,?(?:\s|\\n){{1,40}}(?:{_QUOTE})?[Vv]alue(?:{_QUOTE})? ?[:=] ?(?:{_QUOTE})?",

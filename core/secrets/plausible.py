@@ -55,7 +55,7 @@ _ODD_CASE = re.compile(
     r"|(?<![A-Za-z])[a-z][A-Z]{2}|(?<![A-Z])[A-Z]{2}[a-z](?![a-z])|[a-z][A-Z]{2,}[a-z](?![a-z])"
 )
 _PLAIN_WORDS = re.compile(r"[a-z]{2,20}(?: [a-z]{2,20}){3,11}")
-_WORDS_AND_NUMBER = re.compile(r"(?=.*\d)[A-Za-z\d!@#$%&*?]+(?: [A-Za-z\d!@#$%&*?]+){1,5}")
+_WORDS_AND_NUMBER = re.compile(r"(?=.*\d)[A-Z][a-z]+\d*[!?]?(?: [A-Za-z\d!@#$%&*?]+){1,5}")
 _LABEL = re.compile(  # "password" in other languages, as a file of translations has it
     r"(?i)contrase|senha|kennwort|wachtwoord|l.senord|adgangskode|salasana|passord|parola|has\u0142o|heslo|jelsz|lozinka"
 )
@@ -86,7 +86,7 @@ def is_generated(value: str, shortest: int = 8) -> bool:
 
 def is_passphrase(value: str) -> bool:
     """Several words that make no sentence."""
-    is_phrase = _PLAIN_WORDS.fullmatch(value) or (_WORDS_AND_NUMBER.fullmatch(value) and value[0].isupper())
+    is_phrase = _PLAIN_WORDS.fullmatch(value) or _WORDS_AND_NUMBER.fullmatch(value)
     return bool(is_phrase) and not _FILLER.search(value) and not _ABOUT_ITSELF.search(value)
 
 
