@@ -2966,6 +2966,7 @@ vscode|.var/app/com.visualstudio.code*/config/Code*/User
 vscode|.var/app/com.visualstudio.code*/config/Code*/logs
 vscode|.var/app/com.vscodium.codium*/config/VSCodium*/User
 vscode|.var/app/com.vscodium.codium*/config/VSCodium*/logs
+vscode|.copilot/ide
 vscode|.vscode/argv.json
 vscode|.vscode/extensions/extensions.json
 vscode|.vscode/cli/token*.json

@@ -86,3 +86,9 @@ def test_an_added_models_address_and_an_idle_agent_host(tmp_path):
     found.assert_clean()
     assert sorted(row["target"] for row in found.where()) == ["copilotcli:/7", "https://llm.example/v1"]
     assert not found.where("made-up-key")
+
+
+def test_the_editors_lock_file_is_not_copilot_cli(tmp_path):
+    support.write(tmp_path / "home/alice/.copilot/ide/1.lock", {"ideName": "Code"})
+    done = support.run("detect", tmp_path, "--json")
+    assert '"vscode"' in done.out and "copilot-cli" not in done.out
