@@ -1,6 +1,7 @@
 """Reading a collection: its manifest says whose each file is."""
 
 import json
+import re
 import stat
 import unicodedata
 from typing import Any, Callable, Dict, Iterator, List, Optional, Set, Tuple
@@ -12,6 +13,7 @@ from ..archive.manifest_gaps import ManifestGaps
 from ..catalog import Catalog
 from ..discovery import zones
 from ..discovery.scan import is_finder_litter, listing
+from ..formats import times
 from ..formats.text import decode
 from ..fs.mapped_root import TreeRoot
 from ..fs.os_files import to_local
@@ -21,6 +23,7 @@ from . import gitmeta, layouts
 from .collection_files import Describer, listed
 from .evidence import Base, Evidence, File, Problem, ReadOptions
 
+_SHA256 = re.compile(r"[0-9a-f]{64}")
 _DEEPEST = 2
 _MOST_SUMMARY_BYTES = 64 << 20
 _MOST_NAMED = 5
@@ -60,8 +63,10 @@ def read(path: str, root: TreeRoot, catalog: Catalog, options: ReadOptions) -> E
     _read_guests(evidence, summary.get("guests"), options)
     setting = zones.of_collection(summary.get("timezone"))
     evidence.zone = zones.choose(options.timezone, setting, None, evidence.notes.append)
+    started = times.parse(text(summary, "started"))
+    evidence.collected = times.iso(started.milliseconds) if started else ""
     evidence.notes += [f"the collector noted: {note}" for note in listed(summary, "notes")]
-    stored_files = _StoredFiles(root)
+    stored_files = _StoredFiles(root, options.salvage)
     reader = _ManifestReader(
         evidence, stored_files, Describer(root.fs, summary, stored_files.rows(lambda _: None), catalog, options.user)
     )
@@ -127,7 +132,8 @@ def _some(paths: List[str]) -> str:
 class _StoredFiles:
     """The files of a collection. No row leads out of it, by its text or through a link."""
 
-    def __init__(self, root: TreeRoot) -> None:
+    def __init__(self, root: TreeRoot, are_salvaged: bool) -> None:
+        self.are_salvaged = are_salvaged  # so a short one may have been cut with its archive
         self._root = root
         self._directories: Dict[str, Optional[str]] = {"": root.top}
         self._named: Set[str] = set()
@@ -253,8 +259,12 @@ class _ManifestReader:
             return
         base = self._bases.setdefault(file.base, file.base)
         self._evidence.files.append(file._replace(base=base, local=stored[0], size=stored[1]))
+        promised = text(row, "sha256").strip().lower()
+        is_salvaged = self._stored_files.are_salvaged and stored[1] < file.size
         if text(row, "error"):
             self._evidence.notes.append(f"the collector noted of {file.path}: {text(row, 'error')}")
+        elif _SHA256.fullmatch(promised) and not is_salvaged:
+            self._evidence.manifest_hashes[file.path] = promised
 
     def _withhold(self, file: File, problem: str = "") -> None:
         if problem:

@@ -94,6 +94,8 @@ class Evidence:
         self.files: List[File] = []
         self.withheld: List[File] = []  # known to exist on the host, but not readable in this input
         self.projects: List[Dict[str, Any]] = []  # path, users, inferred, remotes and head of each
+        self.collected = ""  # when a collector began, spelt as a row's time is
+        self.manifest_hashes: Dict[str, str] = {}  # by host path
         self.notes: List[str] = []
         self.problems: List[Problem] = []
         self.gaps: List[Gap] = []

@@ -8,12 +8,15 @@ from typing import Any, Dict, Iterable, List, NamedTuple, Sequence, Tuple
 
 from .. import gaps, outputs, terminal
 from ..contract.unit import SourceFile
+from ..formats import times
 from ..inputs import opening
 from ..inputs.evidence import Base, Evidence, File, ReadOptions
+from ..results import integrity
+from ..results.rowformat import BLANK, body_of
 from ..workers import Lost, Pool
-from . import detection, run_parser
+from . import detection, entries, run_parser, tasks
 from .entries import unit_order
-from .missing_transcripts import Retention
+from .missing_transcripts import Retention, session_row
 from .plugins import Plugins
 from .routing import Route, Router
 from .sessions import Whose
@@ -21,6 +24,7 @@ from .spool import Extent
 from .tasks import COUNTED_BY_KIND, ParsedUnit, Settings
 
 _HASHED_APART = 1 << 25
+_MAC_DATA_VOLUME = "/System/Volumes/Data"
 _COUNTS = ("records", "used", "rows", "ignored", "damaged")
 
 
@@ -55,7 +59,32 @@ class InputReader(NamedTuple):
             for _, parser, index in router.takers(file):
                 if not parser.stores[index].secondary:
                     gatherer.add_retention(file.base, parser.agent, Retention(incomplete=True))
-        return gatherer.finish(inventory, self.plugins.problems)
+        if evidence.collected:
+            inventory["collected_utc"] = evidence.collected
+        parsed = gatherer.finish(inventory, self.plugins.problems)
+        return self._with_altered_files(parsed, inventory, evidence, number)
+
+    def _with_altered_files(
+        self, parsed: ParsedInput, inventory: Dict[str, Any], evidence: Evidence, number: int
+    ) -> ParsedInput:
+        """A problem and a row for each file that was read, and is not what the collection's manifest says."""
+        altered = {}
+        for source in inventory["sources"]:
+            promised = evidence.manifest_hashes.get(source["path"], source["sha256"])
+            if source["sha256"] not in ("", promised):
+                source["manifest_sha256"] = promised
+                altered[source["path"]] = source
+        if not altered:
+            return parsed
+        spool, filters = tasks.own_spool(self.settings), self.settings.filters
+        for file in (file for file in evidence.files if file.path in altered):
+            row = _altered_row(evidence.host, file, altered[file.path])
+            inventory["problems"].append(row["text"])
+            is_kept = filters.in_window(row) and (not filters.match or filters.match.search(row["text"]))
+            context, order = entries.put_context(spool, row), unit_order(number, 0) + "0" * 8
+            place = (row["timestamp_utc"], order, entries.SIGN, entries.KEPT if is_kept else 0, "00", entries.NO_TWIN)
+            spool.entries.write(entries.encode(row["event_id"], context, *place, spool.put(body_of(row))))
+        return parsed._replace(extents=[*parsed.extents, spool.finish_task()])
 
     def _parse(
         self, evidence: Evidence, routes: Sequence[Route], number: int, folder: str, gatherer: "_Gatherer"
@@ -163,6 +192,16 @@ class _Gatherer:
         return self._parsed._replace(inventories=[inventory], extents=extents)
 
 
+def _altered_row(host: str, file: File, source: Dict[str, Any]) -> Dict[str, Any]:
+    context = {**BLANK, "host": host, "user": file.base.user, "guest": file.base.guest, "agent": source["parser"]}
+    text = f"{file.path}: it has changed since it was collected. Its sha256 is {source['sha256']}, "
+    text += f"but the manifest says {source['manifest_sha256']}."
+    written = times.parse(file.mtime)
+    stamp = times.iso(written.milliseconds) if written else ""
+    row = session_row(context, text, "hash_mismatch", text, stamp, "file")
+    return {**row, "source_file": file.path, "tool_name": integrity.TOOL_NAME}
+
+
 def _same_files(routes: Sequence[Route]) -> List[List[int]]:
     """The routes that share their files. The largest go first, so that no core is left with one at the end."""
     together: Dict[Tuple[File, ...], List[int]] = {}
@@ -176,7 +215,16 @@ def _size(route: Route) -> int:
 
 
 def _source_file(evidence: Evidence, file: File) -> SourceFile:
-    return SourceFile(file.path, file.relative, evidence.real_path(file), file.size, file.mtime)
+    entry = SourceFile(file.path, file.relative, evidence.real_path(file), file.size, file.mtime)
+    return entry._replace(sha256=evidence.manifest_hashes.get(file.path, ""), same_as=_usual_path(evidence, file))
+
+
+def _usual_path(evidence: Evidence, file: File) -> str:
+    """A Mac shows each home twice, and a copy of its whole tree holds both."""
+    if _MAC_DATA_VOLUME + "/" not in file.base.path:
+        return ""
+    usual = file.base.path.replace(_MAC_DATA_VOLUME, "", 1)
+    return file.path.replace(_MAC_DATA_VOLUME, "", 1) if any(base.path == usual for base in evidence.bases) else ""
 
 
 def _write_tables(evidence: Evidence, bases: Any, folder: str) -> Dict[Base, str]:
