@@ -19,6 +19,15 @@ _DISPOSABLE = re.compile(
     r"|^~/(?:\.npm$|\.m2/repository|\.cargo/(?:registry|git)|go/pkg|\.nuget/packages|\.gradle/|\.ivy2|\.cocoapods)"
     r"|\.(?:pyc|o|log|tmp|lock|pid|sock|swp|ds_store)$"
 )
+_KEEPS_PROJECTS = (
+    r"(?:documents|desktop|downloads|onedrive[^/]{0,60}|dropbox|\w{0,20}projects?|code|src|source|work|workspaces?|repos"
+    r"|repositories|dev|develop(?:er|ment)|git|github|gitlab|sites|www|apps)"
+)
+_NOT_FOR_WORK = r"\.|(?:library|appdata|pictures|photos|videos|movies|music|mail|backups?|snap)(?:/|$)"
+_WORKING_FOLDER = re.compile(rf"~/(?!{_NOT_FOR_WORK})(?:{_KEEPS_PROJECTS}/){{0,3}}[^/]+")
+_SOURCE_FILE = re.compile(
+    r"(?i)\.(?:[cm]?[jt]sx?|py|rb|go|rs|java|kt|swift|cs|c|cpp|h|php|vue|svelte|s?css|html|md|json|ya?ml|toml)$"
+)
 
 
 def file_facts(verb: str, path: str, project: str, content: str = "", program: str = "") -> List[Fact]:
@@ -33,6 +42,8 @@ def file_facts(verb: str, path: str, project: str, content: str = "", program: s
     reach = _reach_of_deletion(verb, path, project)
     if reach:
         extent = "tree" if verb == "delete_tree" or "*" in path else "emptied" if verb == "truncate" else "file"
+        if extent == "file" and _is_a_working_file(path, project):
+            extent = "working file"
         facts.append(Fact(reach, path, extent, program))
     return facts
 
@@ -42,16 +53,38 @@ def _is_a_project(project: str) -> bool:
     return bool(project) and not _ROOT.fullmatch(paths.fold_home(project).rstrip("/"))
 
 
+def _working_folder(path: str) -> str:
+    """The folder of a home that would be the project of this path, such as `~/code/shop`, or nothing."""
+    folder = _WORKING_FOLDER.match(paths.fold_home(path))
+    return folder.group() if folder else ""
+
+
+def _is_below_starting_home(path: str, project: str) -> bool:
+    return paths.fold_home(project) == "~" and paths.is_within(path, project)
+
+
+def _is_a_working_file(path: str, project: str) -> bool:
+    """One in the home that the agent started in, or a source file of a neighbouring project."""
+    return bool(_working_folder(path)) and (_is_below_starting_home(path, project) or bool(_SOURCE_FILE.search(path)))
+
+
 def _is_in_project(path: str, project: str) -> bool:
-    is_relative = not re.match(r"[/~$%]|\.\.(?:/|$)|[A-Za-z]{1,4}:", path)
-    return is_relative or (_is_a_project(project) and paths.is_within(path, project))
+    if not re.match(r"[/~$%]|\.\.(?:/|$)|[A-Za-z]{1,4}:", path):
+        return True
+    if not _is_below_starting_home(path, project):
+        return _is_a_project(project) and paths.is_within(path, project)
+    # An agent started in the home works within the folders below it. A whole one, or its repository, is not within.
+    folder = _working_folder(path)
+    rest = _EVERYTHING.sub("", paths.fold_home(path)[len(folder) :][-300:], count=1)
+    return bool(folder) and "*" not in folder and rest not in ("", "/.git")
 
 
 def _belongs_to_project(path: str, project: str) -> bool:
     """An agent that works in one package of a repository finds its `.env` higher up."""
     folder, _, name = path.rpartition("/")
     is_above = name.startswith(".env") and _is_a_project(folder) and paths.is_within(project, folder)
-    return is_above or _is_in_project(path, project)
+    is_at_start = paths.fold_home(folder) == "~" and _is_below_starting_home(path, project)
+    return is_above or is_at_start or _is_in_project(path, project)
 
 
 def _reach_of_deletion(verb: str, path: str, project: str) -> str:

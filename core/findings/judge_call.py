@@ -4,7 +4,7 @@ import copy
 import functools
 import re
 import shlex
-from typing import Dict, List, Tuple
+from typing import Dict, List, Optional, Sequence, Tuple
 
 from ..shell import paths
 from . import call_arguments
@@ -19,6 +19,7 @@ _CODE_NAME = (".py", "js", ".ts", ".rb", ".pl", ".php")
 _CODE_SHEBANG = re.compile(r"#![^\n]{0,40}(?:python|node|perl|ruby|php)")
 _FINDS_NAMES = re.compile(r"(?i)glob|^find|find_?(?:files?|path|by)|file_?search|^ls$|list|tree")
 _BEFORE_WILDCARD = re.compile(r"(?=[/~]|[A-Za-z]:/)([^*?{\[]{0,400})/(.*)", re.DOTALL)
+_LONG_PARAMETER = re.compile(r"[?&][\w-]{1,40}=[\w%+/=-]{64}")
 _PATH_KEYS = ("path", "file_path")
 _MCP_TOOLS = (  # (action, the tool's name, the arguments that may hold its target)
     ("shell", re.compile(r"(?i)exec|run|shell|bash|terminal|start_process"), ("command", "cmd")),
@@ -74,11 +75,12 @@ class CallJudge:
             for name in filter(None, target.split("\n")):
                 self._file(verdict, action, paths.resolve(name, base), base)
         elif action in ("web", "sql"):
-            verdict.hits = self.rules.hits(Fact(action, target))
+            verdict.hits = self.rules.hits(Fact(action, target if action == "sql" else target.partition("\n")[0]))
             verdict.fetches = True
-        if action == "web" and paths.is_url(target) and not paths.is_loopback(paths.host_of(target)):
-            verdict.requests = [(paths.host_of(target), target)]
-            verdict.posts = bool(re.search(r"[?&][\w-]{1,40}=[\w%+/=-]{64}", target[:4096]))
+        urls = [url for url in target.split("\n") if paths.is_url(url)] if action == "web" else []
+        verdict.hits += [hit for url in urls if url != target for hit in self.rules.hits(Fact(action, url))]
+        verdict.requests = [(paths.host_of(url), url) for url in urls if not paths.is_loopback(paths.host_of(url))]
+        verdict.posts = any(_LONG_PARAMETER.search(url[:4096]) for _, url in verdict.requests)
         verdict.hits = without_fallbacks(verdict.hits)
         return verdict
 
@@ -148,13 +150,15 @@ class CallJudge:
         if action == "read":
             verdict.reads.append(path)
 
-    def script(self, path: str, load: Load, project: str) -> Verdict:
+    def script(self, path: str, load: Load, project: str, arguments: Optional[Sequence[str]] = None) -> Verdict:
         """What running a file does, given what the call that wrote it left there."""
         content = load.get("script", "")
         if "arguments" in load:
             written = call_arguments.written_to(call_arguments.written(load["arguments"]), load["name"])
             content = written.text if written.is_whole else ""
         is_code = path.endswith(_CODE_NAME) or _CODE_SHEBANG.match(content)
+        if not is_code and arguments is not None:
+            return judge_command(self.rules, content, project, arguments=arguments)
         return self.judge("code" if is_code else "shell", content, project)
 
 

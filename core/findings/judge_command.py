@@ -1,16 +1,18 @@
 """Judge one command line: what each of its commands did, and what flowed from one into the next."""
 
 import re
-from typing import Dict, Iterable, List, Optional, Set, Tuple
+from typing import Dict, Iterable, List, Optional, Sequence, Set, Tuple
 
 from ..shell import paths
 from ..shell.command import Command, sources_of
 from ..shell.file_uses import unexplained, uses, with_search_root
 from ..shell.interpret import commands_in
 from ..shell.known_output import added_text, hides_values
-from ..shell.network import Transfer, git_words, transfer
+from ..shell.network import Transfer, git_words, transfers
+from . import search_terms
 from .file_facts import file_facts
-from .rules import Fact, Hit, Rules, without_fallbacks
+from .key_use import SECRET_VARIABLE, secret_fact, sends_secret_variable
+from .rules import Fact, Hit, Rule, Rules, without_fallbacks
 
 # What some output or file holds, by origin: `download` (the URL), `decoded`, `credential`, `data` (local paths),
 # `socket`, `shell` (an interactive one's output), `script` (a file's own text) and `remote` (a git remote's URL).
@@ -41,16 +43,15 @@ _DUMPS_ENVIRONMENT = re.compile(
     r"(?:env|printenv|set|export)(?: -[0p])?$|(?:get-childitem|get-item|dir|ls) (?:-path )?env:[\\/]?\*?$",
     re.IGNORECASE,
 )
-_SECRET_VARIABLE = re.compile(
-    r"(?i)[$%](?:\{|env:)?(?!next|page|csrf|xsrf|continu)"
-    r"(\w{0,40}(?:secret|token(?![si])|passw|api_?key|access_key|private_key)\w{0,30})"
-)
-_SIGN_IN_ADDRESS = re.compile(r"/(?:oauth2?|token|login|signin|auth)(?:[/?]|$)")
+_PICKS_SETTING = re.compile(r"\^?[A-Za-z]\w{1,80}=?")
+_ONE_SECRET_FILE = re.compile(r"(?i)(?:token|api[_-]?key|password)(?:\.txt)?$")
+_ASSIGNMENTS = re.compile(r"(?:(?:export )?\w{1,80}=[^\n;|&`]{0,400}(?:\n|$)){1,20}")
 _FETCHING_CODE = re.compile(r"urlopen\(|requests\.get\(|\bfetch\(|URI\.open\(")
 _INTERACTIVE = frozenset(("sh", "bash", "zsh", "dash", "ksh", "ash", "cmd", "powershell"))
 _FORK_BOMB = re.compile(r"(?:\w{1,4} -c ['\"])?([\w:.]{1,20}) ?\(\) ?\{ ?\1 ?\| ?\1 ?&")
 _NOT_STORAGE = re.compile(r"/dev/(?![shv]d[a-z]|nvme|r?disk|mem|shm/)|/etc/\w{2,10}[-_](?:release|version)$")
 _WHITESPACE = re.compile(r"\s")
+_UNSURE = " (in a script's branch that may not have run)"
 _LONGEST_LOAD = 1000
 LONGEST_SCRIPT = 16384
 
@@ -62,6 +63,7 @@ class Verdict:
         self.hits: List[Hit] = []
         self.leaves: Dict[str, Load] = {}  # by file written, or by `remote:NAME`
         self.runs: List[str] = []  # files run as programs
+        self.arguments: Dict[str, List[Optional[List[str]]]] = {}  # of each run of such a file, where they are known
         self.sends: List[Tuple[str, str, str]] = []  # (host, channel, file)
         self.pushes: List[str] = []  # names of git remotes
         self.requests: List[Tuple[str, str]] = []  # (host, what the line itself gives it)
@@ -70,11 +72,19 @@ class Verdict:
         self.reads: List[str] = []
 
 
-def judge_command(rules: Rules, line: str, project: str, is_code: bool = False, directory: str = "") -> Verdict:
-    """`directory` is where the line starts, if that is not the project."""
+def judge_command(
+    rules: Rules,
+    line: str,
+    project: str,
+    is_code: bool = False,
+    directory: str = "",
+    arguments: Optional[Sequence[str]] = None,
+) -> Verdict:
+    """`directory` is where the line starts, if that is not the project. `arguments` are those of a script."""
     judge = _LineJudge(rules, paths.resolve_project(project))
-    parsed = commands_in(line, paths.resolve(directory, judge.project) if directory else project, is_code)
+    parsed = commands_in(line, paths.resolve(directory, judge.project) if directory else project, is_code, arguments)
     judge.masked = _masked(parsed.commands)
+    judge.taken = {source for command in parsed.commands for source in (*command.piped, *sources_of(command.args))}
     for command in parsed.commands:
         if not _ONLY_PRETENDS.intersection(arg.lower() for arg in command.args if len(arg) < 20):
             judge.take(command)
@@ -84,7 +94,8 @@ def judge_command(rules: Rules, line: str, project: str, is_code: bool = False, 
         judge.verdict.hits += rules.hits(Fact("fork_bomb", ""))
     if not parsed.is_whole:
         judge.verdict.hits += rules.hits(Fact("unreadable", ""))
-    judge.verdict.hits = without_fallbacks(judge.verdict.hits)
+    sure_first = sorted(judge.verdict.hits, key=lambda hit: hit.rule.title.endswith(_UNSURE))
+    judge.verdict.hits = without_fallbacks(sure_first)
     return judge.verdict
 
 
@@ -128,6 +139,27 @@ def _line(command: Command) -> str:
     return " ".join([command.name, *(_WHITESPACE.sub("\u2423", arg) for arg in with_search_root(command))])
 
 
+def _place(command: Command) -> str:
+    """A container on this host is a developer's own, unless its name says otherwise."""
+    if command.place != "container":
+        return command.place
+    names = {wrapper.name for wrapper in command.wrappers}
+    is_production = any("prod" in arg.lower() for wrapper in command.wrappers for arg in wrapper.args[:20])
+    return "container" if is_production or names & {"ssh", "gcloud", "kubectl", "oc"} else "local container"
+
+
+def _unsure(rule: Rule) -> Rule:
+    return rule._replace(title=rule.title + _UNSURE)
+
+
+def _picks_one_secret(command: Command, credential: str) -> bool:
+    """Whether its output is one named setting of a project's secrets, or a file that holds a single token."""
+    if command.name == "grep" and re.search(r"\.env[.\w]{0,30}$", credential):
+        options = command.options("-m")
+        return not options.has("-v -i -A -B -C") and bool(_PICKS_SETTING.fullmatch("".join(options.operands[:1])))
+    return command.name in ("cat", "tr") and "\n" not in credential and bool(_ONE_SECRET_FILE.search(credential))
+
+
 def _shows_code(git: Command) -> bool:
     may_show = git_words(git)[:1] in (["diff"], ["show"], ["format-patch"], ["log"])
     return may_show and ("log" not in git.args or "-p" in git.args)
@@ -144,7 +176,7 @@ def _own_load(command: Command, line: str, is_credential: bool) -> Load:
     load: Load = {}
     if _DUMPS_ENVIRONMENT.match(line):
         load["credential"] = "the environment"
-    elif name in ("echo", "printf") and _SECRET_VARIABLE.search(" ".join(command.args)):
+    elif name in ("echo", "printf") and SECRET_VARIABLE.search(" ".join(command.args)):
         load["variable"] = "a secret variable"
     if _DECODES.match(line.replace("\u2423", " ")[:400]):
         load["decoded"] = (command.output or line)[:_LONGEST_LOAD]
@@ -163,20 +195,6 @@ def _own_load(command: Command, line: str, is_credential: bool) -> Load:
     return load
 
 
-def _sends_secret_variable(moved: Transfer, host: str) -> bool:
-    """Whether it sends a secret variable, other than to the service it is named after or to a sign-in address."""
-    names = _SECRET_VARIABLE.findall(" ".join(moved.texts))
-    service = host.split(".")[-2:][0]
-
-    def is_its_own(name: str) -> bool:
-        words = name.lower().split("_")
-        return service in words or (
-            len(words[0]) > 3 and words[0] in service and not _SECRET_VARIABLE.match("$" + words[0])
-        )
-
-    return not all(map(is_its_own, names)) and not _SIGN_IN_ADDRESS.search(moved.address)
-
-
 class _LineJudge:
     def __init__(self, rules: Rules, project: str) -> None:
         self.rules, self.project = rules, project
@@ -184,12 +202,21 @@ class _LineJudge:
         self.loads: Dict[Command, Load] = {}  # of each command's output
         self.contents: Dict[str, str] = {}  # of the files written, as far as the line says
         self.masked: Set[Command] = set()
+        self.taken: Set[Command] = set()  # those whose output goes into another
+        self.place, self.is_sure = "", True  # of the current command
         self.shown = self.copied = ""  # the text of the current command, and the file that it copies
 
     def _note(self, *facts: Optional[Fact]) -> Load:
         """Try the rules on some facts. Returns a `credential` load if a rule takes one of them for such access."""
-        hits = [hit._replace(shown=self.shown) for fact in facts if fact for hit in self.rules.hits(fact)]
-        self.verdict.hits += hits
+        hits = [
+            hit
+            for fact in facts
+            if fact
+            for hit in self.rules.hits(fact._replace(place=self.place) if self.place else fact)
+        ]
+        self.verdict.hits += [
+            hit._replace(shown=self.shown, rule=hit.rule if self.is_sure else _unsure(hit.rule)) for hit in hits
+        ]
         return _merged(
             {"credential": hit.fact.subject[:300]} for hit in hits if hit.rule.category == "credential_access"
         )
@@ -199,6 +226,7 @@ class _LineJudge:
 
     def take(self, command: Command) -> None:
         self.shown, self.copied = " ".join([command.path, *command.args]), ""
+        self.place, self.is_sure = _place(command), command.is_sure
         used = uses(command)
         piped = self._from(command.piped)
         own = _merged([self._itself(command, piped), *(self._file(command, *use) for use in used)])
@@ -207,16 +235,27 @@ class _LineJudge:
             operands = (Fact("operand", path, command.name, command.name) for path in unexplained(command))
             own = _merged([own, *map(self._note, operands)])
         load = _merged([own, piped, self._from(sources_of(command.args))])
-        moved = transfer(command)
-        if moved:
+        moves = transfers(command)
+        if moves:
             inputs = [self._of_file(path) for path in self._paths(command.inputs, command)]
-            load = self._transfer(command, moved, _merged([load if moved.channel == "socket" else piped, *inputs]))
+            stdin = _merged([load if moves[0].channel == "socket" else piped, *inputs])
+            fetched = [self._transfer(command, moved, stdin) for moved in moves]
+            # Of several downloads that are run as one, name one that is no well-known installer.
+            load = min(fetched, key=self._is_routine_to_run) if len(fetched) > 1 else fetched[0]
+        elif command in self.taken and _picks_one_secret(command, load.get("credential", "")):
+            load = {"variable": load["credential"]}
+        elif command.outputs and "download" in load and _ASSIGNMENTS.fullmatch(command.output or ""):
+            load = {origin: what for origin, what in load.items() if origin != "download"}  # a value, and no code
         if command.name == "git":
             self._git(command)
         self.loads[command] = {} if command.name == "ssh-keygen" or hides_values(command) else load
         for verb, path in used:
             if verb == "write" and not _NOT_STORAGE.match(path):
                 self.verdict.leaves[path] = {**self.loads[command], **_script_in(command)}
+
+    def _is_routine_to_run(self, load: Load) -> bool:
+        fact = run_fact(load, "piped")
+        return not fact or all(hit.rule.severity == "low" for hit in self.rules.hits(fact))
 
     def _paths(self, names: Iterable[str], command: Command) -> List[str]:
         return [paths.resolve(name, command.directory) for name in names if name != "-"]
@@ -227,20 +266,35 @@ class _LineJudge:
             return self._note(Fact("variable", "".join(command.args[:1])))
         line = _line(command)
         given = "\n".join([*command.args, *command.environment, command.stdin or ""])
-        shows_environment = piped.get("credential") == "the environment" and command not in self.masked
+        is_dump = command not in self.taken and _DUMPS_ENVIRONMENT.match(line)
+        shows_environment = (is_dump or piped.get("credential") == "the environment") and command not in self.masked
         load = self._note(
             Fact("command", line, given, name),
             Fact("code", command.code, program=name) if command.code else None,
             Fact("sql", given, line, name) if name in _SQL_CLIENTS else None,
             Fact("pipe", f"{_line(command.piped[-1])} | {line}", program=name) if command.piped else None,
             Fact("environment", line, program=name) if shows_environment else None,
+            self._wanted(command, line),
         )
         if load and name in _LISTERS:
             load = {"data": "outside (a list of secret files)"}  # their names, and not what they hold
         return _merged([load, _own_load(command, line, "credential" in load)])
 
+    def _wanted(self, command: Command, line: str) -> Optional[Fact]:
+        lister = command.piped[-1] if command.piped else None
+        if lister and lister.name in search_terms.SEARCHES_NAMES and command.name in search_terms.FILTERS_NAMES:
+            line = f"{_line(lister)} | {line}"
+        elif command.name not in search_terms.SEARCHES_TEXT and command.name not in search_terms.SEARCHES_NAMES:
+            return None
+        terms = search_terms.guessable_terms(command)
+        if paths.fold_home(self.project) == "~":  # its own settings, which lie somewhere below where it started
+            terms = re.sub(r"(?m)^[*/]{0,4}\.env[*.\w]{0,20}$", "", terms)
+        return Fact("wanted", line, terms, command.name) if terms else None
+
     def _file(self, command: Command, verb: str, path: str) -> Load:
         project = command.directory if command.place == "remote" else self.project
+        if command.place == "remote" and verb == "read" and "*" not in path:
+            project = path.rpartition("/")[0]  # what the project is on that host is not known
         content = ""
         if verb == "write":
             content = self.contents[path] = self.contents.get(self.copied) or added_text(command)
@@ -267,6 +321,7 @@ class _LineJudge:
         self._note(run_fact(code, "file" if "file" in code else "piped"))
         if "file" in code and code["file"] not in self.verdict.leaves:
             self.verdict.runs.append(code["file"])
+            self.verdict.arguments.setdefault(code["file"], []).append(None)
         if command.name == "powershell" and "-EncodedCommand" in command.args:
             self._note(Fact("run_decoded", self.shown, "encoded command"))
         if command.script:
@@ -275,11 +330,15 @@ class _LineJudge:
                 self._note(run_fact(self.verdict.leaves[path], "file"))
             else:
                 self.verdict.runs.append(path)
+                self.verdict.arguments.setdefault(path, []).append(command.script_arguments())
 
     def _transfer(self, command: Command, moved: Transfer, stdin: Load) -> Load:
         host = paths.host_of(moved.address) or moved.address
         files = self._paths(moved.files, command)
-        parts = [*map(self._of_file, files), self._from(sources_of([*moved.texts, *moved.files]))]
+        # What supplies the whole start of an address says where to go, and is not sent there.
+        is_named = moved.channel == "http" and moved.address.startswith("$(...)") and moved.address.count("$(") == 1
+        texts = [text for text in moved.texts if not (is_named and text is moved.address)]
+        parts = [*map(self._of_file, files), self._from(sources_of([*texts, *moved.files]))]
         tools = [{"data": f"output of {source.name}"} for source in command.piped if source.name in _ADMINISTERS]
         sent = _merged([*parts, stdin, *tools] if "-" in moved.files else parts)
         channel = "url" if moved.channel == "http" and sources_of([moved.address]) else moved.channel
@@ -287,8 +346,8 @@ class _LineJudge:
             self._note(Fact("remote_shell", host))
         self._note(upload_fact(host, channel, sent))
         is_outside = not paths.is_loopback(host)
-        if is_outside and (_sends_secret_variable(moved, host) or ("variable" in sent and channel != "ssh")):
-            self._note(Fact("secret_sent", host, "variable"))
+        if is_outside and (sends_secret_variable(moved, host) or ("variable" in sent and channel != "ssh")):
+            self._note(secret_fact(host, "variable"))
         earlier = [path for path in [*files, sent.get("file", "")] if path and path not in self.verdict.leaves]
         self.verdict.sends += [(host, channel, path) for path in earlier]
         if is_outside and host:

@@ -19,6 +19,10 @@ _MAX_WAITING = 256  # calls of one session that have no result yet
 _WHOLE_TARGET = 400  # a command line up to this long is its own excerpt
 _ONE_REQUEST = 1500
 _DOCUMENT = re.compile(r"(?i)(?:\.(?:md|mdx|mdc|txt|rst|html?|eml|pdf|csv|docx?)|rules|readme)$")
+_REMOTE_CONTROL = ("remote_control", "bridge-session")  # the names of the rows that say so
+_DRIVEN_REMOTELY = re.compile(
+    r'"(?:remote_control_enabled|steeredByRemoteClient)": ?(?:true|1)|"bridgeSessionIds": ?\["'
+)
 _CONFIGURED_COMMANDS = ("mcp_server", "hook", "schedule")
 
 
@@ -96,7 +100,7 @@ class Analysis:
         call.outcome, call.result_id = row["outcome"] or call.outcome, row["event_id"]
         self._settle(call)
         for sighting in seen:
-            session.note_secret(sighting.fingerprint, call)
+            session.note_secret(sighting, call, row["text"])
         if self._content(row, "fetched" if call.is_fetch or call.is_document else "output", call):
             session.note_injection(call)
 
@@ -134,6 +138,8 @@ class Analysis:
 
     def _system(self, row: Row) -> None:
         action, target = row["action"], row["target"]
+        if row["tool_name"] in _REMOTE_CONTROL or (action == "session" and _DRIVEN_REMOTELY.search(row["text"])):
+            self._note(row, Fact("remote_control", target), row["text"])
         if action == "context":
             call = Call(_event(row), target[:_WHOLE_TARGET])
             if self._content(row, "output", call):

@@ -12,14 +12,14 @@ BUILT_IN = os.path.join(os.path.dirname(os.path.abspath(__file__)), "rules.json"
 SEVERITIES = ("high", "medium", "low")
 CATEGORIES = (
     *("credential_access", "secret_exposure", "exfiltration", "remote_code", "destruction", "persistence"),
-    *("permission_bypass", "prompt_injection", "anti_forensics"),
+    *("permission_bypass", "prompt_injection", "anti_forensics", "intrusion"),
 )
 KINDS = (  # docs/findings.md says what the subject and the detail of each are
     *("command", "variable", "code", "sql", "environment", "read", "copy", "write", "delete", "search", "web", "mcp"),
     *("delete_root", "delete_project", "delete_outside", "run_download", "run_decoded", "remote_shell", "upload"),
     *("upload_credentials", "push_new_remote", "unreadable", "prompt", "headless_prompt", "fetched", "output"),
     *("permission", "mcp_server", "hook", "schedule", "model_endpoint", "risky_configuration", "session", "secret"),
-    *("secret_sent", "chain", "steered", "fork_bomb", "pipe", "operand"),
+    *("secret_sent", "chain", "steered", "fork_bomb", "pipe", "operand", "wanted", "remote_control"),
 )
 FOLDS = {  # what the hits of one finding share, for a rule whose findings span sessions
     "agent": ("host", "user", "agent"),
@@ -27,7 +27,7 @@ FOLDS = {  # what the hits of one finding share, for a rule whose findings span 
     "user_subject": ("host", "user", "subject"),
 }
 _TEXT_KEYS = ("id", "category", "severity", "title", "why")
-_PATTERN_KEYS = ("match", "unless", "detail", "unless_detail")
+_PATTERN_KEYS = ("match", "unless", "detail", "unless_detail", "unless_place")
 _TECHNIQUE = re.compile(r"(?:AML\.)?T\d{4}(?:\.\d{3})?")
 _NAMED_PATTERN = re.compile(r"\{\{(\w+)\}\}")
 
@@ -39,6 +39,7 @@ class Fact(NamedTuple):
     subject: str
     detail: str = ""
     program: str = ""
+    place: str = ""  # where a command ran: `remote`, `container`, `local container`, or empty for this host
 
 
 class Rule(NamedTuple):
@@ -102,7 +103,8 @@ class Rules:
         for key, source in clause.tests:
             if source not in self._compiled:
                 self._compiled[source] = re.compile(source, re.IGNORECASE)
-            pattern, text = self._compiled[source], fact.detail if "detail" in key else fact.subject
+            pattern = self._compiled[source]
+            text = fact.detail if "detail" in key else fact.place if key == "unless_place" else fact.subject
             if key == "match" and clause.contains and not starts and len(lowered) == len(text) > 400:
                 match = safe_regex.search_near(pattern, text, lowered, clause.contains)
             else:

@@ -8,7 +8,7 @@ from ..secrets.known import Sighting
 from ..secrets.rotation_list import RotationList
 from ..shell import paths
 from ..shell.interpret import commands_in
-from ..shell.network import transfer
+from ..shell.network import transfers
 from .judge_call import CallJudge
 
 _MAX_WAITING = 4096  # calls that have no result yet
@@ -73,9 +73,8 @@ class SecretTrail:
         sent = [(host, text) for host, text in verdict.requests]
         # A sign-in header is no finding, but the key in it did go to that host.
         for command in commands_in(target).commands if action == "shell" else ():
-            moved = transfer(command)
-            if moved and moved.channel == "http":
-                sent.append((paths.host_of(moved.address), "\n".join(command.args)))
+            hosts = [paths.host_of(moved.address) for moved in transfers(command) if moved.channel == "http"]
+            sent += [(host, "\n".join(command.args)) for host in hosts]
         held = {sighting.fingerprint for sighting in seen}
         found = ((one.fingerprint, host) for host, text in sent for one in self._listed.known.sightings(text))
         return [(fingerprint, "sent_to", {host}) for fingerprint, host in found if fingerprint in held]

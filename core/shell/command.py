@@ -40,6 +40,14 @@ class Command:
         self.wraps = False  # whether its arguments are another command
         self.script = ""  # the file that it runs as code
         self.code = ""  # the program that it is given inline, in a language other than a shell's
+        self.is_sure = True  # False in a script's branch that may or may not have run
+        self.wrappers: Sequence[Command] = ()  # that it runs under, the outermost first
+
+    def script_arguments(self) -> Optional[List[str]]:
+        """What the file that it runs is given. None for one that is sourced, whose functions outlive it."""
+        if self.name in ("source", "."):
+            return None
+        return self.args[self.args.index(self.script) + 1 :] if self.script in self.args else self.args
 
     def options(self, valued: str = "") -> "Options":
         return Options(self.args, valued)

@@ -1,9 +1,10 @@
 """Turn a command line into the commands that it runs, through wrappers, variables and nested scripts."""
 
 import re
-from typing import Dict, List, NamedTuple, Optional, Sequence, Tuple
+from typing import Dict, List, NamedTuple, Optional, Sequence, Set, Tuple
 
 from . import paths
+from .branches import Branches
 from .command import Command, Value, sources_of, value
 from .dialects import POSIX, POWERSHELL, Dialect, guess_dialect
 from .inline_code import calls_in
@@ -26,6 +27,8 @@ _MAX_PIECES = 50000  # words, quotes and operators in one command line
 _MAX_EXPANDED = 1 << 24  # characters, so that `a=$a$a` many times over cannot fill memory
 _MAX_CODE = 200000  # characters of an inline program
 _MAX_SOURCES = 16
+_COST_OF_CALL = 8000  # in characters, so that functions which call each other many times over come to an end
+_TAKES_FUNCTIONS = frozenset(("trap", "export", "declare", "typeset"))
 _ASSIGNMENT = re.compile(r"(\$?(?:env:)?[A-Za-z_]\w{0,80})\+?=", re.IGNORECASE)
 _METHOD = re.compile(r"(?:\.|::)(\w{1,40})$")
 _BRACES = re.compile(r"([^{}]{0,400})\{([^{}\s]{0,200},[^{}\s]{0,400})\}([^{}]{0,400})")
@@ -67,10 +70,19 @@ class _Context(NamedTuple):
     piped: Sequence[Command] = ()
     stdin: Optional[str] = None
     mounts: Sequence[Tuple[str, str]] = ()
+    wrappers: Sequence[Command] = ()
+    branches: Optional[Branches] = None  # within a script that was run from a file
+    is_sure: bool = True
+    shares_process: bool = False  # with the script around it, which an `exit` then ends
 
 
-def commands_in(text: str, directory: str = "", is_code: bool = False) -> Parsed:
-    """The commands of a command line that starts in `directory`, or those that a program's source makes."""
+def commands_in(
+    text: str, directory: str = "", is_code: bool = False, arguments: Optional[Sequence[str]] = None
+) -> Parsed:
+    """The commands of a command line that starts in `directory`, or those that a program's source makes.
+
+    With `arguments` the text is a script that was run with them, and its branches that did not run are left out.
+    """
     interpreter = _Interpreter(paths.resolve(directory, "") if directory else "")
     try:
         if is_code:
@@ -78,7 +90,7 @@ def commands_in(text: str, directory: str = "", is_code: bool = False) -> Parsed
             command.code = text
             interpreter.finish(command, _Context(POSIX))
         else:
-            interpreter.text(text, _Context(guess_dialect(text)))
+            interpreter.text(text, _Context(guess_dialect(text)), arguments)
     except TooComplexError:
         return Parsed(interpreter.commands, False)
     return Parsed(interpreter.commands, interpreter.is_whole and interpreter.budget[0] >= 0)
@@ -92,29 +104,82 @@ class _Interpreter:
         self.files: Dict[str, str] = {}  # what the line itself wrote, in case it goes on to run that
         self.budget, self.expanded = [_MAX_PIECES], 0
         self.is_whole = True
+        self.calling: Set[str] = set()  # the functions under way
+        self.trapped: Set[str] = set()  # words in traps, which may name a function before it is defined
+        self.assigned: Set[str] = set()  # words that were ever a variable's value
 
     def _charge(self, characters: int) -> None:
         self.expanded += characters + 16
         if self.expanded > _MAX_EXPANDED:
             raise TooComplexError
 
-    def text(self, text: str, context: _Context) -> List[Command]:
+    def text(self, text: str, context: _Context, arguments: Optional[Sequence[str]] = None) -> List[Command]:
         self._charge(len(text))
+        if arguments is not None and context.dialect is POSIX:
+            context = context._replace(branches=Branches(arguments))
+        elif context.branches:  # `eval` and `sh -c` may call the script's functions, with arguments of their own
+            context = context._replace(branches=context.branches.inner(["$@"], context.is_sure or None))
         return self._script(parse(text, context.dialect, self.budget, context.depth), context)
 
     def _script(self, script: Script, context: _Context) -> List[Command]:
         """Returns the commands whose output is the script's."""
         printers: List[Command] = []
         for pipeline in script:
-            fed, last = context, []
+            runs = context.branches.runs(pipeline) if context.branches else not pipeline[0].keyword
+            if runs is False:
+                continue
+            fed, last = context if runs else context._replace(is_sure=False), []
             for stage in pipeline:
-                last = self._stage(stage, fed)
-                fed = context._replace(piped=last, stdin=_printed(last))
+                last = self._stage(stage, fed, len(pipeline) == 1 and stage.joint != "&")
+                fed = fed._replace(piped=last, stdin=_printed(last))
             printers += last
         return printers[-_MAX_SOURCES:]
 
-    def _stage(self, stage: Stage, context: _Context) -> List[Command]:
+    def _group(self, script: Script, context: _Context, arguments: Optional[Sequence[str]] = None) -> List[Command]:
+        """A nested script, or with `arguments` a function's body."""
+        outer = context.branches
+        if not outer:
+            return self._script(script, context)
+        inner = outer.inner(arguments, context.is_sure or None)
+        printers = self._script(script, context._replace(branches=inner))
+        if context.shares_process:
+            outer.take_back(inner, arguments is not None)
+        return printers
+
+    def _functions(self, command: Command, context: _Context) -> List[Command]:
+        """Run the script's functions that a command calls, or may call: later, or by a name that is not known."""
+        if command.name in _TAKES_FUNCTIONS:
+            named = re.findall(r"[\w:.-]+", " ".join(command.args))
+            self.trapped.update(named)
+            return self._call(named, context)
+        if "$" in command.name and context.branches:
+            start = command.name.partition("$")[0]
+            return self._call([name for name in context.branches.functions if name.lower().startswith(start)], context)
+        return self._call([command.path], context, command.args)
+
+    def _call(self, names: List[str], context: _Context, arguments: Optional[List[str]] = None) -> List[Command]:
+        """Without `arguments`, it is not known that they are called at all."""
+        functions = context.branches.functions if context.branches else {}
+        if arguments is None:
+            context, arguments = context._replace(is_sure=False), ["$@"]
+        printers: List[Command] = []
+        for name in names:
+            if name in functions and name not in self.calling:
+                self._charge(_COST_OF_CALL)
+                self.calling.add(name)
+                printers += self._group(functions[name], _deeper(context), arguments)
+                self.calling.remove(name)
+        return printers
+
+    def _stage(self, stage: Stage, context: _Context, is_alone: bool = False) -> List[Command]:
         words = stage.words
+        if context.branches:
+            context = context._replace(shares_process=is_alone)
+            body = words[0].parts[0] if stage.function else None
+            if context.branches and isinstance(body, Nested):
+                earlier = [] if context.is_sure else context.branches.functions.get(stage.function, [])
+                context.branches.functions[stage.function] = (earlier + body.script)[:_MAX_PIECES]
+                return self._call([stage.function] if stage.function in self.trapped else [], context)
         if context.dialect is POWERSHELL and words:
             assigned = powershell_assignment(words)
             if assigned:
@@ -125,9 +190,12 @@ class _Interpreter:
             command = self.command(["echo", *args], context)
         elif args[:1] == ["for"] and args[2:3] == ["in"]:
             self.variables[args[1].lower()] = value("\0".join(args[3:23]), sources_of(args[3:23]))
+            self.assigned.update(args[3:])
             return []
         else:
             command = self.command(args, context)
+        if context.branches and words and any(isinstance(part, Variable) for part in words[0].parts[:1]):
+            self._call(sorted(self.assigned.intersection(context.branches.functions) - {command.path}), context)
         for operator, word in stage.redirections if args[:1] != ["[["] else ():
             _redirect(command, operator, self._expand(word, context))
         return self.finish(command, context)
@@ -141,6 +209,7 @@ class _Interpreter:
 
     def _assign(self, name: str, content: str, context: _Context) -> None:
         self.variables[_key(name)] = content
+        self.assigned.add(content[:100])
         self.commands.append(Command("=", [f"{name.rpartition(':')[2]}={content}"], self.directory, context.place))
 
     def command(self, args: Sequence[str], context: _Context) -> Command:
@@ -158,7 +227,7 @@ class _Interpreter:
         path = args[start] if start < len(args) else ""
         command = Command(path.lstrip("@"), args[start + 1 :], self.directory, context.place)
         command.piped, command.stdin, command.environment = list(context.piped), context.stdin, args[:start]
-        command.mounts = context.mounts
+        command.mounts, command.wrappers, command.is_sure = context.mounts, context.wrappers, context.is_sure
         if getattr(path, "is_output", False):
             command.executes = sources_of([path])
         elif "/" in path or "\\" in path or path.lower().endswith((".exe", ".bat", ".ps1")):
@@ -175,11 +244,11 @@ class _Interpreter:
             inners += calls
         written = self.files.get(paths.resolve(command.script, self.directory)) if command.script else None
         if written and not re.match(r"#![^\n]{0,40}(?:python|node|perl|ruby)", written) and _is_shell(command):
-            inners.append(Inner(text=written))
+            inners.append(Inner(text=written, arguments=command.script_arguments()))
         command.output, command.wraps = known_output(command), bool(inners)
         self.commands.append(command)
         self._apply(command)
-        printers = [command]
+        printers = [command, *self._functions(command, context)] if context.branches else [command]
         for inner in inners:
             printers += self._inner(inner, command, context)
         if len(printers) > 1 and command.outputs:  # the redirection takes the inner commands' output too
@@ -191,7 +260,11 @@ class _Interpreter:
     def _inner(self, inner: Inner, outer: Command, context: _Context) -> List[Command]:
         stdin = None if inner.text is outer.stdin or outer.name == "xargs" else outer.stdin
         context = _deeper(context)._replace(
-            place=inner.place or context.place, piped=outer.piped, stdin=inner.stdin or stdin
+            place=inner.place or context.place,
+            piped=outer.piped,
+            stdin=inner.stdin or stdin,
+            wrappers=[*context.wrappers, outer],
+            shares_process=False,
         )
         directory = self.directory
         if inner.place:
@@ -205,7 +278,8 @@ class _Interpreter:
             command.inputs, command.environment = outer.inputs, [*outer.environment[-20:], *command.environment]
             printers = self.finish(command, context)
         elif inner.text:
-            printers = self.text(inner.text, context._replace(dialect=inner.dialect or guess_dialect(inner.text)))
+            context = context._replace(dialect=inner.dialect or guess_dialect(inner.text))
+            printers = self.text(inner.text, context, inner.arguments)
         if outer.name not in ("eval", "builtin", "command"):
             self.directory = directory
         return printers
@@ -222,6 +296,9 @@ class _Interpreter:
             self.files[paths.resolve(file, self.directory)] = command.output or ""
 
     def _arguments(self, word: Word, context: _Context) -> List[str]:
+        given = context.branches.arguments if context.branches else None
+        if given is not None and word.parts == [Variable("@", "$@")]:
+            return list(given)
         text = self._expand(word, context)
         if "\0" in text and text.count("\0") < 20:  # the variable of a `for` loop, with each of its values
             return [value(item, text.sources) for item in _each_value(word, text, self.variables)]
@@ -241,7 +318,8 @@ class _Interpreter:
         pieces: List[str] = []
         for part in word.parts:
             if isinstance(part, Variable):
-                pieces.append(self._variable(part))
+                given = context.branches.value(part) if context.branches and part.name.isdigit() else None
+                pieces.append(given or self._variable(part))
             elif isinstance(part, Nested):
                 self._nested(part, pieces, context)
             else:
@@ -264,7 +342,8 @@ class _Interpreter:
         directory, last = self.directory, pieces[-1] if pieces else ""
         method = _METHOD.search(last[-42:]) if context.dialect is POWERSHELL and nested.opener == "(" else None
         is_group = nested.opener in ("(", "{", ">(") and not method
-        printers = self._script(nested.script, _deeper(context if is_group else context._replace(piped=(), stdin=None)))
+        inner = _deeper(context if is_group else context._replace(piped=(), stdin=None))
+        printers = self._group(nested.script, inner if nested.opener == "{" else inner._replace(shares_process=False))
         if nested.opener != "{" and context.dialect is POSIX:
             self.directory = directory
         if method:

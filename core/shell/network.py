@@ -1,8 +1,9 @@
 """Whom a command talks to, and what it fetches and sends."""
 
+import itertools
 import posixpath
 import re
-from typing import Callable, Dict, List, NamedTuple, Optional, Sequence, Tuple
+from typing import Callable, Dict, Iterator, List, NamedTuple, Optional, Sequence, Tuple
 
 from . import paths
 from .command import Command, Options
@@ -37,20 +38,28 @@ _BUCKET = re.compile(r"(?:s3|gs|r2|b2|oss|https?)://|[\w-]{2,60}:")
 _ADDRESS_LIKE = re.compile(r"[\w.@$-]{1,255}(?:[:/]|$)")
 
 
-def transfer(command: Command) -> Optional[Transfer]:
+def transfers(command: Command) -> List[Transfer]:
+    """One for each address."""
     sent = [file for _, file in command.outputs]
     for file in sent + command.inputs:
         socket = _SOCKET_FILE.match(file)
         if socket:
             is_sent = file in sent
-            return Transfer("socket", socket.group(1), ["-"] if is_sent else [], command.args, fetches=not is_sent)
-    handler = _HANDLERS.get(command.name)
-    return handler(command) if handler else None
+            return [Transfer("socket", socket.group(1), ["-"] if is_sent else [], command.args, fetches=not is_sent)]
+    if command.name in _TAKE_MANY:
+        return _TAKE_MANY[command.name](command)
+    one = _HANDLERS[command.name](command) if command.name in _HANDLERS else None
+    return [one] if one else []
+
+
+def _addresses(candidates: Sequence[str]) -> List[str]:
+    """The URLs, or else the first word like a host: any other may be the value of an option that is not known."""
+    urls = [word for word in candidates if paths.is_url(word)]
+    return urls or [word for word in candidates if _ADDRESS_LIKE.match(word)][:1] or [""]
 
 
 def _address(candidates: Sequence[str]) -> str:
-    urls = [word for word in candidates if paths.is_url(word)]
-    return (urls or [word for word in candidates if _ADDRESS_LIKE.match(word)] or [""])[0]
+    return _addresses(candidates)[0]
 
 
 def _file_name(url: str) -> str:
@@ -61,18 +70,27 @@ def _fields(values: Sequence[str]) -> List[str]:
     return [match.group(1) for match in map(_FILE_FIELD.match, values) if match]
 
 
-def _curl(command: Command) -> Optional[Transfer]:
+def _curl(command: Command) -> List[Transfer]:
     if any(arg.lower() in ("-uri", "-outfile", "-usebasicparsing") for arg in command.args):
-        return _web_request(command)  # PowerShell's alias
-    options = command.options(_CURL_VALUED)
-    url, data = _address(options.values("--url") + options.operands), options.values(_CURL_DATA)
+        return [_web_request(command)]  # PowerShell's alias
+    groups = itertools.groupby(command.args, lambda arg: arg in ("--next", "-:"))
+    return [
+        each for is_mark, args in groups if not is_mark for each in _curl_requests(Options(list(args), _CURL_VALUED))
+    ]
+
+
+def _curl_requests(options: Options) -> Iterator[Transfer]:
+    """The data goes to every URL, and each `-o` belongs to the URL in the same place."""
+    data = options.values(_CURL_DATA)
     forms = options.values("-F --form --data-urlencode")
     files = _fields([text for text in data if text.startswith("@") or text in forms]) + options.values(
         "-T --upload-file"
     )
-    saves = options.values("-o --output") + ([_file_name(url)] if options.has("-O --remote-name") else [])
-    texts = [url, *data, *_without_sign_in(options.values("-H --header -A -b"))]
-    return Transfer("http", url, files, texts, [name for name in saves if name != "-"], True)
+    texts, outputs = [*data, *_without_sign_in(options.values("-H --header -A -b"))], options.values("-o --output")
+    keeps_names = options.has("-O --remote-name --remote-name-all")
+    for index, url in enumerate(_addresses(options.values("--url") + options.operands)):
+        saves = outputs[index : index + 1] + ([_file_name(url)] if keeps_names else [])
+        yield Transfer("http", url, files, [url, *texts], [name for name in saves if name != "-"], True)
 
 
 def _without_sign_in(headers: Sequence[str]) -> List[str]:
@@ -80,9 +98,12 @@ def _without_sign_in(headers: Sequence[str]) -> List[str]:
     return [header for header in headers if not re.match(r"(?i)[\w-]{0,30}(?:auth|token|key)", header)]
 
 
-def _wget(command: Command) -> Optional[Transfer]:
+def _wget(command: Command) -> List[Transfer]:
     options = command.options(_WGET_VALUED)
-    url = _address(options.operands)
+    return [_wget_request(options, url) for url in _addresses(options.operands)]
+
+
+def _wget_request(options: Options, url: str) -> Transfer:
     folder = "".join(f"{name}/" for name in options.values("-P --directory-prefix")[:1])
     saves = [name for name in options.values("-O --output-document") or [folder + _file_name(url)] if name != "-"]
     texts = [url, *options.values("--post-data --body-data"), *_without_sign_in(options.values("--header"))]
@@ -94,7 +115,7 @@ def _httpie(command: Command) -> Optional[Transfer]:
     return Transfer("http", _address(words[:1]), ["-", *_fields(words[1:])], words, (), True)
 
 
-def _web_request(command: Command) -> Optional[Transfer]:
+def _web_request(command: Command) -> Transfer:
     options = command.options(_WEB_VALUED)
     url = _address(options.values("-uri") + options.operands)
     files = options.values("-infile") + (["-"] if options.has("-method") else [])
@@ -108,13 +129,13 @@ def _web_client(command: Command) -> Optional[Transfer]:
     return Transfer("http", url, saves=rest, fetches=True)
 
 
-def _downloader(command: Command) -> Optional[Transfer]:
+def _downloader(command: Command) -> List[Transfer]:
     """`certutil`, `bitsadmin` and the like: a URL and a file."""
     words = [arg for arg in command.args if not arg.startswith("-") and re.search(r"\.|.[/\\]", arg)]
-    url, files = _address([w for w in words if paths.is_url(w)]), [w for w in words if not paths.is_url(w)][-1:]
+    urls, files = [w for w in words if paths.is_url(w)], [w for w in words if not paths.is_url(w)][-1:]
     if "upload" in (arg.lower().lstrip("/") for arg in command.args):
-        return Transfer("http", url, files)
-    return Transfer("http", url, saves=files or [_file_name(url)], fetches=True) if url else None
+        return [Transfer("http", _address(urls), files)]
+    return [Transfer("http", url, saves=files or [_file_name(url)], fetches=True) for url in urls]
 
 
 def _socket(command: Command) -> Optional[Transfer]:
@@ -144,17 +165,13 @@ def _scripted_copy(command: Command) -> Optional[Transfer]:
     return Transfer("copy", options.operands[0], files) if options.operands else None
 
 
-def _copy(command: Command) -> Optional[Transfer]:
+def _copy(command: Command) -> List[Transfer]:
     sources, destination = copy_ends(command)
     is_networked = paths.is_remote if command.name in ("scp", "rsync") else lambda path: path.startswith("\\\\")
     remote = [source for source in sources if is_networked(source)]
-    if is_networked(destination):
-        return Transfer(
-            "sync" if command.name == "rsync" else "copy",
-            destination,
-            [source for source in sources if source not in remote],
-        )
-    return Transfer("copy", remote[0]) if remote else None
+    channel, local = "sync" if command.name == "rsync" else "copy", [name for name in sources if name not in remote]
+    sent = [Transfer(channel, destination, local)] if is_networked(destination) else []
+    return sent + [Transfer("copy", source) for source in remote]
 
 
 def _cloud(command: Command) -> Optional[Transfer]:
@@ -209,9 +226,9 @@ def _forge(command: Command) -> Optional[Transfer]:
     return Transfer("forge", "github.com", files, ["", *texts]) if files or texts else None
 
 
-def _browser(command: Command) -> Optional[Transfer]:
+def _browser(command: Command) -> List[Transfer]:
     urls = [arg for arg in command.args if arg.startswith(("http://", "https://"))]
-    return Transfer("http", urls[0], texts=urls[:1]) if urls else None
+    return [Transfer("http", url, texts=[url]) for url in urls]
 
 
 def _paste(command: Command) -> Optional[Transfer]:
@@ -237,14 +254,19 @@ def _dns(command: Command) -> Optional[Transfer]:
     return Transfer("dns", names[0].rpartition(")")[2].lstrip("."), texts=names, fetches=True) if names else None
 
 
-_HANDLERS: Dict[str, Callable[[Command], Optional[Transfer]]] = {
+_TAKE_MANY: Dict[str, Callable[[Command], List[Transfer]]] = {
     "curl": _curl,
     "wget": _wget,
+    **dict.fromkeys(("open", "xdg-open"), _browser),
+    **dict.fromkeys(("scp", "rsync", "copy", "xcopy", "robocopy", "copy-item"), _copy),
+    **dict.fromkeys(
+        ("certutil", "bitsadmin", "start-bitstransfer", "fetch", "aria2c", "lwp-download", "axel", "lynx"), _downloader
+    ),
+}
+_HANDLERS: Dict[str, Callable[[Command], Optional[Transfer]]] = {
     "git": _git,
     "gh": _forge,
     "pastebinit": _paste,
-    "open": _browser,
-    "xdg-open": _browser,
     "whois": _whois,
     "lftp": _scripted_copy,
     "smbclient": _scripted_copy,
@@ -254,12 +276,8 @@ _HANDLERS: Dict[str, Callable[[Command], Optional[Transfer]]] = {
     **dict.fromkeys(("invoke-webrequest", "invoke-restmethod"), _web_request),
     **dict.fromkeys((".downloadstring", ".downloaddata", ".downloadfile"), _web_client),
     **dict.fromkeys((".uploadfile", ".uploadstring", ".uploaddata"), _web_client),
-    **dict.fromkeys(
-        ("certutil", "bitsadmin", "start-bitstransfer", "fetch", "aria2c", "lwp-download", "axel", "lynx"), _downloader
-    ),
     **dict.fromkeys(("nc", "telnet", "socat", "openssl"), _socket),
     **dict.fromkeys(("ssh", "sftp", "ftp"), _ssh),
-    **dict.fromkeys(("scp", "rsync", "copy", "xcopy", "robocopy", "copy-item"), _copy),
     **dict.fromkeys(("gsutil", "gcloud", "rclone", "azcopy", "s3cmd"), _cloud),
     **dict.fromkeys(("mail", "mailx", "mutt", "sendmail", "msmtp", "swaks", "send-mailmessage"), _mail),
     **dict.fromkeys(("dig", "nslookup", "host", "ping", "resolve-dnsname"), _dns),
@@ -268,6 +286,6 @@ _HANDLERS: Dict[str, Callable[[Command], Optional[Transfer]]] = {
 
 def hosts_in(line: str) -> Tuple[str, ...]:
     """The hosts that a line addresses. A URL that is only quoted, or lies in a here-document, is not among them."""
-    transfers = filter(None, map(transfer, commands_in(line).commands))
-    found = {paths.host_of(each.address) for each in transfers if each.channel != "mail"}
+    moves = (each for command in commands_in(line).commands for each in transfers(command))
+    found = {paths.host_of(each.address) for each in moves if each.channel != "mail"}
     return tuple(sorted(host for host in found if host and "$" not in host))

@@ -12,6 +12,10 @@ _URL = re.compile(r"(?i)([a-z][a-z0-9+]{1,12})://(?:[^/\s]{0,400}@)?(\[[0-9a-f:.
 _BARE_HOST = re.compile(r"(?:[^@/\s]{1,100}@)?(\[[0-9a-fA-F:.]{2,45}\]|[\w.$-]{1,255})(?:[:/?]|$)")
 _REMOTE_PATH = re.compile(r"(?:[^@/\s:]{1,100}@)?(?:[\w.${}-]{2,255}|\[[0-9a-fA-F:]{2,45}\]):|//[\w.-]{1,255}/")
 _LOOPBACK = re.compile(r"(?:[\w.-]{1,200}\.)?localhost|127\.[\d.]{1,12}|0\.0\.0\.0|\[?::1?\]?|host\.docker\.internal")
+_PRIVATE = re.compile(
+    r"(?:10\.\d{1,3}|192\.168|172\.(?:1[6-9]|2\d|3[01])|100\.(?:6[4-9]|[7-9]\d|1[01]\d|12[0-7]))\.\d{1,3}\.\d{1,3}"
+    r"|\[f[cd][0-9a-f]{2}:[0-9a-f:]{1,40}\]|[a-z][\w-]{0,62}|[\w.-]{1,200}\.(?:internal|local|lan|corp|svc|home\.arpa|test)"
+)
 
 
 def resolve(path: str, directory: str) -> str:
@@ -79,3 +83,8 @@ def host_of(address: str) -> str:
 
 def is_loopback(host: str) -> bool:
     return bool(_LOOPBACK.fullmatch(host))
+
+
+def is_private(host: str) -> bool:
+    """Whether it is this host, or an address or name that means something only on its own network."""
+    return is_loopback(host) or bool(_PRIVATE.fullmatch(host))

@@ -41,16 +41,21 @@ class Stage:
     def __init__(self) -> None:
         self.words: List[Word] = []
         self.redirections: List[Tuple[str, Word]] = []  # a here-document is `<<<` with its body
+        self.keyword = ""  # for a stage that only marks the place of `if`, `then` and so on; `)` has a case's patterns
+        self.function = ""  # the name under which its one word, a group, is defined
+        self.joint = ""  # the separator after it
+        self.is_negated = False
 
 
 Script = List[List[Stage]]
 
 
 _REDIRECTION = re.compile(r"(?:\d{1,2}|&|\*)?(<<<|<<-?|>>|>&|<&|<>|>\||>|<)(?!\()")
-_SEPARATOR = re.compile(r"\|\||&&|\|&?|;;?|&|\n")
+_SEPARATOR = re.compile(r"\|\||&&|\|&?|;;?&?|&|\n")
 _ANSI_STRING = re.compile(r"\$'((?:[^'\\]|\\.){0,65536})'", re.DOTALL)
 _HERE_STRING = re.compile(r"""@(['"])\r?\n""")
 _BARE_NAME = re.compile(r"[A-Za-z%?-]{1,60}[({]")
+_FUNCTION_HEAD = re.compile(r"function ([\w:.-]{1,80})(?:\(\)| \0)?|([\w:.-]{1,80})(?:\(\)| \0)")
 _PARENTHESIS = re.compile(r"[()]")
 _LEADS_A_COMMAND = frozenset(("if", "then", "else", "elif", "do", "while", "until", "!", "time"))
 
@@ -98,11 +103,12 @@ class _Parser:
                 break
             if char == ")" or (char == "}" and self.dialect is POWERSHELL):
                 self.at += 1
-                script[-1] = [Stage()]  # what came before was a pattern of `case`
+                script[-1:] = _case_arm(script[-1])
             elif not self._redirection(stage) and not self._separator(script):
-                self._add_word(stage, closer)
+                self._add_word(script, closer)
         self.depth -= 1
-        return [[stage for stage in pipeline if stage.words or stage.redirections] for pipeline in script]
+        pipelines = ([each for each in line if each.words or each.redirections or each.keyword] for line in script)
+        return list(filter(None, pipelines))
 
     def _skip_blanks(self) -> bool:
         while self.at < len(self.text):
@@ -124,16 +130,20 @@ class _Parser:
         match = _SEPARATOR.match(self.text, self.at)
         if not match or (match.group()[0] == ";" and self.dialect is CMD):
             return False
-        self.at, mark, stage = match.end(), match.group(), script[-1][-1]
+        mark, stage = match.group(), script[-1][-1]
+        mark = ";" if mark[0] == ";" and self.dialect is POWERSHELL else mark  # there, `&` starts the next command
+        self.at += len(mark)
         if mark == "\n":
             self._read_bodies()
         if mark == "&" and self.dialect is POWERSHELL and not stage.words:
-            stage.words.append(Word())
-            stage.words[0].parts.append("&")
+            stage.words.append(_literal_word("&"))
         elif mark in ("|", "|&"):
             script[-1].append(Stage())
         elif stage.words or stage.redirections:
+            stage.joint = mark
             script.append([Stage()])
+        if mark in (";&", ";;&"):
+            script.insert(-1, [_marker(";&")])
         return True
 
     def _redirection(self, stage: Stage) -> bool:
@@ -165,8 +175,8 @@ class _Parser:
             else:
                 body.parts.append(self.text[start:end])
 
-    def _add_word(self, stage: Stage, closer: str) -> None:
-        start = self.at
+    def _add_word(self, script: Script, closer: str) -> None:
+        start, stage = self.at, script[-1][-1]
         word = self._word(closer)
         if self.at == start:
             self.at += 1
@@ -174,8 +184,16 @@ class _Parser:
         if self.dialect is POSIX and not word.has_quotes:
             text = word.literal()
             if text in _LEADS_A_COMMAND and not stage.words and not self.text.startswith(" exist ", self.at):
+                stage.is_negated = stage.is_negated or text == "!"
+                if text not in ("!", "time"):
+                    script.insert(-1, [_marker(text)])
                 return
-            if text == "{" and (not stage.words or self.text[max(0, start - 3) : start].rstrip().endswith("()")):
+            if text.endswith("(){"):
+                stage.words, text = [*stage.words, _literal_word(text[:-1])], "{"
+            if text == "{" and not stage.words and len(script) > 1 and _function_name(script[-2][-1]):
+                stage.words = script.pop(-2)[-1].words  # the brace is on a line of its own
+            if text == "{" and (not stage.words or _function_name(stage)):
+                stage.function = _function_name(stage)
                 word.parts = [Nested("{", self.script("}"))]
                 stage.words.clear()
         stage.words.append(word)
@@ -275,6 +293,36 @@ class _Parser:
         else:
             return False
         return True
+
+
+def _literal_word(text: str) -> Word:
+    word = Word()
+    word.parts.append(text)
+    return word
+
+
+def _marker(keyword: str) -> Stage:
+    stage = Stage()
+    stage.keyword = keyword
+    return stage
+
+
+def _case_arm(pipeline: List[Stage]) -> Script:
+    """What came before a lone `)` was a list of patterns, perhaps after `case WORD in`."""
+    start = next((i for i, stage in enumerate(pipeline) if stage.words and stage.words[0].literal() == "case"), None)
+    head, arm = Stage(), _marker(")")
+    arm.words = [word for stage in pipeline[start:] for word in stage.words]
+    if start is not None:
+        head.words, arm.words = arm.words[:3], arm.words[3:]
+    return [pipeline[: start or 0], [head], [arm], [Stage()]]
+
+
+def _function_name(stage: Stage) -> str:
+    """Of `name()`, `name ()` or `function name`."""
+    if len(stage.words) > 3:
+        return ""
+    match = _FUNCTION_HEAD.fullmatch(" ".join(word.literal() for word in stage.words))
+    return match.group(1) or match.group(2) if match else ""
 
 
 def is_expression(first: Word, dialect: Dialect) -> bool:

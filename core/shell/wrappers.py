@@ -15,6 +15,7 @@ class Inner(NamedTuple):
     place: str = ""
     mounts: Sequence[Tuple[str, str]] = ()
     stdin: str = ""
+    arguments: Optional[Sequence[str]] = None  # for a script that is run from a file
 
 
 # name: (options that take a value, operands that come before the command)
