@@ -283,7 +283,7 @@ class Session:
 
     def _event(self, turn_type: str, text: str, time: Any, actor: str, key: Any) -> Event:
         event, source = Event(turn_type, text, time, actor, key), self.unit.current
-        found = source.recovered or ("secondary" if self.secondary else "")
+        found = "deleted" if source.entry.was_deleted else source.recovered or ("secondary" if self.secondary else "")
         event.session, event.source, event.line, event.ref = self, source, source.line, source.ref
         event.context = (self.id, self.parent, self.project, self.branch, self.model, self.rank, source.path, found)
         self.unit.verdicts += 1

@@ -21,6 +21,7 @@ class SourceFile(NamedTuple):
     local: str
     size: int
     mtime: float
+    was_deleted: bool = False  # and recovered whole from a disk image
     sha256: str = ""  # as a collection's manifest gives it
     same_as: str = ""  # the usual path of a file that the evidence holds under two
 

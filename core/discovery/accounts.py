@@ -26,7 +26,8 @@ def _profiles(root: Root) -> List[UserAccount]:
     paths = list(registry.profiles(root).values())
     for path in paths:
         registry.warn_if_elsewhere(root, path, "a profile")
-    return [UserAccount(ntpath.basename(path), -1, path) for path in paths if not path.startswith("//")]
+    here = (path for path in paths if not path.startswith("//") and registry.holder(root, path) is root)
+    return [UserAccount(ntpath.basename(path), -1, path) for path in here]
 
 
 def _passwd(root: Root, problems: Problems) -> List[UserAccount]:

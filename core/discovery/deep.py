@@ -47,6 +47,7 @@ def places(
     catalog: Catalog,
     *,
     volumes: Iterable[Any] = (),
+    abroad: Sequence[Tuple[Root, Site]] = (),
     read_secrets: bool = True,
     problem: OnProblem = ignore,
     work_dir: Optional[str] = None,
@@ -54,6 +55,8 @@ def places(
     is_late: Callable[[], bool] = bool,
 ) -> Iterator[Place]:
     """Each deep place, once. Homes and projects are like `Site`, volumes like `volumes.Volume`.
+
+    `abroad` are the homes on a Windows host's other drives, whose users may have moved an agent's files to this one.
 
     A place can overlap the plain walk. The plain walk must win, or one line in a startup file could hand another
     user's or agent's files to the wrong parser.
@@ -69,7 +72,7 @@ def places(
         root, catalog, _sites(homes), SearchOptions(read_secrets, say_once, work_dir, limits or Limits(), is_late)
     )
     taken: Set[Tuple[str, str]] = set()
-    for place in finder.all(_sites(projects), [volume for volume in volumes if volume.entry]):
+    for place in finder.all(_sites(projects), [volume for volume in volumes if volume.entry], abroad):
         # One directory can stand for several general ones, as when all the XDG variables name it.
         identity = (place.local, "" if place.agent else place.relative)
         if identity not in taken:
@@ -109,8 +112,11 @@ class _Finder:
         self._owners = Owners(root, homes)
         self._is_windows = systems.is_windows(root)  # whose own folders may be `WINDOWS` and `TEMP`
 
-    def all(self, projects: List[Site], volumes: Sequence[Any]) -> Iterator[Place]:
+    def all(self, projects: List[Site], volumes: Sequence[Any], abroad: Sequence[Tuple[Root, Site]]) -> Iterator[Place]:
         named = [(home, place) for home in self._homes for place in self._named_by(home)]
+        for origin, home in abroad:
+            moved = moved_homes.by_registry(self._root, origin, home, self._catalog, self._options)
+            named += [(home, place) for place in moved]
         for home, place in named:
             if place.by_user and place.relative != moved_homes.TEMP:
                 self._owners.note(place.local, home.user)

@@ -36,7 +36,7 @@ class Named(NamedTuple):
 
 def named(root: Root, home: Site, catalog: Catalog, options: SearchOptions) -> List[Named]:
     """What exists of the places that a home's variables and settings name, less those in their usual place."""
-    places = [*_by_variables(root, home, catalog, options), *_by_registry(root, home, catalog, options)]
+    places = [*_by_variables(root, home, catalog, options), *by_registry(root, root, home, catalog, options)]
     for top, relative in [(home.local, ""), *((place.local, place.relative) for place in places)]:
         for row, _, paths in named_paths(root, catalog, SETTINGS, top, relative, options):
             for path in dict.fromkeys(paths):
@@ -62,16 +62,16 @@ def _by_variables(root: Root, home: Site, catalog: Catalog, options: SearchOptio
                 options.problem(path, f"sets {variable} to a value that only running it could tell; look there by hand")
 
 
-def _by_registry(root: Root, home: Site, catalog: Catalog, options: SearchOptions) -> Iterator[Named]:
+def by_registry(root: Root, origin: Root, home: Site, catalog: Catalog, options: SearchOptions) -> Iterator[Named]:
+    """The places in `root` that the registry names for a home in `origin`, which may be another drive of the host."""
     for agent, variable, below, stands_for in catalog.rows(VARIABLES):
-        for value, by_user, source in registry.variables(root, home.local, variable):
-            if value is not None:
-                registry.warn_if_elsewhere(root, value, variable)
-                yield from _places(
-                    root, home, (agent, below, stands_for), from_home(value, home.path), by_user, options
-                )
-            else:
+        for value, by_user, source in registry.variables(origin, home.local, variable):
+            if value is None and root is origin:
                 options.problem(source, f"sets {variable} by a variable that the registry lacks; look there by hand")
+            elif value and registry.holder(origin, value) is root:
+                registry.warn_if_elsewhere(origin, value, variable)
+                path = from_home(value, home.path)
+                yield from _places(root, home, (agent, below, stands_for), path, by_user, options)
 
 
 def _read_files(

@@ -60,6 +60,7 @@ class _Memory:
         self.contents: Dict[Tuple[Optional[str], ...], Content] = {}
         self.hives: Dict[str, Hive] = {}
         self.warnings: List[str] = []
+        self.drives: "weakref.WeakValueDictionary[str, Root]" = weakref.WeakValueDictionary()
 
     def warn(self, text: str) -> None:
         if text not in self.warnings:
@@ -72,6 +73,17 @@ _memories: "weakref.WeakKeyDictionary[Root, _Memory]" = weakref.WeakKeyDictionar
 def warnings(root: Root) -> List[str]:
     """What was wrong with the hives that have been read so far."""
     return _memory(root).warnings
+
+
+def join(drives: List[Tuple[str, Root]]) -> None:
+    """Say that these roots, by letters such as `D:`, are the drives of one host."""
+    for letter, root in drives:
+        _memory(root).drives.update([*drives, (letter, root)])  # a collector may give several views of one drive
+
+
+def holder(root: Root, path: str) -> Root:
+    """The root in which to look for a path that the registry of `root` names."""
+    return _memory(root).drives.get(path[:2].upper(), root)
 
 
 def host_name(root: Root) -> str:
@@ -128,7 +140,7 @@ def distribution_names(root: Root) -> Dict[str, str]:
 def warn_if_elsewhere(root: Root, path: str, what: str) -> None:
     """Of a place on a drive or share that a root does not hold."""
     is_abroad = path.startswith("//") or (path[1:2] == ":" and path[:2].upper() != _system_folder(root)[:2].upper())
-    if is_abroad and not root.resolve(path):
+    if is_abroad and not holder(root, path).resolve(path):
         _memory(root).warn(f"the registry puts {what} at {path}, on another drive; see that it is examined too")
 
 
@@ -171,7 +183,8 @@ def _system_variables(root: Root) -> Values:
 
 def _user_variables(root: Root, home: str) -> Values:
     path = ntpath.splitdrive(root.host_path(home))[1]
-    profile = root.host_path(home) if systems.drive_of(root) else _system_folder(root)[:2] + _without_drive_folder(path)
+    drive = next((letter for letter, one in _memory(root).drives.items() if one is root), _system_folder(root)[:2])
+    profile = root.host_path(home) if systems.drive_of(root) else drive + _without_drive_folder(path)
     own = {"APPDATA": profile + "/AppData/Roaming", "LOCALAPPDATA": profile + "/AppData/Local", "USERPROFILE": profile}
     return Values(_system_variables(root), **own, HOMEPATH=profile[2:], USERNAME=path.rpartition("/")[2])
 

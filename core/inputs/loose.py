@@ -1,6 +1,6 @@
 """Reading a tree that has no manifest: the catalog finds the agents, and paths and owners suggest the users."""
 
-from typing import Callable, Dict, Iterator, List, Set
+from typing import Callable, Dict, Iterator, List, Set, Tuple
 
 from ..catalog import MARKS, NOT_AGENTS, Catalog
 from ..discovery import deep, moved_homes, projects, registry, roles, scan, volumes, walk, zones
@@ -13,6 +13,7 @@ from ..discovery.roles import Judge, LooseHome
 from ..discovery.scan import FirstNames, Scan
 from ..discovery.walk import Found
 from ..fs.mapped_root import TreeRoot
+from ..fs.root import Root
 from ..gaps import Gap
 from ..real_files import reason
 from ..terminal import plural
@@ -87,12 +88,15 @@ class _Loose:
         for note in self._layout.notes:
             self._attribution.note(note)
         self._describe_host()
+        for system in self._layout.systems:
+            registry.join([(root.drive, root) for root in system.roots if root.drive])
         self._trees = [self._examine(root) for root in self._layout.roots]
         for tree in self._trees:
             self._find_movers(tree)
             self._discover(tree)
         for tree in self._trees:
             self._read_tree(tree)
+        for tree in self._trees:
             for warning in registry.warnings(tree.judge.root):
                 self._attribution.note(f"WARNING {warning}")
         for tree in self._trees:
@@ -250,11 +254,20 @@ class _Loose:
             sites,
             self._catalog,
             volumes=found,
+            abroad=self._homes_abroad(tree),
             problem=remark,
             work_dir=options.work_dir,
             limits=options.limits,
         )
         return [place for place in places if options.projects or place.kind != "project"]
+
+    def _homes_abroad(self, tree: _Tree) -> List[Tuple[Root, Site]]:
+        return [
+            (other.root, Site(self._user(home), home.path, home.local))
+            for other in self._trees
+            if other is not tree and registry.holder(other.root, tree.root.drive) is tree.root
+            for home in other.roles.homes.values()
+        ]
 
     def _read_place(self, tree: _Tree, place: deep.Place) -> None:
         root = tree.root

@@ -93,6 +93,16 @@ def test_name_zone_profiles_and_moved_homes(image, tmp_path, form):
     assert form == "collection" or "a profile at E:/Homes/cy, on another drive" in notes
 
 
+def test_a_home_that_was_moved_to_another_drive_is_read_there(tmp_path):
+    support.write(tmp_path / "C" / CONFIG / "SYSTEM", bytes(system()))
+    support.write(tmp_path / "C/Users/ann/NTUSER.DAT", bytes(hive({"Environment": {"CODEX_HOME": "d:\\ai"}})))
+    prompt(tmp_path / "D/ai/history.jsonl", "moved")
+    prompt(tmp_path / "C/ai/history.jsonl", "not hers")
+    timeline = support.Timeline(tmp_path)
+    assert timeline.pick("text", user="ann", turn_type="user") == [("moved",)]
+    assert "another drive" not in json.dumps(timeline.inventory)
+
+
 def test_each_year_has_its_own_summer_time(image):
     days = [(2001, 3, 20), (2006, 3, 20), (2006, 4, 3), (2006, 11, 1), (2007, 3, 20), (2007, 11, 1), (2026, 3, 20)]
     assert offsets(zone_of(image), *days) == [-5, -5, -4, -5, -4, -4, -4]
