@@ -28,7 +28,7 @@ Result = namedtuple("Result", "code out err")
 
 # How to make a program succeed at nothing, where `--version` does not.
 _TRIAL_ARGUMENTS = {
-    **dict.fromkeys(["mkfs.ext4", "debugfs", "mactime"], ["-V"]),
+    **dict.fromkeys(["mkfs.ext4", "debugfs", "mactime", "ewfacquire", "mkfs.xfs"], ["-V"]),
     "busybox": ["true"],
     "dash": ["-c", ":"],
     "mawk": ["BEGIN {}"],
