@@ -54,6 +54,7 @@ _DESCRIBES_A_SECRET = re.compile(
     r"|\b(?:request|change|starting|input|output) token"
 )
 _WORD_AND_MORE = re.compile(r"(?=.*[A-Za-z])(?!\(|[A-Za-z]+ |[A-Za-z]+v?\d+ )[ -~]*[\d!@#$%^&*+?~][ -~]*$")
+_PLAIN_WORD = re.compile(r"[A-Za-z][a-z-]*[.,:)]?")
 _ONLY_A_SECRET = re.compile(r"(?:SECRET|SECRET_KEY|API_KEY|TOKEN)$")
 
 _URL_USER = re.compile(r"://([^\s/:@\"'\\]{0,200})(?::([^\s/\"'\\]{1,400}))?@(?=[\w\[])")
@@ -143,7 +144,7 @@ def _named(text: str, data: bytes, end: int, only_keys: bool) -> Optional[Secret
     is_verdict = name.lower() == "pass" and not (
         given == "=" or (name == "pass" and given and secret and is_generated(secret.value))
     )
-    is_about_option = is_option and not given and secret and secret.value.isalpha() and secret.value[1:].islower()
+    is_about_option = is_option and not given and secret and _PLAIN_WORD.fullmatch(secret.value)
     return None if is_verdict or (is_about_option and text[separator.end()] not in "'\"") else secret
 
 

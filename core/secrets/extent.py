@@ -5,8 +5,8 @@ from typing import List, NamedTuple, Optional, Pattern
 
 from .plausible import is_generated, is_passphrase, words_in
 
-_LONGEST, _LONGEST_REST, _LOOK_BACK = 4096, 64, 300
-_LINE = re.compile(rf"[^\n\r]{{0,{_LONGEST}}}")
+_LONGEST, _WITH_SPACES, _LONGEST_REST, _LOOK_BACK = 4096, 200, 64, 300
+_LINE = re.compile(rf"[^\n\r]{{0,{_WITH_SPACES}}}\S{{0,{_LONGEST}}}")
 _OPENING = re.compile(r"""(?:[bru$N](?=\\*["']))?(\\{0,7}(?:\"\"\"|["'`]))""")
 _AFTER_QUOTE = re.compile(
     r"""\s|$|\\[nrt"]|[,;.:)\]}>/|&*`"']{1,8}(?:\s|$|\\[nrt"])"""

@@ -23,6 +23,7 @@ _STANDS_FOR = re.compile(
     |(?:[\d.]{1,80}\.|-|0x)\d{1,12}|[a-z][\w.+-]*@(?:[\d.]{7,15}|[a-z][a-z.-]*\.[a-z]{2,6})
     |(?:ssh-(?:rsa|ed25519|dss)|ecdsa-sha2-\w+)\ .*|AAAA[BCE][23]\S+
     |(?:pk_(?:live|test)|sb_publishable|phc)_\w+|age1\w{58}
+    |--[a-z][a-z-]+(?:[\ =].*)?
     |-----BEGIN.*|.*\[.*(?:a-z|A-Z|0-9|\\x\w\w-).*|AWS4-.*|arn:.*|[a-z][a-z\d+]{1,20}://.*|.*\[REDACTED:.*""",
     re.VERBOSE,
 )
@@ -31,6 +32,7 @@ _REFERENCE = re.compile(
     r"^(?:\$[A-Za-z_{(]|[<{\[(=`]|%[\w(]{1,60}[%)]|~?\.{0,2}/[\w.-]{2,20}/|[A-Za-z]:\\|--?[a-z]|env:|os\.|!Ref|\\)"
     r"|\w>|\$\{|\$\(|\{\{|\{[\w.]{0,40}\}|<\w|://|%s|\.(?:txt|json|pem|key|ya?ml|py|[jt]sx?|env|html?|md|[ch])(?::\d+)*$"
 )
+_CALL = re.compile(r"""[a-z_][a-z_\d]+(?:(?:\.|::|->)\w+)*[(\[][\w\s.,:'"=()\[\]-]*(?<=[()\]])""")
 _EXPRESSION = re.compile(r"""[(\[{<`"']|->|::|[a-z]\.[a-z_]{2}|[a-z]\|[a-z]| [=|?+*/-]{1,3} |, """)
 _CODE = re.compile(
     r"![a-z]{2,20}[A-Z][A-Za-z]{2,40}|[*&!@:_]{0,2}(?:[A-Za-z]{1,40}(?:\d{1,3}[a-z]{0,12})?(?:\??\._{0,2}|::|->|_{1,2})){1,12}"
@@ -117,6 +119,8 @@ def _is_tangled(value: str) -> bool:
 def is_plausible(value: str, is_password: bool, is_literal: bool) -> bool:
     """`is_literal` says that where it stands it cannot be a name or an expression."""
     if len(value) < (6 if is_password else 12) or is_stand_in(value):
+        return False
+    if not is_literal and _CALL.fullmatch(value):
         return False
     if not is_literal and _CODE.fullmatch(value) and not (is_generated(value) and _CASE_CHANGE.search(value)):
         return False
