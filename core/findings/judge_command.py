@@ -8,7 +8,7 @@ from ..shell.command import Command, sources_of
 from ..shell.file_uses import unexplained, uses, with_search_root
 from ..shell.interpret import commands_in
 from ..shell.known_output import added_text, hides_values
-from ..shell.network import Transfer, git_words, transfers
+from ..shell.network import Transfer, git_words, hosts_of, transfers
 from . import search_terms
 from .file_facts import file_facts
 from .key_use import SECRET_VARIABLE, secret_fact, sends_secret_variable
@@ -70,6 +70,7 @@ class Verdict:
         self.posts = False  # whether any data goes to another host
         self.fetches = False  # whether its output is content from outside
         self.reads: List[str] = []
+        self.hosts: Tuple[str, ...] = ()  # all that a command line addresses
 
 
 def judge_command(
@@ -83,6 +84,7 @@ def judge_command(
     """`directory` is where the line starts, if that is not the project. `arguments` are those of a script."""
     judge = _LineJudge(rules, paths.resolve_project(project))
     parsed = commands_in(line, paths.resolve(directory, judge.project) if directory else project, is_code, arguments)
+    judge.verdict.hosts = hosts_of(parsed.commands)
     judge.masked = _masked(parsed.commands)
     judge.taken = {source for command in parsed.commands for source in (*command.piped, *sources_of(command.args))}
     for command in parsed.commands:

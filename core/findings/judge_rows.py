@@ -8,6 +8,7 @@ from ..results.saved_rows import Row, SessionKey, session_of
 from ..secrets.known import Known, Sighting
 from ..secrets.rotation_list import RotationList
 from ..shell import paths
+from . import annotations
 from .grouping import CitedRow, FindingGroups, made_visible
 from .judge_call import CallJudge
 from .judge_session import Call, SessionMemory
@@ -83,6 +84,8 @@ class Analysis:
         session = self._session(event.session)
         verdict = self._judge.judge(row["action"], row["target"], project, row["text"], row["tool_name"])
         call = Call(event, row["target"] or row["text"], row["outcome"])
+        if row["action"] == "shell":
+            annotations.remember_hosts(row["target"], verdict.hosts)
         call.is_fetch = verdict.fetches
         call.is_document = any(map(_DOCUMENT.search, verdict.reads))
         session.take(call, verdict, self._judge, project)

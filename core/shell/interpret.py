@@ -27,7 +27,9 @@ _MAX_PIECES = 50000  # words, quotes and operators in one command line
 _MAX_EXPANDED = 1 << 24  # characters, so that `a=$a$a` many times over cannot fill memory
 _MAX_CODE = 200000  # characters of an inline program
 _MAX_SOURCES = 16
-_COST_OF_CALL = 8000  # in characters, so that functions which call each other many times over come to an end
+_COST_IN_FUNCTION = (
+    2000  # characters for each pipeline, so that functions which call each other many times over come to an end
+)
 _TAKES_FUNCTIONS = frozenset(("trap", "export", "declare", "typeset"))
 _ASSIGNMENT = re.compile(r"(\$?(?:env:)?[A-Za-z_]\w{0,80})\+?=", re.IGNORECASE)
 _METHOD = re.compile(r"(?:\.|::)(\w{1,40})$")
@@ -125,6 +127,7 @@ class _Interpreter:
         """Returns the commands whose output is the script's."""
         printers: List[Command] = []
         for pipeline in script:
+            self._charge(_COST_IN_FUNCTION if self.calling else 0)
             runs = context.branches.runs(pipeline) if context.branches else not pipeline[0].keyword
             if runs is False:
                 continue
@@ -165,7 +168,6 @@ class _Interpreter:
         printers: List[Command] = []
         for name in names:
             if name in functions and name not in self.calling:
-                self._charge(_COST_OF_CALL)
                 self.calling.add(name)
                 printers += self._group(functions[name], _deeper(context), arguments)
                 self.calling.remove(name)

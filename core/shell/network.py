@@ -8,7 +8,6 @@ from typing import Callable, Dict, Iterator, List, NamedTuple, Optional, Sequenc
 from . import paths
 from .command import Command, Options
 from .file_uses import copy_ends
-from .interpret import commands_in
 from .wrappers import SSH_VALUED
 
 
@@ -284,8 +283,8 @@ _HANDLERS: Dict[str, Callable[[Command], Optional[Transfer]]] = {
 }
 
 
-def hosts_in(line: str) -> Tuple[str, ...]:
-    """The hosts that a line addresses. A URL that is only quoted, or lies in a here-document, is not among them."""
-    moves = (each for command in commands_in(line).commands for each in transfers(command))
+def hosts_of(commands: Sequence[Command]) -> Tuple[str, ...]:
+    """The hosts that commands address. A URL that is only quoted, or lies in a here-document, is not among them."""
+    moves = (each for command in commands for each in transfers(command))
     found = {paths.host_of(each.address) for each in moves if each.channel != "mail"}
     return tuple(sorted(host for host in found if host and "$" not in host))

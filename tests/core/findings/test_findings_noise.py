@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from doubleagent.core.findings import annotations
 from findings_support import PROJECT, Rows
 
 HOME = "/home/dana"
@@ -181,3 +182,11 @@ def test_only_the_branches_of_a_script_that_ran_are_judged(script, arguments, ra
         rows = Rows().call("write", "x.sh", text=json.dumps({"content": script})).shell(f"./x.sh {arguments}")
     found = [(finding["rule"], "may not have run" in finding["title"]) for finding in rows.findings()]
     assert found == ([] if ran is False else [("home-or-root-deleted", ran is None)])
+
+
+@pytest.mark.parametrize("padding", [0, 3000])
+def test_the_page_gets_every_host_without_parsing_a_judged_line_again(monkeypatch, padding):
+    rows = Rows().shell("curl https://one.example.net https://two.example.net #" + "x" * padding)
+    rows.findings()
+    monkeypatch.delattr(annotations, "commands_in")
+    assert annotations.hosts(rows[0]) == ["one.example.net", "two.example.net"]

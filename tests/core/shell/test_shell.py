@@ -81,8 +81,9 @@ def test_hosts_are_those_addressed_and_not_those_quoted():
         "a=xx;" + "a=$a$a;" * 100,
         "echo 'sh s' > s; sh s",
         "a;" * 150000,
+        "echo 'f() { " + "a;" * 200 + "}; " + "f;" * 200 + "' > s; sh s",
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_line_past_the_limits_keeps_its_start_and_says_so(line):
     found = {hit.rule.id for hit in judge_command(built_in_rules(), "rm -rf ~\n" + line, "/p").hits}
