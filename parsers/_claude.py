@@ -8,9 +8,11 @@ import itertools
 import re
 from typing import Any, Dict, List, Optional, Set, Tuple
 
-from . import _settings
+from . import _claude_files, _settings
 from ._content import between, dig, maybe_json, required_text, text_of, to_json
 from ._contract import IGNORE, Event, Events, Held, Session, Source, Tool, Unreadable
+from ._edits import writes
+from ._file_history import backups
 from ._speakers import Answers, quoted_answers, unknown_block, words_after
 from ._transcripts import Chain, saved_output
 
@@ -22,9 +24,10 @@ TOOLS = {
     "Monitor": Tool("shell", "command"),
     "REPL": Tool("code", "code"),
     "Workflow": Tool("code", ("script", "scriptPath", "name")),
-    **dict.fromkeys(("Read", "View"), Tool("read", "file_path")),
+    **dict.fromkeys(("Read", "View"), Tool("read", "file_path", returns=_claude_files.READ)),
     "NotebookRead": Tool("read", "notebook_path"),
-    **dict.fromkeys(("Write", "Edit", "MultiEdit", "Replace"), Tool("write", "file_path")),
+    **dict.fromkeys(("Write", "Replace"), Tool("write", "file_path", writes("content"))),
+    **dict.fromkeys(("Edit", "MultiEdit"), Tool("write", "file_path", _claude_files.replacing)),
     "NotebookEdit": Tool("write", "notebook_path"),
     **dict.fromkeys(("Glob", "Grep", "GlobTool", "GrepTool"), Tool("search", ("path", "pattern"))),
     "LS": Tool("search", "path"),
@@ -42,6 +45,7 @@ TOOLS = {
     "ListMcpResourcesTool": Tool("mcp", "server"),
     "ReadMcpResourceTool": Tool("mcp", lambda arguments: f"{arguments['server']}/{arguments['uri']}"),
 }
+_FILE_TOOLS = ("Read", "View", "Write", "Replace", "Edit", "MultiEdit")
 _APPROVALS = {
     "bypassPermissions": "off",
     "acceptEdits": "partial",
@@ -138,7 +142,7 @@ _SAVED_OUTPUT = re.compile(r"[/\\]([\w-]{1,100}[/\\]tool-results[/\\][\w.-]{1,20
 _BOOKKEEPING = """
     agent-color agent-name agent-setting api-request api-request-blob api-request-resumed api-request-shape
     artifact-autoreact-ledger artifact-comment-monitor atis-latch attribution-snapshot content-replacement continued-in
-    cost-state data-flow-incomplete data-flow-records derived-from dev-mods ended-by-model file-history-delta
+    cost-state data-flow-incomplete data-flow-records derived-from dev-mods ended-by-model
     fork-context-ref frame-link history-suppression isolation-latch last-prompt memory-mode mode
     observer-ref placement relocated repl-mode resume-head-vouch session-owner summary tag tools-used
     worktree-state
@@ -378,7 +382,7 @@ def _attachment_events(session: Session, record: Dict[str, Any], time: Any) -> E
         yield from _user_events(session, sender, body["prompt"], time, key)
     elif kind == "instructions":
         for file in body["files"]:
-            yield session.system("context", file.get("content"), time, key=key, target=file["path"], name=kind)
+            yield _attached(session, body, file.get("content"), file["path"], time, key)
     elif kind.startswith("hook_") and (body.get("command") or dig(body, "blockingError", "command")):
         command = body.get("command") or body["blockingError"]["command"]
         trigger = body.get("hookEvent")
@@ -387,7 +391,14 @@ def _attachment_events(session: Session, record: Dict[str, Any], time: Any) -> E
         content = body.get("content")
         content = dig(content, "file", "content") or dig(content, "content") or content or body.get("snippet")
         path = body.get("filename") or body.get("path") or body.get("uri")
-        yield session.system("context", text_of(content) or to_json(body), time, key=key, target=path, name=kind)
+        yield _attached(session, body, text_of(content) or to_json(body), path, time, key)
+
+
+def _attached(session: Session, body: Record, text: Any, path: Any, time: Any, key: Any) -> Optional[Event]:
+    event = session.system("context", text, time, key=key, target=path, name=body["type"])
+    if event and session.wants_edits:
+        event.edits = _claude_files.in_attachment(body, path)
+    return event
 
 
 def _system_events(session: Session, record: Dict[str, Any], time: Any) -> Events:
@@ -501,6 +512,7 @@ class Transcript:
         self._started: Dict[Any, Held] = {}  # calls that began, and whose own record has not come yet
         self._mirrors: Dict[Any, Session] = {}
         self._told: Set[Any] = set()  # what is written again and again, and gets one row for each session
+        self._backups: Set[str] = set()
         self._chain = Chain(source)
         self._inheritance = _Inheritance()
 
@@ -595,6 +607,8 @@ class Transcript:
             text += saved_output(self.source, text, _SAVED_OUTPUT)
         key = key and (key, call_id)
         result = session.result(call_id, text, time, key=key, outcome=outcome, exit_code=exit_code, approval=approval)
+        if session.wants_edits and result.tool_name in _FILE_TOOLS:
+            result.edits = _claude_files.in_result(record.get("toolUseResult")) or result.edits
         yield from _ANSWERS.with_words(result)
 
     def on_assistant(self, record: Record) -> Events:
@@ -696,8 +710,15 @@ class Transcript:
             elif dig(block, "type") == "tool_result":
                 yield from self._result(session, step, block, time, ("mirror", own))
 
-    def on_snapshot(self, record: Record) -> None:
+    def on_snapshot(self, record: Record) -> Events:
         self._inheritance.note_head(record)
+        return self.on_backup(record)
+
+    def on_backup(self, record: Record) -> Events:
+        session = self.session_of(record)
+        if session.wants_contents:
+            listed = dig(record, "snapshot", "trackedFileBackups") or {record.get("trackingPath"): record.get("backup")}
+            yield from backups(session, "../../file-history", listed, self._backups)
 
     def on_mode(self, record: Record) -> Events:
         mode = record["permissionMode"]
@@ -770,6 +791,7 @@ _HANDLERS: Dict[str, Any] = {
     "attachment": Transcript.on_attachment,
     "system": Transcript.on_system,
     "file-history-snapshot": Transcript.on_snapshot,
+    "file-history-delta": Transcript.on_backup,
     "progress": Transcript.on_progress,
     "call-started": Transcript.on_call_started,
     "api-request-route": Transcript.on_route,

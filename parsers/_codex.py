@@ -3,11 +3,14 @@
 Every store makes its rows through these functions, so that copies of one event match.
 """
 
+import ntpath
+import posixpath
 import re
 from typing import Any, Callable, Dict, List, NamedTuple, Optional, Sequence, Tuple
 
 from ._content import between, describe_base64, dig, maybe_json, text_of
 from ._contract import Event, Events, Session
+from ._edits import Edit, is_cut, patch_edits, usual_edits
 from ._speakers import Answers
 from ._time import borrowed
 from ._tools import Tool, command_line, patch_paths, path_of, unwrap
@@ -47,7 +50,8 @@ _OWN_MESSAGES = (
 _ANY_OWN_MESSAGE = re.compile("|".join(f"({pattern})" for pattern, _, _ in _OWN_MESSAGES), re.DOTALL)
 _ASKING_POLICIES = ("untrusted", "unless-trusted", "on-failure", "on-request", "granular", "reject")
 _SANDBOXES = ("read-only", "workspace-write", "external-sandbox")
-_SHELL = Tool("shell", ("cmd", "command"))
+_PATCH_IN_SHELL = re.compile(r"apply_?patch\s+(?:<<\s*(['\"])(\w+)\1\n(.*)\n\2|'([^']*)')\s*", re.DOTALL)
+_NOT_THE_FILE = re.compile(r"^(?:Total output lines|Warning: truncated)|^\S*(?:sh|profile|rc): ", re.MULTILINE)
 _AGENT = Tool("subagent", ("task_name", "agent_type", "target", "id"))
 
 # What was said
@@ -98,13 +102,53 @@ def _browsed(arguments: Dict[str, Any]) -> Any:
     return [dig(step, "q") or dig(step, "ref_id") for step in steps]
 
 
+def _command_edits(arguments: Any) -> List[Edit]:
+    """Older releases have no tool for patches, and catch the command."""
+    command, folder = dig(arguments, "cmd") or dig(arguments, "command"), text_of(dig(arguments, "workdir"))
+    caught = _PATCH_IN_SHELL.fullmatch(command_line(command))
+    patch = dig(command, 1) if dig(command, 0) in _PATCH_COMMANDS else caught and (caught[3] or caught[4])
+    if not patch:
+        return usual_edits("", "shell", arguments)
+
+    def placed(path: str) -> str:
+        return path and (ntpath if "\\" in folder else posixpath).join(folder, path)
+
+    return [edit._replace(path=placed(edit.path), moved_to=placed(edit.moved_to)) for edit in patch_edits(patch)]
+
+
+def _printed(text: str, arguments: Any) -> Optional[Edit]:
+    """Codex reads files with `cat`. A terminal changes the line ends, and a login shell may print errors of its own."""
+    header = _OUTPUT_HEADER.match(text)
+    is_cat = command_line(dig(arguments, "cmd") or dig(arguments, "command")).startswith("cat ")
+    if not is_cat or dig(arguments, "tty") or is_cut(text) or _NOT_THE_FILE.search(text[:1000]):
+        return None
+    if not header and (text.startswith("Command: ") or len(text) >= 10_000):  # the first releases cut there, unmarked
+        return None
+    return Edit(operation="run", after=text[header.end() :] if header else text)
+
+
+def in_changes(changes: Any) -> List[Edit]:
+    """The screen's copy of a patch holds all of a file that it deleted."""
+    deleted = changes.items() if isinstance(changes, dict) else ()
+    found = (
+        (path, dig(one, "delete", "content") or (dig(one, "type") == "delete" and one.get("content")))
+        for path, one in deleted
+    )
+    return [Edit(path, "delete", before=content) for path, content in found if content]
+
+
+_SHELL = Tool("shell", ("cmd", "command"), _command_edits, _printed)
 TOOLS = {
     **dict.fromkeys(("shell", "container.exec", "local_shell", "shell_command", "exec_command"), _SHELL),
     **dict.fromkeys(("spawn_agent", "send_input", "send_message", "followup_task", "resume_agent"), _AGENT),
     "spawn_agents_on_csv": Tool("subagent", "csv_path"),
     "unified_exec": Tool("shell", "input"),
     "write_stdin": Tool("shell", "chars"),
-    "apply_patch": Tool("write", lambda arguments: patch_paths(_patch_of(arguments))),
+    "apply_patch": Tool(
+        "write",
+        lambda arguments: patch_paths(_patch_of(arguments)),
+        lambda arguments: patch_edits(_patch_of(arguments)),
+    ),
     "exec": Tool("code"),
     "js_repl": Tool("code"),
     "read_file": Tool("read", ("file_path", "path")),

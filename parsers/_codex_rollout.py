@@ -21,6 +21,7 @@ from ._codex import (
     file_change_use,
     full_name,
     image_generation_use,
+    in_changes,
     is_injected,
     mcp_use,
     prompt_events,
@@ -83,6 +84,7 @@ class _Rollout:
         self.time: Any = None
         self.verdicts: Dict[str, Verdict] = {}  # from the screen's copy, for an output still to come
         self.shown_outputs: Dict[str, str] = {}  # the screen's text for such an output
+        self.changes: Dict[str, Any] = {}  # and what it says that a patch did
         self.running: Dict[str, str] = {}  # what each unfinished command has printed so far
         self.hosted: Optional[str] = None  # the provider's tool that was last called, if that is yet to be shown
         self.command_breaks: Dict[str, int] = {}  # by call, for commands of several lines
@@ -187,6 +189,7 @@ class _Rollout:
         self.waiting_uses.clear()
         self.verdicts.clear()
         self.shown_outputs.clear()
+        self.changes.clear()
 
 
 def _is_timed(uuid: Any) -> bool:
@@ -322,6 +325,8 @@ def _output(rollout: _Rollout, payload: Record) -> Events:
         exit_code=verdict.exit_code,
         approval=verdict.approval,
     )
+    if call_id in rollout.changes:
+        result.edits = in_changes(rollout.changes.pop(call_id))
     yield from ANSWERS.with_words(result)
 
 
@@ -408,6 +413,8 @@ def _shown_use(rollout: _Rollout, payload: Record, use: Use) -> Events:
         rollout.hosted = None
     else:
         rollout.verdicts[call_id], rollout.shown_outputs[call_id] = use.verdict, text_of(use.output)
+        if "changes" in payload:
+            rollout.changes[call_id] = payload["changes"]
         if not thread.tool_of(call_id):
             rollout.waiting_uses[call_id] = list(events)
             del rollout.scripted.get((use.target or "").strip(), [])[-1:]

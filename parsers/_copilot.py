@@ -10,6 +10,7 @@ from typing import Any, Dict, List, NamedTuple, Optional, Set, Tuple
 
 from ._content import between, dig, required_text, text_of, to_json
 from ._contract import IGNORE, Event, Events, Held, Row, Session, Source, Unreadable
+from ._edits import Edit, attaching, numbered_read
 from ._speakers import Answers, words_after
 from ._time import borrowed
 from ._transcripts import check_version
@@ -158,7 +159,8 @@ def _on_prompt(at: _Step) -> Events:
     else:
         yield at.session.user(text, at.time, key=at.id)
     attached = [_attachment(item) for item in at.data.get("attachments") or ()]
-    yield at.session.system("context", attached, at.time, key=at.id and (at.id, "attached"), name="attachments")
+    event = at.session.system("context", attached, at.time, key=at.id and (at.id, "attached"), name="attachments")
+    yield attaching(event, *(dig(item, "path") or dig(item, "filePath") for item in at.data.get("attachments") or ()))
 
 
 def _attachment(item: Any) -> str:
@@ -221,7 +223,23 @@ def _on_tool_end(at: _Step) -> Events:
     log.typed.discard(call_id)
     log.unanswered.pop(call_id, None)
     verdict: Record = {"outcome": outcome, "exit_code": exit_code, "approval": decider or refuser or ""}
-    yield from _ANSWERS.with_words(at.session.result(call_id, text, at.time, key=at.id, actor=actor, **verdict))
+    result = at.session.result(call_id, text, at.time, key=at.id, actor=actor, **verdict)
+    if at.session.wants_edits:
+        result.edits = _files_in(result, text_of(dig(data, "result", "detailedContent")))
+    yield from _ANSWERS.with_words(result)
+
+
+def _files_in(result: Event, shown: str) -> List[Edit]:
+    """The screen has every view and edit as a diff. That alone tells a numbered list from a view with line numbers."""
+    is_diff = shown.lstrip().startswith("diff --git")
+    if result.tool_name in ("edit", "str_replace", "insert"):
+        return [Edit(patch=shown)] if is_diff else []
+    if not result.edits:
+        return []
+    on_screen = "\n".join(line[1:].rstrip("\r") for line in shown.partition(" @@\n")[2].split("\n"))
+    if is_diff and on_screen.rstrip() == result.text.replace("\r\n", "\n").rstrip():
+        return list(result.edits)
+    return list(filter(None, [numbered_read(r"(\d+)\. ?", hides_end=False)(result.text, {})]))
 
 
 def exit_code_in(output: str) -> Optional[str]:

@@ -1,10 +1,12 @@
 """Crush's database. The early OpenCode, written in Go, is its ancestor and has the same tables."""
 
 import re
-from typing import Any, Dict, Optional, Set, Tuple
+from typing import Any, Dict, List, Optional, Set, Tuple
 
 from ._content import describe_base64, dig, maybe_json, text_of
 from ._contract import Events, Session, Source
+from ._edits import Edit, attaching
+from ._time import borrowed
 
 _EXIT_CODE = re.compile(r"(?:\A|\n)Exit code (-?\d{1,10})\s*(?:<cwd>[^\n]*</cwd>\s*)?\Z")
 _ABORTED = re.compile(r"Command was aborted before completion\s*(?:<cwd>[^\n]*</cwd>\s*)?\Z")
@@ -20,6 +22,14 @@ def read_database(source: Source) -> Events:
     reader = _Reader(source)
     yield from source.each(db.rows("sessions"), reader.on_session)
     yield from source.each(db.rows("messages", order_by=("created_at",)), reader.on_message)
+    if any(session.wants_contents for session in reader.sessions.values()):
+        for row in db.rows("files", order_by=("created_at",)):
+            # A new file starts with an empty version. In whole seconds, a time does not tell before from after.
+            if row.get("content") and row.get("path"):
+                kept = Edit(row["path"], "stored", after=row["content"])
+                yield reader.session(row.get("session_id")).files(
+                    [kept], borrowed(row.get("created_at")), key=row.get("id")
+                )
 
 
 class _Reader:
@@ -114,7 +124,17 @@ def _on_result(session: Session, _message: Dict[str, Any], data: Dict[str, Any],
         result.outcome, result.exit_code = _judge_command(result.tool_name, text, maybe_json(data.get("metadata")))
     elif "is_error" in data and not result.tool_name.startswith("mcp_"):  # a server's own error flag is not stored
         result.outcome = "ok"
+    if session.wants_edits and result.tool_name in ("edit", "multiedit", "write"):
+        result.edits = _changed(maybe_json(data.get("metadata")))
     yield result
+
+
+def _changed(metadata: Any) -> List[Edit]:
+    before, after = dig(metadata, "old_content"), dig(metadata, "new_content")
+    if before or after:
+        return [Edit("", "modify" if before else "create", before, after or "")]
+    diff = text_of(dig(metadata, "diff"))
+    return [Edit(operation="modify", patch=diff)] if diff and "\n@@ -0,0 " not in diff else []
 
 
 def _judge_command(tool: str, text: str, metadata: Any) -> Tuple[str, Optional[int]]:
@@ -135,7 +155,7 @@ def _on_typed_command(session: Session, _message: Dict[str, Any], data: Dict[str
 
 def _on_attachment(session: Session, _message: Dict[str, Any], data: Dict[str, Any], time: Any) -> Events:
     content = describe_base64(text_of(data.get("Data") or data.get("url")), text_of(data.get("MIMEType")))
-    yield session.system("context", f"attached: {content}", time, target=data.get("Path"))
+    yield attaching(session.system("context", f"attached: {content}", time, target=data.get("Path")))
 
 
 def _on_finish(session: Session, _message: Dict[str, Any], data: Dict[str, Any], time: Any) -> Events:

@@ -15,6 +15,7 @@ from typing import Any, Dict, Iterable, Iterator, List, Optional, Set, Tuple
 from . import _settings
 from ._content import decode, dig, maybe_json, text_of, to_json
 from ._contract import Event, Events, Files, Group, Held, Session, Source, Store, Tool, Unreadable
+from ._edits import Edit, is_cut, plain_read
 from ._speakers import Answers, unknown_block, words_after
 from ._time import borrowed, parse
 from ._transcripts import saved_output
@@ -26,9 +27,15 @@ Record = Dict[str, Any]
 _SHELL = "run_shell_command"
 _URL = re.compile(r"https?://[^\s<>\"'`]{1,2000}")
 _FILE_KEYS = ("file_path", "absolute_path", "path")
+_NOT_THE_FILE = (
+    r"\A(?:IMPORTANT: The file content|Showing lines \d|Cannot display content|Binary content|\[File )"
+    r"|\AFile .{1,1000} unchanged|--- Newly Discovered Project Context|<hook_context>|<system-reminder>"
+    r"|<untrusted_context>|<tool_output_masked|[Ff]ull output (?:see|has been saved|saved)"
+)
+_ATTACHED = re.compile(r"^Content from @?(.{1,1000}):$", re.MULTILINE)
 TOOLS = {
     _SHELL: Tool("shell", "command"),
-    "read_file": Tool("read", _FILE_KEYS),
+    "read_file": Tool("read", _FILE_KEYS, returns=plain_read(_NOT_THE_FILE)),
     "read_many_files": Tool("read", ("paths", "include")),
     "write_file": Tool("write", _FILE_KEYS),
     "replace": Tool("write", _FILE_KEYS),
@@ -177,6 +184,16 @@ def response_text(response: Any) -> str:
     return text_of([body, response.get("parts")])
 
 
+def edits_shown(display: Any) -> List[Edit]:
+    """The screen's copy of a change has the whole file before and after, unless it was too large to keep."""
+    before, after = dig(display, "originalContent"), dig(display, "newContent")
+    if not isinstance(after, str) or not isinstance(before, (str, type(None))):
+        return []
+    if dig(display, "truncatedForSession") or is_cut(after) or is_cut(before or ""):
+        return []
+    return [Edit("", "modify" if before else "create", before, after)]
+
+
 def with_saved_output(result: Event) -> Event:
     """Call this once the result is judged: the verdict is at the end of what the model was shown."""
     result.text += saved_output(result.source, result.text, _SAVED_OUTPUT)
@@ -264,7 +281,10 @@ def prompt_events(session: Session, parts: List[Part], time: Any, key: Any, disp
         words = "\n".join(text_of(part.get("text")) for part in typed).strip()
         yield session.user(text, time, key=key, twin=shown or words)
     for context in added:
-        yield session.system("context", context, time, key=key)
+        event = session.system("context", context, time, key=key)
+        if event and session.wants_edits:
+            event.edits = [Edit(path, "attach") for path in _ATTACHED.findall(event.text)]
+        yield event
 
 
 def _typed_command(session: Session, line: str, time: Any = None, key: Any = None) -> Event:
@@ -416,6 +436,8 @@ def _result_of(session: Session, call: Record, key: Any) -> Event:
         event.outcome, event.exit_code = "", None
     if dig(display, "terminateReason") not in (None, "GOAL"):
         event.outcome = "error"  # a subagent that gave up
+    if session.wants_edits:
+        event.edits = edits_shown(display) or event.edits
     return with_saved_output(event)
 
 

@@ -11,6 +11,7 @@ from typing import Any, Callable, Container, Dict, Iterator, List, NamedTuple, O
 from . import _settings
 from ._content import describe_base64, dig, maybe_json, text_of, to_json
 from ._contract import IGNORE, Event, Events, Files, Group, Held, Row, Session, Source, Store, Tool, Unreadable, matches
+from ._edits import Edit, attaching, numbered_read
 from ._history import typed_input
 from ._speakers import Answers, quoted_answers, words_after
 from ._time import borrowed, utc
@@ -19,9 +20,15 @@ from ._transcripts import peek_json, saved_output
 
 # Tools and parts
 _PATH_KEYS = ("filePath", "file_path", "path")
+_READ = numbered_read(
+    r"(\d+)[:|] ",
+    r"(?:<path>[^\n]*\n<type>file</type>\n<content>\n?|<file>\n)(.*?)\n\n?(?:\(End of file[^\n]*\n)?"
+    r"</(?:content|file)>.*",
+)
 TOOLS = {
     **dict.fromkeys(("bash", "shell", "background_process", "interactive_terminal"), Tool("shell", "command")),
-    **dict.fromkeys(("read", "view", "lsp"), Tool("read", _PATH_KEYS)),
+    **dict.fromkeys(("read", "view"), Tool("read", _PATH_KEYS, returns=_READ)),
+    "lsp": Tool("read", _PATH_KEYS),
     **dict.fromkeys(("write", "edit", "multiedit"), Tool("write", _PATH_KEYS)),
     **dict.fromkeys(("patch", "apply_patch"), Tool("write", lambda call: patch_paths(list(call.values())))),
     **dict.fromkeys(("grep", "glob", "codebase_search", "semantic_search"), Tool("search", ("pattern", "query"))),
@@ -173,6 +180,9 @@ class _Conversation:
 
     def on_part(self, part: Dict[str, Any]) -> Events:
         kind, message = part["type"], self.messages.get(part["messageID"], _Message())
+        if "snapshot" in part and self.session.wants_contents and not _predates(message.created, self.session.time):
+            tree = Edit(self.session.project, "stored", tree=part["snapshot"])
+            yield self.session.files([tree], _made_at(message, part), key=part["id"])
         if kind == "step-start":
             self.with_steps.add(part["messageID"])
         elif kind not in _PARTS:
@@ -210,7 +220,26 @@ class _Conversation:
         result = session.result(call.tool_use_id, text, times[1], key=key, actor=actor, exit_code=exit_code)
         _judge(result, call, state["status"], error, dig(metadata, "approval"))
         result.text += saved_output(result.source, text, _SAVED_OUTPUT)
+        if session.wants_edits and call.action == "write":
+            result.edits = _changed(metadata)
         yield from _ANSWERS.with_words(result)
+
+
+def _changed(metadata: Any) -> List[Edit]:
+    """Some releases keep the whole file before and after. Their `diff` is of no use: it has lost its indentation."""
+    exists = dig(metadata, "exists")
+    if type(exists) is bool:
+        return [Edit(operation="modify" if exists else "create")]
+    listed = dig(metadata, "files")
+    return [
+        Edit(
+            file.get("filePath"),
+            before=file.get("before"),
+            after=None if file.get("type") == "delete" else file.get("after"),
+        )
+        for file in (listed if isinstance(listed, list) else [dig(metadata, "filediff")])
+        if dig(file, "before") or dig(file, "after")
+    ]
 
 
 def _judge(result: Event, call: Event, status: Any, error: str, approval: Any) -> None:
@@ -245,6 +274,14 @@ def _part_time(message: _Message, part: Dict[str, Any]) -> Any:
     return start or borrowed(part.get("stored") or message.created)
 
 
+def _made_at(message: _Message, part: Dict[str, Any]) -> Any:
+    """For a part with no time of its own. Its id has the low 36 bits of one."""
+    packed = _PART_ID.match(text_of(part["id"]))
+    if packed and type(message.created) is int and not part.get("stored"):
+        return message.created + (int(packed.group(1), 16) - message.created) % (1 << 36)
+    return part.get("stored") or borrowed(message.created)
+
+
 def _on_text(talk: _Conversation, message: _Message, part: Dict[str, Any]) -> Events:
     session, text, time, key = talk.session, part["text"], _part_time(message, part), part["id"]
     if dig(part, "metadata", "kilocode.lifecycle") == "transient":
@@ -277,7 +314,7 @@ def _attachment(session: Session, file: Dict[str, Any], time: Any, key: Any) -> 
     url = text_of(file.get("url") or file.get("uri"))
     content = describe_base64(url) if url.startswith("data:") else url
     name = dig(file, "source", "path") or file.get("filename") or file.get("name")
-    return session.system("context", f"attached: {content}", time, key=key, target=name)
+    return attaching(session.system("context", f"attached: {content}", time, key=key, target=name))
 
 
 def _on_file(talk: _Conversation, message: _Message, part: Dict[str, Any]) -> Events:

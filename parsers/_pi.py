@@ -8,11 +8,16 @@ from typing import Any, Dict, Iterable, NamedTuple, Optional, Set
 
 from ._content import dig, text_of, to_json
 from ._contract import Event, Events, Session, Source
+from ._edits import Edit, plain_read
 from ._speakers import Answers, sift
 from ._time import borrowed, parse
 from ._transcripts import Chain, check_version
 
 Record = Dict[str, Any]
+
+READ = plain_read(
+    r"\[Showing lines \d|\[\d+ more lines in file|\A\[Line \d+ is |\ARead image file|\[Read output capped"
+)
 
 SIGNATURE = (
     b'{"type":"session","version":',
@@ -196,6 +201,8 @@ class Transcript:
         name = text_of(message.get("toolName")) or self.session.tool_of(call_id)
         verdict = self.judge(name, text, message)._asdict()
         result = self.session.result(call_id, text, self.time, key=self.part(call_id), name=name, **verdict)
+        if name == "edit" and dig(message, "details", "patch"):  # with the lines around, which must fit as well
+            result.edits = [Edit(patch=message["details"]["patch"])]
         yield from self.answers.with_words(result)
 
     def _inner_calls(self, calls: Iterable[Record]) -> Events:

@@ -11,6 +11,7 @@ from . import _settings
 from ._content import dig, maybe_json, text_of
 from ._contract import Event, Events, Parser, Session, Source, Store, Tool
 from ._copilot import REFUSALS, SIGNATURE, LoggedPrompts, exit_code_in, is_event, read_events, read_session_store
+from ._edits import backup_of, plain_read
 from ._history import typed_input
 from ._time import borrowed
 from ._tools import patch_paths
@@ -119,8 +120,20 @@ def _read_snapshots(source: Source) -> Events:
     def on_snapshot(snapshot: Dict[str, Any]) -> Events:
         if not logged.take(snapshot["userMessage"]):
             yield session.user(snapshot["userMessage"], borrowed(snapshot.get("timestamp")))
+        if session.wants_contents:
+            yield from _backups(session, snapshot)
 
     return source.each(source.json()["snapshots"], on_snapshot, ref="snapshots")
+
+
+def _backups(session: Session, snapshot: Record) -> Events:
+    """They are of the files as they were at a prompt. The snapshot is dated only when that turn has ended."""
+    for file in (snapshot.get("files") or {}).values():
+        name = text_of(dig(file, "preimage", "backupFile") or dig(file, "backupFile"))
+        if name and dig(file, "path"):
+            kept = session.source.near(f"backups/{name}")
+            made = borrowed(kept.mtime if kept else snapshot.get("timestamp"))
+            yield session.files([backup_of(file["path"], kept)], made, key=(file["path"], name))
 
 
 def _read_history(source: Source) -> Events:
@@ -184,7 +197,9 @@ PARSER = Parser(
     tools={
         **dict.fromkeys(("bash", "powershell", "local_shell"), Tool("shell", "command")),
         **dict.fromkeys(("write_bash", "write_powershell"), Tool("shell", "input")),
-        **dict.fromkeys(("view", "show_file"), Tool("read", "path")),
+        **dict.fromkeys(
+            ("view", "show_file"), Tool("read", "path", returns=plain_read(r"too large to read|\A\s*diff --git"))
+        ),
         **dict.fromkeys(("create", "edit", "str_replace", "insert", "str_replace_editor"), Tool("write", "path")),
         "apply_patch": Tool("write", _edited),
         **dict.fromkeys(("grep", "rg", "glob"), Tool("search", "pattern")),

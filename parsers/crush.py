@@ -11,6 +11,7 @@ from . import _settings
 from ._content import dig
 from ._contract import Events, Parser, Session, Source, Store, Tool
 from ._crush import read_database
+from ._edits import numbered_read
 
 _CODE_LOOKUPS = ("lsp_references", "lsp_definition", "lsp_call_hierarchy", "lsp_symbols", "lsp_diagnostics")
 
@@ -57,7 +58,7 @@ PARSER = Parser(
     ],
     tools={
         **dict.fromkeys(("bash", "shell_command"), Tool("shell", "command")),
-        "view": Tool("read", "file_path"),
+        "view": Tool("read", "file_path", returns=numbered_read(r" *(\d+)\|", r"<file>\n(.*?)\n</file>.*")),
         **dict.fromkeys(("write", "edit", "multiedit"), Tool("write", "file_path")),
         **dict.fromkeys(("lsp_rename", "lsp_replace_symbol"), Tool("write", ("file_path", "path"))),
         **dict.fromkeys(("grep", "glob", "ls"), Tool("search", ("pattern", "path"))),

@@ -10,7 +10,7 @@ from typing import Any
 
 from ._content import dig, text_of
 from ._contract import Events, Parser, Session, Source, Store, Tool
-from ._pi import SIGNATURE, Record, Transcript, Verdict, session_id_in
+from ._pi import READ, SIGNATURE, Record, Transcript, Verdict, session_id_in
 from ._settings import hook, mcp_servers, members, provider_endpoints, script_store, standing_permission
 
 _SHORT_ID = re.compile(r"[0-9a-f]{8}")
@@ -138,7 +138,7 @@ PARSER = Parser(
         **dict.fromkeys(("webfetch", "web_fetch", "fetch_content", "BrowserNavigate"), Tool("web", ("url", "urls"))),
         **dict.fromkeys(("websearch", "web_search"), Tool("web", ("query", "queries"))),
         **{f"Browser{verb}": Tool("web") for verb in ("Click", "Type", "Scroll", "Extract", "Back", "History")},
-        "read": Tool("read", _PATH),
+        "read": Tool("read", _PATH, returns=READ),
         "ls": Tool("search", "path"),
         "codemode": Tool("code", "code"),
         "subagent": Tool("subagent", _briefs),

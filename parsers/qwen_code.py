@@ -5,16 +5,18 @@ A transcript shows prompts, replies, thoughts, calls, and whether a person or a 
 mode is stored only for subagents, and nothing says whether a person or a script gave a prompt.
 """
 
-from typing import Any, Dict, Optional
+from typing import Any, Dict, Optional, Set
 
 from . import _settings
 from ._content import dig, text_of, to_json
 from ._contract import IGNORE, Events, Parser, Session, Source, Store, Tool
+from ._file_history import backups
 from ._gemini import (
     ANSWERS,
     APPROVAL_MODES,
     HISTORY_STORES,
     TOOLS,
+    edits_shown,
     has_failed,
     joined_text,
     judge,
@@ -38,7 +40,7 @@ Record = Dict[str, Any]
 _SIGNATURE = (b'{"uuid":"',)
 _DECIDERS = {"auto_accept": "rule", "accept": "person", "modify": "person", "reject": "person"}
 _TYPED_SUBTYPES = (None, "mid_turn_user_message", "realtime_message")
-_NOISE = """attribution_snapshot file_history_snapshot session_artifact_event session_artifact_snapshot turn_result
+_NOISE = """attribution_snapshot session_artifact_event session_artifact_snapshot turn_result
     session_sources_snapshot branch_checkpoint goal_runtime goal_turn_end user_text_elements agent_bootstrap
     agent_launch_prompt agent_retry agent_session_ready"""
 
@@ -60,6 +62,7 @@ class _Transcript:
         self.session = Session(source)
         self.decisions: Dict[Any, Any] = {}
         self.chain = Chain(source)
+        self.backups: Set[str] = set()
         self.command = ""  # a slash command whose expansion may follow as if it were a prompt
         self.key: Any = None
         self.time: Any = None
@@ -154,6 +157,8 @@ def _result(reader: _Transcript, record: Record) -> Events:
         )
         if outcome == "ok" and detail.get("status") not in ("success", None) and type(stored) is not int:
             result.outcome, result.exit_code = "", None
+        if reader.session.wants_edits:
+            result.edits = edits_shown(detail.get("resultDisplay")) or result.edits
         yield from ANSWERS.with_words(with_saved_output(result))
 
 
@@ -191,7 +196,15 @@ def _says(action: str, label: str) -> Handler:
 
 
 _MESSAGES: Dict[str, Handler] = {"user": _user, "assistant": _assistant, "tool_result": _result}
+
+
+def _file_history(reader: _Transcript, record: Record) -> Events:
+    for snapshot in dig(record, "systemPayload", "snapshots") or () if reader.session.wants_contents else ():
+        yield from backups(reader.session, "../../../file-history", snapshot["trackedFileBackups"], reader.backups)
+
+
 _SYSTEM: Dict[str, Handler] = {
+    "file_history_snapshot": _file_history,
     "ui_telemetry": _telemetry,
     "slash_command": _slash_command,
     "chat_compression": _compaction,

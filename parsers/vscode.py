@@ -10,15 +10,18 @@ workspace keeps its last 40 inputs, undated.
 import contextlib
 import json
 import posixpath
+import re
 from typing import Any, Dict, Iterator, List, Set
 
 from . import _settings
 from ._content import chunks_of, dig, maybe_json, text_of, to_json, utf8_stream
 from ._contract import IGNORE, Event, Events, Parser, Session, Source, Store, Unreadable
 from ._copilot import read_events, read_session_store
+from ._edits import backup_of
 from ._history import typed_input
 from ._settings import endpoint_setting, grants, members, mode, servers_setting, settings_store
 from ._time import borrowed
+from ._tools import path_of
 from ._transcripts import peek_events
 from ._vscdb import is_backup, is_current, item_rows, read_items, workspace_of
 from ._vscode_chat import MCP_NAMES, PERMISSION_LEVELS, TOOLS, read_chat, read_chat_json, read_chat_log, with_twins
@@ -106,9 +109,24 @@ def _read_agent_host_log(source: Source) -> Events:
 
 
 def _read_edits(source: Source) -> Events:
-    if dig(source.json(), "initialFileContents"):
+    state = source.json()
+    if dig(state, "initialFileContents"):
         session = Session(source, source.parts[-2], project=workspace_of(source))
         yield session.trace("the record of its edits", certain=False)
+        if session.wants_contents:
+            yield from _edited_files(session, state)
+
+
+def _edited_files(session: Session, state: Dict[str, Any]) -> Events:
+    """Each file before the first edit and after the last. Only the time of its copy dates it."""
+    entries = dig(state, "recentSnapshot", "entries") or ()
+    later = ((entry["resource"], entry.get(name)) for entry in entries for name in ("originalHash", "currentHash"))
+    for uri, name in dict.fromkeys((*map(tuple, state["initialFileContents"]), *later)):
+        kept = session.source.near(f"contents/{name}")
+        if kept is None or kept.size:  # a new file starts as an empty one
+            path = path_of(re.sub(r"^vscode-remote://[^/]*", "file://", uri))  # the tools name it so
+            made = borrowed((kept or session.source).mtime)
+            yield session.files([backup_of(path, kept)], made, key=(uri, name))
 
 
 def _read_old_chats(source: Source, _key: str, chats: Any) -> Events:

@@ -3,12 +3,17 @@
 import re
 from typing import Any, Callable, Iterable, List, NamedTuple, Optional, Sequence, Tuple
 
+from ..limits import MIB, LimitError
+from ..real_files import open_evidence, reason
+
 # How much a run keeps: `timeline` nothing, `report` what a diff needs, and `restore` every byte.
 NO_EDITS, CHANGES, CONTENTS = range(3)
 # Text that stands for what a tool left out. A file that really holds these words is lost, but none is invented.
 _CUT = re.compile(
     r"(?:[\[<(]|\.\.\.|…)[^\n\[<(]{0,80}(?:truncated|omitted|pruned|content cleared)|\ufffd|\0", re.IGNORECASE
 )
+_LONG_LINE = 2000
+_CONVERTED = re.compile(r"\.(?:pdf|ipynb|docx?|xlsx?|pptx?|png|jpe?g|gif|webp|bmp)$", re.IGNORECASE)
 _PATH_WORDS = re.compile(r"path|file|uri|description|explanation", re.IGNORECASE)
 
 
@@ -39,10 +44,32 @@ def is_cut(text: str) -> bool:
     return bool(_CUT.search(text))
 
 
+def has_long_line(text: str) -> bool:
+    """Several tools cut a line at this many characters or bytes, and leave no sure mark."""
+    longest = max(map(len, text.encode("utf-8", "replace").split(b"\n"))) if len(text) >= _LONG_LINE // 4 else 0
+    sizes = (longest, max(map(len, text.split("\n")))) if longest >= _LONG_LINE else ()
+    return any(_LONG_LINE <= size <= _LONG_LINE + len("...") for size in sizes)
+
+
+def backup_of(path: str, kept: Any) -> Edit:
+    """For `session.files`: the source `kept`, byte for byte, is a copy of the file at `path`. None if it is gone."""
+    if kept is None:
+        return Edit(path, "stored")
+    try:
+        if kept.size > kept.limits.max_document_mib * MIB:
+            raise LimitError("a backup", "max_document_mib", kept.limits.max_document_mib)
+        with open_evidence(kept.entry.local) as file:  # a source would unpack a file that is compressed
+            return Edit(path, "stored", after=file.read().decode("utf-8", "surrogateescape"))
+    except (OSError, LimitError) as error:
+        kept.problem(reason(error))
+        return Edit(path, "stored")
+
+
 def asks_for_all(arguments: Any) -> bool:
-    """Whether a read names a file and nothing that could narrow it."""
+    """Whether a read names a file that tools show as it is, and nothing that could narrow it."""
     return isinstance(arguments, dict) and all(
-        value in (None, "", 0) or _PATH_WORDS.search(name) for name, value in arguments.items()
+        value in (None, "", 0) or (_PATH_WORDS.search(name) and not _CONVERTED.search(str(value)))
+        for name, value in arguments.items()
     )
 
 
@@ -57,22 +84,23 @@ def plain_read(not_the_file: str = "") -> Returns:
     return returns
 
 
-def numbered_read(number: str, frame: str = "(.*)", most: int = 0) -> Returns:
+def numbered_read(number: str, frame: str = "(.*)", most: int = 0, hides_end: bool = True) -> Returns:
     """For a tool that numbers the lines.
 
     `number` is a regex for what starts each line, with the number as its group. `frame` must match the whole result
     of a read that reached the end, with the lines as its group. `most` is the count at which it stops unannounced.
+    `hides_end` is false if a final newline shows, as a last line that is empty.
     """
 
     def returns(text: str, arguments: Any) -> Optional[Edit]:
         framed = re.fullmatch(frame, text, re.DOTALL)
         first, lines = unnumbered(framed.group(1) if framed else "", number)
         body = "\n".join(lines)
-        if not lines or is_cut(body):
+        if not lines or is_cut(body) or has_long_line(body):
             return None
         if first != 1 or not asks_for_all(arguments) or 0 < most <= len(lines):
             return Edit(excerpt=body)
-        return Edit(after=body if body.endswith("\n") else body + "\n", rebuilt=True)
+        return Edit(after=body + "\n" if hides_end and not body.endswith("\n") else body, rebuilt=True)
 
     return returns
 

@@ -74,6 +74,11 @@ class Session:
         return source
 
     @property
+    def wants_edits(self) -> bool:
+        """Whether the run keeps edits at all. A plain timeline need not pay for working them out."""
+        return bool(self.unit.edits)
+
+    @property
     def wants_contents(self) -> bool:
         """Whether the run is a `restore`. Open backups, and any other file that gives no row, only then."""
         return self.unit.edits == CONTENTS
@@ -189,6 +194,8 @@ class Session:
         # With no row to show for it, the record is accounted for as in a run that keeps no edits.
         counts = self.unit.verdicts, self.unit.current.events
         event = self._event("files", "\n".join(text_of(edit.path) for edit in listed), time, "", key)
+        if key is None:  # rows with no key are numbered within their record, and this must not shift them
+            event.key = event.source.path, event.line, event.ref, event.text
         self.unit.verdicts, self.unit.current.events = counts
         event.edits = listed
         return event

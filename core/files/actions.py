@@ -3,7 +3,7 @@
 import collections
 import copy
 import os
-from typing import Deque, Dict, Iterator, List, Sequence, Tuple
+from typing import Callable, Deque, Dict, Iterator, List, Sequence, Tuple
 
 from ..results import edits_file, rowformat, saved_rows
 from ..results.edits_file import Edit
@@ -12,6 +12,7 @@ from ..results.saved_rows import Row, SessionKey, session_of
 FILE_ACTIONS = ("read", "write", "delete")
 OPAQUE_ACTIONS = ("code", "mcp", "hook")  # they may change files, and do not say which
 _FOLLOWED = frozenset((*FILE_ACTIONS, "shell", *OPAQUE_ACTIONS))
+_PATHS = ("path", "moved_to")
 # How long a call keeps its place in the line while it waits for a result that may never come.
 _MOST_WAITING = 20_000
 _MOST_WAITING_CHARACTERS = 1 << 25
@@ -32,26 +33,32 @@ class Action:
         self.is_echo = False  # a command that ran while other things happened comes again where it ended
         self.size = len(row["target"]) + _size(edits)
 
-    def files(self) -> List[Edit]:
-        """An edit for each file, with its path and its operation, from all that the call and its result say."""
+    def files(self, absolute: Callable[[str], str]) -> List[Edit]:
+        """An edit for each file, with its whole path and its operation, from all that the call and its result say."""
         named = [path for path in self.row["target"].split("\n") if path] if self.row["action"] in FILE_ACTIONS else []
-        edits = [dict(edit) for edit in self.edits] or [{"path": path} for path in named]
-        for edit in edits:
-            edit.setdefault("path", named[0] if len(named) == 1 else "")
-        for more in self.result_edits:
-            same = [
-                edit for edit in edits if edit["path"] == more.get("path") or (len(edits) == 1 and "path" not in more)
+        only = named[0] if len(named) == 1 else ""
+
+        def placed(edits: Sequence[Edit]) -> List[Edit]:
+            found = ({"path": only, **edit} for edit in edits if edit.get("operation") != "run")
+            return [
+                {**edit, **{name: absolute(edit[name]) for name in _PATHS if name in edit}}
+                for edit in found
+                if edit["path"]
             ]
-            if same:
-                same[0].update(more)
+
+        edits = placed(self.edits) or placed([{"path": path} for path in named])
+        by_path = {edit["path"]: edit for edit in edits}
+        for more in placed(self.result_edits):
+            if more["path"] in by_path:
+                by_path[more["path"]].update(more)
             else:
-                edits.append({"path": "", **more})
-        return [{"operation": self.row["action"], **edit} for edit in edits if edit["path"]]
+                edits.append(more)
+        return [{"operation": self.row["action"], **edit} for edit in edits]
 
     def run(self) -> Edit:
         """What is known of a command: its directory as `path`, and what it printed as `after`."""
         edits = (*self.edits, *self.result_edits)
-        return {name: value for edit in edits if edit.get("operation", "run") == "run" for name, value in edit.items()}
+        return {name: value for edit in edits if edit.get("operation") == "run" for name, value in edit.items()}
 
 
 def read(directory: str) -> Iterator[Action]:

@@ -10,13 +10,14 @@ from ..shell.command import Command
 from ..shell.interpret import commands_in
 
 # These change no file but through a redirection.
-_HARMLESS = frozenset(
+_HARMLESS_WORDS = (
     "= : [ [[ test true false echo printf cat tac head tail less more nl wc ls dir ll pwd cd pushd popd stat file du "
     "df grep rg ag ack cut tr rev diff cmp comm basename dirname realpath readlink which type whoami id hostname date "
     "uname env printenv export set sleep ps od hexdump strings md5sum sha1sum sha256sum shasum jq column tree mkdir "
     "rmdir chmod chown touch exit fi done esac findstr get-content get-childitem get-item get-location set-location "
-    "select-string select-object where-object sort-object measure-object test-path write-output write-host".split()  # noqa: SIM905
-) | {""}
+    "select-string select-object where-object sort-object measure-object test-path write-output write-host"
+)
+_HARMLESS = frozenset(("", *_HARMLESS_WORDS.split()))
 # These are harmless unless their arguments match.
 _HARMLESS_UNLESS = {
     "find": re.compile(r"-(?:delete|fprint|fls)"),
@@ -28,10 +29,11 @@ _HARMLESS_UNLESS = {
     ),
 }
 # These change only the files that they name.
-_NAME_THEIR_FILES = frozenset(
+_WRITER_WORDS = (
     "sed tee rm unlink shred del erase rd cp mv copy move truncate remove-item copy-item move-item set-content "
-    "add-content out-file clear-content".split()  # noqa: SIM905
+    "add-content out-file clear-content"
 )
+_NAME_THEIR_FILES = frozenset(_WRITER_WORDS.split())
 _MOVERS, _COPIERS = ("mv", "move", "move-item"), ("cp", "copy", "copy-item")
 _SUPPLY_NAMES = ("xargs", "find", "fd", "parallel", "foreach-object")
 _OPERATIONS = {

@@ -21,18 +21,13 @@ class Touches(NamedTuple):
 
 
 def of(action: Action, spellings: Spellings) -> Touches:
-    row = (
-        {**action.row, "project_path": action.directory}
-        if action.directory != action.row["project_path"]
-        else action.row
-    )
-    files = []
-    for edit in action.files():
-        if "moved_to" in edit:
-            edit["moved_to"] = spellings.absolute(edit["moved_to"], row)
-        if edit["operation"] != "run":
-            via = "attachment" if edit["operation"] == "attach" else "command" if row["action"] == "shell" else "tool"
-            files.append(Touch(spellings.absolute(edit["path"], row), edit["operation"], via, edit))
+    row = action.row
+    place = row if action.directory == row["project_path"] else {**row, "project_path": action.directory}
+    by = "command" if row["action"] == "shell" else "tool"
+    files = [
+        Touch(edit["path"], edit["operation"], "attachment" if edit["operation"] == "attach" else by, edit)
+        for edit in action.files(lambda path: spellings.absolute(path, place))
+    ]
     if files:
         return Touches(files, [])
     if row["action"] == "shell" and row["target"]:

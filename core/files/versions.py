@@ -111,7 +111,8 @@ class Histories:
         """A copy made apart from any call. One made while the file was being changed may be from before or after."""
         self._number += 1
         file = self._file(row, path)
-        if row["timestamp_utc"] > max(file.busy_until, *(end for _, end in self._disturbances(file))):
+        quiet_since = max(file.busy_until, *(end for _, end in self._disturbances(file)))
+        if row["time_basis"] in ("record", "local") and row["timestamp_utc"] > quiet_since:
             self._set(file, content, "stored", row)
         elif content not in file.seen:
             file.seen[content] = None
@@ -129,7 +130,7 @@ class Histories:
             elif "tree" not in touch.edit:
                 self.lose(action.row, touch.path, "the agent's backup of it is not in the evidence")
             return
-        if action.outcome == "error" and touch.via != "command" and len(action.edits) < 2:
+        if action.outcome == "error" and (touch.via != "command" or "path" in touch.edit):
             return
         file = self._file(action.row, touch.path)
         if any(number > file.known_at for number, _ in self._disturbances(file)) or not self._may_rebuild:
@@ -164,12 +165,12 @@ class Histories:
             failed = "a call that failed may have changed it" if action.outcome else "no record says that it succeeded"
             self._unsettle(file, failed, row)
             return
-        if edit.get("before") or ("before" in edit and touch.operation == "modify"):
+        if edit.get("before"):  # many agents record a new file's as empty
             self._whole(file, edit["before"], "stored", row)
         if touch.operation == "delete":
             self._delete(file, row)
             return
-        base = "" if file.is_absent else file.current and self._contents.text(file.current)
+        base = "" if file.is_absent or edit.get("before") == "" else file.current and self._contents.text(file.current)
         text = edit["after"] if "after" in edit else None if base is None else patches.applied(base, edit)
         if "moved_to" in edit:
             text = base if text is None and "patch" not in edit else text
@@ -197,11 +198,11 @@ class Histories:
     def _whole(self, file: History, text: str, basis: str, row: Row) -> None:
         """A file as it was found. If it differs from the last version only in line ends, the surer of the two stays."""
         content, last = self._contents.put_text(text), file.versions[-1] if file.versions else None
-        may_be_same = last and last.content != content and "rebuilt" in (basis, last.basis)
-        if last and may_be_same and _plain(self._contents.text(last.content)) == _plain(text):
-            if basis == "rebuilt":
-                content = last.content
-            else:
+        earlier = self._contents.text(last.content) if last and last.content != content else None
+        if last and earlier is not None and _plain(earlier) == _plain(text):
+            if basis == "rebuilt" or earlier.replace("\r\n", "\n") == text:  # most agents read CRLF as LF
+                content, basis = last.content, last.basis
+            elif last.basis == "rebuilt":
                 file.versions[-1] = last._replace(content=content)
         self._set(file, content, basis, row)
 

@@ -80,7 +80,7 @@ class Pipeline:
         reading = options.reading._replace(extra_entries=self.plugins.extra_entries(), recover=options.recover)
         settings = tasks.Settings(
             resume_dir or work_dir, work_dir, options.filters, reading.limits, options.recover, bool(options.carve)
-        )
+        )._replace(edits=options.edits)
         checkpoints = Checkpoints(settings.spools, options.that_shape_parsing())
         with _closing_spool(settings), workers.Pool(options.jobs, reading.limits.max_stall_seconds) as pool:
             self._read_all(InputReader(settings, reading, self.plugins, pool, progress), checkpoints)

@@ -49,7 +49,7 @@ class StoreRun:
     def __init__(
         self, settings: Settings, parser: Parser, store: Union[Store, Group], order: str, owner: Owner, scope: Scope
     ) -> None:
-        origin = Origin(owner, parser.agent, order, store.secondary, store.fallback)
+        origin = Origin(owner, parser.agent, order, store.secondary, store.fallback, edits=settings.edits)
         origin = origin._replace(witness=store.witness, is_witnessed=any(other.witness for other in parser.stores))
         self.writer = RowWriter(tasks.own_spool(settings), origin, settings.filters, workers.pulse)
         self.unit = Unit(
@@ -62,6 +62,7 @@ class StoreRun:
             workers.pulse,
             self.writer.describe,
         )
+        self.unit.edits = settings.edits
         self._store = store
 
     def read(self, sources: Sequence[Source], zone: Any) -> None:

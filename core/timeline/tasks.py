@@ -26,6 +26,7 @@ class Settings(NamedTuple):
     limits: Limits
     recover: bool
     notes_owners: bool  # whether to note whose each session is, so that carved records can be given to a user
+    edits: int = 0  # how much of them to keep; see contract/edits.py
 
 
 class ParsedUnit(NamedTuple):
