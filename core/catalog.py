@@ -31,9 +31,10 @@ SIGNS = "transcript signs"
 ENGINES = "container engines"
 GUEST_PLACES = "guest places"
 UNREADABLE_STORES = "unreadable stores"
+RESTORE_POINTS = "restore points"
 # The number of fields in a line of each section.
 _FIELDS = {
-    **dict.fromkeys((EXCLUSIONS, CREDENTIALS, TRANSCRIPTS, MARKS, SEARCH_SKIPS, EXCEPTIONS), 1),
+    **dict.fromkeys((EXCLUSIONS, CREDENTIALS, TRANSCRIPTS, MARKS, SEARCH_SKIPS, EXCEPTIONS, RESTORE_POINTS), 1),
     **dict.fromkeys((HOME, PROJECT, VOLUMES, STARTUP_FILES, GUEST_PLACES, UNREADABLE_STORES), 2),
     ENGINES: 3,
     SIGNS: 5,

@@ -64,7 +64,7 @@ def _input_event(session: Session, text: str, time: Any, actor: Optional[str] = 
 
 def _open_session(source: Source, start: str) -> Session:
     """Aider has no session ids, so one is made of the start time and the folder."""
-    folder = source.path[: -len(source.name)].rstrip("/\\")
+    folder = re.sub(r"[/\\]*[^/\\]*\Z", "", source.path)
     place = binascii.crc32(folder.encode("utf-8", "backslashreplace"))
     name = re.sub(r"[-:]", "", start).replace(" ", "T")
     return Session(source, f"{name}-{place:08x}", project=folder, time=start)

@@ -2,13 +2,18 @@
 
 from typing import Dict, List
 
+from ..catalog import RESTORE_POINTS, load
 from ..gaps import Gap
 from .manifest import Row, number, text
 
 _BY_STATUS = {
     "skipped_size": Gap("size", "", 0, "over the collector's size limit", "collect again with --max-file-size 0"),
     "skipped_unmatched_volume": Gap(
-        "volume", "", 0, "a container volume of no known agent", "copy that folder and give the copy as an input"
+        "volume",
+        "",
+        0,
+        "a container volume in which no known agent was found",
+        "copy that folder and give the copy as an input",
     ),
     **dict.fromkeys(
         ("error_read", "error_copy"),
@@ -16,6 +21,15 @@ _BY_STATUS = {
     ),
 }
 _LATE = Gap("time", "", 0, "the collector's time ran out before all of it was copied", "collect without --max-seconds")
+_SECRET = Gap("secret", "", 0, "a database with tokens, which may hold chats too", "collect without --no-secrets")
+_DATABASES = (".db", ".sqlite", ".sqlite3", ".vscdb")
+_RESTORE_POINTS = Gap("restore_points", "", 0, "earlier versions of files, which are excluded", "collect with --full")
+
+
+def of_exclusion(path: str, size: int) -> List[Gap]:
+    """Most exclusions are caches and programs, and are no gap."""
+    is_gap = load().patterns(RESTORE_POINTS).matches(path.replace("\\", "/"))
+    return [_RESTORE_POINTS._replace(path=path, size=size)] if is_gap else []
 
 
 class ManifestGaps:
@@ -28,6 +42,10 @@ class ManifestGaps:
         status, size = text(row, "status"), int(number(row, "size"))
         if status == "skipped_time":
             self._late[base or path] = self._late.get(base or path, 0) + size
+        elif status == "skipped_excluded" and (size or text(row, "error")):
+            self._gaps += of_exclusion(path, size)
+        elif status == "skipped_secret" and path.endswith(_DATABASES):
+            self._gaps.append(_SECRET._replace(path=path, size=size))
         elif status in _BY_STATUS:
             gap = _BY_STATUS[status]
             self._gaps.append(

@@ -7,7 +7,7 @@ from typing import Any, Dict, List
 from .. import terminal
 from ..errors import Fatal
 from ..results import checked_lines
-from ..results.rowformat import SESSION_FIELDS
+from ..results.saved_rows import session_of
 
 _LONG_LINES, _LONG_CHARACTERS = 30, 3000
 _SHORTENED = ("tool_result", "system")
@@ -63,7 +63,7 @@ def _conversation(session: Dict[str, Any], timeline: str, full: bool, problems: 
             shown = ", ".join(map(str, value)) if isinstance(value, list) else value
             terminal.say(f"{name.replace('_', ' ') + ':':<19}{shown}")
     for row in checked_lines.rows(timeline, problems):
-        if all(row[name] == session.get(name) for name in SESSION_FIELDS):
+        if session_of(row) == session_of(session):
             terminal.say()
             terminal.say(_heading(row))
             # Indented, so that text in the evidence cannot pass for a heading.

@@ -9,6 +9,7 @@ import time
 from typing import Any, Dict, List, Optional, Set
 
 from .. import gaps, terminal
+from ..archive import manifest_gaps
 from ..catalog import NOT_AGENTS, Entry, Table
 from ..discovery import homes, volumes, walk
 from ..fs.root import Root, join
@@ -124,6 +125,8 @@ class _Counter:
             if found.kind == walk.UNREADABLE:
                 scope.warn_if_blocked(join(path, found.relative), found.detail)
                 self._unreadable(join(path, found.relative), found.detail)
+            elif found.kind == walk.EXCLUDED:
+                scope.gaps += manifest_gaps.of_exclusion(join(path, found.relative), 0)
 
     def _unreadable(self, path: str, why: str) -> None:
         self._scope.gap(Gap("unreadable", path, 0, why, "run again as root or Administrator"))

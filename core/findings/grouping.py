@@ -4,8 +4,7 @@ import copy
 import re
 from typing import Any, Callable, Dict, Iterable, Iterator, List, NamedTuple, Sequence, Tuple
 
-from ..results.rowformat import SESSION_FIELDS
-from ..results.saved_rows import SessionKey
+from ..results.saved_rows import KEY_FIELDS, SessionKey
 from .rules import FOLDS, SEVERITIES, Hit, Rule
 
 MAX_EVENTS = 100  # listed for one finding; `count` goes on
@@ -72,7 +71,7 @@ class FindingGroups:
             finding = self._findings[key] = _Finding(hit.rule, event, outcome, *shown)
             finding.is_mixed = is_mixed
             if hit.rule.once_per and not is_mixed:
-                fields = dict(zip(SESSION_FIELDS, event.session), subject=key[-1])
+                fields = dict(zip(KEY_FIELDS, event.session), subject=key[-1])
                 finding.fold = (*scope[:3], event.is_call, *(fields[name] for name in FOLDS[hit.rule.once_per]))
         if event.time and event.time < (finding.event.time or "~") and not is_mixed:
             finding.event = event  # calls settle in the order of their results
@@ -163,7 +162,7 @@ def _record(finding: _Finding, hide: Callable[[str], str]) -> Dict[str, Any]:
         "why": why,
         "technique": rule.technique,
         "timestamp_utc": event.time,
-        **dict(zip(SESSION_FIELDS, event.session)),
+        **dict(zip(KEY_FIELDS, event.session)),
         "excerpt": _shortened(hide(finding.excerpt)),
         "events": finding.events,
         "subject": _shortened(hide(finding.subject)),

@@ -60,6 +60,9 @@ def read(path: str, root: TreeRoot, catalog: Catalog, options: ReadOptions) -> E
     if is_examiners and not options.host:
         evidence.notes.append("the collected image has no host name of its own; --host gives it one")
     evidence.gaps += gaps.from_records(summary.get("gaps"))
+    docker = summary.get("docker")
+    if "gaps" not in summary and isinstance(docker, dict) and docker.get("docker_desktop"):
+        evidence.gaps.append(gaps.Gap("disk", "vm:docker-desktop", 0, "its disk was not read", "use collect --deep"))
     _read_guests(evidence, summary.get("guests"), options)
     setting = zones.of_collection(summary.get("timezone"))
     evidence.zone = zones.choose(options.timezone, setting, None, evidence.notes.append)

@@ -40,6 +40,7 @@ class File(NamedTuple):
     size: int
     mtime: float  # as the evidence records it; 0 if unknown
     fs: FileSystem
+    original: str = ""  # for a copy such as `.bak` that is read in its stead, the path that it was made from
 
 
 class MetDisk(NamedTuple):

@@ -17,6 +17,7 @@ _ARCHIVE = re.compile(
 _SURELY_DISK = re.compile(r"\.(?:e01|a?vhdx?|vmdk|qcow2)$", re.IGNORECASE)  # if it is none, the run must say so
 _SYSTEM_FOLDERS = {"home", "users", "root", "etc", "var", "tmp", "srv", "fs", "c", "[root]", "uploads"}
 _CLUTTER = {"lost+found", "system volume information", "$recycle.bin", "__macosx"}
+_OUTPUTS = frozenset(("sessions.jsonl", "restored.jsonl"))
 
 IsTimeline = Callable[[str], object]  # whether a path is an earlier output
 
@@ -35,7 +36,24 @@ def expand(paths: Sequence[str], output: str, is_timeline: IsTimeline) -> List[I
             else None
         )
         found += [Input(member, True) for member in members] if members else [Input(path, False)]
+        beside = os.path.join(path, "timeline.jsonl")
+        is_output = all(map(os.path.isfile, (beside, os.path.join(path, "inventory.json"))))
+        if is_output and not is_timeline(path) and not _is_same(path, output):
+            found.append(Input(beside, False))
     return found
+
+
+def holds_evidence(folder: str) -> bool:
+    """For an earlier output's folder: whether anything in it is neither an output nor clutter."""
+    table = catalog.load().home.folded
+    for name in _names_in(folder) or ():
+        path = os.path.join(folder, name)
+        is_folder = os.path.isdir(path) and name[0] != "." and name.lower() not in _CLUTTER
+        if is_folder and _OUTPUTS.isdisjoint(_names_in(path) or _OUTPUTS):
+            return True
+        if table.step(table.start, name) or _ARCHIVE.fullmatch(name) or _SURELY_DISK.search(name):
+            return True
+    return False
 
 
 def _stands_alone(path: str, is_timeline: IsTimeline) -> bool:

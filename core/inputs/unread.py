@@ -1,12 +1,14 @@
-"""The last step of opening any input: the gaps that show only once all of its files are known."""
+"""Files that would go unread: those that a parser takes under another name, and the gaps that the rest make."""
 
-from ..catalog import PLACES, Catalog
+from ..catalog import PLACES, Catalog, load
+from ..discovery.content.by_content import usual_place
+from ..discovery.content.signs import HEAD_BYTES, Signs, original_name
 from ..discovery.content.stores import Stores, gap
 from ..discovery.guests import workspaces
 from ..globs import is_literal
-from .evidence import Evidence
+from .evidence import Evidence, File
 
-__all__ = ["add_gaps", "as_usual", "gap"]
+__all__ = ["add_gaps", "as_usual", "by_content", "gap", "original_name"]
 
 
 def add_gaps(evidence: Evidence, catalog: Catalog) -> None:
@@ -31,3 +33,18 @@ def as_usual(evidence: Evidence, catalog: Catalog) -> None:
             base = file.base._replace(kind="system", path=path)
             evidence.bases += [] if base in evidence.bases else [base]
             evidence.files[index] = file._replace(base=base, relative=usual[start] + file.relative[len(start) :])
+
+
+def by_content(file: File) -> File:
+    """For a file that no parser takes where it lies. Agents share formats, so another's needs its layout too."""
+    try:
+        head = file.fs.read(file.local, HEAD_BYTES) if file.local else b""
+    except OSError:
+        return file  # it is listed as unparsed
+    names = file.relative.split("/")
+    for sign in Signs(load()).of(names, head):
+        if sign.agent == file.agent:
+            return file._replace(relative=usual_place(sign, names[-1]))
+        if sign.fits(names) and len(sign.layout) > 1:
+            return file._replace(agent=sign.agent, relative="/".join([sign.home, *names[-len(sign.layout) :]]))
+    return file

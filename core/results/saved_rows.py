@@ -4,15 +4,21 @@ import json
 import operator
 import os
 from datetime import datetime, timedelta
-from typing import Any, Callable, Dict, Iterator, Optional, Tuple
+from typing import Any, Dict, Iterator, Optional, Tuple
 
 from .rowformat import SESSION_FIELDS, read_own
 
 Row = Dict[str, Any]
 SessionKey = Tuple[str, ...]
-session_of: Callable[[Row], SessionKey] = operator.itemgetter(*SESSION_FIELDS)
+KEY_FIELDS = (*SESSION_FIELDS, "guest")  # two containers that one image started may hold the same session
+_named = operator.itemgetter(*SESSION_FIELDS)
 _value_at = json.JSONDecoder().raw_decode
 _EPOCH = datetime(1970, 1, 1)
+
+
+def session_of(row: Row) -> SessionKey:
+    """The values of KEY_FIELDS. What 2.0.0 saved has no guest."""
+    return (*_named(row), row.get("guest", ""))
 
 
 def read(directory: str, file_name: str = "timeline.jsonl") -> Iterator[Row]:

@@ -1,10 +1,11 @@
 """Which agents left state in an input, for which users and projects, and whether a parser reads it."""
 
+import os
 from typing import Any, Dict, Iterable, List, NamedTuple, Tuple
 
 from .. import catalog, gaps
 from ..catalog import NOT_AGENTS
-from ..inputs import opening
+from ..inputs import opening, unread
 from ..inputs.evidence import Base, Evidence, File, ReadOptions
 from .plugins import Plugins
 
@@ -53,7 +54,7 @@ def describe(evidence: Evidence, parsers: Plugins, files: bool = False) -> Found
         ],
         "projects": [_project(project, by_project.get(project["path"], []), parsers) for project in evidence.projects],
         "problems": evidence.problem_lines(),
-        "gaps": gaps.records(evidence.gaps),
+        "gaps": gaps.records([*evidence.gaps, *_without_parser(evidence, parsers)]),
     }
     for home, (base, held) in zip(found["homes"], homes):
         home["agents"] = _agents(held, parsers)
@@ -62,6 +63,20 @@ def describe(evidence: Evidence, parsers: Plugins, files: bool = False) -> Found
     if files:
         found["files"] = [{"user": file.base.user, "agent": file.agent, "path": file.path} for file in evidence.files]
     return found
+
+
+def _without_parser(evidence: Evidence, parsers: Plugins) -> Iterable[gaps.Gap]:
+    """An agent that is known to leave no history says so in its parser, and is no gap."""
+    unknown = {agent for agent in {file.agent for file in evidence.files} if agent not in NOT_AGENTS}
+    unknown = {agent for agent in unknown if not any(parsers.describe(agent))}
+    held: Dict[Tuple[str, Base], List[File]] = {}
+    for file in (file for file in evidence.files if file.agent in unknown):
+        held.setdefault((file.agent, file.base), []).append(file)
+    for (agent, base), files in held.items():
+        common = os.path.commonprefix([file.path for file in files])
+        path = common if len(files) == 1 else common[: max(common.rfind("/"), common.rfind("\\"), 0)] or base.path
+        gap = unread.gap("no_parser", path, sum(file.size for file in files))
+        yield gap._replace(why=f"no parser reads the files of {agent}")
 
 
 def _agents(files: Iterable[File], parsers: Plugins) -> List[Found]:

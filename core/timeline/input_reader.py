@@ -217,7 +217,8 @@ def _size(route: Route) -> int:
 def _source_file(evidence: Evidence, file: File) -> SourceFile:
     entry = SourceFile(file.path, file.relative, evidence.real_path(file), file.size, file.mtime)
     entry = entry._replace(was_deleted=file.fs.is_recovered(file.local))
-    return entry._replace(sha256=evidence.manifest_hashes.get(file.path, ""), same_as=_usual_path(evidence, file))
+    same_as = _usual_path(evidence, file) or file.original
+    return entry._replace(sha256=evidence.manifest_hashes.get(file.path, ""), same_as=same_as)
 
 
 def _usual_path(evidence: Evidence, file: File) -> str:

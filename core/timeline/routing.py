@@ -5,18 +5,22 @@ from typing import Any, Dict, Iterator, List, NamedTuple, Pattern, Sequence, Tup
 
 from ..contract.declarations import Group, Parser
 from ..contract.patterns import as_tuple, compile_patterns, matches
+from ..inputs import unread
 from ..inputs.evidence import File
 from .plugins import Plugins
 
 _SHARED = ("project", "shared")
 _SIDECAR = re.compile(r"-(?:wal|journal|shm)\Z")
 _TRANSCRIPT_LIKE = re.compile(
-    r"\.(?:jsonl|ndjson|db|sqlite3?|vscdb)(?:\.zst|\.gz|-wal)?\Z"
+    r"\.(?:jsonl|ndjson|db|sqlite3?|vscdb)(?:\.zst|\.gz|-wal)?\Z|\.aider\.chat\.history\.md\Z"
     r"|(?:^|/)(?:sessions?|chats?|chatSessions|conversations?|threads|transcripts)/(?:[^/]+/){0,2}[^/]+\.json\Z",
     re.IGNORECASE,
 )
 # Code that an agent installed or checked out has databases and test data of its own.
 _NOT_STATE = re.compile(r"(?:^|/)(?:node_modules|site-packages|\.git|worktrees|extensions|plugins|skills)/")
+
+
+Taker = Tuple[str, Parser, int]  # a parser's name, the parser, and the index of its store
 
 
 class Route(NamedTuple):
@@ -49,17 +53,36 @@ class Router:
             if _SIDECAR.search(file.path) and _SIDECAR.sub("", file.path) in paths:
                 continue  # read with its database
             takers = list(self.takers(file))
+            if not takers:
+                file, takers = self._under_another_name(file)
+            elif unread.original_name(file.path) in paths:  # a parser may ask for copies itself
+                file = file._replace(original=unread.original_name(file.path))
             for name, parser, index in takers:
                 if not self._agents or parser.agent in self._agents:
                     store = parser.stores[index]
                     unit = store.unit(file.relative) if isinstance(store, Group) else file.path
                     route = Route(name, parser.agent, index, [])
                     units.setdefault((name, index, file.base, unit), route).files.append(file)
-            if not takers and self._looks_like_history(file):
+            if not takers and self._looks_like_history(file._replace(relative=unread.original_name(file.relative))):
                 unparsed.append(file)
         return list(units.values()), unparsed
 
-    def takers(self, file: File) -> Iterator[Tuple[str, Parser, int]]:
+    def _under_another_name(self, file: File) -> Tuple[File, List[Taker]]:
+        """A copy such as `.bak` is read as its original would be, and a stray transcript as its content says."""
+        original = file._replace(relative=unread.original_name(file.relative), original=unread.original_name(file.path))
+        if not self._looks_like_history(original):
+            return file, []
+        takers = list(self.takers(original))
+        if not takers:
+            original = unread.by_content(original)
+            takers = list(self.takers(original))
+        # A store that spans files cannot be read from one of them.
+        takers = [
+            (name, parser, index) for name, parser, index in takers if not isinstance(parser.stores[index], Group)
+        ]
+        return (original, takers) if takers else (file, [])
+
+    def takers(self, file: File) -> Iterator[Taker]:
         """Each parser that wants the file, with the index of its store."""
         if file.relative.startswith(".git/") or _SIDECAR.search(file.relative):
             return

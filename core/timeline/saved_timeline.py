@@ -7,6 +7,7 @@ from typing import Any, Dict, Iterable, Iterator, List, Optional, Set, Tuple
 
 from ..contract.tools import Tools, arguments_of
 from ..errors import Fatal
+from ..inputs.host_archives import holds_evidence
 from ..real_files import reason
 from ..results import checked_lines, edits_file, integrity, inventory_json
 from ..results.rowformat import BLANK, FORMAT, body_of, dump
@@ -22,9 +23,9 @@ _NO_EDITS = f"this output has no {edits_file.NAME}, so it lacks attachments and 
 
 
 def find(path: str) -> Optional[str]:
-    """The timeline file, if `path` is an output folder or that file itself."""
+    """The timeline file, if `path` is an output folder that holds no evidence as well, or that file itself."""
     file = path if os.path.basename(path) == "timeline.jsonl" else os.path.join(path, "timeline.jsonl")
-    if not os.path.isfile(file):
+    if not os.path.isfile(file) or (file != path and holds_evidence(path)):
         return None
     if file == path or os.path.isfile(os.path.join(path, "inventory.json")):
         return file

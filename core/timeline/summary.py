@@ -22,10 +22,13 @@ class Summary:
         self._other_tools: Dict[str, int] = {}
         self._unparsed_examples: List[str] = []
         self._labelled: List[Any] = []
+        self._nameless: Dict[str, None] = {}  # the inputs whose rows have no host
         self._gaps: List[Tuple[str, gaps.Gap]] = []
 
     def add(self, inventory: Dict[str, Any]) -> None:
         self._inputs += 1
+        if inventory.get("homes") and not inventory.get("host"):
+            self._nameless[inventory.get("input", "")] = None
         self._gaps += [(inventory.get("input", ""), gap) for gap in gaps.from_records(inventory.get("gaps"))]
         for kind in ("notes", "problems"):
             room = max(0, _LISTED - len(self._labelled))
@@ -47,6 +50,15 @@ class Summary:
     def rows(self) -> int:
         return sum(self.totals.rows.values())
 
+    def about_nameless_hosts(self) -> List[str]:
+        if len(self._nameless) < 2:
+            return []
+        names = ", ".join(list(self._nameless)[:_EXAMPLES]) + (", ..." if len(self._nameless) > _EXAMPLES else "")
+        return [
+            f"WARNING {len(self._nameless):,} inputs name no host, so they count as one ({names}); "
+            "to tell them apart, make a timeline of each with --host, and merge those"
+        ]
+
     def lines(self, kind: str) -> List[str]:
         """The notes or the problems. With several inputs, each names its own."""
         found = (
@@ -54,7 +66,7 @@ class Summary:
             for of, path, line in self._labelled
             if of == kind
         )
-        return list(dict.fromkeys(found))
+        return list(dict.fromkeys(found)) + (self.about_nameless_hosts() if kind == "notes" else [])
 
     def show(self, window_line: str, clean: Callable[[str], str]) -> None:
         """`clean` is applied to whatever comes from the evidence."""
