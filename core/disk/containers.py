@@ -15,7 +15,7 @@ _MARKS = (
     ("E01", 0, (ewf.MAGIC,)),
     ("VHDX", 0, (vhdx.MAGIC,)),
     ("VHD", 0, (vhd.MAGIC,)),
-    ("VMDK", 0, (vmdk.HOSTED, vmdk.ESX, vmdk.DESCRIPTOR, b"\xef\xbb\xbf" + vmdk.DESCRIPTOR)),
+    ("VMDK", 0, (vmdk.HOSTED, vmdk.ESX)),
     ("QCOW2", 0, (qcow.MAGIC,)),
     ("Ex01", 0, (b"EVF2\r\n",)),
     ("L01", 0, (b"LVF\t\r\n", b"LEF2\r\n")),
@@ -33,6 +33,8 @@ _MARKS = (
 def format_of(file: Medium) -> str:
     """Empty for a raw image, or for what is no image."""
     head, tail = file.peek(0, SECTOR), file.peek(file.size - SECTOR, SECTOR)
+    if head.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(vmdk.DESCRIPTOR):  # text, which an editor may have saved
+        return "VMDK"
     return next((name for name, at, marks in _MARKS if (tail if at < 0 else head).startswith(marks, at)), "")
 
 

@@ -14,7 +14,7 @@ from ..windows import extended
 from . import containers, volumes
 from .ext import Ext
 from .image import Container, Image, Unread
-from .medium import Unsupported, as_stream
+from .medium import Medium, Unsupported, as_stream
 from .mounts import DriveLetters, Mounted, Opened, Plan
 from .ntfs import Ntfs
 
@@ -178,11 +178,14 @@ def is_disk(fs: FileSystem, local: str, device: Optional[BinaryIO] = None) -> bo
     """By content. A later segment of a raw image is judged by the first. Raises OSError."""
     with contextlib.closing(Image(fs, local, device)) as image:
         file = image.file(image.name)
-        if any(file.peek(offset, len(mark)) == mark for offset, mark in _ARCHIVE_MARKS):
-            return False
         segments = containers.segments_of(image, image.name)
-        first = image.file(segments[min(segments)]) if segments else file
-        return bool(containers.format_of(file)) or volumes.is_raw_disk(first)
+        return looks_like_one(file, image.file(segments[min(segments)]) if segments else file)
+
+
+def looks_like_one(file: Medium, first_segment: Medium) -> bool:
+    if any(file.peek(offset, len(mark)) == mark for offset, mark in _ARCHIVE_MARKS):
+        return False
+    return bool(containers.format_of(file)) or volumes.is_raw_disk(first_segment)
 
 
 def whole_images(fs: FileSystem, locals_: Iterable[str]) -> List[str]:

@@ -19,7 +19,8 @@ _PLACES = (
 def known(path: str, distributions: Dict[str, str]) -> str:
     """Empty for a disk at no such place. `distributions` has WSL's names by their folders, from the registry."""
     folder = _comparable(path.rpartition("/")[0])
-    registered = {name for place, name in distributions.items() if folder.endswith(_comparable(place))}
+    places = distributions.items() if path.lower().endswith(".vhdx") else ()
+    registered = {name for place, name in places if folder.endswith(_comparable(place))}
     for pattern, name in _PLACES:
         match = re.search(f"(?i){pattern}$", path)
         if match and not (name.startswith("wsl:") and len(registered) == 1):

@@ -58,6 +58,14 @@ class Zeros(Medium):
         return bytes(length)
 
 
+class InMemory(Medium):
+    def __init__(self, data: bytes) -> None:
+        self.size, self._data = len(data), data
+
+    def _read(self, offset: int, length: int) -> bytes:
+        return self._data[offset : offset + length]
+
+
 class Lost(Medium):
     """Stands in for a missing part, so that the other parts keep their offsets."""
 

@@ -21,6 +21,10 @@ _LINES_STEP, _LINES_PIECE, _MOST_LOST = 1 << 10, 1 << 18, 16 << 20
 _BY_TAG = re.compile(r"/dev/disk/by-(uuid|label|partuuid|partlabel)/(.*)")
 _BY_NUMBER = re.compile(r"/dev/(?:(?:[shv]|xv)d[a-z]+|(?:nvme\d+n|mmcblk)\d+p)(\d+)")
 _ON_DISK = re.compile("ext[234]|xfs|btrfs|f2fs|auto")
+_BOOT_FILES = re.compile(
+    r"(?i)\$.*|recovery|system volume information|boot.*|efi|grub2?|loader|lost\+found"
+    r"|(?:vmlinuz|initr|config-|system\.map).*"
+)
 _NEVER_AGENTS = re.compile(r"/(?:boot|efi|media)(?:/.*)?|/")
 
 
@@ -59,6 +63,11 @@ class Mounted(FileSystem):
         while point != "/":
             point, name = self.split(point)
             self._leading.setdefault(point, []).append(name)
+
+    def placeless(self) -> List[str]:
+        """The mount points that are not the system's own, less those that hold only what serves the boot."""
+        points = (point for point in sorted(self.mounts) if point.startswith("/["))
+        return [point for point in points if not all(map(_BOOT_FILES.fullmatch, self.listdir(point)))]
 
     def inside(self, local: str) -> Tuple[FileSystem, str]:
         """The file system that holds a path, and the path there."""

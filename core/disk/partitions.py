@@ -82,7 +82,8 @@ def _mbr_entries(sector: bytes) -> List[_MbrEntry]:
     entries = [_MbrEntry(*values) for values in struct.iter_unpack("<B3xB3xII", sector[446:510])]
     if any(entry.flag not in (0, 0x80) for entry in entries):
         return []
-    return [entry if entry.sectors and entry.start else _MbrEntry(0, 0, 0, 0) for entry in entries]
+    unused = _MbrEntry(0, 0, 0, 0)
+    return [entry if entry.sectors and (entry.start or entry.kind in _EXTENDED) else unused for entry in entries]
 
 
 def _mbr(

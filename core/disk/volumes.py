@@ -175,7 +175,7 @@ def _is_blank(medium: Medium) -> bool:
     """A volume whose first sectors were wiped still has its tables further in, and NTFS a copy in its last sector."""
     starts = [medium.size * step // _SAMPLES for step in range(_SAMPLES)] + [max(0, medium.size - _HEAD)]
     pieces = (medium.peek(start, _HEAD if start else 4 * _ALIGNMENT) for start in starts)
-    return not any(piece.strip(b"\0") for piece in pieces)
+    return all(piece == bytes(len(piece)) for piece in pieces)
 
 
 def _between(table: List[Partition], size: int) -> Iterator[Tuple[int, int]]:

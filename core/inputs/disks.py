@@ -4,8 +4,9 @@ import contextlib
 from typing import Iterator, List, NamedTuple, Optional
 
 from ..catalog import Catalog
-from ..discovery import registry
+from ..discovery import packed, registry
 from ..discovery.bases import outside
+from ..discovery.scan import listing
 from ..disk import disk, guest_names
 from ..disk.disk import Disk
 from ..disk.medium import Medium, Salvage, as_stream
@@ -15,8 +16,9 @@ from ..gaps import Gap
 from ..outputs import work_directory
 from . import guests, layouts, loose
 from .evidence import Evidence, MetDisk, Problem, ReadOptions
+from .unpack_selection import NEAR_TOP, SMALLEST_DISK
 
-__all__ = ["Bytes", "Salvage", "for_carving", "read_input", "read_met"]
+__all__ = ["Bytes", "Salvage", "for_carving", "meet_unnamed", "read_input", "read_met"]
 
 _CARVING_STEP = 32 << 10  # an E01's usual chunk
 
@@ -58,6 +60,26 @@ def for_carving(path: str, resources: contextlib.ExitStack) -> Optional[Bytes]:
     opened.find_volumes()
     gaps = [gap for gap in opened.gaps(path) if gap.kind != "disk_volume"]  # any file system's bytes can be searched
     return Bytes(opened, opened.container.medium if opened.container and opened.image.format != "raw" else None, gaps)
+
+
+def meet_unnamed(evidence: Evidence, top: TreeRoot) -> None:
+    """Elsewhere only a file's name leads to a look at it. Near the top of a case's folder, each file gets one."""
+    known, folders = {met.file.local for met in evidence.disks}, [(top.top, 1)]
+    for folder, level in folders:
+        with contextlib.suppress(OSError):  # the scan has reported it
+            names, below = listing(top, folder)
+            folders += [(local, level + 1) for local in below if level < NEAR_TOP]
+            for local in sorted({top.child(folder, name) for name in names}.difference(below, known)):
+                size = top.lstat(local).st_size if top.is_file(local) else 0
+                if size >= SMALLEST_DISK and _is_disk(top, local):
+                    evidence.disks.append(MetDisk(top, packed.Packed(packed.DISK, local, size), 0))
+
+
+def _is_disk(root: TreeRoot, local: str) -> bool:
+    try:
+        return disk.is_disk(root.fs, local)
+    except OSError:
+        return False
 
 
 def read_met(evidence: Evidence, catalog: Catalog, options: ReadOptions) -> None:

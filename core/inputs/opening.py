@@ -120,7 +120,8 @@ def _read(path: str, top: TreeRoot, catalog: Catalog, options: ReadOptions) -> E
     evidence = Evidence(path, "loose")
     below = layouts.folders(top, top.top)
     # An image, a home or a project may have a folder of that name too.
-    if "fs" in below and not layouts.is_image(top) and not FirstNames(catalog).occur_in(top.listdir(top.top)):
+    is_wrapper = not layouts.is_image(top) and not FirstNames(catalog).occur_in(top.listdir(top.top))
+    if "fs" in below and is_wrapper:
         others = ", ".join(sorted(name + "/" for name in below if name != "fs"))
         evidence.notes.append(
             f"there is no {manifest.NAME}, so fs/ is read as a loose tree" + (others and f"; not read: {others}")
@@ -128,4 +129,8 @@ def _read(path: str, top: TreeRoot, catalog: Catalog, options: ReadOptions) -> E
         loose.read(evidence, top.below(below["fs"]), catalog, options, is_input=False)
     else:
         loose.read(evidence, top, catalog, options, is_input=not top.tree)
+        if is_wrapper:
+            from . import disks
+
+            disks.meet_unnamed(evidence, top)
     return evidence

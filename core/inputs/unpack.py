@@ -16,7 +16,7 @@ from ..fs.unpacked import Unpacked
 from ..gaps import Gap
 from ..limits import GIB, LimitError
 from .evidence import Problem, ReadOptions
-from .unpack_selection import Selection
+from .unpack_selection import NEAR_TOP, SMALLEST_DISK, Selection
 
 
 class Unpacker:
@@ -43,7 +43,7 @@ class Unpacker:
                 self.problems.append(Problem(member.name, "skipped, because its name could lead out of the archive"))
             elif path and self._selection.wants(path, member.kind, self.tree.directory):
                 self._take(member, path)
-            elif path and not self._take_if_transcript(member, path):
+            elif path and not self._take_by_content(member, path):
                 self.tree.leave(path, member.kind, member.link)
                 if member.size and packed.kind_by_name(path) == packed.ARCHIVE and not packed.is_software("/" + path):
                     self._left_archives[path] = member.size
@@ -57,19 +57,22 @@ class Unpacker:
         left = ((path, size) for path, size in self._left_archives.items() if not self.tree.file(path))
         return [packed.Packed(packed.ARCHIVE, "", size).gap(f"{outer}!/{path}") for path, size in left]
 
-    def _take_if_transcript(self, member: Member, path: str) -> bool:
-        """Data sets and other programs' databases have such names too, and may be huge, so the start decides."""
-        if member.kind != "file" or not self._selection.may_be_transcript(path):
+    def _take_by_content(self, member: Member, path: str) -> bool:
+        """Data sets have transcripts' names too, and may be huge, and a disk may have any, so the start decides."""
+        may_be_transcript = member.kind == "file" and self._selection.may_be_transcript(path)
+        may_be_disk = member.kind == "file" and member.size >= SMALLEST_DISK and path.count("/") < NEAR_TOP
+        if not (may_be_transcript or may_be_disk):
             return False
         chunks, head = iter(member.chunks()), b""
         try:
             for data in chunks:
                 head += data
-                if len(head) >= signs.HEAD_BYTES:
+                if len(head) >= max(signs.HEAD_BYTES, may_be_disk * 2 * SMALLEST_DISK):
                     break
         except (archive_reader.Damaged, archive_reader.Unsupported) as error:
             self.problems.append(Problem(path, str(error)))
-        if not self._selection.is_transcript(path, head[: signs.HEAD_BYTES]):
+        is_transcript = may_be_transcript and self._selection.is_transcript(path, head[: signs.HEAD_BYTES])
+        if not (is_transcript or (may_be_disk and _starts_a_disk(head))):
             return False
         self._write(member, itertools.chain([head], chunks))
         return True
@@ -225,3 +228,10 @@ def _is_beside(link: str, source: str) -> bool:
     """Whether a parser that would take the link's name would also take the source's."""
     same_folder = link.rpartition("/")[0] == source.rpartition("/")[0]
     return same_folder and os.path.splitext(link)[1] in ("", os.path.splitext(source)[1])
+
+
+def _starts_a_disk(head: bytes) -> bool:
+    from ..disk import disk
+    from ..disk.medium import InMemory
+
+    return disk.looks_like_one(InMemory(head), InMemory(head))
