@@ -9,6 +9,7 @@ import re
 from typing import Any, Dict, List, Optional, Set, Tuple
 
 from . import _claude_files, _settings
+from ._audit import ChainAudit
 from ._content import between, dig, maybe_json, required_text, text_of, to_json
 from ._contract import IGNORE, Event, Events, Held, Session, Source, Tool, Unreadable
 from ._edits import writes
@@ -518,11 +519,13 @@ class Transcript:
 
     def read(self) -> Events:
         source = self.source
-        yield from source.each(source.jsonl(), _HANDLERS, self)
+        audit = ChainAudit(source)
+        yield from source.each(audit.watching(source.jsonl()), _HANDLERS, self)
         yield from source.each([held for _, held in self._queue], Transcript._never_delivered, self)
         yield from source.each(self._started.values(), Transcript._only_started, self)
         if not source.recovered:
             yield from self._chain.breaks()
+            yield from audit.signs(self._sessions.values(), self.session_of)
 
     def session_of(self, record: Record) -> Session:
         own = self._fixed[0] or record.get("sessionId") or self.source.stem

@@ -7,6 +7,7 @@ second waits, and makes rows only if the first never comes: a command run from c
 import re
 from typing import Any, Callable, Dict, Iterable, List, Optional, Tuple
 
+from ._audit import RolloutAudit
 from ._codex import (
     ANSWERS,
     ECHOES,
@@ -509,9 +510,11 @@ _EVENT_MESSAGES.update(dict.fromkeys(_SCREEN_NOISE.split(), IGNORE))
 
 
 def read_rollout(source: Source) -> Events:
-    rollout = _new_rollout(source)
-    yield from source.each(source.jsonl(), _on_line, rollout)
+    rollout, audit = _new_rollout(source), RolloutAudit(source)
+    yield from source.each(audit.watching(source.jsonl()), _on_line, rollout)
     yield from rollout.release()
+    if not source.recovered:  # carved lines are fragments
+        yield from audit.signs(rollout.thread)
 
 
 def read_document(source: Source) -> Events:

@@ -148,7 +148,9 @@ def _stored_item(source: Source, threads: _Threads, row: Record) -> Events:
         yield thought_event(thread, reasoning_text(item.get("summary"), item.get("content")), time)
     elif kind in USES:
         began, ended = row.get("started_at_ms") or time, row.get("completed_at_ms") or time
-        yield from use_events(thread, USES[kind](item), item.get("id"), began, ended)
+        for event in filter(None, use_events(thread, USES[kind](item), item.get("id"), began, ended)):
+            event.is_witness = item.get("source") != "unifiedExecInteraction"  # it names the command, not the keys sent
+            yield event
     elif kind not in ECHOES and not kind.endswith("reviewmode"):
         source.unknown(item["type"])
 
@@ -303,8 +305,8 @@ def stores(folder: str, carves: bool) -> List[Store]:
         ),
         Store("rollout-*.json", read_document),
         # Rank 1 is for the history that a fork copied.
-        Store(top("thread_history_*.sqlite"), _read_conversations, rank=2, secondary=True),
-        Store(top("history.jsonl"), _read_prompts, rank=3, secondary=True),
+        Store(top("thread_history_*.sqlite"), _read_conversations, rank=2, secondary=True, witness="all"),
+        Store(top("history.jsonl"), _read_prompts, rank=3, secondary=True, witness="prompts"),
         Store(top(".codex-global-state.json"), _read_desktop_prompts, rank=4, secondary=True),
         Store(top("state_*.sqlite"), _read_index, rank=5, secondary=True, fallback=True),
         Store(top("session_index.jsonl"), _read_names, rank=6, secondary=True),
