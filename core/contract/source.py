@@ -159,7 +159,10 @@ class Source(Account):
         return uncounted
 
     def _other(self, entry: SourceFile) -> "Source":
-        return self.unit.sources.get(entry.relative) or Source(self.unit, entry)
+        other = self.unit.sources.get(entry.relative) or Source(self.unit, entry)
+        if other.entry.extract:
+            other.entry = other.entry._replace(local=other.entry.extract(other.problem), extract=None)
+        return other
 
     # Accounting.
 

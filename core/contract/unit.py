@@ -24,6 +24,8 @@ class SourceFile(NamedTuple):
     was_deleted: bool = False  # and recovered whole from a disk image
     sha256: str = ""  # as a collection's manifest gives it
     same_as: str = ""  # the usual path of a file that the evidence holds under two
+    # For a file that is still inside a disk image, and so has no `local`: takes `problem`, and gives the path.
+    extract: Optional[Callable[[Callable[[str], None]], str]] = None
 
 
 class Scope(NamedTuple):

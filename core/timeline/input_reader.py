@@ -78,7 +78,7 @@ class InputReader(NamedTuple):
             return parsed
         spool, filters = tasks.own_spool(self.settings), self.settings.filters
         for file in (file for file in evidence.files if file.path in altered):
-            row = _altered_row(evidence.host, file, altered[file.path])
+            row = _altered_row(evidence.host_of(file.base), file, altered[file.path])
             inventory["problems"].append(row["text"])
             is_kept = filters.in_window(row) and (not filters.match or filters.match.search(row["text"]))
             context, order = entries.put_context(spool, row), unit_order(number, 0) + "0" * 8
@@ -89,7 +89,7 @@ class InputReader(NamedTuple):
     def _parse(
         self, evidence: Evidence, routes: Sequence[Route], number: int, folder: str, gatherer: "_Gatherer"
     ) -> None:
-        tables = _write_tables(evidence, {route.files[0].base for route in routes}, folder)
+        tables = _write_tables(evidence, routes, folder)
         large = {
             file.path: _source_file(evidence, file)
             for route in routes
@@ -103,7 +103,7 @@ class InputReader(NamedTuple):
             base = files[0].base
             parts = [run_parser.Part(unit_order(number, i), routes[i].parser, routes[i].store) for i in indexes]
             where = (
-                evidence.host,
+                evidence.host_of(base),
                 base.user,
                 base.guest,
                 evidence.zone_of(base),
@@ -132,7 +132,7 @@ class _Gatherer:
 
     def __init__(self, evidence: Evidence, salvage: bool) -> None:
         self.hashes: Dict[str, str] = {}
-        self._host = evidence.host
+        self._host_of = evidence.host_of
         # A directory that could not be listed, or the lost part of an archive, may have held any transcript.
         cut_short = salvage and evidence.problems
         self._partly_read = {base for base in evidence.bases if cut_short or evidence.may_hide_files_of(base)}
@@ -159,11 +159,11 @@ class _Gatherer:
         )
         for session_id in unit.session_ids:
             self._parsed.owners.setdefault((route.agent, session_id), []).append(
-                (self._host, file.base.user, file.base.guest)
+                (self._host_of(file.base), file.base.user, file.base.guest)
             )
 
     def add_retention(self, base: Base, agent: str, retention: Retention) -> None:
-        whose = (self._host, base.user, agent, base.guest)
+        whose = (self._host_of(base), base.user, agent, base.guest)
         self._parsed.retention[whose] = self._parsed.retention.get(whose, Retention()).combined(retention)
 
     def _add_source(self, source: Dict[str, Any]) -> None:
@@ -214,9 +214,10 @@ def _size(route: Route) -> int:
     return sum(file.size for file in route.files)
 
 
-def _source_file(evidence: Evidence, file: File) -> SourceFile:
-    entry = SourceFile(file.path, file.relative, evidence.real_path(file), file.size, file.mtime)
-    entry = entry._replace(was_deleted=file.fs.is_recovered(file.local))
+def _source_file(evidence: Evidence, file: File, may_wait: bool = False) -> SourceFile:
+    extract = file.fs.extractor(file.local) if may_wait else None
+    entry = SourceFile(file.path, file.relative, "" if extract else evidence.real_path(file), file.size, file.mtime)
+    entry = entry._replace(extract=extract, was_deleted=file.fs.is_recovered(file.local))
     same_as = _usual_path(evidence, file) or file.original
     return entry._replace(sha256=evidence.manifest_hashes.get(file.path, ""), same_as=same_as)
 
@@ -229,12 +230,14 @@ def _usual_path(evidence: Evidence, file: File) -> str:
     return file.path.replace(_MAC_DATA_VOLUME, "", 1) if any(base.path == usual for base in evidence.bases) else ""
 
 
-def _write_tables(evidence: Evidence, bases: Any, folder: str) -> Dict[Base, str]:
+def _write_tables(evidence: Evidence, routes: Sequence[Route], folder: str) -> Dict[Base, str]:
     """Each base's files go to the workers once, on disk, rather than with every task."""
-    files: Dict[Base, Dict[str, SourceFile]] = {base: {} for base in bases}
+    files: Dict[Base, Dict[str, SourceFile]] = {route.files[0].base: {} for route in routes}
+    routed = {file.path for route in routes for file in route.files}
     for file in evidence.files:
         if file.base in files:
-            files[file.base][file.relative] = _source_file(evidence, file)
+            is_needed = file.path in routed or file.path.rpartition("-")[0] in routed  # a database's log is too
+            files[file.base][file.relative] = _source_file(evidence, file, may_wait=not is_needed)
     projects = sorted(project["path"] for project in evidence.projects)
     tables = {base: os.path.join(folder, str(number)) for number, base in enumerate(files)}
     for base, path in tables.items():
