@@ -181,6 +181,28 @@ def test_deleted_files_come_back_in_their_folders(image):
     assert [files.is_recovered(path) for path in ("/u/kept", "/u/small", "/u/gone/deep/large")] == [False, True, True]
 
 
+def test_the_rows_of_a_deleted_file_are_marked_and_keep_their_user(image):
+    with NtfsDriver(image) as driver:
+        for user in ("ann", "bo"):
+            driver.write(f"/Users/{user}/.codex/history.jsonl", b'{"session_id":"s","ts":1790848800,"text":"hi"}\n')
+        driver.delete("/Users/bo/.codex/history.jsonl", "/Users/bo/.codex", "/Users/bo")
+    assert support.Timeline(image).pick("user", turn_type="user") == [("ann",)]
+    rows = support.Timeline(image, "--recover").pick("user", "recovered", turn_type="user")
+    assert sorted(rows) == [("ann", "secondary"), ("bo", "deleted")]
+
+
+def test_a_deleted_transcript_adds_only_what_its_live_namesake_lacks(image):
+    path, line = "/Users/ann/.codex/history.jsonl", b'{"session_id":"s","ts":179084880%d,"text":"prompt %d"}\n'
+    with NtfsDriver(image) as driver:
+        driver.create("/spare")
+        driver.write(path, line % (1, 1) + line % (2, 2))
+        driver.delete("/spare", path)
+    with NtfsDriver(image) as driver:
+        driver.write(path, line % (1, 1))
+    rows = support.Timeline(image, "--recover").pick("text", "recovered", turn_type="user")
+    assert rows == [("prompt 1", "secondary"), ("prompt 2", "deleted")]
+
+
 def test_a_folder_that_was_made_again_holds_the_deleted_one_s_files(image):
     with NtfsDriver(image) as driver:
         for path in ("/spare-1", "/spare-2", "/spare-3", "/state/old", "/state/same"):
