@@ -104,7 +104,10 @@ class Source(Account):
 
     def database(self) -> "Database":
         """The file as a SQLite database, with its WAL. With --recover its rows include deleted ones."""
-        found = ((suffix, self.near(self.name + suffix)) for suffix in SIDECARS)
+        # A copy such as `state.db.bak` goes by its original's name, but must never be given the original's log.
+        own = self.path.replace("\\", "/").rpartition("/")[2]
+        name = own if own.startswith(self.name) else self.name
+        found = ((suffix, self.near(name + suffix)) for suffix in SIDECARS)
         sidecars = {suffix: other.entry.local for suffix, other in found if other}
         return self.unit.database(self.entry.local, sidecars, self)
 

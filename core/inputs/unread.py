@@ -2,7 +2,7 @@
 
 from ..catalog import PLACES, Catalog, load
 from ..discovery.content.by_content import usual_place
-from ..discovery.content.signs import HEAD_BYTES, Signs, original_name
+from ..discovery.content.signs import HEAD_BYTES, SQLITE, Signs, original_name
 from ..discovery.content.stores import Stores, gap
 from ..discovery.guests import workspaces
 from ..globs import is_literal
@@ -41,6 +41,8 @@ def by_content(file: File) -> File:
         head = file.fs.read(file.local, HEAD_BYTES) if file.local else b""
     except OSError:
         return file  # it is listed as unparsed
+    if head.startswith(SQLITE):  # under another name it would be parted from its log
+        return file
     names = file.relative.split("/")
     for sign in Signs(load()).of(names, head):
         if sign.agent == file.agent:
