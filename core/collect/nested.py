@@ -17,7 +17,8 @@ def meet(scope: HostScope, files: List[Packed], read_guest: ReadGuest) -> Iterat
     disks = {file.local: file for file in files if file.kind == DISK and scope.options.deep}
     for file in files:
         if file.local not in disks:
-            scope.gap(file.gap(scope.root.host_path(file.local)))
+            gap = file.gap(scope.root.host_path(file.local))
+            scope.gap(gap._replace(advice=f"run collect --deep, or {gap.advice}") if file.kind == DISK else gap)
     if not disks:
         return
     from ..disk import disk, guest_names

@@ -1,6 +1,7 @@
 """Disk images as evidence: one that is the input, and those that lie in it."""
 
 import contextlib
+import re
 from typing import Iterator, List, NamedTuple, Optional
 
 from ..catalog import Catalog
@@ -20,6 +21,11 @@ from .unpack_selection import NEAR_TOP, SMALLEST_DISK
 
 __all__ = ["Bytes", "Salvage", "for_carving", "meet_unnamed", "read_input", "read_met"]
 
+_RAW_NAME = re.compile(r"\.(?:00[12]|dd|raw|img)$", re.IGNORECASE)
+_NO_KNOWN_START = (
+    "named as a disk image, but it does not start as one; it may be encrypted, damaged, memory, or a later segment",
+    "run timeline --carve on it",
+)
 _CARVING_STEP = 32 << 10  # an E01's usual chunk
 
 
@@ -73,6 +79,8 @@ def meet_unnamed(evidence: Evidence, top: TreeRoot) -> None:
                 size = top.lstat(local).st_size if top.is_file(local) else 0
                 if size >= SMALLEST_DISK and _is_disk(top, local):
                     evidence.disks.append(MetDisk(top, packed.Packed(packed.DISK, local, size), 0))
+                elif size >= SMALLEST_DISK and _RAW_NAME.search(local):
+                    evidence.gaps.append(Gap("disk_damaged", top.shown(top.host_path(local)), size, *_NO_KNOWN_START))
 
 
 def _is_disk(root: TreeRoot, local: str) -> bool:
