@@ -14,7 +14,7 @@ from .evidence import ReadOptions
 _ARCHIVE = re.compile(
     r"(.+?)\.(?:zip|7z|rar|tar|tgz|tbz2?|txz|tzst|tar\.(?:gz|bz2|xz|lzma|zst))", re.IGNORECASE | re.DOTALL
 )
-_SURELY_DISK = re.compile(r"\.(?:e01|00[12]|dd|a?vhdx?|vmdk|qcow2)$", re.IGNORECASE)  # if it is none, the run must say so
+_SURELY_DISK = re.compile(r"\.(?:e01|00[12]|dd|a?vhdx?|vmdk|qcow2)$", re.IGNORECASE)  # if not, the run must say so
 _SYSTEM_FOLDERS = {"home", "users", "root", "etc", "var", "tmp", "srv", "fs", "c", "[root]", "uploads"}
 _CLUTTER = {"lost+found", "system volume information", "$recycle.bin", "__macosx"}
 _OUTPUTS = frozenset(("sessions.jsonl", "restored.jsonl"))
