@@ -1,5 +1,6 @@
 """Files that hold other files: disks and archives, which a search of a tree meets but cannot see into."""
 
+import contextlib
 import re
 from typing import List, NamedTuple, Optional
 
@@ -26,6 +27,7 @@ _SOFTWARE = re.compile(
 )
 # Other things have these endings too: a camera's picture, the first part of a split download.
 _VAGUE_NAME = re.compile(r"\.(?:001|dd|raw|img|s[0-9]{2}|e(?!01)[0-9]{2})$|^(?:base)?disk$")
+_SMALLEST_DISK = 1 << 16
 _SECTOR = 512
 _SIGNATURES = (
     *((DISK, 0, magic) for magic in (b"EVF\t", b"EVF2", b"LVF\t", b"vhdxfile", b"conectix", b"KDMV", b"QFI\xfb")),
@@ -73,6 +75,17 @@ def by_content(root: Root, local: str) -> Optional[Packed]:
     head, size = root.fs.read(local, _HEAD), root.lstat(local).st_size
     kinds = (kind for kind, offset, magic in _SIGNATURES if head.startswith(magic, offset))
     return next((Packed(kind, local, size) for kind in kinds if size >= _SECTOR or kind == ARCHIVE), None)
+
+
+def unnamed_disks(root: Root, directory: str) -> List[Packed]:
+    """By content. Too slow for a whole tree, but an image may lie at the top of a case's folder under any name."""
+    found = []
+    with contextlib.suppress(OSError):  # the scan reports what cannot be listed
+        for name in (name for name in root.listdir(directory) if not kind_by_name(to_text(name))):
+            local = root.child(directory, name)
+            with contextlib.suppress(OSError):
+                found.append(by_content(root, local) if root.is_file(local) else None)
+    return [file for file in found if file and file.kind == DISK and file.size >= _SMALLEST_DISK]
 
 
 def _examine(root: Root, local: str, name: str) -> Optional[Packed]:

@@ -7,7 +7,7 @@ from ..discovery import deep, moved_homes, projects, registry, roles, scan, volu
 from ..discovery.bases import Site
 from ..discovery.content import by_content
 from ..discovery.guests.folders import MOST_NESTED, Folder
-from ..discovery.packed import ARCHIVE
+from ..discovery.packed import ARCHIVE, unnamed_disks
 from ..discovery.references import SearchOptions
 from ..discovery.roles import Judge, LooseHome
 from ..discovery.scan import FirstNames, Scan
@@ -123,6 +123,8 @@ class _Loose:
         skip.add(root.child(root.top, layouts.FINDER_MIRROR))
         found = Scan(root, self._catalog, problem)
         scan.whole(root, root.top, found, skip, lambda local, error: self._unlistable(root, local, error))
+        if not self._layout.systems:
+            found.packed += unnamed_disks(root, root.top)
         judge = Judge(root, found.candidates, self._catalog, self._options.projects)
         for path, why in judge.account_problems:
             problem(path, why)

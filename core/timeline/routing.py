@@ -48,7 +48,7 @@ class Router:
         """The units of work in order of their paths, and the transcript-like files that are in none."""
         units: Dict[Any, Route] = {}
         unparsed = []
-        paths = {file.path for file in files}
+        paths = {file.path: file.base for file in files}
         for file in sorted(files, key=lambda file: (file.path, file.base)):
             if _SIDECAR.search(file.path) and _SIDECAR.sub("", file.path) in paths:
                 continue  # read with its database
@@ -57,6 +57,8 @@ class Router:
                 file, takers = self._under_another_name(file)
             elif unread.original_name(file.path) in paths:  # a parser may ask for copies itself
                 file = file._replace(original=unread.original_name(file.path))
+            if file.original in paths:  # whoever made the copy, its events are the original's user's
+                file = file._replace(base=paths[file.original])
             for name, parser, index in takers:
                 if not self._agents or parser.agent in self._agents:
                     store = parser.stores[index]

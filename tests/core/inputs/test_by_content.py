@@ -1,6 +1,7 @@
 """Transcripts are found by what they hold, and `collect --deep` keeps what a loose read finds."""
 
 import json
+import tarfile
 
 import pytest
 
@@ -161,3 +162,19 @@ def test_a_copy_of_events_that_have_no_ids_gives_each_once(tmp_path):
     before = prompts(support.Timeline(root))
     image(root, {f"home/alice/{name}.bak": text for name, text in files.items()})
     assert prompts(support.Timeline(root)) == before == [("alice", text) for text in ("once", "twice", "twice")]
+
+
+def test_a_copy_that_another_user_made_keeps_the_originals_user(tmp_path):
+    files = {"srv/app/.aider.chat.history.md": AIDER.format("mine"), "srv/app/.git/HEAD": ""}
+    path = image(tmp_path / "i", files, {"al": "/", "bo": "/"})
+    with tarfile.open(str(tmp_path / "i.tar"), "w") as tar:
+        tar.add(str(path / "etc"), "etc")
+        tar.add(str(path / "srv/app/.git"), "srv/app/.git")
+        for suffix, uid in (("", 1500), (".bak", 1501)):
+            member = tar.gettarinfo(
+                str(path / "srv/app/.aider.chat.history.md"), "srv/app/.aider.chat.history.md" + suffix
+            )
+            member.uid = uid
+            with (path / "srv/app/.aider.chat.history.md").open("rb") as file:
+                tar.addfile(member, file)
+    assert prompts(support.Timeline(tmp_path / "i.tar")) == [("al", "mine")]
