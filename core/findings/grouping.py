@@ -5,6 +5,7 @@ import re
 from typing import Any, Callable, Dict, Iterable, Iterator, List, NamedTuple, Sequence, Tuple
 
 from ..results.saved_rows import KEY_FIELDS, SessionKey
+from . import identity
 from .rules import FOLDS, SEVERITIES, Hit, Rule
 
 MAX_EVENTS = 100  # listed for one finding; `count` goes on
@@ -36,6 +37,7 @@ class CitedRow(NamedTuple):
 class _Finding:
     __slots__ = (
         *("count", "event", "events", "excerpt", "fold", "is_mixed", "last", "outcome", "rule", "sessions", "subject"),
+        "about",
     )
 
     def __init__(self, rule: Rule, event: CitedRow, outcome: str, subject: str, excerpt: str) -> None:
@@ -43,6 +45,7 @@ class _Finding:
         self.events: List[str] = []
         self.count, self.last, self.is_mixed = 0, "", False
         self.fold: Tuple[Any, ...] = ()  # what it shares with the findings of other sessions that it will join
+        self.about: Tuple[Any, ...] = ()  # what its id is made of, beside the rule and the outcome
         self.sessions: Sequence[str] = ()  # of those, once they are joined
 
 
@@ -52,8 +55,13 @@ class FindingGroups:
         self._findings: Dict[Tuple[Any, ...], _Finding] = {}
         self._subjects: Dict[Tuple[Any, ...], int] = {}
 
-    def add(self, hit: Hit, event: CitedRow, excerpt: str, outcome: str = "", before: Sequence[str] = ()) -> None:
-        """`before` are the events that led to this one."""
+    def add(
+        self, hit: Hit, event: CitedRow, excerpt: str, outcome: str = "", before: Sequence[str] = (), about: str = ""
+    ) -> None:
+        """`before` are the events that led to this one.
+
+        `about` stands for the subject in the id, where the subject may read differently from run to run.
+        """
         scope = (hit.rule.id, outcome, event.is_call and event.actor == "person", event.session)
         subject = hit.fact.subject
         key: Tuple[Any, ...] = (*scope, subject if len(subject) <= _KEPT else (subject[:_KEPT], len(subject)))
@@ -70,9 +78,13 @@ class FindingGroups:
             shown = (self._hide(text)[:_KEPT] for text in (subject.replace("\u2423", " "), excerpt))
             finding = self._findings[key] = _Finding(hit.rule, event, outcome, *shown)
             finding.is_mixed = is_mixed
+            about = "" if is_mixed else about or identity.of_subject(subject)
+            finding.about = (*key[2:4], about)
             if hit.rule.once_per and not is_mixed:
                 fields = dict(zip(KEY_FIELDS, event.session), subject=key[-1])
                 finding.fold = (*scope[:3], event.is_call, *(fields[name] for name in FOLDS[hit.rule.once_per]))
+                fields["subject"] = about
+                finding.about = (scope[2], event.is_call, *(fields[name] for name in FOLDS[hit.rule.once_per]))
         if event.time and event.time < (finding.event.time or "~") and not is_mixed:
             finding.event = event  # calls settle in the order of their results
         finding.count += 1
@@ -94,7 +106,19 @@ class FindingGroups:
         def order(finding: _Finding) -> Tuple[Any, ...]:
             return _rank(finding), _SUCCESS_ORDER.get(finding.outcome, 0), _by_time(finding)
 
-        return (_record(finding, hide) for finding in sorted(_across_sessions(self._findings.values()), key=order))
+        named = sorted(_with_ids(_across_sessions(self._findings.values())), key=lambda pair: order(pair[1]))
+        return ({"id": name, **_record(finding, hide)} for name, finding in named)
+
+
+def _with_ids(findings: Iterable[_Finding]) -> List[Tuple[str, _Finding]]:
+    """A call whose result is not yet in the evidence keeps its id once it turns out to have worked."""
+    named: Dict[str, _Finding] = {}
+    for finding in sorted(findings, key=_by_time):
+        parts = [finding.rule.id, _SUCCESS_ORDER.get(finding.outcome, 0), *finding.about]
+        while identity.finding_id(parts) in named:
+            parts.append(finding.event.event_id)
+        named[identity.finding_id(parts)] = finding
+    return list(named.items())
 
 
 def _by_time(finding: _Finding) -> Tuple[Any, ...]:

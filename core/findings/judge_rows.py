@@ -8,7 +8,7 @@ from ..results.saved_rows import Row, SessionKey, session_of
 from ..secrets.known import Known, Sighting
 from ..secrets.rotation_list import RotationList
 from ..shell import paths
-from . import annotations
+from . import annotations, identity
 from .grouping import CitedRow, FindingGroups, made_visible
 from .judge_call import CallJudge
 from .judge_session import Call, SessionMemory
@@ -64,7 +64,7 @@ class Analysis:
             subject = f"{sighting.kind} {sighting.fingerprint}"
             masked = "" if self._is_redacted else sighting.masked
             excerpt = f"{sighting.kind} {masked or '(redacted)'}, fingerprint {sighting.fingerprint}, in a {turn} row"
-            self._note(row, Fact("secret", subject, turn), excerpt)
+            self._note(row, Fact("secret", subject, turn), excerpt, sighting.fingerprint)
 
     def _session(self, key: SessionKey) -> SessionMemory:
         if key in self._sessions:
@@ -91,6 +91,7 @@ class Analysis:
         session.take(call, verdict, self._judge, project)
         if len(call.target) > _WHOLE_TARGET:  # a remembered call must not hold a whole file
             is_shown = call.hits or call.is_fetch or call.is_document
+            call.about = identity.of_subject(call.target) if is_shown else ""
             call.target = self._hide(call.target)[: 2 * _WHOLE_TARGET] if is_shown else ""
         name = row["tool_use_id"]
         if name in session.waiting or len(session.waiting) >= _MAX_WAITING:
@@ -127,7 +128,8 @@ class Analysis:
         for hit in without_fallbacks(hits):
             start = max(0, starts.get(hit.rule.id, 0) - 60)
             about = hit._replace(fact=Fact(kind, call.target))
-            self._groups.add(about, _event(row), made_visible(hidden[start : start + 800]), "", [call.event.event_id])
+            excerpt = made_visible(hidden[start : start + 800])
+            self._groups.add(about, _event(row), excerpt, "", [call.event.event_id], call.about)
         return any(hit.rule.category == "prompt_injection" and hit.rule.severity != "low" for hit in hits)
 
     def _prompt(self, row: Row) -> None:
@@ -163,9 +165,9 @@ class Analysis:
             for hit in without_fallbacks([hit for fact in facts for hit in self._rules.hits(fact)]):
                 self._groups.add(hit, _event(row), f"{action} {row['tool_name']}: {target}")
 
-    def _note(self, row: Row, fact: Fact, excerpt: str) -> None:
+    def _note(self, row: Row, fact: Fact, excerpt: str, about: str = "") -> None:
         for hit in without_fallbacks(self._rules.hits(fact)):
-            self._groups.add(hit, _event(row), excerpt)
+            self._groups.add(hit, _event(row), excerpt, about=about)
 
     def result(self) -> Result:
         for session in self._sessions.values():

@@ -21,6 +21,7 @@ class Call:
     """A call, from when it is made until nothing later can refer to it."""
 
     __slots__ = (
+        "about",
         "event",
         "hits",
         "is_document",
@@ -38,6 +39,7 @@ class Call:
         self.hits: List[Tuple[Hit, Sequence[Call]]] = []  # each with the earlier calls that it rests on
         self.is_fetch = self.is_document = self.is_injected = False
         self.result_id = ""
+        self.about = ""  # stands for a target that is kept only in part
         self.number = 0  # in its session
         self.led_by: Sequence[Call] = ()  # for a credential read, the outside content before it
 

@@ -1,7 +1,9 @@
 """Text for a spreadsheet cell: never a formula, never too long, always valid UTF-8."""
 
+import codecs
 from typing import Iterable
 
+BOM = codecs.BOM_UTF8  # without it, Excel reads a file in the local code page
 MAX_UNITS = 32767  # Excel's limit, which counts UTF-16 code units
 CUT_MARK = " [cut: {:,} more characters]"
 # Some locales also take the full-width signs for a formula. An apostrophe is guarded so that dropping one
@@ -26,6 +28,11 @@ def guard(value: object) -> str:
     text = plain(value)
     # An importer that trims spaces would uncover a formula behind them.
     return "'" + text if text.lstrip(" ")[:1] in _GUARDED else text
+
+
+def unguard(text: str) -> str:
+    """The text of a cell that `guard` may have written. An apostrophe that guards nothing is someone's own."""
+    return text[1:] if text[:1] == "'" and text[1:].lstrip(" ")[:1] in _GUARDED else text
 
 
 def fit(text: str) -> str:

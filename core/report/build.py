@@ -9,6 +9,7 @@ from typing import Callable, List, Optional, Tuple
 from .. import outputs, terminal, workers
 from ..files import files_file
 from ..findings import findings_file
+from ..findings.casework import Casework
 from ..findings.judge_call import CallJudge
 from ..findings.judge_rows import Analysis, Result
 from ..findings.rules import Rules
@@ -24,6 +25,7 @@ def write(
     redact: Optional[Callable[[], str]],
     work_dir: Optional[str],
     known: Optional[Known] = None,
+    case: Optional[Casework] = None,
 ) -> List[str]:
     """Add the answers and the page to a folder that holds a timeline, and return the lines that sum them up.
 
@@ -40,7 +42,7 @@ def write(
         read = functools.partial(_read_partition, pickle.dumps(rules), known, bool(redact), plan)
         done = workers.run_all(read, split.partitions, jobs)
         _cached_judge.cache_clear()
-        severities, secrets = findings_file.write_results([result for result, _ in done], directory)
+        severities, secrets = findings_file.write_results([result for result, _ in done], directory, case)
         packed = [part for _, part in done if part]
         del done  # with very many findings, the page needs their memory
         files = files_file.write(directory)
