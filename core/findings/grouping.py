@@ -21,6 +21,7 @@ _CALLS_ENDING = {
     "denied": (" (denied)", " It was denied and did not run."),
 }
 _SUCCESS_ORDER = {"error": 1, "denied": 2}
+_SESSION_ID = KEY_FIELDS.index("session_id")
 _HIGH_BESIDE_HARM = "approvals-off"
 
 
@@ -157,7 +158,7 @@ def _joined(parts: List[_Finding], harms: Dict[SessionKey, List[_Finding]]) -> _
     cited += [event_id for part in parts for event_id in part.events]
     whole.events = list(dict.fromkeys(cited))[:MAX_EVENTS]
     whole.count, whole.last = sum(part.count for part in parts), max(part.last for part in parts)
-    whole.sessions = list(dict.fromkeys(part.event.session[-1] for part in parts if part.event.session[-1]))
+    whole.sessions = list(dict.fromkeys(filter(None, (part.event.session[_SESSION_ID] for part in parts))))
     return whole
 
 
@@ -194,7 +195,7 @@ def _record(finding: _Finding, hide: Callable[[str], str]) -> Dict[str, Any]:
         "outcome": finding.outcome,
         "count": finding.count,
         "last_utc": finding.last,
-        "sessions": list(finding.sessions or filter(None, event.session[-1:])),
+        "sessions": list(finding.sessions or filter(None, [event.session[_SESSION_ID]])),
     }
 
 
