@@ -4536,6 +4536,25 @@ hermes|backups|volume|||
 .openclaw*/skills*/tmp
 .openclaw*/skills*/tools
 
+# deep snapshots (git repositories in which an agent keeps earlier versions of files)
+## A line that is also an exclusion is lifted. After .git/refs comes the name of the agent.
+.cline/data/checkpoints
+*/globalStorage/saoudrizwan.claude-dev*/checkpoints
+*/globalStorage/rooveterinaryinc.roo-c*/checkpoints
+*/globalStorage/kilocode.kilo-code*/checkpoints
+*/globalStorage/pearai.pearai-roo-cline*/checkpoints
+.vscode-mock/global-storage*/checkpoints
+.kilocode/cli/global*/checkpoints
+.local/share/kilo/snapshot
+.local/share/opencode/snapshot
+.gemini/history
+.cache/.gemini/history
+.qwen/history
+.git/refs/cline/checkpoints
+
+# deep snapshot objects (as deep places, for collect --deep and restore alone)
+project|.git/objects|project||.git/opencode,.git/kilo,.git/refs/cline|
+
 # deep startup files (under|glob)
 ## Read as text for the variables of the next section. under: home or root.
 home|.profile

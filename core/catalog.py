@@ -32,10 +32,14 @@ ENGINES = "container engines"
 GUEST_PLACES = "guest places"
 UNREADABLE_STORES = "unreadable stores"
 RESTORE_POINTS = "restore points"
+SNAPSHOTS = "deep snapshots"
+SNAPSHOT_OBJECTS = "deep snapshot objects"
 # The number of fields in a line of each section.
 _FIELDS = {
     **dict.fromkeys((EXCLUSIONS, CREDENTIALS, TRANSCRIPTS, MARKS, SEARCH_SKIPS, EXCEPTIONS, RESTORE_POINTS), 1),
     **dict.fromkeys((HOME, PROJECT, VOLUMES, STARTUP_FILES, GUEST_PLACES, UNREADABLE_STORES), 2),
+    SNAPSHOTS: 1,
+    SNAPSHOT_OBJECTS: 6,
     ENGINES: 3,
     SIGNS: 5,
     VARIABLES: 4,
@@ -200,6 +204,17 @@ class Catalog:
             return self
         wider = copy.copy(self)
         wider.home = Table(known + added)
+        return wider
+
+    def with_snapshots(self) -> "Catalog":
+        """A copy that does not exclude snapshot repositories, and has the objects that they borrow among its places."""
+        wider, snapshots = copy.copy(self), self.rows(SNAPSHOTS)
+        wider._sections = {
+            **self._sections,
+            EXCLUSIONS: [row for row in self.rows(EXCLUSIONS) if row not in snapshots],
+            PLACES: self.rows(PLACES) + self.rows(SNAPSHOT_OBJECTS),
+        }
+        wider._sets, wider._tables = {}, {}
         return wider
 
 

@@ -2,7 +2,7 @@
 
 from typing import Dict, List
 
-from ..catalog import RESTORE_POINTS, load
+from ..catalog import RESTORE_POINTS, SNAPSHOTS, load
 from ..gaps import Gap
 from .manifest import Row, number, text
 
@@ -29,7 +29,12 @@ _RESTORE_POINTS = Gap("restore_points", "", 0, "earlier versions of files, which
 def of_exclusion(path: str, size: int) -> List[Gap]:
     """Most exclusions are caches and programs, and are no gap."""
     is_gap = load().patterns(RESTORE_POINTS).matches(path.replace("\\", "/"))
-    return [_RESTORE_POINTS._replace(path=path, size=size)] if is_gap else []
+    if not is_gap:
+        return []
+    names = path.replace("\\", "/").split("/")
+    is_snapshots = any(load().patterns(SNAPSHOTS).matches("/".join(names[start:])) for start in range(len(names)))
+    advice = "collect with --deep" if is_snapshots else _RESTORE_POINTS.advice
+    return [_RESTORE_POINTS._replace(path=path, size=size, advice=advice)]
 
 
 class ManifestGaps:

@@ -63,11 +63,10 @@ def _detect(parser: argparse.ArgumentParser) -> None:
     _limits(parser, _ARCHIVE_LIMITS)
 
 
-def _timeline(parser: argparse.ArgumentParser) -> None:
+def _parsing(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("inputs", metavar="INPUT", nargs="*", help="evidence, a folder of host archives, or an earlier output folder")
     add("-o", "--output", metavar="DIR", required=True, help="where to write")
-    add("--format", type=_formats, action="append", default=[], help="also write: " + ",".join(FORMATS))
     add("--redact", action="store_true", help="replace each secret with its kind and a fingerprint")
     add("--jobs", type=_at_least(1), metavar="N", help="processes to use (default: all cores)")
     add = parser.add_argument_group("filters").add_argument
@@ -83,6 +82,18 @@ def _timeline(parser: argparse.ArgumentParser) -> None:
     add("--carve", metavar="FILE", action="append", default=[], help="find records in raw bytes (repeatable)")
     _reading(parser)
     _limits(parser, Limits._fields)
+
+
+def _timeline(parser: argparse.ArgumentParser) -> None:
+    _parsing(parser)
+    parser.add_argument("--format", type=_formats, action="append", default=[], help="also write: " + ",".join(FORMATS))
+
+
+def _restore(parser: argparse.ArgumentParser) -> None:
+    _parsing(parser)
+    add = parser.add_argument
+    add("--path", metavar="GLOB", action="append", default=[], help="only these files or folders (repeatable)")
+    add("--at", metavar="TIME", help="only each file's last version up to this time")
 
 
 def _report(parser: argparse.ArgumentParser) -> None:
@@ -162,6 +173,12 @@ _COMMANDS = {
         _report,
         "write the timeline, findings, secrets to rotate and an offline report",
         ("report /mnt/image -o out", "report archives/ -o out --redact --rules team.json"),
+    ),
+    "restore": _Command(
+        "restore",
+        _restore,
+        "write every version of every file that the agents' records hold",
+        ("restore /mnt/image -o files", "restore /mnt/image -o files --path 'src/*.py' --at 2026-10-01T14:00"),
     ),
     "show": _Command("show", _show, "list the sessions of a timeline, or print one", ("show out", "show out 3f2b8c1e")),
     "collect": _Command(

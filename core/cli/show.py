@@ -8,6 +8,7 @@ from .. import terminal
 from ..errors import Fatal
 from ..results import checked_lines
 from ..results.saved_rows import session_of
+from .show_diffs import Diffs
 
 _LONG_LINES, _LONG_CHARACTERS = 30, 3000
 _SHORTENED = ("tool_result", "system")
@@ -23,7 +24,7 @@ def run(args: argparse.Namespace) -> int:
     else:
         sessions = _chosen(sessions, args.session)
         for session in sessions:
-            _conversation(session, os.path.join(args.directory, "timeline.jsonl"), args.full, problems)
+            _conversation(session, args.directory, args.full, problems)
     for problem in dict.fromkeys(problems):
         terminal.say(f"problem: {problem}")
     if not sessions:
@@ -56,18 +57,20 @@ def _chosen(sessions: List[Dict[str, Any]], wanted: str) -> List[Dict[str, Any]]
     return [session for session in sessions if session.get("session_id") in matching]
 
 
-def _conversation(session: Dict[str, Any], timeline: str, full: bool, problems: List[str]) -> None:
+def _conversation(session: Dict[str, Any], directory: str, full: bool, problems: List[str]) -> None:
     for name in (*_FACTS, *_MORE_FACTS):
         value = session.get(name)
         if value:
             shown = ", ".join(map(str, value)) if isinstance(value, list) else value
             terminal.say(f"{name.replace('_', ' ') + ':':<19}{shown}")
-    for row in checked_lines.rows(timeline, problems):
+    diffs = Diffs(directory, session, problems)
+    for row in checked_lines.rows(os.path.join(directory, "timeline.jsonl"), problems):
         if session_of(row) == session_of(session):
             terminal.say()
             terminal.say(_heading(row))
+            body = _body(row, diffs.of(row), full)
             # Indented, so that text in the evidence cannot pass for a heading.
-            terminal.say_lines("\n".join(f"    {line}".rstrip() for line in _body(row, full).split("\n")))
+            terminal.say_lines("\n".join(f"    {line}".rstrip() for line in body.split("\n")))
     terminal.say()
 
 
@@ -84,8 +87,10 @@ def _heading(row: Dict[str, Any]) -> str:
     return f"{when}  {what}" + (f"  ({', '.join(filter(None, marks))})" if any(marks) else "")
 
 
-def _body(row: Dict[str, Any], full: bool) -> str:
+def _body(row: Dict[str, Any], diff: str, full: bool) -> str:
     text: str = row["text"].replace("\r\n", "\n").strip("\n")
+    if diff:
+        return (f"{text}\n" if full else "") + diff.replace("\r\n", "\n").rstrip("\n")
     if row["action"] == "shell" and row["target"] and not full:
         return f"$ {row['target']}"
     if full or row["turn_type"] not in _SHORTENED:

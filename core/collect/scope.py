@@ -50,7 +50,7 @@ class HostScope:
         self.resources = guest.resources if guest else contextlib.ExitStack()  # closed once all is copied
         self.gaps: List[Gap] = []
         self.guests: List[Dict[str, Any]] = []  # for collection.json
-        self.catalog = catalog.load()
+        self.catalog = catalog.load().with_snapshots() if options.deep else catalog.load()
         self.work_dir: Optional[str] = None  # for the private copies through which databases are read
         self.root = guest.root if guest else self._open_disk(options.root) or _open_root(options.root)
         self.mode = "live" if self.root.live else "image"

@@ -73,6 +73,8 @@ def _patched(text: str, patch: str) -> Optional[str]:
     for hunk in _hunks(patch):
         old, numbered = hunk.side("-"), _NUMBERED.match(hunk.header)
         start = _numbered_start(hunk, numbered.groups("1")) if numbered else _found_start(hunk, lines, done)
+        if has_newline and start + len(old) == len(lines) + 1 and hunk.lines[-1:] == [" "]:
+            del hunk.lines[-1], old[-1]  # some take what follows the final newline for one more line
         is_sound = all(line[:1] in " +-\\" or line == "*** End of File" for line in hunk.lines)
         if not is_sound or not done <= start <= len(lines) or lines[start : start + len(old)] != old:
             return None

@@ -12,6 +12,7 @@ from .touches import Touch
 
 _HALF_PAIRS = re.compile("[\ud800-\udc7f\udd00-\udfff]")
 _SOURCE_FIELDS = ("user", "agent", "session_id", "timestamp_utc", "time_basis", "event_id", "source_file")
+_FOLDER = "this stands for many files, and only those that the agent had read, written or kept can come back"
 _UNKNOWN = "nothing holds the file as it was just before"
 
 
@@ -87,8 +88,11 @@ class Histories:
         self._number = 0
 
     def finish(self) -> List[History]:
+        folders = {folder for _, _, path in self._files for folder in list(spelling.enclosing(path))[1:]}
         for file in self._files.values():
             _give_up_waiting(file)
+            if not file.versions and (spelling.comparable(file.path) in folders or spelling.is_pattern(file.path)):
+                file.losses = [loss._replace(why=_FOLDER) for loss in file.losses]
             file.versions.sort(key=lambda version: version.source["timestamp_utc"])
         return [self._files[key] for key in sorted(self._files) if self._is_wanted(key[2])]
 
@@ -98,10 +102,15 @@ class Histories:
         found, ended = touches.of(action, self.spellings), action.result["timestamp_utc"]
         for touch in found.files:
             self._number += 1
-            if touch.via == "command" and touch.operation != "read":
-                self._disturbed[(*_machine(action.row), spelling.fixed_folder(touch.path))] = self._number, ended
             if not action.is_echo:
                 self._touch(action, touch)
+            # The path may be a folder's, or a pattern.
+            if (
+                touch.operation != "read"
+                and (touch.via == "command" or touch.operation == "delete")
+                and not _was_refused(action, touch)
+            ):
+                self._disturbed[(*_machine(action.row), spelling.fixed_folder(touch.path))] = self._number, ended
         self._number += 1
         for folder in found.reach:
             self._disturbed[(*_machine(action.row), spelling.fixed_folder(folder))] = self._number, ended
@@ -130,7 +139,7 @@ class Histories:
             elif "tree" not in touch.edit:
                 self.lose(action.row, touch.path, "the agent's backup of it is not in the evidence")
             return
-        if action.outcome == "error" and (touch.via != "command" or "path" in touch.edit):
+        if _was_refused(action, touch):
             return
         file = self._file(action.row, touch.path)
         if any(number > file.known_at for number, _ in self._disturbances(file)) or not self._may_rebuild:
@@ -226,6 +235,11 @@ class Histories:
         if key not in self._files:
             self._files[key] = History(*_machine(row), path)
         return self._files[key]
+
+
+def _was_refused(action: Action, touch: Touch) -> bool:
+    """An edit that fails changes nothing, whereas a command may fail halfway."""
+    return action.outcome == "error" and "path" in touch.edit
 
 
 def _give_up_waiting(file: History) -> None:

@@ -27,6 +27,7 @@ class ReadOptions(NamedTuple):
     guests: bool = True
     depth: int = 0  # how many guests enclose what is being read
     recover: bool = False
+    snapshots: bool = False  # whether to reach the objects that snapshot repositories borrow from a project
 
 
 class File(NamedTuple):

@@ -21,7 +21,7 @@ _MOST_PASSES = 4
 @contextlib.contextmanager
 def open_input(path: str, options: ReadOptions) -> Iterator[Evidence]:
     """Raises Fatal if the input cannot be opened. What was unpacked is removed when the block ends."""
-    catalog = load().with_home_entries(options.extra_entries)
+    catalog = (load().with_snapshots() if options.snapshots else load()).with_home_entries(options.extra_entries)
     with contextlib.ExitStack() as stack:
         try:
             top = _top_of(path)
