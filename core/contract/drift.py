@@ -20,8 +20,9 @@ _NEEDS_TARGET = frozenset(("shell", "read", "write", "delete"))
 # A tool with one of these arguments does what the findings are about, whatever it is called.
 _ACTS = re.compile(r"(?i)(?:shell_?)?(?:command|cmd)(?:s|_?line)?|script|(?:file|absolute)_?path|path|url").fullmatch
 _CONVERSATION = frozenset(("user", "assistant", "thinking", "tool_use", "tool_result"))
-_WHOLE = _CONVERSATION - {"thinking"}
-_MOST_SEARCHES = 40
+WHOLE = _CONVERSATION - {"thinking"}
+KEPT_TEXT = 20_000
+_MOST_SEARCHES = 20
 _LAST_RECORDS, _LAST_EVENTS = 12, 60
 _FAMILIAR_COLUMNS = 0.5
 
@@ -33,7 +34,8 @@ class Drift:
 
     def __init__(self, vocabulary: Vocabulary = frozenset, of_all_parsers: Vocabulary = frozenset) -> None:
         self.blanks = 0  # messages and results that came out empty
-        self.events: Deque[Event] = collections.deque(maxlen=_LAST_EVENTS)
+        self.texts: Deque[str] = collections.deque(maxlen=_LAST_EVENTS)  # the start of each
+        self.has_target = False  # whether any call had one
         self.records: Deque[Tuple[Ledger, Any]] = collections.deque(maxlen=_LAST_RECORDS)  # that gave events
         self.documents: Deque[Tuple[Ledger, Any]] = collections.deque(maxlen=1)
         self.kinds: Set[str] = set()
@@ -48,6 +50,8 @@ class Drift:
         """A call that has no target. It is judged later, because its parser may yet give it one."""
         self._judge_aimless()
         self._aimless = (event, arguments, is_listed)
+        if event.action in _NEEDS_TARGET:
+            self.blanks += 1
 
     def _judge_aimless(self) -> None:
         if not self._aimless or self._aimless[0].target:
@@ -78,22 +82,26 @@ class Drift:
             self._searches += 1
             self._search([(ledger, record)], self._is_unshown_prose(), "text")
 
-    def finish(self) -> None:
-        """Look for the kinds of event that the unit did not give."""
+    def finish(self, is_transcript: bool) -> None:
+        """Look for the kinds of event that the unit did not give. A transcript is the main store of some session."""
         self._judge_aimless()
         kinds = self.kinds & _CONVERSATION
-        arguments = {event.text for event in self.events if event.turn_type == "tool_use"}
-        if len(self._bare_calls) > 1 and arguments <= {"", "{}"}:
+        if len(self._bare_calls) > 1 and not self.has_target:
             self._bare_calls[0].source.ledger.add_drift("calls with no arguments")
         if self._lone_result and "tool_use" not in kinds:
             self._lone_result.source.ledger.add_drift("results, but no calls")
+        if is_transcript and not kinds >= WHOLE:
+            is_list = unread.is_familiar_list(self._vocabulary(), self._is_unshown_prose())
+            self._search([*self.documents, *self.records], is_list, "records")
         if not kinds:
             self._search(self.documents, unread.is_messages, "messages")
+            self._search(self.documents, unread.is_call, "calls")
             return
-        if not kinds >= _WHOLE:
-            self._search([*self.documents, *self.records], unread.is_messages, "messages")
+        records = [*self.documents, *self.records]
+        if not kinds >= WHOLE:
+            self._search(records, unread.is_messages, "messages")
         if "tool_use" not in kinds:
-            self._search([*self.documents, *self.records], unread.is_call, "calls")
+            self._search(records, unread.is_call, "calls")
         if not kinds >= {"user", "assistant"} or ("tool_use" in kinds and "tool_result" not in kinds):
             self._search(self.records, self._is_unshown_prose(), "text")
 
@@ -124,7 +132,7 @@ class Drift:
         return (is_named_alike or holds_prose) and table not in self._of_all_parsers()
 
     def _is_unshown_prose(self) -> unread.Test:
-        return unread.is_prose_besides("\n".join(str(event.text)[:20_000] for event in self.events))
+        return unread.is_prose_besides(self.texts)
 
     def _search(self, records: Iterable[Tuple[Ledger, Any]], is_wanted: unread.Test, what: str) -> None:
         for ledger, record in records:

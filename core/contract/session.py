@@ -5,6 +5,7 @@ from typing import Any, Dict, Iterable, Optional, Tuple
 
 from ..formats import times
 from .content import text_of, to_json
+from .drift import KEPT_TEXT
 from .edits import CONTENTS, Edit
 from .event import Event
 from .source import Source
@@ -135,7 +136,9 @@ class Session:
         event.outcome = outcome
         event.approval = approval
         event.twin = (event.target or name) if twin is None and self.twins else twin
-        if not event.target and not self.rank:  # a lesser store may never have held the arguments
+        if event.target:
+            self.unit.drift.has_target = True
+        elif not self.rank:  # a lesser store may never have held the arguments
             self.unit.drift.aimless_call(event, arguments, self.unit.tools.lists(name))
         if len(self._calls) >= _REMEMBERED_CALLS:
             self._calls = dict(list(self._calls.items())[_REMEMBERED_CALLS // 2 :])
@@ -296,7 +299,7 @@ class Session:
         self.unit.verdicts += 1
         source.events += 1
         drift = self.unit.drift
-        drift.events.append(event)
+        drift.texts.append(text[:KEPT_TEXT] if type(text) is str else "")
         drift.kinds.add(turn_type)
         return event
 

@@ -23,6 +23,7 @@ from ..formats.text import decode, stream_of, utf8_stream
 from ..real_files import Row, Unreadable, reason
 from . import documents
 from .account import Account
+from .drift import WHOLE
 from .event import Event, Events
 from .ledger import explain
 from .lines import json_lines, text_lines
@@ -211,7 +212,8 @@ class Source(Account):
                     drift.came_out_empty(source.ledger, record)
                 if source.events != events:
                     source.ledger.used += 1
-                    drift.records.append((source.ledger, record))
+                    if not drift.kinds >= WHOLE:
+                        drift.records.append((source.ledger, record))
                 elif unit.verdicts == verdicts:
                     source.ignore()
         finally:

@@ -107,6 +107,7 @@ class Unit:
         self.to_close: List[Any] = []
         self._sessions: List[Any] = []
         self._databases: Dict[Database, Any] = {}  # each with the source that it is
+        self._has_named_session = False
         self._on_session = on_session
 
     def database(self, local: str, sidecars: Dict[str, str], source: Any) -> "Database":
@@ -136,7 +137,7 @@ class Unit:
     def look_for_drift(self) -> None:
         for database, source in self._databases.items():
             self.drift.check_tables(source.ledger, database)
-        self.drift.finish()
+        self.drift.finish(is_transcript=self._has_named_session and not self.rank)
 
     def close(self) -> None:
         for resource in self.to_close:
@@ -145,5 +146,6 @@ class Unit:
 
     def _release(self, count: int) -> None:
         for session in self._sessions[:count]:
+            self._has_named_session = self._has_named_session or bool(session.id)
             self._on_session(session)
         del self._sessions[:count]

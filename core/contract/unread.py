@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from typing import AbstractSet, Any, Callable, Iterator, Tuple
+from typing import AbstractSet, Any, Callable, Iterable, Iterator, Tuple
 
 from ..formats.strict_json import maybe_json
 
@@ -15,6 +15,7 @@ _HAS_WORDS = re.compile(r"[^\W\d_]\S{0,40} [^\W\d_]").search
 _IS_LABEL = re.compile(r"(?i)(?:description|title|summary|label|name|path|directory|cwd)\Z").search
 _LONGEST_JSON = 1 << 20
 _MOST_VALUES = 2000
+_FIRST_ITEMS = 10
 _START = 60
 
 Test = Callable[[Any], bool]
@@ -43,12 +44,12 @@ def _values(value: Any, known: AbstractSet[str], new_name: str) -> Iterator[Tupl
                 yield from _values(item, known, new_name or (name if is_new else ""))
 
 
-def is_prose_besides(shown: str) -> Test:
+def is_prose_besides(shown: Iterable[str]) -> Test:
     """For words that are not among the `shown` texts."""
 
     def is_wanted(value: Any) -> bool:
         start = value.strip()[:_START].partition("\n")[0] if isinstance(value, str) else ""
-        return bool(_HAS_WORDS(start)) and start not in shown
+        return bool(_HAS_WORDS(start)) and not any(start in text for text in shown)
 
     return is_wanted
 
@@ -62,3 +63,17 @@ def is_call(value: Any) -> bool:
 def is_messages(value: Any) -> bool:
     first = value[0] if isinstance(value, list) and value else None
     return isinstance(first, dict) and any(isinstance(first.get(name), str) for name in _SAYS_WHO)
+
+
+def is_familiar_list(known: AbstractSet[str], is_prose: Test) -> Test:
+    """For a list of objects that the parser would understand, had it found them."""
+
+    def is_wanted(value: Any) -> bool:
+        objects = [item for item in value[:_FIRST_ITEMS] if isinstance(item, dict)] if isinstance(value, list) else []
+        return any(
+            len(known & item.keys()) >= max(2, len(item) / 2)
+            and any(under_new_names({"_": item}, frozenset(), is_prose))
+            for item in objects
+        )
+
+    return is_wanted

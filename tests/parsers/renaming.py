@@ -42,6 +42,7 @@ def rename(files, kind, old, rng):
         if kind == "field":
             data = re.sub(rb'"%b(\\*"\s*:)' % old.encode(), rb'"%b\1' % new.encode(), data)
         path.write_bytes(data)
+    for path, data in files.items():  # only now, so that each database has its -wal
         if kind != "field" and _is_database(data):
             with _opened(path) as db:
                 for table, column in _columns(db):
