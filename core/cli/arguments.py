@@ -56,7 +56,7 @@ def _reading(parser: argparse.ArgumentParser) -> None:
 
 
 def _detect(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("input", metavar="INPUT", help="an archive, collection, mounted image, home or agent directory")
+    parser.add_argument("input", metavar="INPUT", help="an archive, collection, disk image, home or agent directory")
     parser.add_argument("--json", action="store_true", help="print one JSON document")
     parser.add_argument("--files", action="store_true", help="list every attributed file")
     _reading(parser)
@@ -110,7 +110,7 @@ def _show(parser: argparse.ArgumentParser) -> None:
 def _collect(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("-o", "--output", metavar="DIR", help="where to write (default: the current directory)")
-    add("-r", "--root", metavar="DIR", help="collect from a mounted image instead of this host")
+    add("-r", "--root", metavar="PATH", help="collect from a disk image, mounted or not, instead of this host")
     add("-u", "--users", metavar="NAMES", action="append", default=[], help="only these users, comma-separated")
     add("-p", "--project", metavar="DIR", action="append", default=[], help="also this project (repeatable)")
     add("--full", action="store_true", help="also take caches, binaries and other excluded trees")

@@ -95,6 +95,9 @@ class HostScope:
         work_dir = self.resources.enter_context(work_directory(self.work_dir))
         files = opened.mount(work_dir, lambda why: self._log.warn(f"{path}: {why}"), False, registry.drive_letters)
         self.gaps += opened.gaps(path)
+        for point in () if self.options.deep else files.placeless():
+            why = "a volume whose place is not recorded, so no home was looked for in it"
+            self.gap(Gap("disk_volume", to_text(point), 0, why, "run collect --deep"))
         for note in opened.notes(path, files):
             if note.startswith("WARNING "):
                 self._log.warn(note.partition(" ")[2])
@@ -116,7 +119,17 @@ class HostScope:
         if opened and not root:
             self.resources.close()
             raise Fatal("; ".join(gap.line() for gap in self.gaps) or f"{given}: the disk is blank")
-        return root
+        return root and self._system_drive(root)
+
+    def _system_drive(self, root: TreeRoot) -> TreeRoot:
+        """KAPE's VHDX has a folder for each drive. Homes are looked for at the top, so that of C: stands for it."""
+        local = root.directory("C:/") or root.top
+        if local == root.top or root.directory("/Users") or not root.directory("C:/Users"):
+            return root
+        for name in root.listdir(root.top):
+            if len(name) == 1 and root.child(root.top, name) != local:
+                self.gap(Gap("disk_volume", name + ":", 0, "another drive's folder", "give the disk to report"))
+        return root.below(local)
 
     def covers(self, user: str) -> bool:
         """Whether -u lets in what belongs to this user. What has no known owner may be anyone's."""
@@ -204,7 +217,9 @@ class HostScope:
         if not path:
             raise Fatal("-p: no directory is named")
         local = Root(path, live=self.root.live).top
-        if not self.root.live:
+        if not isinstance(self.root.fs, OsFileSystem):  # a disk image has no mount point
+            local = self.root.resolve(path) or self.root.local(path)
+        elif not self.root.live:
             local = self._inside_root(path)
         try:
             local = self.root.locate(self.root.host_path(local))
