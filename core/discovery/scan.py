@@ -90,10 +90,9 @@ class Scan:
 
     def _look_for_transcripts(self, directory: str, names: List[str]) -> None:
         path = self._root.host_path(directory)
-        if not PACKAGE_FOLDERS.match(path + "/"):
-            folder = path.rpartition("/")[2]
-            hinted = filter(_TRANSCRIPT_HINT.search, names)
-            chosen = (name for name in hinted if self._signs.may_be_transcript(folder, to_text(name)))
+        folder, hinted = path.rpartition("/")[2], filter(_TRANSCRIPT_HINT.search, names)
+        chosen = [name for name in hinted if self._signs.may_be_transcript(folder, to_text(name))]
+        if chosen and not PACKAGE_FOLDERS.match(path + "/"):
             self.transcripts += [self._root.child(directory, name) for name in chosen]
 
 

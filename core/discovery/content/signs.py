@@ -52,13 +52,17 @@ class Signs:
             for agent, home, layout, conditions, companions in catalog.rows(SIGNS)
         ]
         self._documents = [sign for sign in self._all if sign.layout[-1].endswith(".json")]
+        self._is_telling = functools.lru_cache(4096)(self._is_telling_name)  # most are `package.json`
 
     def may_be_transcript(self, folder: str, name: str) -> bool:
         """By the names of a file and of its folder, which decide whether its content is looked at."""
+        return self._is_telling(name) or (folder.lower() in _CHAT_FOLDERS and original_name(name).endswith(".json"))
+
+    def _is_telling_name(self, name: str) -> bool:
         name = original_name(name)
-        if not name.endswith(".json"):
-            return name.lower().endswith(_ENDINGS) and not name.startswith("._")
-        return folder.lower() in _CHAT_FOLDERS or any(sign.is_named([folder, name]) for sign in self._documents)
+        if name.endswith(".json"):
+            return any(sign.is_named([name]) for sign in self._documents)
+        return name.lower().endswith(_ENDINGS) and not name.startswith("._")
 
     def of(self, names: Sequence[str], head: bytes, any_name: bool = False) -> List[Sign]:
         """The signs that a file shows, those first whose layout its path has. `names` end with its original name."""
