@@ -88,6 +88,10 @@ class Search:
             status = self._root.status(hit.local)
             if status and status.st_size:
                 found[hit.local] = packed.Packed(packed.DISK, hit.local, status.st_size)
+        root = self._root
+        if not (self._scope.all_homes or self._scope.guest or root.live):  # -r may name the folder around the evidence
+            beside = packed.among(root, root.top, root.listdir(root.top)) + packed.unnamed_disks(root, root.top)
+            found.update((file.local, file) for file in beside)
         return list(found.values())
 
     def missing_guests(self, found: workspaces.Guests) -> Iterator[Gap]:

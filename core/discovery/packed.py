@@ -90,7 +90,7 @@ def unnamed_disks(root: Root, directory: str) -> List[Packed]:
 
 def _examine(root: Root, local: str, name: str) -> Optional[Packed]:
     status = root.status(local)
-    if not (status and status.st_size and root.is_file(local)):
+    if not (status and root.is_file(local)):  # an empty one counts: its transfer may have failed
         return None
     if _VAGUE_NAME.search(name.lower()):
         try:

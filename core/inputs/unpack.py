@@ -45,7 +45,11 @@ class Unpacker:
                 self._take(member, path)
             elif path and not self._take_by_content(member, path):
                 self.tree.leave(path, member.kind, member.link)
-                if member.size and packed.kind_by_name(path) == packed.ARCHIVE and not packed.is_software("/" + path):
+                if (
+                    member.kind == "file"
+                    and packed.kind_by_name(path) == packed.ARCHIVE
+                    and not packed.is_software("/" + path)
+                ):
                     self._left_archives[path] = member.size
         if self._waiting:
             self._fetch(set())

@@ -57,7 +57,7 @@ def test_the_inventory_counts_them_and_the_fleet_table_has_the_count(tmp_path):
 
 
 def test_nothing_found_is_not_said_of_what_was_not_read(tmp_path):
-    files = {"Downloads/old-laptop.7z": "x", "app/node_modules/m/a.zip": "x", "photo.raw": "x" * 999, "empty.zip": ""}
+    files = {"Downloads/old-laptop.7z": "x", "app/node_modules/m/a.zip": "x", "photo.raw": "x" * 999}
     root = image(tmp_path / "i", {ALICE + name: text for name, text in files.items()})
     result = support.run("detect", root)
     assert result.code == 1 and "no agent artifacts found" not in result.out
@@ -129,3 +129,7 @@ def test_an_earlier_output_beside_the_evidence_doubles_nothing(tmp_path):
 def test_a_disk_under_any_name_at_the_top_of_a_folder(tmp_path):
     root = image(tmp_path, {"exhibit-4": b"LUKS\xba\xbe".ljust(1 << 16, b"\0"), "notes.bin": bytes(1 << 16)})
     assert [path.partition("!")[0] for _, path in gaps_of(detect(root))] == ["/exhibit-4"]
+
+
+def test_collecting_the_folder_around_a_disk_names_the_disk(tmp_path):
+    assert gaps_of(collect(image(tmp_path, {"laptop.vhdx": "vhdxfile"})).summary) == [("disk", "/laptop.vhdx")]
