@@ -113,7 +113,7 @@ def _is_prompt(record: Record) -> bool:
         return False
     content = dig(record, "message", "content")
     text = content if isinstance(content, str) else dig(content, 0, "text")
-    return isinstance(text, str) and not text.lstrip().startswith(("<", "[", "/"))
+    return isinstance(text, str) and not text.lstrip().startswith(("<", "[", "/", "This session is being continued"))
 
 
 class RolloutAudit(_Audit):
@@ -126,6 +126,7 @@ class RolloutAudit(_Audit):
         self._numbers: Set[int] = set()  # of the lines that came out of order
         self._has_two_writers = False
         self._is_part = False
+        self._own_from: Any = None  # a subagent is given only some of its parent's lines
 
     def watching(self, records: Iterable[Record]) -> Iterator[Record]:
         previous: Record = {}
@@ -133,11 +134,12 @@ class RolloutAudit(_Audit):
             number, stamp = record.get("ordinal"), record.get("timestamp")
             if record.get("type") == "session_meta":
                 self._is_part = self._is_part or bool(previous or dig(record, "payload", "history_base"))
+                self._own_from = self._own_from or dig(record, "payload", "subagent_history_start_ordinal")
             if number == self._next and number is not None:
                 self._next = number + 1
             elif number is not None or self._next is not None:
                 self._out_of_step(previous, record)
-            if type(stamp) is not str:
+            if type(stamp) is not str or record.get("type") == "session_meta":  # an import is older than its header
                 pass
             elif stamp < self._latest:
                 self._went_back(record, stamp, self._latest if _is_act(record) else "")
@@ -150,8 +152,9 @@ class RolloutAudit(_Audit):
 
     def _out_of_step(self, previous: Record, record: Record) -> None:
         number, expected, line = record.get("ordinal"), self._next, self._source.line
-        if expected is None or previous.get("type") == "session_meta":  # a fork carries on from its parent's number
-            pass
+        is_inherited = type(number) is type(self._own_from) is int and number <= self._own_from
+        if expected is None or is_inherited or previous.get("type") == "session_meta":
+            pass  # a fork carries on from its parent's number
         elif type(number) is int and number > expected:
             if not self._has_two_writers and "ordinal" in previous:
                 lost = f"{expected} to {number - 1}" if number > expected + 1 else str(expected)
@@ -160,7 +163,7 @@ class RolloutAudit(_Audit):
                 )
                 self._skipped.append(_Sign("number_gap", text, line, {**record, "lost": expected}))
                 del self._skipped[_MOST_SIGNS:]
-        elif dig(record, "payload", "type") in _CODEX_OPENERS or not (_is_act(record) or _is_act(previous)):
+        elif _may_open_a_turn(previous, record):
             # A resume may count from too low a number, or not at all, and two terminals may share a thread.
             self._has_two_writers = True
         elif not self._has_two_writers and "ordinal" in previous:
@@ -183,6 +186,12 @@ class RolloutAudit(_Audit):
         if not self._is_part:
             thread.was_read_whole()
         return self._events(lambda _: thread)
+
+
+def _may_open_a_turn(previous: Record, record: Record) -> bool:
+    if dig(record, "payload", "type") in _CODEX_OPENERS or dig(record, "payload", "role") == "user":
+        return True
+    return not (_is_act(record) or _is_act(previous))
 
 
 def _is_act(record: Record) -> bool:

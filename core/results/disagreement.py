@@ -52,7 +52,7 @@ def _bare(text: str) -> str:
 def _prompts_differ(ours: Row, theirs: Row) -> bool:
     sent, typed = ours["text"], theirs["text"]
     # Prompts that waited in a queue are joined line by line, and an editor adds lines of its own.
-    is_joined = f"\n{typed.strip()}\n" in f"\n{sent.strip()}\n" or (_bare(typed) in _bare(sent) and "<" in sent)
+    is_joined = _bare(typed) in _bare(sent) and ("<" in sent or sent.strip().count("\n") > typed.strip().count("\n"))
     return not is_joined and _bare(sent) != _bare(typed) and not _is_explained(sent, typed)
 
 

@@ -141,13 +141,18 @@ class CrossCheck:
             yield Sign("record_removed", text, row)
 
     def _inserted(self) -> Iterator[Sign]:
-        """A command that ran, by a tool whose earlier calls the copy has, in a stretch that the copy covers."""
+        """A command that ran, by a tool whose earlier calls the copy has, in a turn that the copy has.
+
+        A rewind takes whole turns out of the copy, and leaves them in the transcript.
+        """
         calls = [tail for tail in self._transcript.tails if tail[KIND] == _CALL and tail[TIME] < self._copy.times[-1]]
         if not any(self._is_lone(tail, self._copy) for tail in calls):
             return
-        copied_tools, suspects = set(), {}
+        copied_tools, suspects, is_turn_copied = set(), {}, False
         for tail in self._transcript.tails:
-            if tail[KIND] == _CALL:
+            if tail[KIND] == _PROMPT:
+                is_turn_copied = bool(self._copy.near(tail, _SAME_MOMENT))
+            elif tail[KIND] == _CALL and is_turn_copied:
                 row = self._read(tail)
                 if not self._is_lone(tail, self._copy):
                     copied_tools.add(row["tool_name"])

@@ -86,6 +86,11 @@ def codex(root, edit=list, in_copy=list, written=LATER):
     return support.Timeline(root)
 
 
+def rewound(records):
+    """A turn that the database has dropped."""
+    return [*records[:4], said(14, "user", "tidy the data folder"), *ran(15, "c9", "id", "x"), *records[4:]]
+
+
 def resumed(records):
     again = [line(60, "event_msg", type="task_started"), said(61, "user", "more"), said(62, "assistant", "Done.")]
     return records + numbered(again, len(records) - 1)
@@ -112,6 +117,8 @@ def resumed(records):
         (replace("is gone.", "is gone. <note>1</note>"), []),
         (lambda lines: lines[:1] + numbered(lines[1:], 90), []),  # a fork
         (resumed, []),
+        (renumbering(rewound), []),
+        (lambda lines: [*lines, said(60, "user", "resumed by a release that does not number")], []),
     ],
 )
 def test_codex(tmp_path, edit, expected):
