@@ -34,6 +34,7 @@ UNREADABLE_STORES = "unreadable stores"
 RESTORE_POINTS = "restore points"
 SNAPSHOTS = "deep snapshots"
 SNAPSHOT_OBJECTS = "deep snapshot objects"
+COMPONENTS = "components"
 # The number of fields in a line of each section.
 _FIELDS = {
     **dict.fromkeys((EXCLUSIONS, CREDENTIALS, TRANSCRIPTS, MARKS, SEARCH_SKIPS, EXCEPTIONS, RESTORE_POINTS), 1),
@@ -41,6 +42,7 @@ _FIELDS = {
     SNAPSHOTS: 1,
     SNAPSHOT_OBJECTS: 6,
     ENGINES: 3,
+    COMPONENTS: 7,
     SIGNS: 5,
     VARIABLES: 4,
     **dict.fromkeys((SOURCES, DEEP_SOURCES, VOLUME_SOURCES, PLACES, SETTINGS), 6),

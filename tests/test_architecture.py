@@ -123,6 +123,7 @@ def test_a_newcomer_can_see_a_step_and_find_an_agent():
         "assets",
         "content",
         "guests",
+        "installed",
     }
     agents = [module for module in SOURCES if is_agents(module)]
     helpers = [module for module in SOURCES if module.startswith("parsers._")]

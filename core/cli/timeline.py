@@ -13,6 +13,7 @@ from ..errors import Fatal, is_full_disk
 from ..results.folder import OutputFolder, claim
 from ..results.rowformat import read_own
 from ..timeline import checkpoints, filters
+from ..timeline.installed.reading import TakeOut
 from ..timeline.pipeline import Options, Pipeline
 from ..windows import plain
 from . import arguments
@@ -22,7 +23,15 @@ if TYPE_CHECKING:
 
 _NAMED = 10
 _TIMELINE_FILES = ("timeline.jsonl", "sessions.jsonl", "inventory.json")
-_REPORT_FILES = ("findings.jsonl", "secrets.csv", "report.html", "files.jsonl", "edits.jsonl")
+_REPORT_FILES = (
+    "findings.jsonl",
+    "secrets.csv",
+    "report.html",
+    "files.jsonl",
+    "edits.jsonl",
+    "installed.jsonl",
+    "components.jsonl",
+)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -102,7 +111,14 @@ def _options(args: argparse.Namespace) -> Options:
         output=args.output,
         argv=args.argv,
         edits=CHANGES if args.command == "report" else NO_EDITS,
+        take_out=_take_out() if args.command == "report" else None,
     )
+
+
+def _take_out() -> TakeOut:
+    from ..secrets import stored
+
+    return stored.take_out
 
 
 def _secrets(args: argparse.Namespace, pipeline: Pipeline) -> Optional["RunSecrets"]:

@@ -7,6 +7,7 @@ import pickle
 from typing import Callable, List, Optional, Tuple
 
 from .. import outputs, terminal, workers
+from ..components import components_file, listing
 from ..files import files_file
 from ..findings import findings_file
 from ..findings.casework import Casework
@@ -42,10 +43,11 @@ def write(
         read = functools.partial(_read_partition, pickle.dumps(rules), known, bool(redact), plan)
         done = workers.run_all(read, split.partitions, jobs)
         _cached_judge.cache_clear()
+        components = listing.components(directory)
         severities, secrets = findings_file.write_results([result for result, _ in done], directory, case)
         packed = [part for _, part in done if part]
         del done  # with very many findings, the page needs their memory
-        files = files_file.write(directory)
+        files = [*files_file.write(directory), *components_file.write(directory, components)]
         if redact:  # every answer is written above this line
             directory, known = redact(), Known()
             plan, packed = _pack_only(directory, work, jobs)

@@ -37,7 +37,8 @@ class Checkpoints:
     def save(self, name: str, parsed: ParsedInput) -> None:
         """A line for all but the inventories; then for each inventory a line, and one for each of its sources."""
         with outputs.whole_file(name) as file:
-            file.write(dump([parsed.extents, list(parsed.retention.items()), list(parsed.owners.items())]) + b"\n")
+            pairs = list(parsed.retention.items()), list(parsed.owners.items())
+            file.write(dump([parsed.extents, *pairs, parsed.installed]) + b"\n")
             for inventory in parsed.inventories:
                 file.write(dump({**inventory, "sources": len(inventory["sources"])}) + b"\n")
                 file.writelines(dump(source) + b"\n" for source in inventory["sources"])
@@ -45,7 +46,7 @@ class Checkpoints:
     def load(self, name: str) -> Optional[ParsedInput]:
         try:
             with open(name, "rb") as file:
-                extents, retention, owners = json.loads(file.readline().decode("utf-8"))
+                extents, retention, owners, installed = json.loads(file.readline().decode("utf-8"))
         except (OSError, ValueError):
             return None
         return ParsedInput(
@@ -53,6 +54,7 @@ class Checkpoints:
             [Extent(*extent) for extent in extents],
             {tuple(whose): Retention(*values) for whose, values in retention},
             {tuple(key): [tuple(owner) for owner in found] for key, found in owners},
+            installed,
         )
 
 

@@ -4,7 +4,7 @@ import itertools
 import os
 import pickle
 import sys
-from typing import Any, Dict, Iterable, List, NamedTuple, Sequence, Tuple
+from typing import Any, Dict, Iterable, List, NamedTuple, Optional, Sequence, Tuple
 
 from .. import gaps, outputs, terminal
 from ..contract.unit import SourceFile
@@ -16,6 +16,8 @@ from ..results.rowformat import BLANK, body_of
 from ..workers import Lost, Pool
 from . import detection, entries, run_parser, tasks
 from .entries import unit_order
+from .installed import carrying
+from .installed.reading import TakeOut
 from .missing_transcripts import Retention, session_row
 from .plugins import Plugins
 from .routing import Route, Router
@@ -33,6 +35,7 @@ class ParsedInput(NamedTuple):
     extents: List[Extent]
     retention: Dict[Whose, Retention]
     owners: Dict[Tuple[str, str], List[Tuple[str, str, str]]]  # by agent and session id: each host, user and guest
+    installed: Sequence[str] = ()  # the place in the spool of each line of installed.jsonl
 
 
 class InputReader(NamedTuple):
@@ -41,6 +44,7 @@ class InputReader(NamedTuple):
     plugins: Plugins
     pool: Pool
     progress: terminal.Progress
+    take_out: Optional[TakeOut] = None  # given if the run reads what is installed
 
     def read(self, path: str, number: int) -> ParsedInput:
         self.progress.update(f"opening {path}")
@@ -51,6 +55,8 @@ class InputReader(NamedTuple):
             routes, unparsed = router.route(evidence.files)
             gatherer = _Gatherer(evidence, self.options.salvage)
             self._parse(evidence, routes, number, tables, gatherer)
+            unread: List[str] = []
+            installed = carrying.from_evidence(evidence, self.settings, self.pool, self.take_out, unread)
             inventory = detection.describe(evidence, self.plugins)
         for project in inventory["projects"]:
             project.setdefault("collected", evidence.kind != "loose")
@@ -61,7 +67,7 @@ class InputReader(NamedTuple):
                     gatherer.add_retention(file.base, parser.agent, Retention(incomplete=True))
         if evidence.collected:
             inventory["collected_utc"] = evidence.collected
-        parsed = gatherer.finish(inventory, self.plugins.problems)
+        parsed = gatherer.finish(inventory, [*sorted(unread), *self.plugins.problems])._replace(installed=installed)
         return self._with_altered_files(parsed, inventory, evidence, number)
 
     def _with_altered_files(

@@ -19,6 +19,8 @@ from .checkpoints import Checkpoints
 from .entries import MAX_INPUTS
 from .filters import Filters
 from .input_reader import InputReader, ParsedInput
+from .installed import carrying
+from .installed.reading import TakeOut
 from .looks import Looks
 from .missing_transcripts import Retention
 from .plugins import Plugins
@@ -37,6 +39,7 @@ class Options(NamedTuple):
     output: str = ""  # the folder, which is never taken for one of the inputs beside it
     argv: Sequence[str] = ()  # for inventory.json
     edits: int = 0  # how much of them to keep in edits.jsonl; see contract/edits.py
+    take_out: Optional[TakeOut] = None  # given to also write installed.jsonl
 
     def that_shape_parsing(self) -> Tuple[Any, ...]:
         """If one of these changes, what an interrupted run has parsed cannot be used."""
@@ -65,6 +68,7 @@ class Pipeline:
         self.failed: List[str] = []  # the inputs of a batch that could not be opened
         self._extents: List[Extent] = []
         self._retention: Dict[Whose, Retention] = {}
+        self._installed: List[str] = []
         self._looks = Looks()
         self._owners: Dict[Any, Any] = {}
         self._hosts: Dict[str, None] = {}
@@ -83,11 +87,13 @@ class Pipeline:
         )._replace(edits=options.edits)
         checkpoints = Checkpoints(settings.spools, options.that_shape_parsing())
         with _closing_spool(settings), workers.Pool(options.jobs, reading.limits.max_stall_seconds) as pool:
-            self._read_all(InputReader(settings, reading, self.plugins, pool, progress), checkpoints)
+            self._read_all(InputReader(settings, reading, self.plugins, pool, progress, options.take_out), checkpoints)
             progress.update("sorting")
             self._summary.totals = merge.write(
                 settings, self._extents, self._retention, self._looks, directory, pool, bool(options.edits)
             )
+            if options.take_out:
+                carrying.write(settings, self._installed, directory)
         inventory_json.write(os.path.join(directory, inventory_json.NAME), self._head(), self._inventories(checkpoints))
         return self._summary
 
@@ -136,6 +142,7 @@ class Pipeline:
         parsed = _saved(checkpoints, name)
         self._finished.append(name)
         self._extents += parsed.extents
+        self._installed += parsed.installed
         for whose, retention in parsed.retention.items():
             self._retention[whose] = self._retention.get(whose, Retention()).combined(retention)
         for key, owners in parsed.owners.items():

@@ -14,6 +14,7 @@ from ..results.rowformat import BLANK, FORMAT, body_of, dump
 from . import entries, missing_transcripts, tasks
 from .filters import Matcher
 from .input_reader import ParsedInput
+from .installed import carrying
 from .plugins import Plugins
 from .tasks import Settings
 
@@ -57,9 +58,14 @@ def read(
         own["notes"] = [f"WARNING this timeline holds only the rows that passed {filtered_by}"]
     if plugins and edits is None:
         own["notes"] = [*own.get("notes", ()), _NO_EDITS]
+    extent = copier.spool.finish_task()
+    installed: List[str] = []
+    if plugins:
+        defaults = {"host": host, "user": user}
+        installed = carrying.from_saved(folder, settings, defaults, problems, own.setdefault("notes", []))
     # Its own record comes last, because reading the others may add to its problems.
     whole = ({**inventory_json.empty_lists(), **one} for one in itertools.chain(inventories, [own]))
-    return ParsedInput(whole, [copier.spool.finish_task()], {}, {})
+    return ParsedInput(whole, [extent], {}, {}, installed)
 
 
 def edits_in(row: Dict[str, Any], plugins: Plugins) -> List[edits_file.Edit]:

@@ -1,0 +1,1 @@
+"""What is installed on each host, and when it was used."""

@@ -1,0 +1,39 @@
+"""components.jsonl, and the line that sums it up."""
+
+import collections
+import os
+from typing import List, Sequence
+
+from ..outputs import whole_file
+from ..results.installed_file import SCRIPT, Record
+from ..results.rowformat import dump
+
+NAME = "components.jsonl"
+KINDS = (
+    *("agent", "account", "credential", "mcp_server", "skill", "plugin", "extension", "hook", "command", "subagent"),
+    *("instructions", "schedule"),
+)
+_OWN = (
+    *("kind", "name", "version", "origin", "scope", "host", "user", "agent", "project_path", "source_file", "sha256"),
+    "modified_utc",
+)
+_ADDED = ("guest", "fingerprint", "command")
+FIELDS = (*_OWN, "first_used", "last_used", "sessions", *_ADDED)
+
+
+def write(directory: str, components: Sequence[Record]) -> List[str]:
+    listed = sorted(
+        (one for one in components if one["kind"] != SCRIPT),
+        key=lambda one: (one["host"], one["user"], _rank(one["kind"]), *(one[name] for name in _OWN + _ADDED)),
+    )
+    with whole_file(os.path.join(directory, NAME)) as file:
+        for one in listed:
+            use = one["use"]
+            record = {**one, "first_used": use.first, "last_used": use.last, "sessions": len(use.sessions)}
+            file.write(dump({name: record[name] for name in FIELDS}) + b"\n")
+    counts = collections.Counter(one["kind"] for one in listed)
+    return ["components: " + (", ".join(f"{counts[kind]:,} {kind}" for kind in KINDS if counts[kind]) or "0")]
+
+
+def _rank(kind: str) -> int:
+    return KINDS.index(kind) if kind in KINDS else len(KINDS)

@@ -1,0 +1,70 @@
+"""Which files show which components, by the catalog's table."""
+
+import posixpath
+import re
+from typing import Dict, Iterator, List, NamedTuple, Optional, Sequence, Tuple
+
+from ... import catalog
+from ...contract.patterns import compile_patterns
+from ...inputs.evidence import Base, File
+from ...results.installed_file import SCRIPT
+
+# Libraries, old copies and checkouts hold files of the same names, which no agent loads from there.
+_NOT_INSTALLED = re.compile(r"(?:^|/)(?:node_modules|site-packages|\.git|file-history|\.tmp|plugins/marketplaces)/")
+_BUNDLED = re.compile(r"(?i)\.(?:md|sh|bash|zsh|ps1|bat|cmd|py|[cm]?js|ts|rb|pl|php)\Z|/(?:scripts|bin)/[^./]+\Z")
+
+
+class Line(NamedTuple):
+    """Of the table; docs/components.md describes the fields."""
+
+    kind: str
+    agent: str = ""
+    files: str = ""
+    items: str = ""
+    name: str = ""
+    version: str = ""
+    origin: str = ""
+
+
+class Table:
+    def __init__(self) -> None:
+        self._lines = [Line(*row) for row in catalog.load().rows(catalog.COMPONENTS)]
+        self._any = compile_patterns(tuple(pattern for line in self._lines for pattern in line.files.split(",")))
+
+    def lines_for(self, file: File) -> List[Line]:
+        """A file is one thing as a whole, by the first such line, and may list any number of others."""
+        if not self._any.search(file.relative) or _NOT_INSTALLED.search(file.relative):
+            return []
+        own = (line for line in self._lines if line.agent in ("", file.agent))
+        lines = [line for line in own if compile_patterns(tuple(line.files.split(","))).search(file.relative)]
+        return [line for line in lines if not line.items][:1] + [line for line in lines if line.items]
+
+
+def chosen(files: Sequence[File]) -> Iterator[Tuple[File, List[Line], str]]:
+    """Each file to read, with its lines and the path of the skill that bundles it."""
+    table = Table()
+    listed = [(file, table.lines_for(file)) for file in files]
+    skills = {
+        (file.base, posixpath.dirname(file.relative)): file.path
+        for file, lines in listed
+        if lines and lines[0].kind == "skill" and file.relative.lower().endswith("/skill.md")
+    }
+    for file, lines in listed:
+        skill = _skill_around(file, skills) if skills and not (lines and lines[0].kind == "skill") else None
+        if skill:
+            yield file, [Line(SCRIPT)], skill
+        elif lines or holds_credentials(file):
+            yield file, lines, ""
+
+
+def holds_credentials(file: File) -> bool:
+    return catalog.load().secret(file.relative)
+
+
+def _skill_around(file: File, skills: Dict[Tuple[Base, str], str]) -> Optional[str]:
+    folder = file.relative if _BUNDLED.search(file.relative) and not _NOT_INSTALLED.search(file.relative) else ""
+    while "/" in folder:
+        folder = folder.rpartition("/")[0]
+        if (file.base, folder) in skills:
+            return skills[file.base, folder]
+    return None
