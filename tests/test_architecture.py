@@ -17,7 +17,8 @@ MAY_IMPORT = {
     "contract": ("formats", "sqlite"),
     "parsers": ("contract", "formats", "sqlite"),
     "discovery": ("fs", "formats", "sqlite"),
-    **dict.fromkeys(("inputs", "collect"), ("discovery", "disk", "archive", "fs", "formats")),
+    "survey": ("discovery", "fs", "formats"),
+    **dict.fromkeys(("inputs", "collect"), ("survey", "discovery", "disk", "archive", "fs", "formats")),
     "timeline": ("inputs", "contract", "results", "formats"),
     **dict.fromkeys(("secrets", "exports"), ("results", "formats")),
     **dict.fromkeys(ANSWERS, ("secrets", "shell", "results")),
@@ -118,13 +119,7 @@ def test_a_newcomer_can_see_a_step_and_find_an_agent():
     folders = {path.parent for path in (support.ROOT / "core").rglob("*") if path.suffix not in ("", ".pyc")}
     sizes = {folder.name: sum(path.is_file() for path in folder.iterdir()) for folder in folders}
     assert {name: size for name, size in sizes.items() if size > MOST_FILES} == {}
-    assert {folder.name for folder in folders if folder.parent.name != "core"} == {
-        "core",
-        "assets",
-        "content",
-        "guests",
-        "installed",
-    }
+    assert {folder.name for folder in folders if folder.parent.name != "core"} == {"core", "assets"}
     agents = [module for module in SOURCES if is_agents(module)]
     helpers = [module for module in SOURCES if module.startswith("parsers._")]
     assert len(helpers) < len(agents)

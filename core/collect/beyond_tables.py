@@ -3,16 +3,15 @@
 from typing import Callable, Iterable, Iterator, List, Optional
 
 from ..catalog import GUEST_PLACES
-from ..discovery import packed, project_scan, scan, volumes
+from ..discovery import volumes
 from ..discovery.bases import Site
-from ..discovery.content import by_content
-from ..discovery.content.strays import Namer, Strays
 from ..discovery.deep import Place
-from ..discovery.guests import workspaces
-from ..discovery.guests.folders import MOST_NESTED, Folder
 from ..discovery.search import Hit, search_glob
 from ..gaps import Gap
 from ..real_files import reason
+from ..survey import by_content, packed, project_scan, scan, workspaces
+from ..survey.guest_folders import MOST_NESTED, Folder
+from ..survey.strays import Namer, Strays
 from .budget import Budget
 from .scope import HostScope
 

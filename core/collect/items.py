@@ -7,11 +7,11 @@ from typing import Dict, Iterable, Iterator, List, Optional, Sequence, Set
 from ..catalog import NOT_AGENTS, Table
 from ..discovery import deep, volumes, walk
 from ..discovery.bases import Base, Site, outside
-from ..discovery.content import by_content
-from ..discovery.packed import DISK
 from ..discovery.walk import Found
 from ..fs.root import Root, join
 from ..gaps import Gap
+from ..survey import by_content
+from ..survey.packed import DISK
 from . import nested
 from .beyond_tables import Search
 from .budget import Budget

@@ -4,8 +4,8 @@ import contextlib
 from typing import Callable, Iterator, List
 
 from ..discovery import registry
-from ..discovery.packed import DISK, Packed
 from ..fs.root import Root
+from ..survey.packed import DISK, Packed
 from .manifest_rows import Group
 from .scope import HostScope
 

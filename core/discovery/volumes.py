@@ -9,7 +9,7 @@ from ..fs.os_files import to_text
 from ..fs.root import Root, join
 from ..gaps import Gap
 from ..real_files import reason
-from .guests import engines
+from . import engines
 from .walk import tree_size
 
 VOLUME_USER = "docker"

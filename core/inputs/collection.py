@@ -12,12 +12,12 @@ from ..archive.manifest import SUMMARY, Row, text
 from ..archive.manifest_gaps import ManifestGaps
 from ..catalog import Catalog
 from ..discovery import zones
-from ..discovery.scan import is_finder_litter, listing
 from ..formats import times
 from ..formats.text import decode
 from ..fs.mapped_root import TreeRoot
 from ..fs.os_files import to_local
 from ..real_files import is_link, reason
+from ..survey.scan import is_finder_litter, listing
 from ..terminal import plural
 from . import gitmeta, layouts
 from .collection_files import Describer, listed

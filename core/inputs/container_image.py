@@ -6,7 +6,6 @@ from typing import Any, Dict, Iterator, Tuple
 
 from ..catalog import Catalog
 from ..discovery.bases import outside
-from ..discovery.guests.folders import MOST_NESTED
 from ..errors import Fatal, is_full_disk
 from ..formats.text import decode
 from ..fs.mapped_root import TreeRoot
@@ -14,6 +13,7 @@ from ..fs.root import join
 from ..gaps import Gap
 from ..outputs import work_directory
 from ..real_files import reason
+from ..survey.guest_folders import MOST_NESTED
 from . import guests
 from .evidence import Evidence, MetFolder, Problem, ReadOptions
 from .unpack import Unpacker

@@ -5,9 +5,8 @@ import re
 from typing import Iterator, List, NamedTuple, Optional
 
 from ..catalog import Catalog
-from ..discovery import packed, registry
+from ..discovery import registry
 from ..discovery.bases import outside
-from ..discovery.scan import listing
 from ..disk import disk, guest_names
 from ..disk.disk import Disk
 from ..disk.medium import Medium, Salvage, as_stream
@@ -15,6 +14,8 @@ from ..fs.mapped_root import TreeRoot
 from ..fs.os_files import to_text
 from ..gaps import Gap
 from ..outputs import work_directory
+from ..survey import packed
+from ..survey.scan import listing
 from . import guests, layouts, loose
 from .evidence import Evidence, MetDisk, Problem, ReadOptions
 from .unpack_selection import NEAR_TOP, SMALLEST_DISK

@@ -4,12 +4,12 @@ import contextlib
 from typing import Any, Dict, List, NamedTuple, Optional, Tuple
 
 from ..discovery.bases import Base
-from ..discovery.guests.folders import Folder
-from ..discovery.packed import Packed
 from ..fs.file_system import FileSystem
 from ..fs.mapped_root import TreeRoot
 from ..gaps import Gap
 from ..limits import Limits
+from ..survey.guest_folders import Folder
+from ..survey.packed import Packed
 
 __all__ = ["Base", "Evidence", "File", "Problem", "ReadOptions"]
 

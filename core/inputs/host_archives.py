@@ -6,8 +6,8 @@ import stat
 from typing import Callable, List, NamedTuple, Optional, Sequence
 
 from .. import catalog
-from ..discovery import packed, scan
 from ..fs.os_files import OsFileSystem, without_links
+from ..survey import packed, scan
 from ..windows import extended
 from .evidence import ReadOptions
 

@@ -3,9 +3,9 @@
 import re
 from typing import Callable, Dict, List, NamedTuple, Optional
 
-from ..discovery.scan import FirstNames, listing
 from ..discovery.systems import is_whole
 from ..fs.mapped_root import TreeRoot
+from ..survey.scan import FirstNames, listing
 
 UAC, VELOCIRAPTOR, DRIVES, IMAGE = "UAC output", "Velociraptor output", "a copy of Windows drives", "a system's root"
 FINDER_MIRROR = "__MACOSX"  # in a zip made on a Mac, it repeats every folder

@@ -3,19 +3,19 @@
 from typing import Callable, Dict, Iterator, List, Set, Tuple
 
 from ..catalog import MARKS, NOT_AGENTS, Catalog
-from ..discovery import deep, moved_homes, projects, registry, roles, scan, volumes, walk, zones
+from ..discovery import deep, moved_homes, projects, registry, volumes, walk, zones
 from ..discovery.bases import Site
-from ..discovery.content import by_content
-from ..discovery.guests.folders import MOST_NESTED, Folder
-from ..discovery.packed import ARCHIVE, unnamed_disks
 from ..discovery.references import SearchOptions
-from ..discovery.roles import Judge, LooseHome
-from ..discovery.scan import FirstNames, Scan
 from ..discovery.walk import Found
 from ..fs.mapped_root import TreeRoot
 from ..fs.root import Root
 from ..gaps import Gap
 from ..real_files import reason
+from ..survey import by_content, roles, scan
+from ..survey.guest_folders import MOST_NESTED, Folder
+from ..survey.packed import ARCHIVE, unnamed_disks
+from ..survey.roles import Judge, LooseHome
+from ..survey.scan import FirstNames, Scan
 from ..terminal import plural
 from . import hostinfo, layouts, loose_agent_dir, loose_projects, nested
 from .evidence import Base, Evidence, MetFolder, Problem, ReadOptions

@@ -4,10 +4,11 @@ import os
 from typing import Iterator, NamedTuple, Optional, Tuple
 
 from ..catalog import NOT_AGENTS, Catalog, Table
-from ..discovery import roles, walk
+from ..discovery import walk
 from ..fs.mapped_root import TreeRoot
 from ..fs.os_files import to_text
 from ..globs import is_literal
+from ..survey import roles
 from .evidence import Base
 from .loose_attribution import Attribution
 

@@ -5,11 +5,11 @@ import re
 from typing import Dict, Iterable, List, Set, Tuple
 
 from ..discovery import walk
-from ..discovery.scan import is_finder_litter
 from ..discovery.walk import Found
 from ..formats.text import chunks_of
 from ..fs.mapped_root import TreeRoot
 from ..fs.root import join
+from ..survey.scan import is_finder_litter
 from .evidence import Base, Evidence, File, Problem
 
 # A link with such a name stands for settings or a transcript, so the reader must learn that it was not read.

@@ -4,10 +4,11 @@ import itertools
 from typing import Any, Callable, Dict, Iterable, List
 
 from ..catalog import NOT_AGENTS, Catalog
-from ..discovery import roles, systems, walk
-from ..discovery.roles import Judge, LooseHome, Roles
+from ..discovery import systems, walk
 from ..discovery.walk import Found
 from ..fs.mapped_root import TreeRoot
+from ..survey import roles
+from ..survey.roles import Judge, LooseHome, Roles
 from . import gitmeta
 from .evidence import Base
 from .loose_attribution import Attribution

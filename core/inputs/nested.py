@@ -1,8 +1,8 @@
 """What becomes of a disk or an archive that lies inside a loose input."""
 
 from ..catalog import Catalog
-from ..discovery.packed import DISK, Packed
 from ..fs.mapped_root import TreeRoot
+from ..survey.packed import DISK, Packed
 from .evidence import Evidence, MetDisk, ReadOptions
 
 

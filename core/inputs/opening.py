@@ -7,11 +7,11 @@ from typing import BinaryIO, Iterator, Optional
 
 from ..archive import manifest
 from ..catalog import Catalog, load
-from ..discovery.scan import FirstNames
 from ..errors import Fatal
 from ..fs.mapped_root import TreeRoot
 from ..fs.os_files import OsFileSystem, open_bytes, to_text, without_links
 from ..outputs import work_directory
+from ..survey.scan import FirstNames
 from . import collection, layouts, unread
 from .evidence import Evidence, ReadOptions
 

@@ -4,11 +4,11 @@ import os
 from typing import Optional, Tuple
 
 from ..catalog import NOT_AGENTS, TRANSCRIPTS, Catalog
-from ..discovery import roles, zones
-from ..discovery.content import by_content, signs
+from ..discovery import zones
 from ..discovery.walk import SIDECARS
 from ..fs.mapped_root import TreeRoot
 from ..fs.os_files import OsFileSystem, to_text, without_links
+from ..survey import by_content, roles, signs
 from .evidence import Base, Evidence, File, ReadOptions
 from .loose_agent_dir import endings
 

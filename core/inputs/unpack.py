@@ -8,13 +8,12 @@ from typing import BinaryIO, Callable, Dict, Iterable, Iterator, List, Optional,
 
 from ..archive import archive_reader, manifest
 from ..archive.member import CHUNK, ZEROS, Member
-from ..discovery import packed
-from ..discovery.content import signs
 from ..errors import Fatal
 from ..formats.text import chunks_of
 from ..fs.unpacked import Unpacked
 from ..gaps import Gap
 from ..limits import GIB, LimitError
+from ..survey import packed, signs
 from .evidence import Problem, ReadOptions
 from .unpack_selection import NEAR_TOP, SMALLEST_DISK, Selection
 

@@ -6,11 +6,10 @@ from urllib.parse import unquote
 
 from ..archive import manifest
 from ..catalog import ENGINES, Catalog, Entry, State, Table
-from ..discovery import deep, packed
-from ..discovery.content import by_content, signs
-from ..discovery.guests import container_names
-from ..discovery.roles import PACKAGE_FOLDERS
-from ..discovery.scan import FirstNames
+from ..discovery import deep
+from ..survey import by_content, container_names, packed, signs
+from ..survey.roles import PACKAGE_FOLDERS
+from ..survey.scan import FirstNames
 from . import hostinfo
 
 # Directories on the way to a glob are made even if it never matches, so these keep homes with no agent's files.

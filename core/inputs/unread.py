@@ -1,11 +1,11 @@
 """Files that would go unread: those that a parser takes under another name, and the gaps that the rest make."""
 
 from ..catalog import PLACES, Catalog, load
-from ..discovery.content.by_content import usual_place
-from ..discovery.content.signs import HEAD_BYTES, SQLITE, Signs, original_name
-from ..discovery.content.stores import Stores, gap
-from ..discovery.guests import workspaces
 from ..globs import is_literal
+from ..survey import workspaces
+from ..survey.by_content import usual_place
+from ..survey.signs import HEAD_BYTES, SQLITE, Signs, original_name
+from ..survey.stores import Stores, gap
 from .evidence import Evidence, File
 
 __all__ = ["add_gaps", "as_usual", "by_content", "gap", "original_name"]

@@ -8,9 +8,10 @@ import types
 
 import pytest
 from doubleagent.core import catalog, outputs, real_files, windows
-from doubleagent.core.discovery import homes, project_scan, systems
+from doubleagent.core.discovery import homes, systems
 from doubleagent.core.fs import os_files
 from doubleagent.core.fs.root import Root
+from doubleagent.core.survey import project_scan
 
 import doubleagent
 import support

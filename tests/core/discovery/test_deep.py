@@ -5,9 +5,10 @@ import os
 import pytest
 from doubleagent.core import catalog
 from doubleagent.core.catalog import Entry, Table
-from doubleagent.core.discovery import deep, homes, project_scan, volumes, walk
+from doubleagent.core.discovery import deep, homes, volumes, walk
 from doubleagent.core.discovery.bases import Site
 from doubleagent.core.fs.root import Root
+from doubleagent.core.survey import project_scan
 
 import support
 

@@ -8,10 +8,10 @@ import struct
 import tarfile
 
 import pytest
+from doubleagent.core.survey import bolt
 
 import support
 from collecting import TRANSCRIPT, collect, image, inventory
-from doubleagent.core.discovery.guests import bolt
 from made_up_evidence import claude, detect, gaps_of, packed, prompts
 
 DOCKER, PODMAN = "var/lib/docker", "home/bob/.local/share/containers/storage"

@@ -3,14 +3,14 @@
 import re
 from typing import Iterable, Iterator, List, NamedTuple
 
-from ...catalog import GUEST_PLACES, Catalog
-from ...fs.os_files import to_text
-from ...fs.root import Root
-from ...gaps import Gap
-from ...real_files import reason
-from .. import registry
-from ..search import OnProblem, search_glob
-from . import container_names, engines
+from ..catalog import GUEST_PLACES, Catalog
+from ..discovery import engines, registry
+from ..discovery.search import OnProblem, search_glob
+from ..fs.os_files import to_text
+from ..fs.root import Root
+from ..gaps import Gap
+from ..real_files import reason
+from . import container_names
 from .container_names import Container, Namer
 
 SNAPSHOTTER = "io.containerd.snapshotter.v1."

@@ -4,12 +4,12 @@ import re
 from typing import Callable, Iterator, List, Optional, Set
 
 from ..catalog import MARKS, SEARCH_SKIPS, Catalog
+from ..discovery import systems
+from ..discovery.search import OnProblem, ignore, search
 from ..fs.os_files import to_text
 from ..fs.root import Root
 from ..real_files import reason
-from . import systems
 from .scan import Scan
-from .search import OnProblem, ignore, search
 
 _REMOTE = re.compile(r"nfs\d?|cifs|smb\w*|afs|ceph|glusterfs|lustre|9p|drvfs|autofs|davfs|fuse\..*")
 _COLLECTION = frozenset(("manifest.jsonl", "fs"))

@@ -4,10 +4,10 @@ import re
 from typing import Collection, Dict, Iterator, List, NamedTuple, Optional, Set, Tuple
 
 from ..catalog import NOT_AGENTS, Catalog, Table
+from ..discovery import homes, systems, volumes, walk
+from ..discovery.search import Hit, search
+from ..discovery.walk import Found
 from ..fs.root import Root
-from . import homes, systems, volumes, walk
-from .search import Hit, search
-from .walk import Found
 
 _CONVENTIONAL = re.compile(r"(?:(?:^|/)(?:home|Users)|^(?i:/users|/documents and settings))/([^/]+)$|/(root)$")
 _HOME_FOLDERS = re.compile(r"(?:/usr|/export|/var)?/(?:home|users)", re.IGNORECASE)

@@ -3,15 +3,15 @@
 import re
 from typing import Callable, Iterable, Iterator, List, Sequence
 
-from ...catalog import Catalog
-from ...fs.os_files import to_text
-from ...fs.root import Root
-from ...gaps import Gap
-from ...real_files import reason
-from .. import volumes
-from ..bases import Site
-from ..deep import Place
-from ..owners import Owners
+from ..catalog import Catalog
+from ..discovery import volumes
+from ..discovery.bases import Site
+from ..discovery.deep import Place
+from ..discovery.owners import Owners
+from ..fs.os_files import to_text
+from ..fs.root import Root
+from ..gaps import Gap
+from ..real_files import reason
 from . import signs
 from .signs import Sign, Signs
 

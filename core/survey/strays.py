@@ -2,11 +2,12 @@
 
 from typing import Callable, Dict, Iterable, List, Set
 
-from ...catalog import Catalog
-from ...fs.root import Root
-from .. import roles, volumes
-from ..bases import Site
-from ..search import search
+from ..catalog import Catalog
+from ..discovery import volumes
+from ..discovery.bases import Site
+from ..discovery.search import search
+from ..fs.root import Root
+from . import roles
 
 Namer = Callable[[Site], Iterable[str]]  # from a home to the local paths of the projects that its state names
 

@@ -3,11 +3,12 @@
 import json
 from typing import Any, Callable, Dict, Iterator, List, NamedTuple, Tuple
 
-from ...formats.text import decode
-from ...fs.root import Root
-from ...real_files import reason
-from ..search import OnProblem, search_glob
-from . import bolt, engines
+from ..discovery import engines
+from ..discovery.search import OnProblem, search_glob
+from ..formats.text import decode
+from ..fs.root import Root
+from ..real_files import reason
+from . import bolt
 
 _MOUNT_IDS = "image/*/layerdb/mounts/*/mount-id"
 _DOCKER_CONFIGS = "containers/*/config.v2.json"

@@ -4,10 +4,10 @@ import functools
 import re
 from typing import Any, Dict, Iterator, List, NamedTuple, Sequence
 
-from ...catalog import SIGNS, Catalog
-from ...formats.strict_json import loads
-from ...formats.text import decode
-from ...globs import Glob
+from ..catalog import SIGNS, Catalog
+from ..formats.strict_json import loads
+from ..formats.text import decode
+from ..globs import Glob
 
 HEAD_BYTES = 1 << 20
 SQLITE = b"SQLite format 3\0"

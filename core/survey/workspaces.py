@@ -5,9 +5,9 @@ import re
 from typing import Dict, Iterator, Tuple
 from urllib.parse import unquote
 
-from ...formats.text import decode
-from ...fs.file_system import FileSystem
-from ...gaps import Gap
+from ..formats.text import decode
+from ..fs.file_system import FileSystem
+from ..gaps import Gap
 
 GLOBS = tuple(
     f"{folder}/*/User/workspaceStorage/*/workspace.json"

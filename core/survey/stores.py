@@ -2,10 +2,10 @@
 
 from typing import Iterator
 
-from ...catalog import UNREADABLE_STORES, Catalog
-from ...gaps import Gap
-from ...globs import GlobSet
-from .. import packed
+from ..catalog import UNREADABLE_STORES, Catalog
+from ..gaps import Gap
+from ..globs import GlobSet
+from . import packed
 
 _WORDS = {
     "encrypted": ("the agent encrypts these conversations", "export them from the agent, signed in as that user"),

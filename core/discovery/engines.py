@@ -3,11 +3,11 @@
 import re
 from typing import Iterable, Iterator, List, Tuple
 
-from ...catalog import ENGINES, Catalog
-from ...formats.text import decode
-from ...fs.root import Root, join
-from .. import systems
-from ..search import search_glob
+from ..catalog import ENGINES, Catalog
+from ..formats.text import decode
+from ..fs.root import Root, join
+from . import systems
+from .search import search_glob
 
 _MOST_BYTES = 1 << 20
 # `"data-root": "X"` in JSON, `graphroot = "X"` in TOML, `--data-root X` in a unit file.

@@ -4,16 +4,16 @@ import re
 from typing import Callable, Collection, Iterable, List
 
 from ..catalog import MARKS, Catalog, Entry, Table
+from ..discovery.search import OnProblem
 from ..fs.file_system import FileSystem, Listing
 from ..fs.mapped_root import TreeRoot
 from ..fs.os_files import to_text
 from ..fs.root import Root
 from ..globs import is_literal
 from . import packed
-from .content.signs import Signs
-from .guests.folders import STORES, Folders
+from .guest_folders import STORES, Folders
 from .roles import PACKAGE_FOLDERS
-from .search import OnProblem
+from .signs import Signs
 
 _APPLE_DOUBLE = b"\x00\x05\x16\x07"
 _TELLING = STORES | {"oci-layout", "manifest.json"}

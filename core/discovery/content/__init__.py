@@ -1,1 +1,0 @@
-"""What is known by what it holds rather than by where it lies."""

@@ -1,1 +1,0 @@
-"""The systems inside a host: containers, WSL distributions and virtual machines."""
