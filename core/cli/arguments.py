@@ -7,7 +7,7 @@ from ..inputs.evidence import ReadOptions
 from ..limits import Limits
 from ..version import VERSION
 
-FORMATS = ("csv", "timesketch", "sqlite", "bodyfile")
+FORMATS = ("csv", "timesketch", "sqlite", "bodyfile", "markdown")
 _ARCHIVE_LIMITS = ("max_decompressed_mib", "max_expanded_gib", "max_members")
 _LIMIT_HELP = {
     "max_line_mib": "longest line of a transcript",
@@ -71,6 +71,7 @@ def _parsing(parser: argparse.ArgumentParser) -> None:
     add("--jobs", type=_at_least(1), metavar="N", help="processes to use (default: all cores)")
     add = parser.add_argument_group("filters").add_argument
     add("--agent", action="append", default=[], help="only this agent (repeatable)")
+    add("--session", metavar="ID", action="append", default=[], help="only this one and its subagents (repeatable)")
     add("--since", metavar="TIME", help="an ISO date or time, an epoch, or an age such as 3d; UTC unless it says")
     add("--until", metavar="TIME", help="the same; a date includes that whole day")
     add("--keep-undated", action="store_true", help="with a window, also keep rows with no time of their own")
@@ -99,6 +100,8 @@ def _restore(parser: argparse.ArgumentParser) -> None:
 def _report(parser: argparse.ArgumentParser) -> None:
     _timeline(parser)
     parser.add_argument("--rules", metavar="FILE", action="append", default=[], help="more finding rules (repeatable)")
+    parser.add_argument("--verdicts", metavar="FILE", help="a CSV of id, verdict (confirmed or benign) and note")
+    parser.add_argument("--baseline", metavar="DIR", help="an earlier report; findings that it lacks are new")
 
 
 def _show(parser: argparse.ArgumentParser) -> None:
@@ -130,7 +133,7 @@ def _collect(parser: argparse.ArgumentParser) -> None:
 
 
 def _verify(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("input", metavar="INPUT", help="a collection, packed or extracted")
+    parser.add_argument("input", metavar="INPUT", help="a collection, packed or extracted, or a folder of them")
     parser.add_argument("--work-dir", metavar="DIR", help="where to put temporary files")
     _limits(parser, _ARCHIVE_LIMITS)
 
@@ -156,7 +159,7 @@ _COMMANDS = {
         "detect",
         _detect,
         "say which agents left state, for which users and projects",
-        ("detect /mnt/image", "detect host01_agent-artifacts.tar.gz --json --files"),
+        ("detect /mnt/image", "detect host01_agent-artifacts.tar.gz --json --files", "detect archives/"),
     ),
     "timeline": _Command(
         "timeline",

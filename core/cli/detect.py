@@ -2,26 +2,66 @@
 
 import argparse
 import json
-from typing import Any, List, Tuple
+from typing import Any, Iterator, List, Tuple
 
 from .. import gaps, terminal
+from ..errors import Fatal, is_full_disk
 from ..timeline import detection
 from ..timeline.detection import Found
-from . import arguments
+from . import arguments, batches
+
+_LISTS = ("notes", "homes", "projects", "problems", "gaps")
 
 
 def run(args: argparse.Namespace) -> int:
-    found = examine(args)
+    members = batches.members(args.input)
     if args.json:
-        text = json.dumps(found, ensure_ascii=False, indent=2) + "\n"
+        text = json.dumps(examine(args), ensure_ascii=False, indent=2) + "\n"
         terminal.write_bytes(_escape_unsafe(text).encode("utf-8"))
         return 0
-    _print(found)
-    return 0 if _has_agents(found) else 1
+    with_agents = unreadable = 0
+    for found in _each(members, args) if members else [examine(args)]:
+        _print(found)
+        with_agents += _has_agents(found)
+        unreadable += found["kind"] == "unreadable"
+        if members:
+            terminal.say()
+    if members:
+        total = terminal.plural(len(members), "input")
+        terminal.say(f"{total}: {with_agents:,} with agent artifacts, {unreadable:,} could not be read")
+    return 0 if with_agents else 1
 
 
 def examine(args: argparse.Namespace) -> Found:
-    return detection.examine(args.input, arguments.read_options(args), args.files)
+    """For a folder of archives, `inputs` has each one's own answer, and the usual lists join theirs."""
+    members = batches.members(args.input)
+    if not members:
+        return detection.examine(args.input, arguments.read_options(args), args.files)
+    inputs = list(_each(members, args))
+    whole: Found = {"input": args.input, "kind": "fleet", "host": ""}
+    for name in (*_LISTS, *(["files"] if args.files else [])):
+        whole[name] = [_labelled(item, one) for one in inputs for item in one.get(name, ())]
+    return {**whole, "inputs": inputs}
+
+
+def _labelled(item: Any, found: Found) -> Any:
+    if isinstance(item, dict):
+        return {**item, "input": found["input"], "host": found["host"]}
+    return item if item.startswith(found["input"]) else f"{found['input']}: {item}"
+
+
+def _each(members: List[str], args: argparse.Namespace) -> Iterator[Found]:
+    """One that cannot be opened is a problem, unless none can."""
+    failures = 0
+    for path in members:
+        try:
+            yield detection.examine(path, arguments.read_options(args), args.files)
+        except Fatal as error:
+            failures += 1
+            if failures == len(members) or is_full_disk(error):
+                raise
+            empty: Found = {name: [] for name in _LISTS}
+            yield {"input": path, "kind": "unreadable", "host": "", **empty, "problems": [str(error)]}
 
 
 def _escape_unsafe(text: str) -> str:
@@ -44,7 +84,7 @@ def _print(found: Found) -> None:
     _table(("USER", "HOME", "AGENT", "FILES", "SIZE", "PARSER"), homes, right=(3, 4))
     _table(("PROJECT", "USERS", "AGENTS", "HEAD", "REMOTES"), [_project_cells(p) for p in found["projects"]])
     _table(("USER", "AGENT", "FILE"), [(f["user"] or "-", f["agent"], f["path"]) for f in found.get("files", ())])
-    lines = [] if _has_agents(found) else [_nothing_found(found)]
+    lines = [] if _has_agents(found) or found["kind"] == "unreadable" else [_nothing_found(found)]
     lines += [f"note: {note}" for note in found["notes"]] + [f"problem: {problem}" for problem in found["problems"]]
     lines += gaps.lines(gaps.from_records(found["gaps"]), "the output of --json")
     for line in ["", *lines] if lines else ():

@@ -24,7 +24,7 @@ class RunSecrets:
         saved = (saved_timeline.find(one.path) for one in self._pipeline.inputs)
         self.known.redacted.update(learning.unlisted_redactions(filter(None, saved)))
         learning.from_timeline(self.known, directory, options.jobs)
-        if options.filters.in_words():
+        if options.filters.drops_rows_while_parsing():
             with outputs.work_directory(work_dir) as whole, outputs.work_directory(work_dir) as spools:
                 Pipeline(options._replace(filters=Filters())).run(whole, spools, None, progress)
                 learning.from_timeline(self.known, whole, options.jobs)

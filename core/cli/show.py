@@ -5,10 +5,11 @@ import os
 from typing import Any, Dict, List
 
 from .. import terminal
-from ..errors import Fatal
 from ..results import checked_lines
 from ..results.saved_rows import session_of
+from ..results.session_tree import SessionTree
 from .show_diffs import Diffs
+from .show_sources import Sources
 
 _LONG_LINES, _LONG_CHARACTERS = 30, 3000
 _SHORTENED = ("tool_result", "system")
@@ -23,8 +24,11 @@ def run(args: argparse.Namespace) -> int:
         _list(sessions)
     else:
         sessions = _chosen(sessions, args.session)
+        sources = Sources(args.directory, problems)
         for session in sessions:
-            _conversation(session, args.directory, args.full, problems)
+            _conversation(session, args.directory, args.full, sources, problems)
+        for line in sources.lines() if sessions else ():
+            terminal.say(line)
     for problem in dict.fromkeys(problems):
         terminal.say(f"problem: {problem}")
     if not sessions:
@@ -49,15 +53,15 @@ def _list(sessions: List[Dict[str, Any]]) -> None:
 
 
 def _chosen(sessions: List[Dict[str, Any]], wanted: str) -> List[Dict[str, Any]]:
-    """The session with that id, or the one whose id starts so. A copied home has it under more than one user."""
-    ids = {str(session.get("session_id")) for session in sessions}
-    matching = {wanted} & ids or {one for one in ids if one.startswith(wanted)}
-    if len(matching) > 1:
-        raise Fatal(f"{len(matching)} sessions start with {wanted!r}, such as {' and '.join(sorted(matching)[:2])}")
-    return [session for session in sessions if session.get("session_id") in matching]
+    """The session with that id, or the one whose id starts so, and then its subagents."""
+    tree = SessionTree(sessions)
+    whole_id = tree.whole_id(wanted)
+    keys = tree.with_subagents([whole_id]) if whole_id or not wanted else set()
+    chosen = [session for session in sessions if session_of(session) in keys]
+    return sorted(chosen, key=lambda session: len(list(tree.lineage(session_of(session)))))
 
 
-def _conversation(session: Dict[str, Any], directory: str, full: bool, problems: List[str]) -> None:
+def _conversation(session: Dict[str, Any], directory: str, full: bool, sources: Sources, problems: List[str]) -> None:
     for name in (*_FACTS, *_MORE_FACTS):
         value = session.get(name)
         if value:
@@ -71,6 +75,7 @@ def _conversation(session: Dict[str, Any], directory: str, full: bool, problems:
             body = _body(row, diffs.of(row), full)
             # Indented, so that text in the evidence cannot pass for a heading.
             terminal.say_lines("\n".join(f"    {line}".rstrip() for line in body.split("\n")))
+            terminal.say(f"  {sources.cite(row)}")
     terminal.say()
 
 

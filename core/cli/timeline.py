@@ -5,7 +5,7 @@ import contextlib
 import functools
 import os
 import shutil
-from typing import TYPE_CHECKING, Any, Callable, Dict, Iterator, List, Optional
+from typing import TYPE_CHECKING, Any, Callable, Dict, Iterator, List, Optional, Tuple
 
 from .. import outputs, terminal, workers
 from ..contract.edits import CHANGES, NO_EDITS
@@ -15,6 +15,7 @@ from ..results.rowformat import read_own
 from ..timeline import checkpoints, filters
 from ..timeline.installed.reading import TakeOut
 from ..timeline.pipeline import Options, Pipeline
+from ..timeline.summary import Summary, of_folder
 from ..windows import plain
 from . import arguments
 
@@ -41,18 +42,17 @@ def run(args: argparse.Namespace) -> int:
     with secrets.kept_off_the_terminal() if secrets else contextlib.ExitStack():
         with contextlib.ExitStack() as stack:
             folder = stack.enter_context(claim(args.output))
-            folder.check([*_expected(args), *(folder.outputs() if args.redact else ())])
+            removes_earlier = bool(args.redact or args.session)
+            folder.check([*_expected(args), *(folder.outputs() if removes_earlier else ())])
             work_dir = stack.enter_context(outputs.work_directory(args.work_dir))
             resume_dir = stack.enter_context(_resuming(args.output)) if pipeline.is_resumable else None
             stack.enter_context(_naming_the_disks(args.output, plain(os.path.dirname(work_dir))))
             progress = stack.enter_context(terminal.Progress())
             clear = stack.enter_context(outputs.work_directory(work_dir)) if args.redact else folder.staging
-            summary = pipeline.run(clear, work_dir, resume_dir, progress)
-            if secrets:
-                secrets.learn(clear, work_dir, progress)
-            lines = finish(clear, folder.staging, secrets, work_dir, progress)
+            summary, lines = _write_timeline(pipeline, secrets, clear, work_dir, resume_dir, progress)
+            lines += finish(clear, folder.staging, secrets, work_dir, progress)
             earlier = folder.outputs()
-            written = folder.publish(earlier if args.redact else ())
+            written = folder.publish(earlier if removes_earlier else ())
             interrupted = os.path.join(args.output, checkpoints.RESUME_FOLDER)  # it holds clear rows
             if args.redact and not resume_dir and not os.path.islink(interrupted):
                 outputs.remove_tree(interrupted)
@@ -60,14 +60,38 @@ def run(args: argparse.Namespace) -> int:
         for line in lines:
             terminal.say(line)
         terminal.say(f"wrote:      {os.path.join(args.output, '')} {', '.join(written)}")
-        _say_what_else_was_there(folder, earlier, written, args.redact)
+        _say_what_else_was_there(folder, earlier, written, args)
     return 0 if summary.rows else 1
 
 
-def _say_what_else_was_there(folder: OutputFolder, earlier: List[str], written: List[str], is_redacted: bool) -> None:
+def _write_timeline(
+    pipeline: Pipeline,
+    secrets: Optional["RunSecrets"],
+    directory: str,
+    work_dir: str,
+    resume_dir: Optional[str],
+    progress: terminal.Progress,
+) -> Tuple[Summary, List[str]]:
+    summary = pipeline.run(directory, work_dir, resume_dir, progress)
+    if secrets:
+        secrets.learn(directory, work_dir, progress)  # from every session, since another may name a value
+    if not pipeline.options.filters.sessions:
+        return summary, []
+    from . import exhibits
+
+    lines = exhibits.cut(directory, pipeline.options, work_dir, progress)
+    return of_folder(directory), lines
+
+
+def _say_what_else_was_there(
+    folder: OutputFolder, earlier: List[str], written: List[str], args: argparse.Namespace
+) -> None:
+    is_redacted = args.redact
     stale = ", ".join(name for name in earlier if name not in written)
     if stale and is_redacted:
         terminal.say(f"note: removed, since an earlier run may have left secrets in them: {stale}")
+    elif stale and args.session:
+        terminal.say(f"note: removed, since an earlier run may have left other sessions in them: {stale}")
     elif stale:
         terminal.say(f"note: left from an earlier run, and not updated: {stale}")
     others = [name for name in folder.names() if name not in written] if is_redacted else []
@@ -85,9 +109,8 @@ def open_rows(
     secrets = _secrets(args, pipeline)
     with outputs.work_directory(args.work_dir) as directory:
         with outputs.work_directory(directory) as work_dir, outputs.work_directory(directory) as clear:
-            summary = pipeline.run(clear if secrets else directory, work_dir, None, progress)
+            summary, _ = _write_timeline(pipeline, secrets, clear if secrets else directory, work_dir, None, progress)
             if secrets:
-                secrets.learn(clear, work_dir, progress)
                 secrets.redact(clear, directory)
         if on_problem:
             for line in summary.lines("problems"):
@@ -101,11 +124,12 @@ def _options(args: argparse.Namespace) -> Options:
         raise Fatal("give an INPUT, or --carve FILE")
     # In the C locale, Python 3.6 leaves the bytes of an argument undecoded.
     match = args.match and args.match.encode("utf-8", "surrogateescape").decode("utf-8", "surrogateescape")
+    chosen = filters.parse(args.since, args.until, args.keep_undated, match, args.ignore_case, args.agent)
     return Options(
         inputs=args.inputs,
         carve=args.carve,
         reading=arguments.read_options(args),
-        filters=filters.parse(args.since, args.until, args.keep_undated, match, args.ignore_case, args.agent),
+        filters=chosen._replace(sessions=tuple(args.session)),
         recover=args.recover,
         jobs=args.jobs or workers.default_jobs(),
         output=args.output,
@@ -138,22 +162,28 @@ def _expected(args: argparse.Namespace) -> Iterator[str]:
     if args.format:
         from ..exports import export
 
-        yield from (export.FORMATS[name] for names in args.format for name in names)
+        files = {**export.FORMATS, "markdown": "summary.md"}
+        yield from (files[name] for names in args.format for name in names)
 
 
 def _finisher(args: argparse.Namespace, jobs: int) -> Callable[..., List[str]]:
     """The steps that follow the timeline. Their options are checked now, before any work."""
     formats = [name for names in args.format for name in names]
-    rules = None
+    rules = case = None
     if formats:
         from ..exports import export
 
         export.check(formats)
     if args.command == "report":
+        from ..findings.casework import Casework
         from ..findings.rules import load_rules
         from ..report import build
+        from . import case_summary
 
         rules = load_rules(args.rules)
+        if args.session and args.verdicts and _is_in(args.verdicts, args.output):
+            raise Fatal("--session: the exhibit would replace the folder that holds --verdicts; give -o another")
+        case = Casework(args.verdicts, args.baseline, is_exhibit=bool(args.session))
 
     def finish(
         clear: str, directory: str, secrets: Optional["RunSecrets"], work_dir: str, progress: terminal.Progress
@@ -161,18 +191,27 @@ def _finisher(args: argparse.Namespace, jobs: int) -> Callable[..., List[str]]:
         """`clear` holds the timeline. It is the output's `directory` itself unless the run redacts."""
         lines = []
         redact = functools.partial(secrets.redact, clear, directory) if secrets and args.redact else None
-        if secrets and rules is not None:
+        if secrets and rules is not None and case:
             progress.update("writing the report")
-            lines += build.write(clear, rules, jobs, redact, work_dir, secrets.known)
+            lines += build.write(clear, rules, jobs, redact, work_dir, secrets.known, case)
+            lines += case_summary.lines(directory, case)
         elif redact:
             progress.update("redacting")
             redact()
         if formats:
             progress.update("exporting")
-            lines += [f"note: {note}" for note in export.write(directory, formats)]
+            lines += [f"note: {note}" for note in export.write(directory, set(formats) - {"markdown"})]
+        if "markdown" in formats:
+            from ..report import markdown_summary
+
+            markdown_summary.write(directory)
         return lines
 
     return finish
+
+
+def _is_in(path: str, folder: str) -> bool:
+    return os.path.dirname(os.path.realpath(path)) == os.path.realpath(folder)
 
 
 @contextlib.contextmanager

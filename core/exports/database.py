@@ -11,6 +11,7 @@ from ..formats import csvcell
 from ..results import saved_rows
 from ..results.rowformat import SESSION_FIELDS
 from ..results.saved_rows import Row
+from . import tags
 from .columns import COLUMNS
 
 
@@ -25,7 +26,7 @@ _TABLES = (
     _Table(
         "events",
         "timeline.jsonl",
-        COLUMNS,
+        (*COLUMNS, *tags.FIELDS),
         (
             "event_id",
             "timestamp_utc",
@@ -51,11 +52,12 @@ _TABLES = (
         (
             *("timestamp_utc", "last_utc", "severity", "category", "rule", "title", "why", "technique"),
             *(*SESSION_FIELDS, "actor", "outcome", "count", "subject", "excerpt", "events"),
+            *("id", "verdict", "note", "new", "incident", "sessions", "guest", "source_file"),
         ),
-        (),
+        ("id",),
     ),
 )
-_INTEGERS = ("sequence", "exit_code", "source_line", "count")
+_INTEGERS = ("sequence", "exit_code", "source_line", "count", "new")
 # A few agents reuse ids, so a call's result is the next row that has its id, if that row is a result.
 _CALLS_VIEW = """
 CREATE VIEW calls AS
@@ -97,7 +99,12 @@ def _fill(database: Any, directory: str) -> None:
     database.executescript("PRAGMA journal_mode=OFF; PRAGMA synchronous=OFF;")
     for table in _TABLES:
         if os.path.exists(os.path.join(directory, table.file_name)):
-            _add_table(database, table, saved_rows.read(directory, table.file_name))
+            is_events = table.name == "events"
+            _add_table(
+                database,
+                table,
+                tags.tagged_rows(directory) if is_events else saved_rows.read(directory, table.file_name),
+            )
     database.execute(_CALLS_VIEW)
     database.commit()
 

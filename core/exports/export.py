@@ -3,7 +3,7 @@
 import os
 from typing import Callable, Dict, Iterable, List, NamedTuple
 
-from . import database, text_formats
+from . import database, text_formats, worksheets
 
 
 class _Format(NamedTuple):
@@ -12,7 +12,7 @@ class _Format(NamedTuple):
 
 
 _FORMATS = {
-    "csv": _Format("timeline.csv", text_formats.write_csv),
+    "csv": _Format("timeline.csv", worksheets.write),
     "timesketch": _Format("timesketch.jsonl", text_formats.write_timesketch),
     "sqlite": _Format("timeline.sqlite", database.write),
     "bodyfile": _Format("timeline.body", text_formats.write_bodyfile),
@@ -31,5 +31,6 @@ def write(directory: str, names: Iterable[str]) -> List[str]:
     notes = []
     for name in sorted(set(names), key=list(_FORMATS).index):
         file_name, write_format = _FORMATS[name]
-        notes += [f"{file_name}: {note}" for note in write_format(directory, os.path.join(directory, file_name))]
+        found = write_format(directory, os.path.join(directory, file_name))
+        notes += found if name == "csv" else [f"{file_name}: {note}" for note in found]  # CSV names its several files
     return notes

@@ -1,18 +1,17 @@
-"""The exports that are text: CSV, Timesketch JSON Lines and the Sleuth Kit's bodyfile."""
+"""The exports that are lines of text: Timesketch JSON Lines and the Sleuth Kit's bodyfile."""
 
-import codecs
-import itertools
 import json
-import os
-from typing import Iterable, List
+from typing import List
 
 from .. import outputs, terminal
 from ..formats import csvcell
 from ..results import saved_rows
 from ..results.saved_rows import Row
-from .columns import COLUMNS
+from . import tags
 
-CSV_ROWS = 1048576 - 1  # a worksheet, less the header
+_LONGEST_TERM = 32766  # bytes that OpenSearch takes as one exact value
+# Splunk extracts fields from an event's first 5,000 bytes, so a long value must have no short one after it.
+_MAY_BE_LONG = ("tag", "finding_ids", "target", "message", "text")
 _MESSAGE_CHARACTERS = 1000
 _TIME_DESCRIPTIONS = {
     "record": "Event time",
@@ -23,42 +22,6 @@ _TIME_DESCRIPTIONS = {
 }
 # mactime sorts times as ten-digit strings, and drops a row whose time is zero or negative.
 _BODYFILE_SECONDS = range(1, 10**10)
-
-
-def write_csv(directory: str, path: str) -> List[str]:
-    rows, cut, paths = saved_rows.read(directory), 0, [path]
-    part: Iterable[Row] = rows
-    while True:
-        cut += _write_csv_part(paths[-1], itertools.islice(part, CSV_ROWS))
-        following = next(rows, None)
-        if following is None:
-            break
-        part = itertools.chain([following], rows)
-        paths.append(f"{os.path.splitext(path)[0]}-{len(paths) + 1}.csv")
-    notes = []
-    if paths[1:]:
-        names = ", ".join(os.path.basename(other) for other in paths[1:])
-        notes.append(f"a worksheet holds {CSV_ROWS:,} rows; the rest are in {names}")
-    if cut:
-        notes.append(
-            f"{terminal.plural(cut, 'row')} cut to {csvcell.MAX_UNITS:,} characters a cell, and marked;"
-            " timeline.jsonl has the whole text"
-        )
-    return notes
-
-
-def _write_csv_part(path: str, rows: Iterable[Row]) -> int:
-    """Write one worksheet's worth, and return how many of its rows are cut."""
-    cut = 0
-    with outputs.whole_file(path) as file:
-        file.write(codecs.BOM_UTF8 + csvcell.line(COLUMNS))  # without the mark, Excel reads the local code page
-        for row in rows:
-            whole = [csvcell.guard(row[column]) for column in COLUMNS]
-            cells = [csvcell.fit(text) for text in whole]
-            if cells != whole:
-                cut += 1
-            file.write(csvcell.join(cells))
-    return cut
 
 
 def _message(row: Row) -> str:
@@ -77,15 +40,22 @@ def _message(row: Row) -> str:
 
 
 def write_timesketch(directory: str, path: str) -> List[str]:
-    undated = 0
+    undated = long = 0
     with outputs.whole_file(path) as file:
-        for row in saved_rows.read(directory):
+        for row in tags.tagged_rows(directory):
             event = _timesketch_event(row)
             if not event["timestamp_utc"]:
                 undated += 1
+            long += any(len(event[name].encode()) > _LONGEST_TERM for name in ("target", "text"))
             # ASCII, because some importers split lines at U+2028 or read in the local code page.
             file.write(json.dumps(event, separators=(",", ":")).encode("ascii") + b"\n")
-    return [f'{terminal.plural(undated, "undated row")} placed at 1970-01-01 as "Not a time"'] if undated else []
+    notes = [f'{terminal.plural(undated, "undated row")} placed at 1970-01-01 as "Not a time"'] if undated else []
+    if long:
+        notes.append(
+            f"{terminal.plural(long, 'row')} with a text over {_LONGEST_TERM:,} bytes, which some versions of"
+            " Timesketch refuse; docs/exports.md says how to split them"
+        )
+    return notes
 
 
 def _timesketch_event(row: Row) -> Row:
@@ -100,7 +70,12 @@ def _timesketch_event(row: Row) -> Row:
         **row,
         "timestamp_utc": stamp or None,  # an index that has mapped the field as a date refuses an empty string
     }
-    return {name: csvcell.plain(value) if isinstance(value, str) else value for name, value in event.items()}
+    event["tag"] = event.pop("tags")  # Timesketch's own name
+    for name in _MAY_BE_LONG:
+        event[name] = event.pop(name)
+    return {
+        name: csvcell.plain(value) if isinstance(value, str) else value for name, value in event.items() if value != []
+    }
 
 
 def write_bodyfile(directory: str, path: str) -> List[str]:

@@ -13,9 +13,12 @@ _WITHOUT_ID = ("rule", "host", "user", "agent")
 
 
 class Casework:
-    def __init__(self, verdicts: Optional[str] = None, baseline: Optional[str] = None) -> None:
+    def __init__(
+        self, verdicts: Optional[str] = None, baseline: Optional[str] = None, is_exhibit: bool = False
+    ) -> None:
         """Reads both at once, so that a mistake is reported before any work, and the run may replace either."""
         self.marks = {} if verdicts is None else verdicts_file.read(verdicts)
+        self.keeps_unmatched = not is_exhibit  # there, they are notes on other sessions
         self.has_baseline = baseline is not None
         self._earlier = frozenset() if baseline is None else _read_baseline(baseline)
         self._met: Set[str] = set()
@@ -32,7 +35,7 @@ class Casework:
 
     def keep_unmatched(self, directory: str) -> None:
         """A verdict outlives a run that lacks its finding, as a narrower one does."""
-        if self.unmatched():
+        if self.keeps_unmatched and self.unmatched():
             verdicts_file.write(
                 os.path.join(directory, UNMATCHED), {name: self.marks[name] for name in self.unmatched()}
             )

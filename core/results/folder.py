@@ -16,7 +16,7 @@ _BUSY = "another run is writing there; wait for it, or give -o another folder"
 # Every file that any run may write, and what SQLite leaves beside one.
 _OUTPUT = re.compile(
     r"(?:timeline|sessions|timesketch|findings|files|edits|installed|components|ioc_hits)\.jsonl|inventory\.json|report\.html"
-    r"|summary\.md|(?:secrets|verdicts-unmatched|findings|files|components|timeline(?:-\d+)?)\.csv"
+    r"|summary\.md|(?:secrets|verdicts-unmatched|findings|files|components|timeline)(?:-\d+)?\.csv"
     r"|timeline\.(?:body|sqlite(?:-wal|-shm|-journal)?)"
 )
 

@@ -21,6 +21,7 @@ class Filters(NamedTuple):
     match: Optional[Pattern[str]] = None
     agents: Tuple[str, ...] = ()
     window_as_given: str = ""
+    sessions: Tuple[str, ...] = ()  # applied to the finished timeline, since only that knows each one's subagents
 
     def identity(self) -> Tuple[Any, ...]:
         """The same for two runs of one command, although an age such as 3d gives each another window."""
@@ -41,7 +42,11 @@ class Filters(NamedTuple):
         """The options in force, or nothing if every row is kept."""
         given = [("since", self.since), ("until", self.until), ("match", self.match and self.match.pattern)]
         given += [("agent", agent) for agent in self.agents]
+        given += [("session", session) for session in self.sessions]
         return " ".join(f"--{name} {value}" for name, value in given if value)
+
+    def drops_rows_while_parsing(self) -> bool:
+        return bool(self._replace(sessions=()).in_words())
 
     def window_line(self) -> str:
         if not (self.since or self.until):

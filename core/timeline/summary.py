@@ -1,21 +1,29 @@
 """What `timeline` and `report` print: notes, problems, the window, and what was found."""
 
+import collections
+import os
+import re
 from typing import Any, Callable, Dict, List, Tuple
 
 from .. import gaps, terminal
+from ..results import inventory_json, saved_rows
 from ..terminal import plural
 from .merge import Totals
+from .sessions import Whose
 
 _LISTED = 2000  # notes and problems; inventory.json has them all
 _EXAMPLES = 5
+_UNFOLDED = 2
 _TABLE_ROWS = 40
+_ROUTINE = re.compile(r"(time zone) \S+, from [^;,]*$|(archive sha256 verified): |(found only in projects), ")
 
 
 class Summary:
     def __init__(self) -> None:
         self.totals = Totals({}, {}, 0, 0, "", "")
         self.resumed = 0
-        self._unlisted = 0
+        self._unlisted = self._unreadable = self._damaged_files = 0
+        self._listed = {"notes": 0, "problems": 0}  # apart, so that notes never crowd out a problem
         self._inputs = 0
         self._files = self._records = self._damaged = self._unparsed = 0
         self._unknown: Dict[str, int] = {}
@@ -27,17 +35,20 @@ class Summary:
 
     def add(self, inventory: Dict[str, Any]) -> None:
         self._inputs += 1
+        self._unreadable += inventory.get("kind") == "unreadable"
         if inventory.get("homes") and not inventory.get("host"):
             self._nameless[inventory.get("input", "")] = None
         self._gaps += [(inventory.get("input", ""), gap) for gap in gaps.from_records(inventory.get("gaps"))]
         for kind in ("notes", "problems"):
-            room = max(0, _LISTED - len(self._labelled))
+            room = max(0, _LISTED - self._listed[kind])
+            self._listed[kind] += len(inventory[kind])
             self._labelled += [(kind, inventory.get("input", ""), str(line)) for line in inventory[kind][:room]]
             self._unlisted += len(inventory[kind][room:])
         for source in inventory["sources"]:
             self._files += 1
             self._records += source["records"]
             self._damaged += source["damaged"]
+            self._damaged_files += bool(source["damaged"])
             for counts, key in ((self._unknown, "unknown"), (self._other_tools, "other_tools")):
                 for kind, count in source.get(key, {}).items():
                     name = f"{source['parser']} {kind}"
@@ -70,16 +81,17 @@ class Summary:
 
     def show(self, window_line: str, clean: Callable[[str], str]) -> None:
         """`clean` is applied to whatever comes from the evidence."""
-        if self.resumed:
-            terminal.say(f"note: {plural(self.resumed, 'input')} taken from the interrupted run")
-        for kind in ("note", "problem"):
-            for line in self.lines(kind + "s"):
-                terminal.say(f"{kind}: {clean(line)}")
-        if self._unlisted:
-            terminal.say(f"problem: {self._unlisted:,} more notes and problems are in inventory.json")
         named = (gap._replace(path=f"{path}: {gap.path}") if self._inputs > 1 else gap for path, gap in self._gaps)
         for line in gaps.lines(named, "inventory.json"):
             terminal.say(clean(line))
+        for line in self.lines("problems"):
+            terminal.say(f"problem: {clean(line)}")
+        if self._unlisted:
+            terminal.say(f"problem: {self._unlisted:,} more notes and problems are in inventory.json")
+        for line in _folded(self.lines("notes")):
+            terminal.say(f"note: {clean(line)}")
+        if self.resumed:
+            terminal.say(f"note: {plural(self.resumed, 'input')} taken from the interrupted run")
         terminal.say(window_line)
         self._table()
         for label, text in self._counts():
@@ -109,6 +121,8 @@ class Summary:
         ]
         if self._gaps:
             lines.append(("not read", f"{plural(len(self._gaps), 'place')} that may hold agent evidence; see above"))
+        if self._unreadable:
+            lines.append(("not read", f"{plural(self._unreadable, 'input')} that could not be opened; see above"))
         if totals.filtered:
             undated = f", {totals.undated_filtered:,} of them undated" if totals.undated_filtered else ""
             lines.append(("filtered", f"{plural(totals.filtered, 'row')} left out{undated}"))
@@ -119,11 +133,46 @@ class Summary:
             records = plural(sum(self._unknown.values()), "record")
             lines.append(("unknown", f"{records} of unknown types: {_commonest(self._unknown)}"))
         if self._damaged:
-            lines.append(("damaged", f"{plural(self._damaged, 'record')} could not be read"))
+            lines.append(
+                (
+                    "damaged",
+                    f"{plural(self._damaged, 'record')} could not be read, in {plural(self._damaged_files, 'file')}",
+                )
+            )
         if self._unparsed:
             lines.append(("unparsed", f"{plural(self._unparsed, 'transcript-like file')} taken by no parser:"))
             lines += [("unparsed", path) for path in self._unparsed_examples]
         return lines
+
+
+def of_folder(directory: str) -> Summary:
+    """For an output that was cut down after it was made."""
+    summary = Summary()
+    for inventory in inventory_json.read(os.path.join(directory, inventory_json.NAME))[1]:
+        summary.add(inventory)
+    rows: Dict[Whose, int] = collections.Counter()
+    sessions: Dict[Whose, int] = collections.Counter()
+    times: List[str] = []
+    for session in saved_rows.read(directory, "sessions.jsonl"):
+        whose = session["host"], session["user"], session["agent"]
+        rows[whose] += sum(session["counts"].values())
+        sessions[whose] += 1
+        times += filter(None, (session["first"], session["last"]))
+    summary.totals = Totals(rows, sessions, 0, 0, min(times, default=""), max(times, default=""))
+    return summary
+
+
+def _folded(notes: List[str]) -> List[str]:
+    """A routine note that many inputs have is shown once, after the others."""
+    kinds: Dict[object, List[str]] = {}
+    others: List[str] = []
+    for note in notes:
+        routine = None if "WARNING" in note else _ROUTINE.search(note)
+        (kinds.setdefault(routine.groups(), []) if routine else others).append(note)
+    for alike in kinds.values():
+        is_many = len(alike) > _UNFOLDED
+        others += [f"{alike[0]} (and {len(alike) - 1:,} more of this kind, in inventory.json)"] if is_many else alike
+    return others
 
 
 def _commonest(counts: Dict[str, int]) -> str:

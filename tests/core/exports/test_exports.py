@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 
 import pytest
 from doubleagent.core.errors import Fatal
-from doubleagent.core.exports import columns, export, text_formats
+from doubleagent.core.exports import columns, export, worksheets
 from doubleagent.core.results import rowformat
 
 import made_up
@@ -85,7 +85,7 @@ def test_csv_keeps_every_row_and_reports_a_cut(folder, rows):
 
 @pytest.mark.parametrize("count, lengths", [(3, [3]), (4, [3, 1]), (6, [3, 3]), (7, [3, 3, 1])])
 def test_csv_continues_in_more_files_past_a_worksheet(tmp_path, monkeypatch, count, lengths):
-    monkeypatch.setattr(text_formats, "CSV_ROWS", 3)
+    monkeypatch.setattr(worksheets, "CSV_ROWS", 3)
     notes = export.write(str(made_up.write_timeline(tmp_path, [row(text=str(n)) for n in range(count)])), ["csv"])
     names = ["timeline.csv", "timeline-2.csv", "timeline-3.csv"][: len(lengths)]
     parts = [read_csv(tmp_path / name) for name in names]
@@ -131,7 +131,10 @@ def test_timesketch_has_its_fields_on_every_row(folder, rows):
     assert "recovered (carved)" in events[-2]["message"]
     assert len(events[-3]["text"]) == 40000
     assert "lone \\ud800 surrogate" in [event["text"] for event in events]
-    assert notes == ['timesketch.jsonl: 1 undated row placed at 1970-01-01 as "Not a time"']
+    assert notes[0] == 'timesketch.jsonl: 1 undated row placed at 1970-01-01 as "Not a time"'
+    assert [note.partition(", which")[0] for note in notes[1:]] == [
+        "timesketch.jsonl: 1 row with a text over 32,766 bytes"
+    ]
 
 
 def test_an_impossible_date_counts_as_none(tmp_path):
