@@ -155,6 +155,8 @@ class _Store:
 
     def read(self) -> Events:
         source = self._source
+        if self._db.has("blobs") and not self._db.has("meta"):
+            source.problem("its format may have changed: with no table meta, messages may be missing or out of order")
         yield from source.each(self._db.rows("meta"), self._on_meta)
         yield from source.each(self._rows(self._root.blobs(8)), self._note_times)
         listed = self._listed()

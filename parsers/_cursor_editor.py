@@ -569,7 +569,7 @@ class _Editor:
     def read(self) -> Events:
         yield from self._workspaces.each(self._workspace)
         yield from self._globals.each(self._global)
-        live = Files(source for source in self._globals if not is_backup(source) and not source.failed)
+        live = Files(source for source in self._globals if not is_backup(source) and not source.has_failed)
         if live:
             yield from self._index.traces(live[0], self._present)
         yield from self._noting_for_leftovers(live.each(self._stray_messages))

@@ -27,6 +27,8 @@ def is_backup(source: Source) -> bool:
 def item_rows(source: Source, pattern: str) -> Iterator[Row]:
     """The rows of ItemTable whose whole key matches, in any case. No other value is read: many are credentials."""
     db, wanted = source.database(), re.compile(pattern, re.IGNORECASE)
+    if db.has("ItemTable") and not {"key", "value"} <= set(db.columns("ItemTable")):
+        source.problem("unknown schema: ItemTable has no key or no value column, so nothing is read from it")
     keys = (text_of(row["key"]) for row in db.rows("ItemTable", columns=("key",)))
     for key in sorted(set(filter(wanted.fullmatch, keys))):
         yield from db.rows("ItemTable", where={"key": key})

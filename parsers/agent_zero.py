@@ -74,7 +74,7 @@ def _call_mark(name: str, arguments: Any) -> str:
 def _steps_in_log(item: Record) -> Optional[Iterator[_Step]]:
     """The steps of an item, or None for a type that is not known."""
     kind, values = item["type"], item.get("kvps") or {}
-    agent, content = int(item.get("agentno", item.get("agent_number")) or 0), item.get("content")
+    agent, content = int(item.get("agentno", item.get("agent_number")) or 0), item["content"]
     if kind == "user":
         return iter([_Step("user", agent, _with_attachments(content, values))])
     if kind == "response":
@@ -107,7 +107,7 @@ def _is_group(node: Any) -> bool:
 
 
 def _steps_in_history(agent: int, message: Record) -> Iterator[_Step]:
-    content: Any = message.get("content")
+    content: Any = None if _is_group(message) else message["content"]
     if _is_group(message):
         yield _Step("summary", agent, message["summary"])
     elif message["ai"]:

@@ -25,7 +25,7 @@ _OUTCOMES = {"done": "ok", "error": "error"}
 def _read_history(source: Source, history: Any) -> Events:
     def on_account(pair: Any) -> Events:
         account, chats = pair
-        return source.each((chats.get("chat") or {}).items(), _on_chat, source, account, ref="chat")
+        return source.each((chats["chat"] or {}).items(), _on_chat, source, account, ref="chat")
 
     return source.each((history or {}).items(), on_account, ref=_HISTORY)
 

@@ -57,6 +57,8 @@ class Reader:
     def _work(self, session: Session, row: Row, time: Any) -> Events:
         """What led to a reply. The execution has every step, and the message only the last one's calls."""
         execution = self.database.first("execution", id=row["executionId"]) if row.get("executionId") else None
+        if row.get("executionId") and not self.database.has("execution"):
+            session.current_source.problem("its format may have changed: messages name executions, which have no table")
         if execution and isinstance(maybe_json(execution.get("executionData")), list):
             chat = list(self.database.rows("chat_message", where={"executionId": execution["id"]}))
             replies = [message["id"] for message in chat if message["role"] == "apiMessage"]

@@ -174,7 +174,7 @@ class _Execution:
         is_flatted = isinstance(data, list)  # early releases stored plain JSON
         result = Flatted(data, len(stored), source.limits).member("resultData") if is_flatted else data["resultData"]
         self.pinned = result.get("pinData") or {}
-        runs = [_Run(name, *run) for name, its in (result.get("runData") or {}).items() for run in enumerate(its or ())]
+        runs = [_Run(name, *run) for name, its in (result["runData"] or {}).items() for run in enumerate(its or ())]
         runs.sort(key=lambda run: _number(dig(run.data, "startTime")))
         for run in runs:
             self._learn_from(self.nodes.get(run.name))

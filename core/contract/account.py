@@ -65,11 +65,6 @@ class Account:
         """Show that long work which makes no events is still going on."""
         self.unit.pulse()
 
-    @property
-    def failed(self) -> bool:
-        """Whether reading this file ended in `fail`."""
-        return self.ledger.failed
-
     def fail(self, error: Exception) -> None:
         """Report that no more can be read from this file."""
         if isinstance(error, (OSError, Unreadable)):

@@ -170,4 +170,4 @@ def test_transcript_lines_without_numbers_still_meet_the_database(tmp_path):
 )
 def test_a_database_without_its_messages_is_a_problem(tmp_path, path, schema):
     support.write_db(tmp_path / "home/alice" / path, schema)
-    assert ["unknown schema" in problem for problem in support.Timeline(tmp_path).problems] == [True]
+    assert {"unknown schema" in problem for problem in support.Timeline(tmp_path).problems} == {True}
