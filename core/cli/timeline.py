@@ -8,12 +8,12 @@ import shutil
 from typing import TYPE_CHECKING, Any, Callable, Dict, Iterator, List, Optional, Tuple
 
 from .. import outputs, terminal, workers
+from ..contract.component_reading import TakeOut
 from ..contract.edits import CHANGES, NO_EDITS
 from ..errors import Fatal, is_full_disk
 from ..results.folder import OutputFolder, claim
 from ..results.rowformat import read_own
 from ..timeline import checkpoints, filters
-from ..timeline.installed.reading import TakeOut
 from ..timeline.pipeline import Options, Pipeline
 from ..timeline.summary import Summary, of_folder
 from ..windows import plain

@@ -7,6 +7,7 @@ import sys
 from typing import Any, Dict, Iterable, List, NamedTuple, Optional, Sequence, Tuple
 
 from .. import gaps, outputs, terminal
+from ..contract.component_reading import TakeOut
 from ..contract.unit import SourceFile
 from ..formats import times
 from ..inputs import opening
@@ -14,10 +15,8 @@ from ..inputs.evidence import Base, Evidence, File, ReadOptions
 from ..results import integrity
 from ..results.rowformat import BLANK, body_of
 from ..workers import Lost, Pool
-from . import detection, entries, run_parser, tasks
+from . import detection, entries, installed, run_parser, tasks
 from .entries import unit_order
-from .installed import carrying
-from .installed.reading import TakeOut
 from .missing_transcripts import Retention, session_row
 from .plugins import Plugins
 from .routing import Route, Router
@@ -56,7 +55,7 @@ class InputReader(NamedTuple):
             gatherer = _Gatherer(evidence, self.options.salvage)
             self._parse(evidence, routes, number, tables, gatherer)
             unread: List[str] = []
-            installed = carrying.from_evidence(evidence, self.settings, self.pool, self.take_out, unread)
+            places = installed.from_evidence(evidence, self.settings, self.pool, self.take_out, unread)
             inventory = detection.describe(evidence, self.plugins)
         for project in inventory["projects"]:
             project.setdefault("collected", evidence.kind != "loose")
@@ -67,7 +66,7 @@ class InputReader(NamedTuple):
                     gatherer.add_retention(file.base, parser.agent, Retention(incomplete=True))
         if evidence.collected:
             inventory["collected_utc"] = evidence.collected
-        parsed = gatherer.finish(inventory, [*sorted(unread), *self.plugins.problems])._replace(installed=installed)
+        parsed = gatherer.finish(inventory, [*sorted(unread), *self.plugins.problems])._replace(installed=places)
         return self._with_altered_files(parsed, inventory, evidence, number)
 
     def _with_altered_files(

@@ -6,6 +6,7 @@ import sys
 from typing import Any, Dict, Iterator, List, NamedTuple, Optional, Sequence, Tuple
 
 from .. import catalog, terminal, workers
+from ..contract.component_reading import TakeOut
 from ..errors import Fatal, is_full_disk
 from ..inputs import host_archives
 from ..inputs.evidence import ReadOptions
@@ -14,13 +15,11 @@ from ..inputs.opening import open_raw
 from ..results import inventory_json
 from ..results.rowformat import FORMAT
 from ..version import VERSION
-from . import merge, saved_timeline, tasks
+from . import installed, merge, saved_timeline, tasks
 from .checkpoints import Checkpoints
 from .entries import MAX_INPUTS
 from .filters import Filters
 from .input_reader import InputReader, ParsedInput
-from .installed import carrying
-from .installed.reading import TakeOut
 from .looks import Looks
 from .missing_transcripts import Retention
 from .plugins import Plugins
@@ -93,7 +92,7 @@ class Pipeline:
                 settings, self._extents, self._retention, self._looks, directory, pool, bool(options.edits)
             )
             if options.take_out:
-                carrying.write(settings, self._installed, directory)
+                installed.write(settings, self._installed, directory)
         inventory_json.write(os.path.join(directory, inventory_json.NAME), self._head(), self._inventories(checkpoints))
         return self._summary
 

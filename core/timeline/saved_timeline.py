@@ -11,10 +11,9 @@ from ..inputs.host_archives import holds_evidence
 from ..real_files import reason
 from ..results import checked_lines, edits_file, integrity, inventory_json
 from ..results.rowformat import BLANK, FORMAT, body_of, dump
-from . import entries, missing_transcripts, tasks
+from . import entries, installed, missing_transcripts, tasks
 from .filters import Matcher
 from .input_reader import ParsedInput
-from .installed import carrying
 from .plugins import Plugins
 from .tasks import Settings
 
@@ -59,13 +58,13 @@ def read(
     if plugins and edits is None:
         own["notes"] = [*own.get("notes", ()), _NO_EDITS]
     extent = copier.spool.finish_task()
-    installed: List[str] = []
+    places: List[str] = []
     if plugins:
         defaults = {"host": host, "user": user}
-        installed = carrying.from_saved(folder, settings, defaults, problems, own.setdefault("notes", []))
+        places = installed.from_saved(folder, settings, defaults, problems, own.setdefault("notes", []))
     # Its own record comes last, because reading the others may add to its problems.
     whole = ({**inventory_json.empty_lists(), **one} for one in itertools.chain(inventories, [own]))
-    return ParsedInput(whole, [extent], {}, {}, installed)
+    return ParsedInput(whole, [extent], {}, {}, places)
 
 
 def edits_in(row: Dict[str, Any], plugins: Plugins) -> List[edits_file.Edit]:

@@ -9,9 +9,10 @@ import re
 import stat
 
 import pytest
+from doubleagent.core import sorter
 from doubleagent.core.results import rowformat
 from doubleagent.core.sqlite import snapshot
-from doubleagent.core.timeline import input_reader, merge, run_parser, sorter
+from doubleagent.core.timeline import input_reader, merge, run_parser
 from fixtures import claude_code as made
 from fixtures.claude_code import GONE, SESSION, T0, at, call, prompt, reply, result
 

@@ -6,9 +6,9 @@ import fnmatch
 import re
 from typing import Any, Dict, Iterator, List, Tuple
 
-from ...formats import json5, toml, yaml
-from ...formats.strict_json import loads
-from .places import Line
+from ..formats import json5, toml, yaml
+from ..formats.strict_json import loads
+from .component_places import Line
 
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\r?\n(.*?)\r?\n---", re.DOTALL)
 _PLAIN_FIELD = re.compile(r"(?m)^(\w+):[ \t]*[\"']?(.*?)[\"']?[ \t\r]*$")

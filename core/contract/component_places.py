@@ -2,12 +2,13 @@
 
 import posixpath
 import re
-from typing import Dict, Iterator, List, NamedTuple, Optional, Sequence, Tuple
+from typing import Any, Dict, Iterator, List, NamedTuple, Optional, Sequence, Tuple
 
-from ... import catalog
-from ...contract.patterns import compile_patterns
-from ...inputs.evidence import Base, File
-from ...results.installed_file import SCRIPT
+from .. import catalog
+from .patterns import compile_patterns
+
+File = Any  # as core/inputs/evidence.py has it
+SCRIPT = "script"
 
 # Libraries, old copies and checkouts hold files of the same names, which no agent loads from there.
 _NOT_INSTALLED = re.compile(r"(?:^|/)(?:node_modules|site-packages|\.git|file-history|\.tmp|plugins/marketplaces)/")
@@ -61,7 +62,7 @@ def holds_credentials(file: File) -> bool:
     return catalog.load().secret(file.relative)
 
 
-def _skill_around(file: File, skills: Dict[Tuple[Base, str], str]) -> Optional[str]:
+def _skill_around(file: File, skills: Dict[Tuple[Any, str], str]) -> Optional[str]:
     folder = file.relative if _BUNDLED.search(file.relative) and not _NOT_INSTALLED.search(file.relative) else ""
     while "/" in folder:
         folder = folder.rpartition("/")[0]

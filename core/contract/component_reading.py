@@ -3,15 +3,14 @@
 import hashlib
 from typing import Callable, Dict, Iterator, List, NamedTuple, Set, Tuple
 
-from ...formats import text as texts
-from ...limits import MIB
-from ...real_files import open_evidence, reason
-from ...results.installed_file import SCRIPT, Record
-from ...started_scripts import named_in
-from ..tasks import sha256_of
-from . import documents
-from .places import Line
+from ..formats import text as texts
+from ..limits import MIB
+from ..real_files import open_evidence, reason
+from ..started_scripts import named_in
+from . import component_values
+from .component_places import SCRIPT, Line
 
+Record = Dict[str, str]  # a line of installed.jsonl
 SETTINGS, CREDENTIAL = "settings", "credential"
 LARGEST = 16 * MIB
 _LONGEST_TEXT = 2 * MIB
@@ -43,8 +42,10 @@ def read(task: Task) -> Found:
     try:
         with open_evidence(task.local) as file:
             data = file.read(LARGEST)
-            file.seek(0)
-            sha256 = sha256_of(file) if task.size > LARGEST else hashlib.sha256(data).hexdigest()
+            hasher = hashlib.sha256(data)
+            for chunk in texts.chunks_of(file):
+                hasher.update(chunk)
+            sha256 = hasher.hexdigest()
     except OSError as error:
         found.problems.append(f"{path}: {reason(error)}")
     text = texts.decode(data)
@@ -78,6 +79,6 @@ def _records(task: Task, text: str) -> Iterator[Dict[str, str]]:
     for line in task.lines:
         if line.kind in (SETTINGS, CREDENTIAL) or (line.items and not text.strip()):
             continue
-        for entry in documents.entries(line, task.shared["source_file"].replace("\\", "/"), text):
+        for entry in component_values.entries(line, task.shared["source_file"].replace("\\", "/"), text):
             entry["text"] = text[:_LONGEST_TEXT] if line.kind in _WITH_TEXT else ""
             yield {"kind": line.kind, **{name: task.take_out(value, False)[0] for name, value in entry.items()}}

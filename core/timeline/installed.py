@@ -1,29 +1,31 @@
-"""From each input to the spool, and from there to installed.jsonl."""
+"""What is installed: from each input to the spool, and from there to installed.jsonl."""
 
 import contextlib
 import itertools
 import os
 from typing import Iterable, Iterator, List, Mapping, Optional, Sequence, Set, Tuple
 
-from ...catalog import NOT_AGENTS
-from ...formats import times
-from ...inputs.evidence import Evidence, File
-from ...outputs import create_private
-from ...results import installed_file
-from ...results.installed_file import SCRIPT, Record
-from ...workers import Lost, Pool
-from ..filters import Filters
+from ..catalog import NOT_AGENTS
+from ..contract import component_places as places
+from ..contract import component_reading as reading
+from ..contract.component_places import Line
+from ..contract.component_reading import TakeOut
+from ..formats import times
+from ..inputs.evidence import Evidence, File
+from ..outputs import create_private
+from ..results import installed_file
+from ..results.installed_file import SCRIPT, Record
 from ..sorter import Sorter
-from ..spool import SpoolReader
-from ..tasks import Settings, own_spool
-from . import places, reading
-from .places import Line
+from ..workers import Lost, Pool
+from .filters import Filters
+from .spool import SpoolReader
+from .tasks import Settings, own_spool
 
 _NO_FILE = f"this output has no {installed_file.NAME}, so skills, plugins, accounts and the like are not known"
 
 
 def from_evidence(
-    evidence: Evidence, settings: Settings, pool: Pool, take_out: Optional[reading.TakeOut], problems: List[str]
+    evidence: Evidence, settings: Settings, pool: Pool, take_out: Optional[TakeOut], problems: List[str]
 ) -> List[str]:
     """Returns the place of each record in the spool."""
     if not take_out:
