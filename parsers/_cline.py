@@ -9,10 +9,12 @@ from typing import Any, Callable, Dict, List, Optional, Tuple
 from . import _settings
 from ._content import dig, maybe_json, text_of
 from ._contract import Events, Session, Source, Tool
+from ._edits import Edit, block_edits, usual_edits
 from ._tools import command_line, patch_paths
 
 _NESTED_PATH = re.compile(r"<path>([^<]{1,2000})</path>")
 _PATH_KEYS = ("path", "absolutePath", "file_path", "filePath", "target_file")
+_SAVED_FILE = re.compile(r'<final_file_content path="[^\n]*">\n')
 _WRITERS = ("write_to_file", "replace_in_file", "apply_diff", "insert_content", "search_and_replace", "search_replace")
 _MORE_WRITERS = ("edit", "edit_file", "fast_edit_file", "write_file", "new_rule", "generate_image", "editor")
 # Roo Code's `mcp--server--tool`, Cline's `server__tool`, and its earlier `<server's uid>0mcp0tool`.
@@ -46,6 +48,23 @@ _ENDPOINT = re.compile(r"\w*(?:BaseUrl|BedrockEndpoint)")
 # Tools, and how a call ended
 
 
+def _whole_file(call: Dict[str, Any]) -> List[Edit]:
+    """The extensions take a fence off the text, and decide for themselves how it ends."""
+    return [Edit(operation="write", after=None if call["content"].startswith("```") else call["content"], rebuilt=True)]
+
+
+def _editor_edits(call: Dict[str, Any]) -> List[Edit]:
+    is_new = not call.get("old_text") and call.get("insert_line") is None
+    return [Edit(operation="create", after=call["new_text"])] if is_new else usual_edits("editor", "write", call)
+
+
+def _saved_file(text: str, _: Any) -> Optional[Edit]:
+    """Cline quotes the file as it was saved, after any change by the person or by the editor's formatter."""
+    start = _SAVED_FILE.search(text)
+    content, end, _ = text[start.end() :].rpartition("\n</final_file_content>") if start else ("", "", "")
+    return Edit(after=content, rebuilt=True) if end else None
+
+
 def _paths(call: Any) -> List[str]:
     """A path, or a batch of them in any of the shapes that the tools accept."""
     if isinstance(call, list):
@@ -75,6 +94,11 @@ TOOLS = {
     **dict.fromkeys(("run_commands", "bash"), Tool("shell", _commands)),
     **dict.fromkeys(("read_file", "read_files"), Tool("read", _paths)),
     **dict.fromkeys((*_WRITERS, *_MORE_WRITERS), Tool("write", _paths)),
+    "write_to_file": Tool("write", _paths, _whole_file, _saved_file),
+    **dict.fromkeys(
+        ("replace_in_file", "apply_diff"), Tool("write", _paths, lambda call: block_edits(call["diff"]), _saved_file)
+    ),
+    "editor": Tool("write", _paths, _editor_edits),
     "apply_patch": Tool("write", lambda call: patch_paths(dig(call, "input") or dig(call, "patch") or call)),
     "delete_file": Tool("delete", _paths),
     **dict.fromkeys(

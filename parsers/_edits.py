@@ -2,7 +2,7 @@
 
 from typing import Optional
 
-from ..core.contract.edit_arguments import patch_edits, replaces, usual_edits, writes
+from ..core.contract.edit_arguments import block_edits, patch_edits, replaces, usual_edits, writes
 from ..core.contract.edits import (
     Edit,
     asks_for_all,
@@ -20,6 +20,7 @@ __all__ = [
     "asks_for_all",
     "attaching",
     "backup_of",
+    "block_edits",
     "has_long_line",
     "is_cut",
     "numbered_read",

@@ -15,7 +15,8 @@ import re
 from typing import Any, Callable, Deque, Dict, Iterator, List, Match, NamedTuple, Optional, Pattern, Set, Tuple
 
 from . import _settings
-from ._contract import IGNORE, Event, Events, Held, Parser, Session, Source, Store, Unreadable
+from ._contract import IGNORE, Event, Events, Held, Parser, Session, Source, Store, Tool, Unreadable
+from ._edits import Edit, block_edits
 from ._history import Input, whole_inputs
 
 _CHAT_HEADER = re.compile(r"# aider chat started at (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d)\s*$")
@@ -333,6 +334,11 @@ def _edit_handler(outcome: str) -> Callable[[_Chat, Match[str]], Events]:
     return handle
 
 
+def _replacements(call: Dict[str, str]) -> List[Edit]:
+    """A block with nothing to search for makes a file, or adds to one that is there: the history does not say which."""
+    return block_edits(call["edit"]) if _SEARCH.match(call["edit"].partition("\n")[0]) else []
+
+
 def _edits_of(path: str, lines: List[str]) -> str:
     """What a reply proposed for one file: its search and replace blocks, else the fence that follows its name."""
     names = [line.strip(" *`#:").replace("\\", "/") for line in lines]
@@ -452,5 +458,6 @@ PARSER = Parser(
         Store(".aider.llm.history", read_requests, rank=2, secondary=True),
         Store(".aider.conf.yml", read_settings),
     ],
+    tools={"edit": Tool("write", "path", _replacements)},
     skips=(".aider.tags.cache*/**", ".aider/**"),
 )

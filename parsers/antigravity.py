@@ -16,6 +16,7 @@ from typing import Any, Dict, Iterator, List, NamedTuple, Optional, Sequence, Tu
 from . import _settings, _time
 from ._content import between, dig, maybe_json, required_text, text_of
 from ._contract import Event, Events, Files, Group, Held, Parser, Row, Session, Source, Store, Tool, Unreadable
+from ._edits import Edit, usual_edits
 from ._history import typed_input
 from ._platform import expect_column
 from ._protobuf import BYTES, Message, fields
@@ -654,6 +655,16 @@ def read_grants(source: Source) -> Events:
         yield _settings.standing_permission(session, source.ref, dig(config, *path), approval)
 
 
+def _edits(call: Dict[str, Any]) -> List[Edit]:
+    if "CodeContent" in call:
+        return [Edit(operation="write", after=call["CodeContent"])]
+    chunks = arguments_of(call.get("ReplacementChunks")) or ([call] if "TargetContent" in call else [])
+    steps = [
+        (one["TargetContent"], one["ReplacementContent"], one.get("AllowMultiple") in (True, "true")) for one in chunks
+    ]
+    return [Edit("", "modify", replacements=steps)] if steps else usual_edits("", "write", call)
+
+
 PARSER = Parser(
     agent="antigravity",
     validated="sample",
@@ -675,7 +686,8 @@ PARSER = Parser(
             ("view_file", "view_file_outline", "view_code_item", "client_view_file"), Tool("read", _PATH_ARGUMENTS)
         ),
         **dict.fromkeys(
-            (*_EDITS, "client_create_file", "client_edit_file"), Tool("write", (*_PATH_ARGUMENTS, "target_file"))
+            (*_EDITS, "client_create_file", "client_edit_file"),
+            Tool("write", (*_PATH_ARGUMENTS, "target_file"), _edits),
         ),
         **dict.fromkeys(_SEARCHES, Tool("search", ("Query", "Pattern", "DirectoryPath", "SearchDirectory"))),
         **dict.fromkeys(("search_web", "read_url_content", "open_browser_url"), Tool("web", ("Url", "query", "Query"))),

@@ -7,11 +7,12 @@ has text alone, and may have taken place on another machine. A fork does not nam
 """
 
 import re
-from typing import Any, Dict, Optional, Tuple
+from typing import Any, Dict, List, Optional, Tuple
 
 from . import _settings, _time
 from ._content import describe_base64, dig, required_text, text_of, to_json
 from ._contract import IGNORE, Events, Parser, Session, Source, Store, Tool
+from ._edits import Edit, usual_edits
 from ._history import typed_input
 from ._platform import without_twin
 from ._tools import patch_paths
@@ -258,6 +259,14 @@ _SETTINGS = {
     "startupScript": _startup_script,
 }
 
+
+def _replacements(call: Dict[str, Any]) -> List[Edit]:
+    """Several in one call have numbered arguments."""
+    numbers = [name[len("old_str_") :] for name in call if name.startswith("old_str_") and name[8:].isdigit()]
+    steps = [(call[f"old_str_{number}"], call[f"new_str_{number}"], False) for number in numbers]
+    return [Edit("", "modify", replacements=steps)] if steps else usual_edits("", "write", call)
+
+
 PARSER = Parser(
     agent="augment",
     validated="source",
@@ -273,7 +282,8 @@ PARSER = Parser(
         **dict.fromkeys(("launch-process", "bash", "shell"), Tool("shell", "command")),
         "write-process": Tool("shell", "input_text"),
         **dict.fromkeys(("view", "read"), Tool("read", "path")),
-        **dict.fromkeys(("save-file", "str-replace-editor", "write", "edit"), Tool("write", "path")),
+        **dict.fromkeys(("save-file", "write", "edit"), Tool("write", "path")),
+        "str-replace-editor": Tool("write", "path", _replacements),
         "apply_patch": Tool("write", lambda given: patch_paths(given["input"])),
         "remove-files": Tool("delete", "file_paths"),
         **dict.fromkeys(("grep-search", "grep", "find", "ls"), Tool("search", ("query", "pattern", "path"))),

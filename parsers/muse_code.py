@@ -13,6 +13,7 @@ from typing import Any, Dict, List, Optional, Set, Tuple
 from . import _settings, _time
 from ._content import dig, maybe_json, text_of, to_json
 from ._contract import IGNORE, Event, Events, Held, Parser, Row, Session, Source, Store, Tool, Unreadable
+from ._edits import replaces
 from ._history import typed_input
 from ._tools import patch_paths
 from ._transcripts import check_version
@@ -336,7 +337,8 @@ PARSER = Parser(
     tools={
         **dict.fromkeys(("bash", "powershell"), Tool("shell", "command")),
         "read_file": Tool("read", "path"),
-        **dict.fromkeys(("write_file", "edit_file"), Tool("write", "path")),
+        "write_file": Tool("write", "path"),
+        "edit_file": Tool("write", "path", replaces("find", "replace")),
         "apply_patch": Tool("write", lambda call: patch_paths(dig(call, "patch") or call)),
         **dict.fromkeys(("search", "grep", "glob"), Tool("search", ("pattern", "query", "path"))),
         **dict.fromkeys(("web_fetch", "web_search"), Tool("web", ("url", "query"))),

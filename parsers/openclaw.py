@@ -17,7 +17,7 @@ from . import _zstd
 from ._content import dig, maybe_json, text_of, to_json
 from ._contract import MIB, Event, Events, Files, Group, Parser, Row, Session, Source, Store, Tool
 from ._gateway import Driver, channel_access, on_job, read_jobs, sender_label
-from ._pi import Record, Transcript, Verdict, session_id_in
+from ._pi import READ, Record, Transcript, Verdict, session_id_in
 from ._settings import (
     hook,
     list_of,
@@ -652,9 +652,8 @@ PARSER = Parser(
     tools={
         **dict.fromkeys(("exec", "bash"), Tool("shell", "command")),
         **dict.fromkeys(("code_execution", "tool_search_code"), Tool("code", ("code", "task"))),
-        **dict.fromkeys(
-            ("read", "memory_get", "view_image", "image", "pdf"), Tool("read", (*_PATH_ARGUMENTS, "image", "pdf"))
-        ),
+        **dict.fromkeys(("memory_get", "view_image", "image", "pdf"), Tool("read", (*_PATH_ARGUMENTS, "image", "pdf"))),
+        "read": Tool("read", _PATH_ARGUMENTS, returns=READ),
         **dict.fromkeys(("write", "edit"), Tool("write", _PATH_ARGUMENTS)),
         **dict.fromkeys(("grep", "find", "ls"), Tool("search", ("pattern", "path"))),
         **dict.fromkeys(("memory_search", "sessions_search"), Tool("search", "query")),

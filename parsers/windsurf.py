@@ -12,6 +12,7 @@ from . import _settings
 from ._chat import outline
 from ._content import dig, required_text, text_of
 from ._contract import Event, Events, Files, Group, Parser, Row, Session, Source, Store, Tool
+from ._edits import writes
 from ._history import typed_input
 from ._platform import expect_column
 from ._speakers import sift
@@ -259,7 +260,8 @@ def _mcp_target(arguments: Any) -> str:
 _TOOLS = {
     **dict.fromkeys(("run_command", "exec"), Tool("shell", ("command", "command_line"))),
     **dict.fromkeys(("view_file", "view_code_item", "read", "notebook_read"), Tool("read", _path_target)),
-    **dict.fromkeys(("code_action", "write_to_file", "write", "edit", "notebook_edit"), Tool("write", _path_target)),
+    "code_action": Tool("write", _path_target, writes("new_content")),
+    **dict.fromkeys(("write_to_file", "write", "edit", "notebook_edit"), Tool("write", _path_target)),
     "list_directory": Tool("search", _path_target),
     **dict.fromkeys(("find", "grep_search", "grep", "glob", "find_file_by_name"), Tool("search", ("pattern", "query"))),
     **dict.fromkeys(("read_url_content", "search_web", "webfetch", "web_search"), Tool("web", ("url", "query"))),

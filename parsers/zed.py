@@ -8,11 +8,12 @@ transcript is in that agent's own store.
 
 import io
 import re
-from typing import Any, Dict, Iterator, Optional, Set, Tuple
+from typing import Any, Dict, Iterator, List, Optional, Set, Tuple
 
 from . import _settings, _time, _zstd
 from ._content import decode, describe_base64, dig, required_text, text_of, to_json
 from ._contract import IGNORE, MIB, Event, Events, Parser, Row, Session, Source, Store, Tool
+from ._edits import Edit
 from ._formats import lmdb
 from ._platform import expect_column
 from ._transcripts import check_version, peek_settings
@@ -176,7 +177,20 @@ def _on_call(session: _Thread, call: Record) -> Events:
     event = session.call(name, call.get("id"), arguments or call.get("raw_input") or arguments)
     if event.action == "other" and name not in _TOOLS and not _NO_SUCH_TOOL.match(_result_text(answer)):
         event.action, event.target = "mcp", session.servers.target(name)
+    if session.wants_edits and event.action in ("read", "write", "delete"):
+        event.edits = _in_project(event, text_of(session.project))
     yield event
+
+
+def _in_project(call: Event, project: str) -> List[Edit]:
+    """A relative path starts with the name of the project's own folder."""
+    top = re.split(r"[/\\]", project.rstrip("/\\"))[-1]
+    paths = ["../" + path if re.split(r"[/\\]", path)[0] == top != "" else path for path in call.target.split("\n")]
+    if call.tool_name == "move_path":
+        return [Edit(paths[0], "modify", moved_to=paths[-1])]
+    if call.tool_name == "copy_path":
+        return [Edit(paths[0], "read"), Edit(paths[-1], "write")]
+    return [edit._replace(path=path) for path in paths for edit in call.edits or [Edit()]]
 
 
 def _result_text(result: Any) -> str:

@@ -23,6 +23,8 @@ _DIRECTORIES = ("workdir", "cwd", "Cwd", "dir_path", "directory", "working_dir",
 _WRITES_WHOLE = re.compile(r"(?:fs)?_?(?:write|create|save|overwrite)(?:[_-]?(?:to_|new_)?file)?", re.IGNORECASE)
 _SECTION = re.compile(r"^\*\*\* (Add|Update|Delete) File: (.+?)\r?$\n?(?:\*\*\* Move to: (.+?)\r?$\n?)?", re.MULTILINE)
 _END = re.compile(r"^\*\*\* End Patch", re.MULTILINE)
+_BLOCK_MARK = re.compile(r"^(?:[<-]{3,9} SEARCH>?|(={5,9})|[>+]{3,9} REPLACE)[ \r]*$\n?", re.MULTILINE)
+_LINE_HINTS = re.compile(r"\A(?::(?:start|end)_line: ?\d+\n){1,2}(?:-{7}\n)?")
 
 
 def usual_edits(name: str, action: str, arguments: Any) -> List[Edit]:
@@ -56,6 +58,15 @@ def replaces(old: str, new: str, every: str = "", each: str = "") -> Describe:
         return [Edit("", "modify", replacements=[(step[old], step[new], bool(step.get(every))) for step in steps])]
 
     return describe
+
+
+def block_edits(blocks: str) -> List[Edit]:
+    """The edit in a text of SEARCH, =======, REPLACE blocks. With a mark out of place, what changed is not known."""
+    pieces = _BLOCK_MARK.split(blocks)[1:]  # for each mark: its text if it is the divider, then what follows it
+    if not pieces or [bool(mark) for mark in pieces[::2]] != [False, True, False] * (len(pieces) // 6):
+        return [Edit(operation="modify")]
+    steps = [(_LINE_HINTS.sub("", old), new, False) for old, new in zip(pieces[1::6], pieces[3::6])]
+    return [Edit("", "modify", replacements=steps)]
 
 
 def patch_edits(envelope: str) -> List[Edit]:

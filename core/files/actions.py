@@ -2,6 +2,7 @@
 
 import collections
 import copy
+import itertools
 import os
 from typing import Callable, Deque, Dict, Iterator, List, Sequence, Tuple
 
@@ -176,5 +177,5 @@ def _call_of(row: Row) -> Tuple[SessionKey, str]:
 
 
 def _size(edits: Sequence[Edit]) -> int:
-    texts = (text for edit in edits for text in (*edit.values(), *sum(edit.get("replacements", ()), [])))
+    texts = (text for edit in edits for text in itertools.chain(edit.values(), *edit.get("replacements", ())))
     return sum(len(text) for text in texts if type(text) is str) if edits else 0

@@ -86,19 +86,27 @@ class Snapshots:
         patterns = catalog.patterns(SNAPSHOTS)
         for top, files in sorted(self._folders.items()):
             repository = Repository(top, files)
-            for name, file in files.items():
-                names = file.relative.split("/")
-                above = ("/".join(names[:count]) for count in range(1, len(names)))
-                listed = next(filter(patterns.matches, above), "") if not name.startswith("objects/") else ""
-                if listed.startswith(".git/refs/"):
-                    repository.references, repository.agent = listed[len(".git/") :], listed.split("/")[2]
-                    repository.work_tree = file.base.own_path
-                elif listed and any(name.startswith("objects/") for name in files):
-                    repository.work_tree = self._work_tree(repository)
-                else:
-                    continue
+            listed = next(filter(patterns.matches, self._folders_of(repository)), "")
+            if listed.startswith(".git/refs/"):
+                repository.references, repository.agent = listed[len(".git/") :], listed.split("/")[2]
+                repository.work_tree = repository.sample.base.own_path
                 yield repository
-                break
+            elif listed and any(name.startswith("objects/") for name in files):
+                repository.work_tree = self._work_tree(repository)
+                yield repository
+
+    def _folders_of(self, repository: Repository) -> Iterator[str]:
+        """Those that lead to its files, from their base. A packed reference counts as the file that it once was."""
+        for name, file in repository.files.items():
+            paths = [] if name.startswith("objects/") else [file.relative]
+            if file.relative == ".git/packed-refs":
+                paths += [".git/" + reference for reference, _ in self._packed_references(file)]
+            for names in (path.split("/") for path in paths):
+                yield from ("/".join(names[:count]) for count in range(1, len(names)))
+
+    def _packed_references(self, file: File) -> Iterator[Tuple[str, str]]:
+        lines = (line.partition(" ") for line in self._text(file.path).splitlines())
+        return ((name, object_id) for object_id, _, name in lines)
 
     def _work_tree(self, repository: Repository) -> str:
         top, outer = repository.top, repository.sample.base.outer
@@ -180,8 +188,7 @@ class Snapshots:
         is_own = repository.references == "refs/"
         for name, file in sorted(repository.files.items()):
             if name == "packed-refs":
-                pairs = (line.partition(" ")[::-2] for line in self._text(file.path).splitlines())
-                yield from ((ref, at) for ref, at in pairs if ref.startswith(repository.references))
+                yield from (pair for pair in self._packed_references(file) if pair[0].startswith(repository.references))
             elif name.startswith(repository.references) or (is_own and name.startswith(("HEAD", "logs/"))):
                 words = (word for line in self._text(file.path).splitlines() for word in line.split(" ")[:2])
                 yield from ((name, word) for word in words if OBJECT_ID.fullmatch(word))
