@@ -101,17 +101,25 @@ class Analysis:
     def _result(self, row: Row, seen: List[Sighting]) -> None:
         session = self._session(session_of(row))
         call = session.waiting.pop(row["tool_use_id"], None) or Call(_event(row), "")
-        call.outcome, call.result_id = row["outcome"] or call.outcome, row["event_id"]
+        call.result_id = row["event_id"]
+        if call.outcome != "denied":  # the result of a denied call only reports that
+            call.outcome = row["outcome"] or call.outcome
         self._settle(call)
         for sighting in seen:
             session.note_secret(sighting, call, row["text"])
-        if self._content(row, "fetched" if call.is_fetch or call.is_document else "output", call):
+        is_from_outside = (call.is_fetch or call.is_document) and call.outcome != "denied"
+        if self._content(row, "fetched" if is_from_outside else "output", call):
             session.note_injection(call)
 
     def _settle(self, call: Call) -> None:
         """Record a call's hits, now that its outcome is as well known as it will be."""
         for hit, earlier in call.hits:
             steps = [step for step in earlier if step is not call]
+            if hit.fact.kind == "chain":
+                # Calls that were made together are linked before any of their results is known.
+                steps = [step for step in steps if step.happened()]
+                if len(steps) + (call in earlier) < 2 or not earlier[0].happened():
+                    continue
             own = self._hide(hit.shown if len(call.target) > _WHOLE_TARGET and hit.shown else call.target)
             excerpt = "\n\u2192 ".join([*(self._hide(step.target)[:130] for step in steps), own])
             before = _events_of(steps, hit.fact.kind in ("chain", "steered"))

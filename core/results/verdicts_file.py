@@ -2,9 +2,11 @@
 
 import csv
 import io
+import itertools
+import re
 from typing import Dict, Iterator, NamedTuple, Tuple
 
-from .. import outputs
+from .. import outputs, terminal
 from ..errors import Fatal
 from ..formats import csvcell
 from ..formats.text import decode
@@ -12,6 +14,8 @@ from ..formats.text import decode
 UNMATCHED = "verdicts-unmatched.csv"
 _COLUMNS = ("id", "verdict", "note")
 _VERDICTS = ("confirmed", "benign", "")
+_UNDECODED = re.compile("[\udc80-\udcff]")
+_ROWS_TO_HEADER = 10  # a title, or Excel's `sep=;`, may stand above it
 
 
 class Mark(NamedTuple):
@@ -29,7 +33,9 @@ def read(path: str) -> Dict[str, Mark]:
     try:
         with open(path, "rb") as file:
             text = decode(file.read())
-        return _marks(text)
+        if _UNDECODED.search(text):
+            terminal.say(f"note: {path} is not UTF-8, so some letters of its notes read as \\xNN; save it as CSV UTF-8")
+        return _marks(_UNDECODED.sub(lambda byte: f"\\x{ord(byte.group()) & 0xFF:02x}", text))
     except OSError as error:
         raise Fatal.from_os(error, path) from error
     except (ValueError, csv.Error) as error:
@@ -40,7 +46,7 @@ def _marks(text: str) -> Dict[str, Mark]:
     marks: Dict[str, Mark] = {}
     for line, cells in _rows(text):
         name, verdict = cells["id"].strip().lower(), cells["verdict"].strip().lower()
-        mark = Mark(verdict, csvcell.unguard(cells.get("note", "")))
+        mark = Mark(verdict, csvcell.unguard(cells.get("note", "").replace("\r\n", "\n")))
         if verdict not in _VERDICTS:
             raise ValueError(f"line {line}: the verdict is {cells['verdict']!r}; use confirmed, benign or nothing")
         if any(mark) and not name:
@@ -53,13 +59,17 @@ def _marks(text: str) -> Dict[str, Mark]:
 def _rows(text: str) -> Iterator[Tuple[int, Dict[str, str]]]:
     """Excel separates cells by a comma, a semicolon or a tab, by the locale and the type that was chosen."""
     for separator in ",;\t":
-        reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator)
-        rows = (cells for cells in reader if "".join(cells).strip() and not cells[0].lower().startswith("sep="))
-        header = [name.strip().lower() for name in next(rows, [])]
-        if "id" in header and "verdict" in header:
-            for cells in rows:
+        lines = io.StringIO(text, newline="")
+        above = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        spelled = ([name.strip().lower() for name in cells] for cells in itertools.islice(above, _ROWS_TO_HEADER))
+        header = next((names for names in spelled if "id" in names and "verdict" in names), None)
+        if header:
+            # Strictly, or a quote that is never closed would swallow the verdicts below it.
+            reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+            for cells in reader:
+                line = above.line_num + reader.line_num
                 if any(cells[len(header) :]):
-                    raise ValueError(f"line {reader.line_num}: more cells than the header has; put the note in quotes")
-                yield reader.line_num, {"id": "", "verdict": "", **dict(zip(header, cells))}
+                    raise ValueError(f"line {line}: more cells than the header has; put the note in quotes")
+                yield line, {"id": "", "verdict": "", **dict(zip(header, cells))}
             return
-    raise ValueError("it needs to be CSV, with a first line that names the columns id, verdict and note")
+    raise ValueError("it needs to be CSV, with a header that names the columns id, verdict and note")
