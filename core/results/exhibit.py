@@ -52,10 +52,17 @@ def cut(directory: str, choice: Choice, but: str) -> None:
     for name in os.listdir(directory):
         if name not in (inventory_json.NAME, but):
             keep_lines(os.path.join(directory, name), belongs)
+    _cut_inventory(directory, files, choice)
+
+
+def _cut_inventory(directory: str, files: Set[Tuple[str, str]], choice: Choice) -> None:
     path = os.path.join(directory, inventory_json.NAME)
     head, inputs = inventory_json.read(path)
     whole = list(inputs)
     kept = list(_inputs(whole, files, choice))
+    unopened = sum(found.get("kind") == "unreadable" for found in whole)
+    if unopened and kept:
+        kept[0]["notes"].append(f"WARNING {plural(unopened, 'other input')} could not be opened, and may hold more")
     marked = {name: kind for found in whole for name, kind in found.get(_REDACTIONS, {}).items()}
     if marked and kept:
         with open(os.path.join(directory, "timeline.jsonl"), "rb") as file:

@@ -190,6 +190,7 @@ def test_the_terminal_leads_with_what_was_not_read_and_ranks_hosts(archives, tmp
     assert sum("time zone" in line for line in lines) == 1
     assert [line.split()[2] for line in lines if line.startswith("host ")] == ["h1", "h2", "h3"]
     assert any(line.startswith("incident:   high, alice on h1") for line in lines)
+    assert "1 other input could not be opened" in report(tmp_path / "in", tmp_path / "one", "--session", "6513")
 
 
 def test_detect_and_verify_take_a_folder_of_archives(archives, tmp_path):
@@ -202,3 +203,14 @@ def test_detect_and_verify_take_a_folder_of_archives(archives, tmp_path):
     next(folder.glob("h2*.tar.gz")).unlink()
     done = support.run("verify", folder)
     assert (done.code, "FAILED: 2 of 3 inputs" in done.out) == (1, True)
+
+
+def test_an_exhibit_lists_only_the_components_that_it_used(tmp_path):
+    rows = [row("system", "/deploy", action="slash_command", target="/deploy"), row(session_id="s2")]
+    source = made_up.write_timeline(tmp_path / "in", rows)
+    skill = {"host": "h1", "user": "alice", "agent": "agent-a", "kind": "command", "scope": "user"}
+    installed = [{**skill, "name": name, "source_file": f"/home/alice/{name}.md"} for name in ("deploy", "private")]
+    support.write_jsonl(source / "installed.jsonl", installed)
+    report(source, tmp_path / "out", "--session", "s1")
+    assert [one["name"] for one in support.read_jsonl(tmp_path / "out/components.jsonl")] == ["agent-a", "deploy"]
+    assert b"private" not in (tmp_path / "out/installed.jsonl").read_bytes()

@@ -63,7 +63,7 @@ def test_the_page_is_the_same_for_any_number_of_jobs(tmp_path):
 def test_redaction_reaches_every_output(out, tmp_path):
     assert all(key in (out / "report.html").read_bytes() for key in KEYS)
     outputs = report(tmp_path, "--redact")
-    assert len(outputs) == 14
+    assert len(outputs) >= 17
     assert [name for name, data in outputs.items() if any(key in data for key in KEYS)] == []
 
 
