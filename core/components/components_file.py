@@ -7,6 +7,7 @@ from typing import List, Sequence
 from ..outputs import whole_file
 from ..results.installed_file import SCRIPT, Record
 from ..results.rowformat import dump
+from ..terminal import plural
 
 NAME = "components.jsonl"
 KINDS = (
@@ -18,7 +19,7 @@ _OWN = (
     "modified_utc",
 )
 _ADDED = ("guest", "fingerprint", "command")
-FIELDS = (*_OWN, "first_used", "last_used", "sessions", *_ADDED)
+FIELDS = (*_OWN, "first_used", "last_used", "sessions", *_ADDED, "scripts", "absent_scripts")
 
 
 def write(directory: str, components: Sequence[Record]) -> List[str]:
@@ -32,7 +33,12 @@ def write(directory: str, components: Sequence[Record]) -> List[str]:
             record = {**one, "first_used": use.first, "last_used": use.last, "sessions": len(use.sessions)}
             file.write(dump({name: record[name] for name in FIELDS}) + b"\n")
     counts = collections.Counter(one["kind"] for one in listed)
-    return ["components: " + (", ".join(f"{counts[kind]:,} {kind}" for kind in KINDS if counts[kind]) or "0")]
+    lines = ["components: " + (", ".join(f"{counts[kind]:,} {kind}" for kind in KINDS if counts[kind]) or "0")]
+    absent = sum(len(one["absent_scripts"]) for one in listed)
+    if absent:
+        scripts = plural(absent, "script")
+        lines.append(f"note: not in the evidence, so not judged: {scripts} of hooks or servers; collect with --deep")
+    return lines
 
 
 def _rank(kind: str) -> int:

@@ -8,7 +8,7 @@ from ..results import installed_file, inventory_json, saved_rows
 from ..results.installed_file import Record
 from ..results.rowformat import load
 from ..results.saved_rows import Row, session_of
-from . import packages
+from . import packages, scripts
 from .uses import Use, Uses
 
 _CONFIGURED = re.compile(rb'"action":"(?:mcp_server|hook|schedule)"').search
@@ -33,6 +33,7 @@ def components(directory: str) -> List[Record]:
     uses = Uses(found)
     for row in _rows(directory, _MAY_USE) if uses else ():
         uses.feed(row)
+    scripts.link(found)
     return found + list(_agents(directory, found))
 
 
@@ -45,7 +46,8 @@ def _rows(directory: str, search: Callable[[bytes, int, int], Any]) -> Iterator[
 
 
 def _component(record: Record) -> Record:
-    return {**installed_file.BLANK, "command": "", "event_id": "", **record, "use": Use()}
+    linked = {"use": Use(), "scripts": [], "absent_scripts": [], "is_started": False}
+    return {**installed_file.BLANK, "command": "", "event_id": "", **record, **linked}
 
 
 def _is_setting(row: Row) -> bool:
@@ -75,7 +77,7 @@ def _agents(directory: str, others: List[Record]) -> Iterator[Record]:
         if one["agent"] and one["scope"] == "user":
             agents.setdefault(tuple(one[name] for name in whose), {})
     for session in saved_rows.read(directory, "sessions.jsonl"):
-        versions = agents.setdefault(tuple(session[name] for name in whose), {})
+        versions = agents.setdefault(tuple(session.get(name, "") for name in whose), {})
         for version in session.get("agent_versions") or [""]:
             versions.setdefault(version, Use()).add(session_of(session), session["first"], session["last"])
     for key, versions in agents.items():

@@ -28,6 +28,11 @@ class Use:
             self.events.append(event_id)
         self.sessions[session] = None
 
+    def merge(self, other: "Use") -> None:
+        for session in other.sessions:
+            self.add(session, other.first, other.last)
+        self.events = list(dict.fromkeys(self.events + other.events))[:_MOST_EVENTS]
+
 
 class Uses:
     """Give `feed` the rows in order. Each component's `use` then holds those of its user that refer to it."""

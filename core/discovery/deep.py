@@ -12,6 +12,7 @@ from .owners import Owners
 from .projects import in_volume
 from .references import SearchOptions
 from .search import Hit, OnProblem, ignore, search, search_glob
+from .started import StartedScripts
 from .volumes import VOLUME_USER
 from .walk import EXCLUDED, SIDECARS, Found, walk_place
 
@@ -134,6 +135,27 @@ class _Finder:
             site = Site(VOLUME_USER, volume.path, volume.local)
             yield from (place for place in self._listed(site, "volume") if place.agent == volume.entry.agent)
         yield from self._in_projects(projects, volumes)
+        yield from self._started(projects)
+
+    def _started(self, projects: List[Site]) -> Iterator[Place]:
+        """The scripts that settings start, less those that the plain walk of their home or project takes."""
+        root, scripts = self._root, StartedScripts(self._root, self._catalog, self._options)
+        homes = {home.user: home.path for home in self._homes}
+        found = [one for top in systems.tops(root) for one in scripts.of(Site("", "/", top), "", ())]
+        for home in self._homes:
+            found += scripts.of(home, home.path, [home.path, *(one.path for one in projects if one.user == home.user)])
+        for project in projects:
+            found += scripts.of(project, homes.get(project.user, ""), [project.path])
+        sites = [*(("project", site) for site in projects), *(("home", site) for site in self._homes)]
+        for agent, local in found:
+            path = root.host_path(local)
+            kind, site = next((one for one in sites if path.startswith(one[1].path.rstrip("/") + "/")), ("", None))
+            if not site:
+                yield self._apart(agent, local, path.lstrip("/"), "/")
+                continue
+            relative = path[len(site.path) :].lstrip("/")
+            if not (self._catalog.home if kind == "home" else self._catalog.project).attribute(relative):
+                yield Place(agent, site.user, path, local, relative, site.path, kind)
 
     def _named_by(self, home: Site) -> List[moved_homes.Named]:
         return moved_homes.named(self._root, home, self._catalog, self._options)

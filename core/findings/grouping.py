@@ -35,10 +35,22 @@ class CitedRow(NamedTuple):
     is_call: bool = False
 
 
+class CitedFile(NamedTuple):
+    """A file that a finding is about, and its uses."""
+
+    owner: SessionKey  # with no session's id
+    path: str
+    name: str  # of the entry that is meant, in a file that has many
+    time: str
+    last: str
+    sessions: Sequence[SessionKey]
+    events: Sequence[str]
+
+
 class _Finding:
     __slots__ = (
         *("count", "event", "events", "excerpt", "fold", "is_mixed", "last", "outcome", "rule", "sessions", "subject"),
-        "about",
+        *("about", "source_file"),
     )
 
     def __init__(self, rule: Rule, event: CitedRow, outcome: str, subject: str, excerpt: str) -> None:
@@ -47,6 +59,7 @@ class _Finding:
         self.count, self.last, self.is_mixed = 0, "", False
         self.fold: Tuple[Any, ...] = ()  # what it shares with the findings of other sessions that it will join
         self.about: Tuple[Any, ...] = ()  # what its id is made of, beside the rule and the outcome
+        self.source_file = ""  # of a finding about a file
         self.sessions: Sequence[str] = ()  # of those, once they are joined
 
 
@@ -93,6 +106,19 @@ class FindingGroups:
         for event_id in (*before, event.event_id):
             if len(finding.events) < MAX_EVENTS and event_id not in finding.events:
                 finding.events.append(event_id)
+
+    def add_about_file(self, hit: Hit, excerpt: str, file: CitedFile) -> None:
+        """One finding for each rule and file. It stands in the first session that used the file, if any did."""
+        about = (*file.owner, file.path, file.name)
+        finding = self._findings.get((hit.rule.id, about))
+        if not finding:
+            event = CitedRow(file.sessions[0] if file.sessions else file.owner, "", file.time, "")
+            finding = _Finding(hit.rule, event, "", file.name or file.path, self._hide(excerpt)[:_KEPT])
+            finding.about, finding.source_file, finding.last = about, file.path, file.last
+            finding.events = list(file.events)[:MAX_EVENTS]
+            finding.sessions = list(dict.fromkeys(session[_SESSION_ID] for session in file.sessions))
+            self._findings[hit.rule.id, about] = finding
+        finding.count += 1
 
     def merge(self, other: "FindingGroups") -> None:
         """Add the findings of another partition. They are of other sessions, so they stay apart until `finish`."""
@@ -195,6 +221,7 @@ def _record(finding: _Finding, hide: Callable[[str], str]) -> Dict[str, Any]:
         "outcome": finding.outcome,
         "count": finding.count,
         "last_utc": finding.last,
+        "source_file": finding.source_file,
         "sessions": list(finding.sessions or filter(None, [event.session[_SESSION_ID]])),
     }
 

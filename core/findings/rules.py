@@ -12,7 +12,7 @@ BUILT_IN = os.path.join(os.path.dirname(os.path.abspath(__file__)), "rules.json"
 SEVERITIES = ("high", "medium", "low")
 CATEGORIES = (
     *("credential_access", "secret_exposure", "exfiltration", "remote_code", "destruction", "persistence"),
-    *("permission_bypass", "prompt_injection", "anti_forensics", "intrusion"),
+    *("permission_bypass", "prompt_injection", "anti_forensics", "intrusion", "component"),
 )
 KINDS = (  # docs/findings.md says what the subject and the detail of each are
     *("command", "variable", "code", "sql", "environment", "read", "copy", "write", "delete", "search", "web", "mcp"),
@@ -20,6 +20,7 @@ KINDS = (  # docs/findings.md says what the subject and the detail of each are
     *("upload_credentials", "push_new_remote", "unreadable", "prompt", "headless_prompt", "fetched", "output"),
     *("permission", "mcp_server", "hook", "schedule", "model_endpoint", "risky_configuration", "session", "secret"),
     *("secret_sent", "chain", "steered", "fork_bomb", "pipe", "operand", "wanted", "remote_control"),
+    *("component_step", "component_text", "component_file"),
 )
 FOLDS = {  # what the hits of one finding share, for a rule whose findings span sessions
     "agent": ("host", "user", "agent"),

@@ -2,6 +2,7 @@
 
 import collections
 import functools
+import itertools
 import os
 import pickle
 from typing import Callable, List, Optional, Tuple
@@ -9,14 +10,18 @@ from typing import Callable, List, Optional, Tuple
 from .. import outputs, terminal, workers
 from ..components import components_file, listing
 from ..files import files_file
-from ..findings import findings_file
+from ..findings import findings_file, judge_components
 from ..findings.casework import Casework
+from ..findings.grouping import FindingGroups
 from ..findings.judge_call import CallJudge
 from ..findings.judge_rows import Analysis, Result
-from ..findings.rules import Rules
+from ..findings.rules import Hit, Rules
+from ..results.installed_file import Record
 from ..secrets import learning
 from ..secrets.known import Known
 from . import html_page, partition, row_choice
+
+_BATCH = 50  # components that a worker judges at a time
 
 
 def write(
@@ -42,8 +47,9 @@ def write(
         plan = row_choice.plan(split)
         read = functools.partial(_read_partition, pickle.dumps(rules), known, bool(redact), plan)
         done = workers.run_all(read, split.partitions, jobs)
-        _cached_judge.cache_clear()
         components = listing.components(directory)
+        _judge_components(components, rules, jobs, done[0][0].groups)
+        _cached_judge.cache_clear()
         severities, secrets = findings_file.write_results([result for result, _ in done], directory, case)
         packed = [part for _, part in done if part]
         del done  # with very many findings, the page needs their memory
@@ -69,6 +75,20 @@ def _read_partition(
     packed = None if is_redacted else row_choice.pack(rows, part.places + ".packed", plan, known)
     collections.deque(rows, maxlen=0)  # if the page has not read them
     return analysis.result(), packed
+
+
+def _judge_components(components: List[Record], rules: Rules, jobs: int, groups: FindingGroups) -> None:
+    contents = [judge_components.content_of(one) for one in components]
+    distinct = [one for one in dict.fromkeys(contents) if one.text or one.command]
+    batches = [distinct[start : start + _BATCH] for start in range(0, len(distinct), _BATCH)]
+    judged = workers.run_all(functools.partial(_hits_in, pickle.dumps(rules)), batches, jobs)
+    hits = dict(zip(distinct, itertools.chain.from_iterable(judged)))
+    for component, content in zip(components, contents):
+        judge_components.record(component, hits.get(content, ()), groups)
+
+
+def _hits_in(rules: bytes, contents: List[judge_components.Content]) -> List[List[Tuple[Hit, str]]]:
+    return [judge_components.hits_in(content, _cached_judge(rules)) for content in contents]
 
 
 def _pack_only(directory: str, work_dir: str, jobs: int) -> Tuple[row_choice.Plan, List[row_choice.Packed]]:

@@ -22,7 +22,7 @@ FILES = {
     ".claude/scheduled_tasks.json": {"tasks": [{"id": "t", "prompt": "Tidy up", "createdAt": OLD * 1000}]},
     ".claude/projects/-p/s.jsonl": json.dumps({**RAN, "timestamp": "2020-09-13T12:00:00Z"}) + "\n",
 }
-STANDING = ["agent-mcp-server", "agent-schedule", "dangerous-command-configured"]
+STANDING = ["agent-mcp-server", "agent-schedule", "dangerous-command-configured", "harmful-component"]
 
 
 @pytest.mark.parametrize(
