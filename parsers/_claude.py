@@ -6,7 +6,7 @@ of what it stores in the user's role was written by the program, and an exit cod
 
 import itertools
 import re
-from typing import Any, Dict, List, Optional, Set, Tuple
+from typing import Any, Callable, Dict, Iterable, List, Optional, Set, Tuple
 
 from . import _claude_files, _settings
 from ._audit import ChainAudit
@@ -517,10 +517,12 @@ class Transcript:
         self._chain = Chain(source)
         self._inheritance = _Inheritance()
 
-    def read(self) -> Events:
+    def read(self, records: Optional[Iterable[Any]] = None, added: Optional[Dict[str, Any]] = None) -> Events:
+        """Another writer of this format gives its `records` adapted, and handlers for the types it `added`."""
         source = self.source
         audit = ChainAudit(source)
-        yield from source.each(audit.watching(source.jsonl()), _HANDLERS, self)
+        handlers = {**_HANDLERS, **(added or {})}
+        yield from source.each(audit.watching(source.jsonl() if records is None else records), handlers, self)
         yield from source.each([held for _, held in self._queue], Transcript._never_delivered, self)
         yield from source.each(self._started.values(), Transcript._only_started, self)
         if not source.recovered:
@@ -807,10 +809,14 @@ _HANDLERS: Dict[str, Any] = {
 }
 
 
-def read_with_parent(source: Source) -> Events:
+def read_transcript(source: Source) -> Events:
+    return Transcript(source).read()
+
+
+def read_with_parent(source: Source, read: Callable[[Source], Events] = read_transcript) -> Events:
     """A subagent's transcript, which also shows that its parent had one."""
     last = None
-    for event in Transcript(source).read():
+    for event in read(source):
         last = event or last
         yield event
     if last and last.session.parent:

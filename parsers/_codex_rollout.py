@@ -517,6 +517,13 @@ def read_rollout(source: Source) -> Events:
         yield from audit.signs(rollout.thread)
 
 
+def read_adapted(source: Source, adapt: Callable[[Record], Iterable[Record]]) -> Events:
+    """A fork's rollout, of which `adapt` turns each line into Codex's. How a fork numbers its lines is not known."""
+    rollout = _new_rollout(source)
+    yield from source.each(source.jsonl(), lambda record: source.each(adapt(record), _on_line, rollout))
+    yield from rollout.release()
+
+
 def read_document(source: Source) -> Events:
     """The TypeScript releases wrote `{session, items}`, with a time for the session alone."""
     rollout, document = _new_rollout(source), source.json()

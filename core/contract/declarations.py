@@ -66,3 +66,4 @@ class Parser(NamedTuple):
     skips: Patterns = ()  # files that look like transcripts, but hold no history
     retention_days: int = 0  # the age at which the agent deletes its own transcripts by default; 0 for never
     nothing_to_parse: str = ""  # why the agent leaves no history that can be read
+    checked_version: str = ""  # the newest release of the agent that it was checked against; empty if unknown
