@@ -5,6 +5,7 @@ import json
 import tempfile
 from pathlib import Path
 
+from doubleagent.core.files import files_file
 from doubleagent.core.report import html_page, partition, row_choice
 from doubleagent.core.results.rowformat import BLANK, dump
 from doubleagent.core.secrets import learning, rotation_list
@@ -52,10 +53,11 @@ def stamp(seconds):
     return f"2026-10-{1 + hours // 24:02}T{hours % 24:02}:{minutes % 60:02}:{seconds % 60:02}.250Z"
 
 
-def write_timeline(folder, rows, started=None, arguments=(), **found):
+def write_timeline(folder, rows, started=None, filtered_by="", others=(), **found):
     """Write the three files of a timeline. Rows get ids, numbers and, unless they have one, a time.
 
-    `started` maps session ids to how they began; `found` overrides what the inventory says of its one input.
+    `started` maps session ids to how they began. `found` overrides what the inventory says of its first input, and
+    each of `others` is one more input.
     """
     folder = Path(folder)
     folder.mkdir(parents=True, exist_ok=True)
@@ -72,18 +74,23 @@ def write_timeline(folder, rows, started=None, arguments=(), **found):
                 _note_session(sessions, key, each, started or {})
     (folder / "sessions.jsonl").write_bytes(b"".join(map(_line, sessions.values())))
     lists = dict.fromkeys(("notes", "problems", "homes", "projects", "sources", "unparsed"), ())
-    inputs = [{"input": "image", "kind": "loose", "host": "h1", **lists, **found}]
+    usual = {"input": "image", "kind": "loose", "host": "h1", "timezone": None, **lists}
+    inputs = [{**usual, **each} for each in (found, *others)]
     (folder / "inventory.json").write_bytes(
-        _line({"format": 1, "version": "0", "arguments": arguments, "inputs": inputs})
+        _line({"format": 1, "version": "0", "arguments": [], "filtered_by": filtered_by, "inputs": inputs})
     )
     return folder
 
 
 def _note_session(sessions, key, each, started):
     if key not in sessions:
-        sessions[key] = {name: each[name] for name in (*OWNER, "parent_session_id", "project_path")}
+        sessions[key] = {name: each[name] for name in (*OWNER, "guest", "parent_session_id", "project_path")}
         sessions[key].update(
-            title="", first_prompt=each["text"][:40], first=each["timestamp_utc"], last="", counts=collections.Counter()
+            title="",
+            first_prompt=each["text"][:40] * (each["turn_type"] == "user"),
+            first=each["timestamp_utc"],
+            last="",
+            counts=collections.Counter(),
         )
         sessions[key].update(started=started.get(each["session_id"], ""), channel="", sender="", models=[])
         sessions[key].update(permission_modes=[], source_files=[each["source_file"]])
@@ -98,10 +105,15 @@ def _line(value):
 def finding(rows, **fields):
     """A finding that cites rows of a timeline that has been written."""
     usual = {"rule": "made-up", "category": "exfiltration", "severity": "high", "title": "A finding", "why": "Because."}
-    whose = {name: rows[0][name] for name in (*OWNER, "timestamp_utc")}
+    whose = {name: rows[0][name] for name in (*OWNER, "guest", "timestamp_utc")}
     return {
         **usual,
         **whose,
+        "id": "f-" + rows[0]["event_id"][-16:],
+        "verdict": "",
+        "note": "",
+        "new": True,
+        "incident": "",
         "technique": "T1567",
         "excerpt": "",
         "events": [each["event_id"] for each in rows],
@@ -112,6 +124,8 @@ def finding(rows, **fields):
 def write_page(folder, findings=()):
     """Add report.html to a timeline, with these findings in place of what the rules would find."""
     (folder / "findings.jsonl").write_bytes(b"".join(map(_line, findings)))
+    if not (folder / files_file.NAME).exists():
+        files_file.write(str(folder))
     with tempfile.TemporaryDirectory() as work:
         split = partition.split(str(folder / "timeline.jsonl"), work, row_choice.NEWEST_ROWS)
         known = Known()

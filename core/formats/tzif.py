@@ -63,6 +63,17 @@ class Zone(NamedTuple):
         index = bisect.bisect_right(self.times, utc)
         return self.rule.offset_at(utc) if self.rule and index == len(self.times) else self.offsets[index]
 
+    def changes(self, start: int, end: int) -> List[Tuple[int, int]]:
+        """The offset at `start`, then each change before `end`, both in UTC."""
+        moments = {start, *self.times}
+        if self.rule and self.rule.start and self.rule.end:
+            first, last = (datetime.date.fromordinal(utc // _DAY + _EPOCH).year for utc in (start, end))
+            for year in range(first, last + 1):
+                moments.add(self.rule.start.local_time(year) - self.rule.standard)
+                moments.add(self.rule.end.local_time(year) - self.rule.summer)
+        found = [(utc, self.offset_at(utc)) for utc in sorted(moments) if start <= utc < end]
+        return [(utc, offset) for utc, offset in found if utc == start or offset != self.offset_at(utc - 1)]
+
     def to_utc(self, local: float) -> float:
         """A wall-clock time that happened twice is the first; one that was skipped has the offset from before."""
         before, after = self.offset_at(local - _MOST_OFFSET), self.offset_at(local + _MOST_OFFSET)

@@ -5,14 +5,16 @@ import operator
 from typing import Any, BinaryIO, Dict, List, Tuple
 
 from ..findings import annotations
-from ..results.saved_rows import Row
+from ..results.saved_rows import KEY_FIELDS, Row
 from ..secrets.known import Known
 
 # Rows repeat a few combinations of these values, so a block lists each combination once. assets/data.js reads it.
-PLACE = ("host", "user", "agent", "session_id", "parent_session_id", "project_path", "git_branch", "source_file")
+PLACE = (*KEY_FIELDS, "parent_session_id", "project_path", "git_branch", "source_file")
 KIND = ("turn_type", "action", "tool_name", "actor", "outcome", "approval", "model", "time_basis", "recovered")
 _place, _kind = operator.itemgetter(*PLACE), operator.itemgetter(*KIND)
-_own = operator.itemgetter("timestamp_utc", "event_id", "tool_use_id", "exit_code", "source_line", "source_ref")
+_own = operator.itemgetter(
+    "timestamp_utc", "event_id", "sequence", "tool_use_id", "exit_code", "source_line", "source_ref"
+)
 
 FAVOUR = 4  # prompts and targets say what was asked and done, so they get this many times the room of other text
 _BLOCK_ROWS = 2000

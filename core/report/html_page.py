@@ -9,13 +9,13 @@ from typing import Iterable, Sequence
 from .. import outputs
 from ..results import saved_rows
 from ..secrets.known import Known
-from . import data_blocks, page_summary, row_choice
+from . import data_blocks, file_uses, page_summary, row_choice
 
 _STYLES = ("layout.css", "content.css")
 _SCRIPTS = (
-    *("dom.js", "data.js", "filters.js", "widgets.js", "lists.js"),
-    *("chart.js", "overview.js", "findings.js", "sessions.js", "conversation.js"),
-    *("activity.js", "coverage.js", "app.js"),
+    *("dom.js", "data.js", "state.js", "time.js", "search.js", "filters.js", "threads.js", "arguments.js"),
+    *("widgets.js", "lists.js", "verdicts.js", "chart.js", "overview.js", "fleet.js", "findings.js", "sessions.js"),
+    *("conversation.js", "activity.js", "files.js", "hunting.js", "coverage.js", "app.js"),
 )
 
 
@@ -27,8 +27,11 @@ def write(
     findings = summary["findings"]["items"]
     cited = {event for finding in findings for event in finding["events"]}
     cited.update(secret["first_event_id"] for secret in summary["secrets"]["items"])
+    cited.update(hit["event_id"] for hit in summary["indicators"]["items"] if hit["event_id"])
     sessions = row_choice.whole_sessions(findings, saved_rows.read(directory, "sessions.jsonl"))
     notable = row_choice.notable_of(packed)
+    uses = file_uses.plan(directory)
+    summary["files"] = {"held": uses.held, "total": uses.total}
     summary["redacted"] = is_redacted
     summary["limits"] = {
         "rows": plan.rows,
@@ -44,6 +47,7 @@ def write(
     with outputs.whole_file(os.path.join(directory, "report.html")) as page:
         page.write(before + data_blocks.element("summary", summary))
         page.write(data_blocks.element("tally", [[*key, n] for part in packed for key, n in part.tally.items()]))
+        file_uses.write(directory, page, uses, known)
         for part in packed:
             with open(part.path, "rb") as rows:
                 shutil.copyfileobj(rows, page, 1 << 20)

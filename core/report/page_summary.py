@@ -1,60 +1,63 @@
-"""What report.html shows besides rows: findings, secrets, sessions and how much of the evidence was read."""
+"""What report.html shows besides rows: the answers, the sessions, and how much of the evidence was read."""
 
+import collections
 import csv
 import os
-from typing import Any, Callable, Dict, Iterable, Iterator, List
+from typing import Any, Dict, Iterator, List, Sequence, Set, Tuple
 
+from ..catalog import NOT_AGENTS
+from ..components import components_file
+from ..findings import host_ranking, incidents
 from ..findings.rules import SEVERITIES
-from ..results import inventory_json, saved_rows
+from ..results import inventory_json, saved_rows, verdicts_file
 from ..results.saved_rows import Row
 from ..secrets.known import Known
+from . import unread
+from .limited_list import LimitedList
 
 LIST_ITEMS = 10000
+COMPONENT_ITEMS = 50000  # a fleet repeats the same ones on every host
+_COMPONENTS, _HITS = components_file.NAME, "ioc_hits.jsonl"
+_NOT_EVIDENCE = ("timeline", "unreadable", "carved")
 
 
 def load(directory: str, known: Known) -> Dict[str, Any]:
     """Each list is `items`, the most useful up to the limit, and `total`."""
     with open(os.path.join(directory, "secrets.csv"), encoding="utf-8-sig", newline="") as file:
-        seen = _Best().extend(csv.DictReader(file)).listed()
+        seen = LimitedList(LIST_ITEMS).extend(csv.DictReader(file)).listed()
     sessions = (_for_lists(session, known) for session in saved_rows.read(directory, "sessions.jsonl"))
-    coverage = _coverage(directory)
-    for name in ("arguments", "narrowedBy"):  # --match may name a secret
-        coverage[name] = coverage[name] and [known.mask_text(word) for word in coverage[name]]
+    coverage = _coverage(directory, known)
     return {
         **coverage,
-        "findings": _Best(_by_severity).extend(saved_rows.read(directory, "findings.jsonl")).listed(),
+        **_case(directory, [found["host"] for found in coverage["inputs"]]),
         "secrets": seen,
-        "sessions": _Best(_newest_first).extend(sessions).listed(),
+        "sessions": LimitedList(LIST_ITEMS, _newest_first).extend(sessions).listed(),
+        "components": _components(directory, known),
+        "indicators": _indicator_hits(directory, known),
     }
 
 
-class _Best:
-    """Keeps the first LIST_ITEMS items in the order of `key`, and counts them all, in bounded memory."""
-
-    def __init__(self, key: Callable[[Row], Any] = lambda item: 0) -> None:
-        self._key = key
-        self._items: List[Row] = []
-        self._total = 0
-
-    def extend(self, items: Iterable[Row]) -> "_Best":
-        for item in items:
-            self._total += 1
-            self._items.append(item)
-            if len(self._items) >= 2 * LIST_ITEMS:
-                self._trim()
-        return self
-
-    def listed(self) -> Dict[str, Any]:
-        self._trim()
-        return {"items": self._items, "total": self._total}
-
-    def _trim(self) -> None:
-        self._items.sort(key=self._key)
-        del self._items[LIST_ITEMS:]
+def _case(directory: str, hosts: Sequence[str]) -> Dict[str, Any]:
+    findings = sorted(saved_rows.read(directory, "findings.jsonl"), key=lambda one: SEVERITIES.index(one["severity"]))
+    unmatched = os.path.join(directory, verdicts_file.UNMATCHED)
+    others = verdicts_file.read(unmatched) if os.path.exists(unmatched) else {}
+    return {
+        "findings": {"items": findings[:LIST_ITEMS], "total": len(findings)},
+        "ranking": [{"host": one.host, "reason": one.reason} for one in host_ranking.ranked(findings, hosts)],
+        "incidents": [
+            {"id": one.id, "severity": one.severity, "steps": [step["id"] for step in one.steps]}
+            for one in incidents.listed(findings)[:LIST_ITEMS]
+        ],
+        # The file that the page saves must not lose the marks of findings that it does not list.
+        "otherVerdicts": [
+            *(_mark(one) for one in findings[LIST_ITEMS:] if one["verdict"] or one["note"]),
+            *(_mark({"id": name, **mark._asdict()}) for name, mark in others.items()),
+        ],
+    }
 
 
-def _by_severity(finding: Row) -> Any:
-    return SEVERITIES.index(finding["severity"]), finding["timestamp_utc"] or "~"
+def _mark(finding: Row) -> Row:
+    return {name: finding[name] for name in ("id", "verdict", "note")}
 
 
 def _newest_first(session: Row) -> int:
@@ -63,61 +66,73 @@ def _newest_first(session: Row) -> int:
 
 def _for_lists(session: Row, known: Known) -> Row:
     session.pop("source_files", None)  # each row names its own
-    return {**session, "title": known.mask_text(session["title"] or session["first_prompt"]), "first_prompt": ""}
+    title = known.mask_text(session["title"] or session["first_prompt"])
+    return {"guest": "", **session, "title": title, "first_prompt": ""}
 
 
-def _coverage(directory: str) -> Dict[str, Any]:
+def _lines(directory: str, name: str) -> Iterator[Row]:
+    return saved_rows.read(directory, name) if os.path.exists(os.path.join(directory, name)) else iter(())
+
+
+def _masked(directory: str, name: str, kept: LimitedList, fields: Sequence[str], known: Known) -> Row:
+    listed = kept.listed()
+    items = [
+        {"guest": "", **item, **{field: known.mask_text(item[field]) for field in fields}} for item in listed["items"]
+    ]
+    return {**listed, "items": items, "isAbsent": not os.path.exists(os.path.join(directory, name))}
+
+
+def _components(directory: str, known: Known) -> Row:
+    hosts: Dict[Tuple[str, str], Set[str]] = collections.defaultdict(set)
+    for one in _lines(directory, _COMPONENTS):
+        hosts[one["kind"], one["name"]].add(one["host"])
+    counted = ({**one, "hostCount": len(hosts[one["kind"], one["name"]])} for one in _lines(directory, _COMPONENTS))
+    rarest = LimitedList(COMPONENT_ITEMS, lambda one: (one["hostCount"], one["kind"], one["name"])).extend(counted)
+    return _masked(directory, _COMPONENTS, rarest, ("name", "origin", "command"), known)
+
+
+def _indicator_hits(directory: str, known: Known) -> Row:
+    """One indicator that matches everywhere must not push the others out."""
+    counts = collections.Counter(hit["indicator"] for hit in _lines(directory, _HITS))
+    rarest = LimitedList(LIST_ITEMS, lambda hit: (counts[hit["indicator"]], hit["indicator"]))
+    return _masked(directory, _HITS, rarest.extend(_lines(directory, _HITS)), ("indicator", "excerpt"), known)
+
+
+def _coverage(directory: str, known: Known) -> Dict[str, Any]:
     head, inputs = inventory_json.read(os.path.join(directory, inventory_json.NAME))
-    described = []
-    lists = {
-        "problems": _Best(),
-        "notes": _Best(lambda note: not note["text"].startswith("WARNING")),
-        "unparsed": _Best(),
-        "sources": _Best(lambda source: not _lost(source)),
-    }
+    described: List[Row] = []
+    gaps = LimitedList(LIST_ITEMS, lambda gap: gap["kind"] != "unreadable_input")
+    notes, sources = LimitedList(LIST_ITEMS), LimitedList(LIST_ITEMS, lambda source: not unread.lost_records(source))
     for found in inputs:
         described.append(_describe(found))
-        for name, best in lists.items():
-            best.extend(_with_host(found, name))
+        host = {"host": found.get("host", "")}
+        gaps.extend(unread.places(found))
+        notes.extend({**host, "text": note} for note in found.get("notes", ()) if not unread.is_warning(note))
+        sources.extend({**host, **source} for source in found.get("sources", ()))
     return {
         "version": head["version"],
-        "arguments": head.get("arguments"),
-        "narrowedBy": _filters(head.get("arguments") or []),
+        "arguments": [known.mask_text(word) for word in head.get("arguments") or ()],  # --match may name a secret
+        "narrowedBy": known.mask_text(head.get("filtered_by", "")),
         "inputs": described,
-        **{name: best.listed() for name, best in lists.items()},
+        "gaps": gaps.listed(),
+        "notes": notes.listed(),
+        "sources": sources.listed(),
     }
-
-
-def _with_host(found: Row, name: str) -> Iterator[Row]:
-    for item in found.get(name, ()):
-        yield {"host": found.get("host", ""), **({"text": item} if isinstance(item, str) else item)}
-
-
-def _filters(arguments: List[str]) -> List[str]:
-    """The options that kept rows out of the timeline, each with its value."""
-    return [
-        word if "=" in word else f"{word} {value}"
-        for word, value in zip(arguments, [*arguments[1:], ""])
-        if word.partition("=")[0] in ("--agent", "--since", "--until", "--match")
-    ]
 
 
 def _describe(found: Row) -> Row:
     sources = found.get("sources", ())
     return {
         **{name: found.get(name, "") for name in ("input", "kind", "host")},
+        "timezone": found.get("timezone"),
+        "isOlder": "timezone" not in found and found.get("kind") not in _NOT_EVIDENCE,  # 2.0.0 did not save it
         "files": len(sources),
         "records": sum(source["records"] for source in sources),
-        "lost": sum(map(_lost, sources)),
+        "lost": sum(map(unread.lost_records, sources)),
         "agents": [
-            {"user": home["user"], **agent}
+            {"host": found.get("host", ""), "guest": home.get("guest", ""), "user": home["user"], **agent}
             for home in found.get("homes", ())
             for agent in home["agents"]
-            if agent["agent"] != "shared"  # files that belong to no one agent
+            if agent["agent"] not in NOT_AGENTS
         ],
     }
-
-
-def _lost(source: Row) -> int:
-    """The records of a file that were damaged or of an unknown type."""
-    return int(source["damaged"] + sum(source["unknown"].values()))

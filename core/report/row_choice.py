@@ -2,12 +2,13 @@
 
 import collections
 import heapq
+import operator
 from typing import AbstractSet, BinaryIO, Counter, Dict, Iterable, List, NamedTuple, Optional, Set, Tuple
 
 from .. import outputs
 from ..findings import annotations
 from ..results import rowformat
-from ..results.saved_rows import Row, SessionKey, session_of
+from ..results.saved_rows import KEY_FIELDS, Row, SessionKey, session_of
 from ..secrets.known import Known
 from . import data_blocks
 from .partition import Split
@@ -20,6 +21,8 @@ CITED_TEXT_BUDGET = 8 * 10**6
 _ROOMS = (100000, 50000, 20000, 10000, 5000, 2000, 1000, 500, 250)
 _BYTES_BESIDE_TEXT = 600  # about what the other fields of a line take
 _NOTABLE_ACTIONS = frozenset(("permission", "mcp_server", "hook", "schedule", "session"))
+_SESSION_ID = KEY_FIELDS.index("session_id")
+_owner = operator.itemgetter("host", "guest", "user", "agent")
 _event_id_in, _session_id_in = rowformat.field_reader("event_id"), rowformat.field_reader("session_id")
 
 
@@ -43,13 +46,13 @@ class Notable(NamedTuple):
 
 
 def plan(split: Split) -> Plan:
-    return Plan(split.rows, split.rows - len(split.last_lengths), _room(split.last_lengths))
+    return Plan(split.rows, split.rows - len(split.last_lengths), room_within(split.last_lengths, TEXT_BUDGET))
 
 
-def _room(lengths: Iterable[int]) -> int:
+def room_within(lengths: Iterable[int], budget: int) -> int:
     """The most text per row that keeps all these lines within the budget."""
     texts = collections.Counter(max(0, length - _BYTES_BESIDE_TEXT) // 50 * 50 for length in lengths)
-    fits = (room for room in _ROOMS if sum(min(size, room) * count for size, count in texts.items()) <= TEXT_BUDGET)
+    fits = (room for room in _ROOMS if sum(min(size, room) * count for size, count in texts.items()) <= budget)
     return next(fits, _ROOMS[-1])
 
 
@@ -83,7 +86,7 @@ def pack(rows: Iterable[Tuple[int, Row]], path: str, plan: Plan, known: Known) -
             if number > plan.older:
                 writer.add(number, row, plan.room)
                 continue
-            packed.tally[(*session_of(row)[:3], row["timestamp_utc"][:10], row["time_basis"], row["recovered"])] += 1
+            packed.tally[(*_owner(row), row["timestamp_utc"][:10], row["time_basis"], row["recovered"])] += 1
             call = open_calls.answered_by(row)
             if call:
                 call.append(number)
@@ -145,7 +148,7 @@ def pack_chosen(
     In the page a row replaces an earlier copy of itself. Returns how many rows the page then holds.
     """
     writer, open_calls, room = data_blocks.BlockWriter(out, known), _OpenCalls(), cited_room(plan, cited)
-    session_ids, unseen, added = {session[-1] for session in sessions}, set(cited), 0
+    session_ids, unseen, added = {session[_SESSION_ID] for session in sessions}, set(cited), 0
     with open(timeline, "rb", buffering=1 << 20) as lines:
         for number, line in enumerate(lines, 1):
             is_older = number <= plan.older

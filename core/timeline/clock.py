@@ -5,6 +5,7 @@ from typing import Any, Callable, Dict, Iterable, List, Optional, Tuple
 
 from ..contract.declarations import Event
 from ..formats import times
+from ..formats.tzif import Zone
 
 # Most times are stored just as the timeline writes them. Days past the 28th take the slow path, which checks them.
 _is_ready = re.compile(
@@ -14,9 +15,18 @@ _WAITING_EVENTS = 5000
 _WAITING_CHARACTERS = 1 << 23
 # How late an agent may stamp a call. A wider gap is a change of the clock or of the record, and is left to be seen.
 _LATE_CALL_MILLISECONDS = 5000
+_SAVED_ZONE = (1640995200, 2082758400)  # from 2022, before any of the agents, up to 2036
 
 # An event, its number within the unit, its time and that time's basis.
 Sink = Callable[[Event, int, str, str], None]
+
+
+def zone_record(zone: Optional[Zone]) -> Optional[Dict[str, Any]]:
+    """A host's zone for inventory.json, so that its clock can be shown where the zone's rules are not at hand."""
+    if zone is None:
+        return None
+    offsets = {times.iso(utc * 1000): offset for utc, offset in zone.changes(*_SAVED_ZONE)}
+    return {"name": zone.name, "offsets": offsets, "until": times.iso(_SAVED_ZONE[1] * 1000)}
 
 
 class Clock:

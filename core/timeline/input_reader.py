@@ -15,7 +15,7 @@ from ..inputs.evidence import Base, Evidence, File, ReadOptions
 from ..results import integrity
 from ..results.rowformat import BLANK, body_of
 from ..workers import Lost, Pool
-from . import detection, entries, installed, run_parser, tasks
+from . import clock, detection, entries, installed, run_parser, tasks
 from .entries import unit_order
 from .missing_transcripts import Retention, session_row
 from .plugins import Plugins
@@ -56,7 +56,7 @@ class InputReader(NamedTuple):
             self._parse(evidence, routes, number, tables, gatherer)
             unread: List[str] = []
             places = installed.from_evidence(evidence, self.settings, self.pool, self.take_out, unread)
-            inventory = detection.describe(evidence, self.plugins)
+            inventory = {**detection.describe(evidence, self.plugins), "timezone": clock.zone_record(evidence.zone)}
         for project in inventory["projects"]:
             project.setdefault("collected", evidence.kind != "loose")
         inventory["unparsed"] = [{"path": file.path, "user": file.base.user, "agent": file.agent} for file in unparsed]

@@ -15,7 +15,7 @@ sys.dont_write_bytecode = True
 sys.path[:0] = [str(Path(__file__).resolve().parents[1]), str(Path(__file__).resolve().parents[2])]
 
 import made_up  # noqa: E402
-from browser import Browser  # noqa: E402
+from browser import Chromium  # noqa: E402
 
 LOAD_SECONDS = 10
 ACTION_SECONDS = 1.5
@@ -48,7 +48,7 @@ def main(count="200000"):
         cited = made_up.row(event_id=f"e{int(count) // 4:023x}", timestamp_utc=made_up.stamp(int(count) // 4))
         made_up.write_page(folder, [made_up.finding([cited])])
         print(f"{int(count):,} rows in a page of {(folder / 'report.html').stat().st_size / 1e6:.0f} MB")
-        page = Browser(shutil.which("chromium") or sys.exit("chromium is not installed"), Path(work, "profile"))
+        page = Chromium(shutil.which("chromium") or sys.exit("chromium is not installed"), Path(work, "profile"))
         try:
             return measure(page, folder / "report.html", cited["event_id"])
         finally:
@@ -72,15 +72,19 @@ def measure(page, path, event_id):
         "commands",
         "files",
         "hosts",
+        "integrity",
+        "guests",
         "coverage",
         "overview",
         "events",
     ):
         held.append(timed(route, ACTION_SECONDS, page.go, route))
-    for query in ("no-such-words", "the", "generator yield"):
+    for query in ("no-such-words", "the", "generator yield", "command:curl output:the", "/srv/m12.py"):
         held.append(timed(f"search {query}", ACTION_SECONDS, page.search, query))
     held.append(timed("sort the matches", ACTION_SECONDS, page.click, "th button", "Event"))
-    return int(not all(held) or bool(page.errors))
+    held.append(timed("clear", ACTION_SECONDS, page.click, "#banners button"))
+    held.append(timed("a period", ACTION_SECONDS, page.choose, "#from", "2026-10-01 12:00:30"))
+    return int(not all(held) or bool(page.complaints()))
 
 
 if __name__ == "__main__":

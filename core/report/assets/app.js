@@ -1,130 +1,175 @@
-// Moving between views, the keyboard, the theme and printing.
+// The views, the banner above them, the keyboard, the theme and printing.
 
-// `obeys` says which controls apply: "all", "scope" (all but the search) or "none".
-const VIEWS = new Map([
-  ["overview", { label: "Overview", draw: overview, obeys: "scope" }],
-  ["findings", { label: "Findings", draw: findingsView, obeys: "all", count: DATA.findings.total }],
-  ["secrets", { label: "Secrets", draw: secretsView, obeys: "all", count: DATA.secrets.total }],
-  ["sessions", { label: "Sessions", draw: sessionsView, obeys: "all", count: DATA.sessions.total }],
-  ["commands", { label: "Commands", draw: commandsView, obeys: "all" }],
-  ["files", { label: "Files written", draw: filesView, obeys: "all" }],
-  ["hosts", { label: "Hosts contacted", draw: hostsView, obeys: "all" }],
-  ["persistence", { label: "Persistence", draw: persistenceView, obeys: "all" }],
-  ["events", { label: "Events", draw: eventsView, obeys: "all" }],
-  ["coverage", { label: "Coverage", draw: coverageView, obeys: "none", count: gapCount() }],
-  ["session", { under: "sessions", draw: (index) => sessionView(DATA.groups[index]), obeys: "none" }],
-  ["event", { under: "sessions", draw: (id) => eventView(DATA.rowsById.get(id)), obeys: "none" }],
-]);
-const MENU = [...VIEWS.keys()].filter((name) => VIEWS.get(name).label);
-const PRINTED_VIEWS = ["overview", "findings", "secrets", "hosts", "persistence", "coverage"];
+const countOf = (items, hitOf) => () => matching(items(), hitOf).length;
+
+// `obeys` says which controls apply: "all", "scope" (not the search), "undated" (not the period), "owners" or "none".
+const VIEWS = new Map(
+  Object.entries({
+    overview: { label: "Overview", key: "1", draw: overview, obeys: "scope" },
+    incidents: { label: "Incidents", draw: incidentsView },
+    findings: { label: "Findings", key: "2", draw: findingsView, count: countOf(findingsInScope, findingHit) },
+    secrets: { label: "Secrets", key: "3", draw: secretsView, count: countOf(secretsInScope, secretHit) },
+    indicators: { label: "Indicator hits", draw: indicatorsView, count: countOf(indicatorHits, indicatorHit) },
+    sessions: { label: "Sessions", key: "4", draw: sessionsView },
+    commands: { label: "Commands", key: "5", draw: commandsView },
+    files: { label: "Files", key: "6", draw: filesView },
+    hosts: { label: "Hosts contacted", key: "7", draw: hostsView },
+    persistence: { label: "Persistence", key: "8", draw: persistenceView },
+    components: { label: "Components", draw: componentsView, obeys: "undated" },
+    guests: { label: "Guests", draw: guestsView, obeys: "scope" },
+    events: { label: "Events", key: "9", draw: eventsView },
+    integrity: { label: "Integrity", draw: integrityView },
+    coverage: { label: "Coverage", key: "0", draw: coverageView, obeys: "owners", count: () => gapsInScope().length },
+    session: { under: "sessions", draw: sessionView, obeys: "none" },
+    event: { under: "sessions", draw: eventView, obeys: "none" },
+    finding: { under: "findings", draw: findingView, obeys: "none" },
+    file: { under: "files", draw: fileView },
+    contacted: { under: "hosts", draw: contactedView },
+    component: { under: "components", draw: componentView, obeys: "owners" },
+  }).map(([name, view]) => [name, { name, obeys: "all", ...view }]),
+);
+const MENU = [...VIEWS.values()].filter((view) => view.label);
+const NOT_OBEYED = {
+  scope: "The search does not apply here.",
+  undated: "The period does not apply here.",
+  owners: "The search and the period do not apply here.",
+  none: "Nothing is hidden here: the filters apply to the lists.",
+};
+const SUMMARY_SHEETS = [
+  evidenceSheet,
+  overview,
+  findingsView,
+  secretsView,
+  indicatorsView,
+  hostsView,
+  persistenceView,
+  coverageSheet,
+];
 const TYPING_PAUSE = 150;
+let isSummary = false;
 
-const notHere = (what) => heading(`No such ${what}`, `This page does not hold that ${what}.`);
-const sessionView = (session) => (session?.rows ? conversation(session) : notHere("session"));
-const eventView = (row) => (row ? conversation(row.place.session, row) : notHere("event"));
-
-/** The address is #view or #view/argument. */
-function route() {
-  const [name, argument = ""] = location.hash.slice(1).replaceAll("%20", " ").split("/");
-  return VIEWS.has(name) ? { name, argument, ...VIEWS.get(name) } : { name: "overview", ...VIEWS.get("overview") };
-}
+const currentView = () => VIEWS.get(state.view) ?? VIEWS.get("overview");
+const isSearched = ({ obeys }) => obeys === "all" || obeys === "undated";
 
 function render() {
-  const view = route();
-  const withTerms = view.obeys === "scope" ? withoutSearch : (draw) => draw();
+  const [view, control] = [currentView(), document.activeElement.dataset.control];
+  listChoices = [];
+  readFilters();
+  drawControls();
   fill(
-    byId("main"),
-    withTerms(() => view.draw(view.argument)),
+    byId("views"),
+    MENU.map((each) => menuItem(each, view)),
   );
-  fill(byId("banners"), banners(view));
-  for (const item of byId("views").children)
-    item.ariaCurrent = item.hash === `#${view.under ?? view.name}` ? "page" : null;
+  const draw = () => view.draw(...state.ids);
+  if (isSummary)
+    fill(
+      byId("main"),
+      withOnly((name) => name !== "q" && SHARED_SETTINGS.includes(name), summary),
+    );
+  else fill(byId("main"), isSearched(view) || view.obeys === "none" ? draw() : withOnly((name) => name !== "q", draw));
+  fill(byId("banners"), isSummary ? null : banners(view));
+  drawVerdictStatus();
+  if (control) focusOn(document.querySelector(`[data-control="${CSS.escape(control)}"]`), false);
 }
 
-function withoutSearch(draw) {
-  const before = filter;
-  filter = { ...filter, query: "", terms: [], anyTerm: null };
+const summary = () => [banners(VIEWS.get("overview")), SUMMARY_SHEETS.map((draw) => h("div.sheet", draw()))];
+
+/** Draw as if only some settings were made, so that the links that are drawn carry only those too. */
+function withOnly(isKept, draw) {
+  const before = [state, filter];
+  state = { ...state, settings: new Map([...state.settings].filter(([name]) => isKept(name))) };
+  readFilters();
   const drawn = draw();
-  filter = before;
+  [state, filter] = before;
   return drawn;
 }
 
+function menuItem({ name, label, count }, current) {
+  const [item, total] = [link(name, label), count?.()];
+  append(item, total > 0 && h("span", total));
+  item.ariaCurrent = name === (current.under ?? current.name) ? "page" : null;
+  return item;
+}
+
 /** Whatever makes the view less than the whole evidence is said above it. */
-function banners({ name, obeys }) {
-  const active = obeys !== "none" && describeFilters(obeys === "all");
-  const clear = () => {
-    clearFilters();
-    render();
-  };
+function banners(view) {
   const missing = DATA.limits.rows - DATA.rows.length;
-  const isSearch = obeys === "all" && filter.query;
-  const missesText = isSearch && DATA.rows.some((row) => row.isCut);
-  const coverage = link("coverage", "Coverage");
-  return [
-    DATA.narrowedBy.length > 0 && h("p.notice", `The timeline itself was narrowed by ${DATA.narrowedBy.join(", ")}.`),
-    missing > 0 &&
-      h(
-        "p.notice",
-        `This page leaves out ${number(missing)} older rows of ${number(DATA.limits.rows)}. `,
-        coverage,
-        " says which.",
-      ),
-    active &&
-      h(
-        "p.notice.filtered",
-        `Filtered: ${active}. `,
-        missesText && "The middle of long texts is not searched. ",
-        isSearch && name !== "events" && [link("events", "Search all events"), " "],
-        button("Clear", clear),
-      ),
+  const notices = [
+    DATA.narrowedBy && `The timeline itself was narrowed by ${DATA.narrowedBy}.`,
+    missing > 0 && [
+      `This page leaves out ${number(missing)} older rows of ${number(DATA.limits.rows)}. `,
+      link("coverage", "Coverage"),
+      " says which.",
+    ],
+    ...timeComplaints(),
+    isHostZone() && `Times are in ${zoneInWords(hostsInScope())}.`,
   ];
+  return [notices.filter(Boolean).map((notice) => h("p.notice", notice)), filterBanner(view)];
+}
+
+function filterBanner(view) {
+  const active = [describeSearch(), ...describeScope(), ...listChoices].filter(Boolean);
+  const isPassedOver = {
+    scope: setting("q"),
+    undated: filter.isTimed,
+    owners: setting("q") || filter.isTimed,
+    none: true,
+  };
+  const missesText = setting("q") && DATA.rows.some((row) => row.isCut);
+  return (
+    active.length > 0 &&
+    h(
+      "p.notice.filtered",
+      `Filtered: ${active.join(", ")}. `,
+      isPassedOver[view.obeys] && `${NOT_OBEYED[view.obeys]} `,
+      missesText && "The middle of long texts is not searched. ",
+      setting("q") && view.name !== "events" && h("span.screen", link("events", "Search all events"), " "),
+      button("Clear", () => change(without((name) => !["zone", "turns", "open"].includes(name)))),
+    )
+  );
 }
 
 function navigate() {
-  const { name, argument } = route();
-  const [facetName, value] = argument?.split("=") ?? [];
-  if (value) {
-    Object.assign(listState(name), { page: 0, facets: new Map([[facetName, value]]) });
-    history.replaceState(null, "", `#${name}`); // from here on the list's own controls hold the choice
-  }
+  readAddress();
   render();
-  const focus = document.querySelector(".turn.focus");
-  if (document.activeElement !== byId("query")) (focus ?? byId("main")).focus({ preventScroll: true });
-  if (history.state) scrollTo(0, history.state.scroll);
-  else if (focus) focus.scrollIntoView();
-  else scrollTo(0, 0);
+  restorePlace();
 }
 
-function applyFilters(isSearch) {
-  readFilters();
-  for (const state of listStates.values()) state.page = 0;
-  const { obeys } = route();
-  if (obeys === "all" || (obeys === "scope" && !isSearch) || (isSearch && !filter.query)) return render();
-  listStates.delete("events");
-  location.hash = "events";
+/** A conversation marks its hits. The other views that have no search hand it to the events. */
+function applySearch() {
+  const [query, view] = [byId("q").value.trim(), currentView()];
+  if (query === setting("q")) return;
+  if (!query || isSearched(view) || view.under === "sessions") return changeFilter({ q: query });
+  location.hash = addressOf("events", { q: query });
 }
 
 /** Move to the next or the previous finding, row or turn. */
 function moveBy(offset) {
-  const stops = [...document.querySelectorAll(".stop")];
-  const current = stops.indexOf(document.activeElement.closest(".stop"));
-  const stop = stops[current < 0 ? 0 : current + offset];
-  focusOn(stop?.matches(".turn") ? stop : (stop?.querySelector("a") ?? stop));
+  const all = stops();
+  const current = all.indexOf(document.activeElement.closest(".stop"));
+  const firstInSight = () => all.find((stop) => stop.getBoundingClientRect().bottom > byId("filters").offsetHeight);
+  focusOn(handleOf(current < 0 ? firstInSight() : all[current + offset]));
 }
 
+const follow = (selector, within = document) => within?.querySelector(selector)?.click();
 const KEYS = new Map([
-  ["/", () => byId("query").select()],
+  ["/", () => byId("q").select()],
   ["j", () => moveBy(1)],
   ["k", () => moveBy(-1)],
-  ...MENU.map((name, index) => [String((index + 1) % 10), () => (location.hash = name)]),
+  ["p", () => follow(".to-prompt", document.activeElement.closest(".stop"))],
+  ["n", () => follow(".to-hit", document.activeElement.closest(".stop:has(.to-hit)") ?? document)],
+  ["g", () => follow(".to-start")],
+  ["G", () => follow(".to-end")],
+  ...MENU.filter((view) => view.key).map((view) => [view.key, () => go(view.name)]),
 ]);
 
 function onKey(event) {
-  if (event.ctrlKey || event.metaKey || event.altKey) return;
-  if (event.target === byId("query") && (event.key === "Enter" || event.key === "Escape")) {
-    if (event.key === "Enter") applyFilters(true);
-    byId("main").focus({ preventScroll: true });
-  } else if (KEYS.has(event.key) && !event.target.matches("input, select")) {
+  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
+  if (event.target === byId("q") && (event.key === "Enter" || event.key === "Escape")) {
+    if (event.key === "Escape") byId("q").value = "";
+    applySearch();
+    focusOn(byId("main"), false);
+  } else if (KEYS.has(event.key) && !event.target.matches("input:not([type=checkbox]), select, textarea")) {
     event.preventDefault();
     KEYS.get(event.key)();
   }
@@ -135,44 +180,54 @@ function switchTheme() {
   root.dataset.theme = root.dataset.theme === "dark" ? "light" : "dark";
 }
 
-function printSummary() {
-  const states = [...listStates];
-  listStates.clear();
+/** On paper nothing is folded or shortened, and secrets are masked in conversations too. */
+function drawForPaper() {
+  if (isPrinting) return;
+  rememberPlace();
   isPrinting = true;
-  fill(
-    byId("main"),
-    withoutSearch(() => PRINTED_VIEWS.map((name) => h("div.sheet", VIEWS.get(name).draw()))),
-  );
-  fill(byId("banners"), banners({ obeys: "scope" }));
-  isPrinting = false;
-  for (const [name, state] of states) listStates.set(name, state);
-  addEventListener("afterprint", render, { once: true });
+  render();
+}
+
+function drawForScreen() {
+  isPrinting = isSummary = false;
+  navigate();
+}
+
+function printSummary() {
+  isSummary = true;
+  drawForPaper();
   print();
 }
 
+function afterPause(act) {
+  let timer;
+  return () => {
+    clearTimeout(timer);
+    timer = setTimeout(act, TYPING_PAUSE);
+  };
+}
+
 function listen() {
-  let typing;
-  byId("query").addEventListener("input", () => {
-    clearTimeout(typing);
-    typing = setTimeout(() => byId("query").value.trim() !== filter.query && applyFilters(true), TYPING_PAUSE);
-  });
-  for (const name of CONTROLS.slice(1)) byId(name).addEventListener("change", () => applyFilters(false));
-  byId("theme").addEventListener("click", switchTheme);
-  byId("print").addEventListener("click", printSummary);
-  byId("skip").addEventListener("click", () => byId("main").focus());
-  addEventListener("click", (event) => event.target.closest("a") && history.replaceState({ scroll: scrollY }, ""));
+  const clicks = { theme: switchTheme, print: printSummary, save: saveVerdicts, skip: () => byId("main").focus() };
+  for (const [id, act] of Object.entries(clicks)) byId(id).addEventListener("click", act);
+  listenToControls();
+  byId("q").addEventListener("input", afterPause(applySearch));
+  const notePlace = afterPause(() => isPrinting || rememberPlace());
+  for (const name of ["scroll", "focusin"]) addEventListener(name, notePlace);
+  addEventListener("click", ({ target }) => target.closest("a") && rememberPlace(target));
   addEventListener("keydown", onKey);
-  addEventListener("hashchange", navigate);
+  const fitCrumb = () => document.body.style.setProperty("--filters-height", `${byId("filters").offsetHeight}px`);
+  new ResizeObserver(fitCrumb).observe(byId("filters"));
+  addEventListener("hashchange", drawForScreen);
+  addEventListener("beforeprint", drawForPaper);
+  addEventListener("afterprint", drawForScreen);
 }
 
 function start() {
-  const item = (name) =>
-    link(name, VIEWS.get(name).label, VIEWS.get(name).count > 0 && h("span", VIEWS.get(name).count));
-  fill(byId("views"), MENU.map(item));
   if (HOSTS.length === 1) document.title = `${spelled(HOSTS[0])}: ${document.title}`;
   document.documentElement.dataset.theme = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
   history.scrollRestoration = "manual";
-  setUpFilters();
+  readDrafts();
   listen();
   navigate();
 }

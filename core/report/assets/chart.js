@@ -1,6 +1,5 @@
 // Activity over time: a lane of bars for each agent, under a lane of findings.
 
-const [MINUTE, HOUR, DAY] = [60e3, 3600e3, 86400e3];
 const STEPS = [
   ...[1, 2, 5, 10, 15, 30].map((count) => [count * MINUTE, plural(count, "minute")]),
   ...[1, 2, 6, 12].map((count) => [count * HOUR, plural(count, "hour")]),
@@ -21,10 +20,15 @@ function timeScale(entries) {
   const finest = entries[0] instanceof Row ? 0 : DAY; // rows beyond the page's limit are counted by day
   const span = Date.parse(last) - Date.parse(first);
   const [step, stepName] = STEPS.find(([size]) => size >= finest && span / size < MOST_BARS);
-  const start = Math.floor(Date.parse(first) / step) * step;
-  const barOf = (time) => Math.floor((Date.parse(time) - start) / step);
-  const label = (bar) => dateTime(new Date(start + bar * step).toISOString()).slice(0, step < DAY ? 16 : 10);
-  return { start, step, stepName, barOf, label, bars: Math.max(FEWEST_BARS, barOf(last) + 1) };
+  // One axis has one offset: that of the first event, if all the events are of one host.
+  const { host } = entries[0].place;
+  const offset =
+    !finest && entries.every((entry) => entry.place.host === host) ? offsetAt(Date.parse(first), host) : undefined;
+  const onAxis = (time) => Date.parse(time) + (offset ?? 0);
+  const start = Math.floor(onAxis(first) / step) * step;
+  const barOf = (time) => Math.floor((onAxis(time) - start) / step);
+  const label = (bar) => clockText(start + bar * step).slice(0, step < DAY ? 16 : 10);
+  return { start, step, stepName, barOf, label, zone: zoneLabel(offset), bars: Math.max(FEWEST_BARS, barOf(last) + 1) };
 }
 
 function activityChart(everything, findings) {
@@ -45,7 +49,7 @@ function activityChart(everything, findings) {
     h("div.lane.axis", h("span"), h("div.track", ticks(scale)), h("span")),
     h(
       "figcaption.quiet",
-      `Events per ${scale.stepName.replace(/^1 /, "")}, UTC. The tallest bar is ${number(tallest)}.`,
+      `Events per ${scale.stepName.replace(/^1 /, "")}, ${scale.zone}. The tallest bar is ${number(tallest)}.`,
       skipped > 0 && ` Not drawn: ${plural(skipped, "row")} with no time, or settings dated only by their file.`,
     ),
   );
@@ -61,8 +65,8 @@ function placed(element, bar, scale) {
 }
 
 function activityBar(agent, bar, entries, scale, tallest) {
-  const title = `${agent}, from ${scale.label(bar)}: ${plural(rowCount(entries), "event")}`;
-  const href = entries[0] instanceof Row && `#${eventRoute(entries[0])}`;
+  const title = `${agent}, from ${scale.label(bar)} ${scale.zone}: ${plural(rowCount(entries), "event")}`;
+  const href = entries[0] instanceof Row && addressOf(eventRoute(entries[0]));
   const element = h(`a.column.${agentStyle(agent)}`, { href, title, tabindex: -1 });
   element.style.height = `${(100 * rowCount(entries)) / tallest}%`;
   return placed(element, bar, scale);
@@ -73,7 +77,11 @@ function findingMarks(findings, scale) {
   const drawn = [...byBar].filter(([bar]) => bar >= 0 && bar < scale.bars);
   return drawn.map(([bar, [worst, ...others]]) => {
     const title = `${worst.severity}: ${worst.title}${others.length ? `, and ${number(others.length)} more` : ""}`;
-    return placed(h(`a.pin.${worst.severity}`, { href: `#${findingRoute(worst)}`, title, tabindex: -1 }), bar, scale);
+    return placed(
+      h(`a.pin.${worst.severity}`, { href: addressOf(findingRoute(worst)), title, tabindex: -1 }),
+      bar,
+      scale,
+    );
   });
 }
 

@@ -5,51 +5,92 @@ const [FOLD_LINES, FOLD_CHARACTERS] = [12, 1200];
 const PROMPTERS = { person: "Prompt from a person", program: "Prompt from a program" };
 const CALLERS = { person: "typed by the person", program: "run by a program" };
 
+function sessionView(host, user, agent, id, guest = "") {
+  const session = DATA.sessionsByKey.get(sessionKey({ host, guest, user, agent }, id));
+  return session ? conversation(session) : notHere("session");
+}
+
+function eventView(id) {
+  const row = DATA.rowsById.get(id);
+  return row ? conversation(row.place.session, row) : notHere("event");
+}
+
 /** `focus` is the row to open at, if any. */
 function conversation(session, focus) {
   const turns = session.rows.filter((row) => !row.call);
-  const at = focus ? turns.indexOf(focus.call ?? focus) : 0;
+  const [start, end] = drawnRange(turns, focus);
   const branches = branchPoints(session, turns);
-  const draw = (from, to) => turns.slice(from, to).map((row) => [turn(row, focus), branches.get(row)?.map(branch)]);
-  let start = Math.max(0, at - TURNS_BEFORE);
-  let end = start + TURNS_DRAWN;
-  const [box, earlier, later] = [h("div.turns", draw(start, end)), h("p.rest"), h("p.rest")];
-  const grow = (before, after) => {
-    const from = Math.max(0, start - before);
-    const added = [...h("div", before ? draw(from, start) : draw(end, end + after)).children];
-    if (before) box.prepend(...added);
-    else box.append(...added);
-    [start, end] = [from, end + after];
-    offerRest();
-    focusOn(added.at(before ? -1 : 0));
+  const hits = filter.terms.length ? matching(turns, callHit) : [];
+  const nextHits = new Map(hits.map((row, index) => [row, hits[index + 1]]));
+  const draw = (row) => [turn(row, focus, nextHits.get(row)), branches.get(row)?.map(branch)];
+  const rest = (count, which, from, to, next) => {
+    const show = () => {
+      change({ turns: `${turns[Math.max(0, from)].id}-${turns[Math.min(turns.length, to) - 1].id}` });
+      focusOn(document.querySelector(`[data-event="${CSS.escape(turns[next].id)}"]`));
+    };
+    return count > 0 && h("p.rest", `${plural(count, `${which} turn`)} not shown. `, button("Show more", show));
   };
-  function offerRest() {
-    const rest = (count, which, show) =>
-      count > 0 && [`${plural(count, `${which} turn`)} not shown. `, button("Show more", show)];
-    fill(
-      earlier,
-      rest(start, "earlier", () => grow(TURNS_DRAWN, 0)),
-    );
-    fill(
-      later,
-      rest(turns.length - end, "later", () => grow(0, TURNS_DRAWN)),
-    );
-  }
-  offerRest();
-  const crumb = h(
+  return [
+    crumb(session, turns, hits),
+    sessionHeader(session),
+    rest(start, "earlier", start - TURNS_DRAWN, end, start - 1),
+    h("div.turns", branches.get(undefined)?.map(branch), turns.slice(start, end).map(draw)),
+    rest(turns.length - end, "later", start, end + TURNS_DRAWN, end),
+    isPrinting && sessionSources(session),
+  ];
+}
+
+/** The turns that the address names, else those around the focus. Paper has all. */
+function drawnRange(turns, focus) {
+  if (isPrinting) return [0, turns.length];
+  const [first, last] = setting("turns")
+    .split("-")
+    .map((id) => turns.findIndex((row) => row.id === id));
+  if (first >= 0 && last >= first) return [first, last + 1];
+  const start = Math.max(0, (focus ? turns.indexOf(focus.call ?? focus) : 0) - TURNS_BEFORE);
+  return [start, start + TURNS_DRAWN];
+}
+
+const jump = (style, row, label) => row && h(`a.screen.${style}`, { href: addressOf(eventRoute(row)) }, label);
+
+function crumb(session, turns, hits) {
+  return h(
     "p.crumb",
-    link("sessions", "Sessions"),
-    " / ",
-    h("bdi", whoText(session)),
-    " / ",
-    agentName(session.agent),
+    h(
+      "span",
+      link("sessions", "Sessions"),
+      " / ",
+      h("bdi", whoText(session)),
+      " / ",
+      agentName(session.agent),
+      " / ",
+      sessionTitle(session),
+    ),
+    filter.terms.length > 0 && (jump("to-hit", hits[0], `${plural(hits.length, "turn")} found`) ?? "No turn matches"),
+    jump("to-starter", starterOf(session)?.call, "Starting call"),
+    jump("to-start", turns[0], "Start"),
+    jump("to-end", turns.at(-1), "End"),
   );
-  append(crumb, [" / ", sessionTitle(session)]);
-  return [crumb, sessionHeader(session), earlier, box, later];
+}
+
+/** What an exhibit must say of where it came from. */
+function sessionSources(session) {
+  const paths = distinct(session.rows.map((row) => row.place.source_file));
+  const hashes = (path) =>
+    distinct(
+      DATA.sources.items.filter((file) => file.host === session.host && file.path === path).map((file) => file.sha256),
+    );
+  const line = (path) => h("p", path, h("div.source", `SHA-256 ${hashes(path).join(" and ") || "not in this page"}`));
+  return section(
+    "Sources",
+    paths.map(line),
+    h("p.quiet", `Read by doubleagent ${DATA.version}. Secrets that were detected are masked on paper.`),
+  );
 }
 
 function sessionHeader(session) {
   const linkTo = (other) => h("div", link(sessionRoute(other), sessionTitle(other)));
+  const starter = starterOf(session);
   const missing = session.total - session.rows.length;
   return [
     h("header.heading", h("h1", sessionTitle(session)), sessionChips(session)),
@@ -65,9 +106,13 @@ function sessionHeader(session) {
         Models: session.models.join(", "),
         Project: session.project_path,
         Branch: distinct(session.rows.map((row) => row.place.git_branch)).join(", "),
-        Time: session.first && `${dateTime(session.first)} to ${dateTime(session.last)} UTC`,
+        Time: session.first && `${dateTime(session.first, session.host)} to ${dateTime(session.last, session.host)}`,
         "Session id": session.session_id,
         "Parent session": session.parent ? linkTo(session.parent) : session.parent_session_id,
+        "Started by":
+          session.parent &&
+          (starter ? link(eventRoute(starter.call), `the call that ${starter.how}`) : "no one call can be told"),
+        Integrity: session.session_id && session.counts && checkChips(session),
         "Subagents and forks": session.children.map(linkTo),
       }),
     ),
@@ -79,29 +124,41 @@ function sessionHeader(session) {
   ];
 }
 
-/** For each turn, the child sessions that began after it and before the next. */
+/** For each turn, the child sessions that it started. One whose call is unknown follows the turn before it began. */
 function branchPoints(session, turns) {
-  const dated = session.children.filter((child) => child.first);
-  return groupBy(dated, (child) => turns.findLast((row) => row.time && row.time <= child.first));
+  const before = (child) => turns.findLast((row) => row.time && row.time <= child.first);
+  return groupBy(session.children, (child) => starterOf(child)?.call ?? before(child));
 }
 
 function branch(child) {
-  const title = link(sessionRoute(child), sessionTitle(child));
-  return h("p.branch.stop", `Subagent or fork, from ${dateTime(child.first)}: `, title, " ", sessionChips(child));
+  const what = starterOf(child) ? "Started" : `Subagent or fork, from ${dateTime(child.first, child.host)}`;
+  return h(
+    "p.branch.stop",
+    `${what}: `,
+    link(sessionRoute(child), sessionTitle(child)),
+    " ",
+    sessionChips(child),
+    h("span.source", child.session_id),
+  );
 }
 
-function turn(row, focus) {
+function turn(row, focus, nextHit) {
   const rows = [row, ...(row.results ?? [])];
-  const findings = distinct(rows.flatMap((each) => each.findings ?? [])).sort((a, b) => a.index - b.index);
-  const isOpen = findings.length > 0 || rows.includes(focus);
+  const findings = sorted(distinct(rows.flatMap((each) => each.findings ?? [])), (finding) => finding.index);
+  const isOpen = isPrinting || findings.length > 0 || rows.includes(focus);
   const body = h(
     "div.body",
     findings.map((finding) => flag(finding, rows)),
     rows.map((each) => part(each, isOpen)),
   );
-  const [day, clock] = dateTime(row.time).split(" ");
-  const time = h("a.clock", { href: `#${eventRoute(row)}`, tabindex: -1 }, clock, h("div.quiet", day));
-  const element = h("article.turn.stop", { "data-turn": row.kind.turn_type, tabindex: -1 }, time, body);
+  append(body.querySelector("header"), [row.isCall && promptLink(row), jump("to-hit", nextHit, "next hit \u2193")]);
+  const time = h("a.clock", { href: addressOf(eventRoute(row)), tabindex: -1 }, timeElement(row.time, row.place.host));
+  const element = h(
+    "article.turn.stop",
+    { "data-turn": row.kind.turn_type, "data-event": row.id, tabindex: -1 },
+    time,
+    body,
+  );
   element.classList.toggle("focus", rows.includes(focus));
   return element;
 }
@@ -109,13 +166,14 @@ function turn(row, focus) {
 /** A finding at one of its events, with the way to its next. */
 function flag(finding, rows) {
   const step = finding.rows.findLastIndex((row) => rows.includes(row));
-  const next = finding.rows[step + 1];
   return h(
     `p.flag.${finding.severity}`,
     severityChip(finding.severity),
     h("strong", { title: finding.why }, finding.title),
+    verdictChip(finding),
     finding.rows.length > 1 && h("span.quiet", `event ${step + 1} of ${finding.rows.length}`),
-    next && link(eventRoute(next), "next \u2192"),
+    jump("to-step", finding.rows[step + 1], "next \u2192"),
+    finding.id && h("span.screen", link(["finding", finding.id], "mark")),
   );
 }
 
@@ -131,21 +189,25 @@ function labelOf(row) {
 function part(row, isOpen) {
   const { kind } = row;
   const isProse = ["user", "assistant", "thinking"].includes(kind.turn_type);
+  const [target, text] = isPrinting
+    ? [row.maskedTarget || row.target, row.maskedText || row.text]
+    : [row.target, row.text];
   const head = h(
     "header",
     h("strong", labelOf(row)),
     !row.call && h("span.quiet", kind.tool_name || (kind.turn_type === "assistant" && kind.model)),
     row.isCall && kind.actor in CALLERS && chip("medium", CALLERS[kind.actor]),
-    row.call ? h("span.quiet", dateTime(row.time)) : outcomeChip(row),
+    row.call ? h("span.quiet", dateTime(row.time, row.place.host)) : outcomeChip(row),
     !row.call && approvalChip(row),
     caveats(row),
   );
   return h(
     "div.part",
     head,
-    row.target && !traceOf(row) && folded(row, row.target, "pre.target", isOpen),
-    row.text &&
-      ((row.isCall && namedArguments(row, isOpen)) || folded(row, row.text, isProse ? "div.prose" : "pre", isOpen)),
+    target && !traceOf(row) && folded(row, "target", target, "pre.target", isOpen),
+    row.isCall
+      ? callBody(row, text, target, isOpen)
+      : text && folded(row, "text", text, isProse ? "div.prose" : "pre", isOpen),
     h("div.source", `${sourceText(row)} \u00b7 event ${row.id}`),
   );
 }
@@ -157,54 +219,40 @@ function approvalChip(row) {
   return chip("plain", `decided by a ${approval}`);
 }
 
-/** A call's arguments by name, with their real line ends, less the one that its target already shows. */
-function namedArguments(row, isOpen) {
-  const value = (each) => folded(row, typeof each === "string" ? each : JSON.stringify(each), "pre", isOpen);
-  const others = exactEntries(row.text)?.filter(([, each]) => !each || each !== row.target);
-  return (
-    others &&
-    h(
-      "dl.arguments",
-      others.map(([name, each]) => [h("dt", marked(name)), h("dd", value(each))]),
-    )
-  );
+/** An edit shows as its diff, and its arguments on request. */
+function callBody(row, text, target, isOpen) {
+  const edits = row.touches?.filter((touch) => touch.diff) ?? [];
+  const draw = () => text && namedArguments(row, text, target, isOpen);
+  if (!edits.length || row.kind.action === "shell") return draw();
+  const diffs = edits.map((touch) => [touch.path !== target && h("div.source", marked(touch.path)), diffBlock(touch)]);
+  return [diffs, holdsTerm(text) ? draw() : expander(`input ${row.id}`, "Show the arguments", draw)];
 }
 
-/** The entries of a JSON object, or null where parsing would change it: a repeated key, a number too long. */
-function exactEntries(text) {
-  if (typeof text !== "string" || !text.startsWith("{")) return null;
-  try {
-    const parsed = JSON.parse(text);
-    return JSON.stringify(parsed).replace(/\s/g, "") === text.replace(/\s/g, "") ? Object.entries(parsed) : null;
-  } catch {
-    return null;
-  }
+const holdsTerm = (text) => filter.terms.some((term) => hasTerm(term, text));
+
+/** A call's arguments by name, with their real line ends, less the one that its target already shows. */
+function namedArguments(row, text, target, isOpen) {
+  if (Array.isArray(text) && JSON_START.test(text[0]))
+    return folded(row, "text", [withoutEscapes(text[0]), text[1], withoutEscapes(text[2])], "pre", isOpen);
+  if (Array.isArray(text) || !isJson(text)) return folded(row, "text", text, "pre", isOpen);
+  const others = namedValues(text).filter(([, value]) => !value || value !== target);
+  const entry = ([name, value], index) => [h("dt", marked(name)), h("dd", folded(row, index, value, "pre", isOpen))];
+  return h("dl.arguments", others.map(entry));
 }
 
 /** A block of text. A long one shows its start until asked, unless it holds a search term. */
-function folded(row, text, selector, isOpen) {
-  const whole = () => h(selector, typeof text === "string" ? marked(text) : withGap(row, text));
-  const flat = typeof text === "string" ? text : text[0];
+function folded(row, name, text, selector, isOpen) {
+  const whole = () => h(selector, Array.isArray(text) ? withGap(row, text) : marked(text));
+  const [flat, length] = Array.isArray(text)
+    ? [text[0], text[0].length + text[1] + text[2].length]
+    : [text, text.trimEnd().length];
   const start = sliceWhole(flat, 0, FOLD_CHARACTERS).split("\n", FOLD_LINES).join("\n");
-  if (isOpen || flat.trimEnd().length <= start.length || filter.terms.some((term) => hasTerm(term, text)))
-    return whole();
-  const preview = h(selector, start);
-  const length = typeof text === "string" ? text.length : text[0].length + text[1] + text[2].length;
-  const unfold = () => {
-    preview.remove();
-    return whole();
-  };
-  return [preview, expander(`Show the rest (${plural(length - start.length, "character")})`, unfold)];
+  if (isOpen || flat.trimEnd().length <= start.length || holdsTerm(text)) return whole();
+  const rest = expander(`${name} ${row.id}`, `Show the rest (${plural(length - start.length, "character")})`, whole);
+  return h("div.fold", rest.matches("button") && h(`${selector}.preview`, start), rest);
 }
 
 function withGap(row, [start, missing, end]) {
   const gap = `${plural(missing, "character")} left out of this page; line ${row.line} of timeline.jsonl has the whole text`;
   return [marked(start), h("span.gap", gap), marked(end)];
-}
-
-function focusOn(element) {
-  if (!element) return;
-  if (!element.matches("a")) element.tabIndex = -1;
-  element.focus({ preventScroll: true });
-  element.scrollIntoView({ block: "nearest" });
 }

@@ -1,39 +1,68 @@
 // What the report does not know: what could not be read, which times are guesses, and what the page leaves out.
 
-const lostRecords = (file) => file.damaged + sum(Object.values(file.unknown), Number);
-const WARNINGS = DATA.notes.items.filter((note) => note.text.startsWith("WARNING"));
-const LOSSY_SOURCES = DATA.sources.items.filter(lostRecords);
-const UNPARSED_AGENTS = [...groupBy(DATA.unparsed.items, ownerKey).values()];
-const SILENT_AGENTS = silentAgents();
+const OLDER_INPUT =
+  "Some of this report comes from the output of an older version, which did not look for gaps, guests or edited " +
+  "transcripts, and saved no time zone. Run report on the evidence to have them.";
+const olderNotice = () => inputsInScope().some((input) => input.isOlder) && h("p.notice", OLDER_INPUT);
+/** What the run said of an earlier output, given as its input, that lacked this file. */
+const lackNotices = (fileName) =>
+  distinct(DATA.notes.items.map((note) => note.text).filter((text) => text.includes(`no ${fileName}`))).map((text) =>
+    h("p.notice", `An input is an earlier output, and ${text}.`),
+  );
+const HEARD = new Set(SPEAKERS.map(ownerKey));
+const SILENT_AGENTS = INSTALLED.filter((each) => !HEARD.has(ownerKey(each)));
 
-/** The agents that left files in a home and gave no row. */
-function silentAgents() {
-  const heard = new Set(OWNERS.map(ownerKey));
-  const found = DATA.inputs.flatMap(({ host, agents }) => agents.map((each) => ({ ...each, host })));
-  return found.filter((each) => !heard.has(ownerKey(each)));
-}
+const gapsInScope = () => DATA.gaps.items.filter(mayBeInScope);
+/** An input that could not be opened has no host, and may be any host's. */
+const inputsInScope = () => DATA.inputs.filter(mayBeInScope);
 
-function gapCount() {
-  const unread = [...DATA.unparsed.items, ...SILENT_AGENTS.filter((found) => !found.parser && !found.nothing_to_parse)];
-  return DATA.problems.total + WARNINGS.length + LOSSY_SOURCES.length + distinct(unread.map(ownerKey)).length;
+/** The first page on paper. */
+function evidenceSheet() {
+  const all = inputsInScope();
+  const read = all.filter((input) => input.kind !== "unreadable");
+  const totals = `${plural(
+    sum(read, (input) => input.files),
+    "file",
+  )} and ${plural(
+    sum(read, (input) => input.records),
+    "record",
+  )}`;
+  return [
+    heading(
+      "Evidence",
+      `doubleagent ${DATA.version}. Times are in ${zoneInWords(hostsInScope())}. Secrets that were detected are masked.`,
+    ),
+    h(
+      "p.card",
+      `Read: ${number(read.length)} of ${plural(all.length, "input")}, with ${totals}. Not read: ${plural(gapsInScope().length, "gap")}. Where there is a gap, the lack of a finding proves nothing.`,
+    ),
+    gapsSection(),
+    section("What was read", inputsTable()),
+  ];
 }
 
 function coverageView() {
-  const everything = [...census()];
-  const traces = DATA.rows.filter(traceOf);
-  const traceColumns = [TIME_COLUMN, WHO_COLUMN, gistColumn("Trace")];
   return [
     heading("Coverage", "What was read, and what was not. Where there is a gap, the lack of a finding proves nothing."),
-    section("Inputs", inputsTable(), facts({ "Tool version": DATA.version, Arguments: DATA.arguments?.join(" ") })),
-    section("Problems", messages("problems", "problem")),
-    section("Notes", messages("notes", "note")),
+    gapsSection(),
+    section("Inputs", inputsTable(), facts({ "Tool version": DATA.version, Arguments: DATA.arguments.join(" ") })),
+    coverageDetails(),
+  ];
+}
+
+const coverageSheet = () => [heading("Coverage"), coverageDetails()];
+
+function coverageDetails() {
+  const everything = [...census()].filter((entry) => isOwnerInScope(entry.place));
+  const traces = DATA.rows.filter((row) => traceOf(row) && isOwnerInScope(row.place));
+  const traceColumns = [TIME_COLUMN, WHO_COLUMN, gistColumn("Trace")];
+  return [
+    section("Notes", notesTable()),
     section("Agents that left files but no rows", silentTable()),
     section(
-      "Transcript-like files that no parser read",
-      shortfall(DATA.unparsed, "files", "inventory.json"),
-      unparsedTable(),
+      "Transcripts that are gone or changed",
+      list({ name: "traces", noun: "trace", items: traces, columns: traceColumns }),
     ),
-    section("Transcripts that are gone", list({ name: "traces", noun: "trace", items: traces, columns: traceColumns })),
     section("Where times come from", timesTable(everything)),
     section("Recovered rows", recoveredTable(everything)),
     section(
@@ -47,6 +76,32 @@ function coverageView() {
   ];
 }
 
+function gapsSection() {
+  const about = (gap) => [
+    h("div", h("strong", h("bdi", gap.path))),
+    gap.why.map((why) => h("div", why)),
+    gap.advice && h("div.quiet", gap.advice),
+  ];
+  const columns = [
+    textColumn("Host", (gap) => gap.host || "not known"),
+    textColumn("Kind", (gap) => words(gap.kind)),
+    ["What was not read, and why", about, (gap) => gap.path, "wide"],
+  ];
+  return section(
+    "Gaps",
+    olderNotice(),
+    listShortfalls("gaps"),
+    list({
+      name: "gaps",
+      noun: "gap",
+      items: gapsInScope(),
+      columns,
+      facets: { kind: (gap) => words(gap.kind) },
+      empty: "None is known.",
+    }),
+  );
+}
+
 function inputsTable() {
   const agents = (input) => distinct(input.agents.map((found) => found.agent)).join(", ");
   const columns = [
@@ -58,12 +113,20 @@ function inputsTable() {
     countColumn("Records", (input) => input.records),
     countColumn("Not understood", (input) => input.lost),
   ];
-  return list({ name: "inputs", noun: "input", items: DATA.inputs, columns });
+  return list({ name: "inputs", noun: "input", items: inputsInScope(), columns });
 }
 
-function messages(name, noun) {
-  const columns = [textColumn("Host", (item) => item.host), textColumn(capital(noun), (item) => item.text, "wide")];
-  return [shortfall(DATA[name], name, "inventory.json"), list({ name, noun, items: DATA[name].items, columns })];
+/** A note that many hosts share is listed once. */
+function notesTable() {
+  const columns = [
+    textColumn("Hosts", (notes) => some(distinct(notes.map((note) => note.host))), "medium-width"),
+    textColumn("Note", ([note]) => note.text, "wide"),
+  ];
+  const items = DATA.notes.items.filter(mayBeInScope);
+  return [
+    shortfall(DATA.notes, "notes", "inventory.json"),
+    list({ name: "notes", noun: "note", items, keyOf: (note) => note.text, columns }),
+  ];
 }
 
 function silentTable() {
@@ -76,35 +139,22 @@ function silentTable() {
     countColumn("Files", (found) => found.files),
     textColumn("Why", why, "wide"),
   ];
-  return list({ name: "silent", noun: "agent", items: SILENT_AGENTS, columns, empty: "None." });
-}
-
-function unparsedTable() {
-  const paths = (files) =>
-    h(
-      "div",
-      files.map((file) => h("div.source", file.path)),
-    );
-  const some = (files) => [
-    paths(files.slice(0, 5)),
-    files.length > 5 && expander(`${number(files.length - 5)} more`, () => paths(files.slice(5))),
-  ];
-  const columns = [
-    whoColumn(([file]) => file),
-    countColumn("Files", (files) => files.length),
-    ["Paths", some, null, "wide"],
-  ];
-  return list({ name: "unparsed", noun: "agent", items: UNPARSED_AGENTS, columns, empty: "None." });
+  return list({ name: "silent", noun: "agent", items: SILENT_AGENTS.filter(isOwnerInScope), columns, empty: "None." });
 }
 
 function countsTable(groups, facetName, meaningOf) {
   const columns = [
-    ["Kind", ([value]) => link(`events/${facetName}=${value}`, words(value))],
-    countColumn("Rows", ([, entries]) => rowCount(entries)),
+    ["Kind", ([value]) => h("a", { href: addressOf("events", { [`events.${facetName}`]: value }) }, words(value))],
+    ["Rows", ([, entries]) => rowCount(entries), null, "number"],
     ["Agents", ([, entries]) => distinct(entries.map((entry) => entry.place.agent)).join(", "), null, "medium-width"],
     ["Meaning", ([value]) => meaningOf(value), null, "wide"],
   ];
-  return groups.size ? table(columns, [...groups]) : h("p.empty", "None.");
+  return groups.size
+    ? table(
+        columns,
+        [...groups].map((group) => tableLine(columns, group)),
+      )
+    : h("p.empty", "None.");
 }
 
 function timesTable(everything) {
@@ -137,7 +187,7 @@ function sourcesTable() {
     textColumn("Parser", (file) => file.parser, "time"),
     ...["records", "rows", "ignored", "damaged"].map((name) => countColumn(capital(name), (file) => file[name])),
   ];
-  return list({ name: "sources", noun: "file", items: DATA.sources.items, columns });
+  return list({ name: "sources", noun: "file", items: DATA.sources.items.filter(mayBeInScope), columns });
 }
 
 function leftOut() {
@@ -146,7 +196,7 @@ function leftOut() {
   const firstNewer = DATA.rows.find((row) => row.line > older);
   const rowsText = () =>
     `The page holds ${number(DATA.rows.length)} of ${plural(rows, "row")}: all from line ${number(older + 1)} of ` +
-    `timeline.jsonl (${dateTime(firstNewer.time)}) on. Of the earlier ones it holds those that findings and secrets cite; ` +
+    `timeline.jsonl (${dateTime(firstNewer.time, firstNewer.place.host)}) on. Of the earlier ones it holds those that findings and secrets cite; ` +
     `sessions with findings, the most severe first, as far as they fit in ${number(findingSessionRows)} rows; and ` +
     `${isNotableCut ? `the first ${number(notableRows)} rows of` : "all"} settings, permission changes, traces of deletion, ` +
     "recovered rows and calls to other hosts. The findings, the secrets, the chart and the counts on this view cover every " +
@@ -157,7 +207,9 @@ function leftOut() {
     "Search does not see what is left out; findings and secrets were drawn from the whole text.";
   return [
     older ? rowsText() : `The page holds every row: all ${number(rows)}.`,
-    cut ? textText() : "No text is cut.",
+    cut ? textText() : "Every row's text is whole.",
+    "A finding's excerpt and a session's title are shortened where they end in dots; their events have the whole text.",
+    isPrinting && `On paper a list ends after ${number(PRINTED_ITEMS)} items, and says so.`,
     ...listShortfalls().map((notice) => notice?.textContent),
   ].filter(Boolean);
 }

@@ -7,19 +7,22 @@ function* blocks(name) {
   }
 }
 
-const uncut = (text) => (typeof text === "string" ? text : `${text[0]}\n\u2026\n${text[2]}`);
-const ownerKey = (of) => JSON.stringify([of.host, of.user, of.agent]);
+const uncut = (text) =>
+  Array.isArray(text) ? `${text[0]}\n[${plural(text[1], "character")} left out]\n${text[2]}` : text;
+const ownerKey = (of) => JSON.stringify([of.host, of.guest, of.user, of.agent]);
 const sessionKey = (of, id = of.session_id) => ownerKey(of) + id;
 
-/** A row as report_blocks.py packs it. `place` and `kind` hold the fields that many rows share. */
+/** A row as data_blocks.py packs it. `place` and `kind` hold the fields that many rows share. */
 class Row {
   constructor(block, packed) {
-    const [line, place, kind, time, id, callId, exitCode, sourceLine, sourceRef, target, text, ...more] = packed;
+    const [line, place, kind, time, id, sequence, callId, exitCode, sourceLine, sourceRef, target, text, ...more] =
+      packed;
     this.line = line;
     this.place = block.places[place];
     this.kind = block.kinds[kind];
     this.time = time;
     this.id = id;
+    this.sequence = sequence;
     this.callId = callId;
     this.exitCode = exitCode;
     this.sourceLine = sourceLine;
@@ -30,6 +33,7 @@ class Row {
     this.call = null;
     this.results = null;
     this.findings = null;
+    this.touches = null;
   }
 
   get isCall() {
@@ -41,17 +45,17 @@ class Row {
   }
 
   /** The row that says how a call ended. */
-  get verdict() {
+  get ending() {
     return this.results?.findLast((result) => result.kind.outcome) ?? this;
   }
 
   get outcome() {
-    return this.verdict.kind.outcome;
+    return this.ending.kind.outcome;
   }
 
   /** What lists show. Only the conversation shows a secret. */
   get gist() {
-    return this.listedTarget || this.listedText;
+    return this.listedTarget || unescaped(this.listedText);
   }
 
   get listedTarget() {
@@ -75,12 +79,21 @@ function readRows() {
 function joinSessions(listed, rows) {
   const sessions = new Map();
   const add = (fields) => {
-    const session = { ...fields, index: sessions.size, rows: [], findings: [], children: [], parent: null };
+    const session = { ...fields, rows: [], findings: [], children: [], parent: null };
     sessions.set(sessionKey(fields), session);
     return session;
   };
   listed.forEach(add);
-  const unlisted = { title: "", started: "", first: "", last: "", models: [], permission_modes: [], counts: null };
+  const unlisted = {
+    title: "",
+    started: "",
+    first: "",
+    last: "",
+    models: [],
+    permission_modes: [],
+    counts: null,
+    integrity: null,
+  };
   for (const row of rows) {
     const session = (row.place.session ??= sessions.get(sessionKey(row.place)) ?? add({ ...unlisted, ...row.place }));
     session.rows.push(row);
@@ -116,8 +129,29 @@ function joinFindings(findings, rowsById, sessions) {
     finding.index = index;
     finding.rows = finding.events.map((id) => rowsById.get(id)).filter(Boolean);
     for (const row of finding.rows) (row.findings ??= []).push(finding);
+    finding.guest ??= finding.rows.at(-1)?.place.guest ?? "";
     sessions.get(sessionKey(finding))?.findings.push(finding);
   });
+}
+
+/** The lines of files.jsonl, as file_uses.py packs them. */
+function readTouches(rowsById) {
+  const touches = [];
+  for (const { places, uses } of blocks("uses")) {
+    for (const [place, time, path, operation, via, outcome, eventId, diff] of uses) {
+      const row = rowsById.get(eventId);
+      const touch = { id: `${eventId} ${path}`, place: places[place], time, path, operation, via, outcome, row, diff };
+      if (row) (row.touches ??= []).push(touch);
+      touches.push(touch);
+    }
+  }
+  return touches;
+}
+
+function joinIncidents(incidents, findingsById) {
+  const joined = incidents.map((each) => ({ ...each, steps: each.steps.flatMap((id) => findingsById.get(id) ?? []) }));
+  for (const incident of joined) for (const step of incident.steps) step.partOf = incident;
+  return joined.filter(({ steps }) => steps.length);
 }
 
 /** Every row of the timeline, carried or not: one entry per newer row, and the older ones counted by day. */
@@ -133,14 +167,19 @@ function load() {
   const sessions = joinSessions(summary.sessions.items, rows);
   const rowsById = new Map(rows.map((row) => [row.id, row]));
   joinFindings(summary.findings.items, rowsById, sessions);
+  const findingsById = new Map(summary.findings.items.map((finding) => [finding.id, finding]));
   return {
     ...summary,
+    findingsById,
+    incidents: joinIncidents(summary.incidents, findingsById),
+    touches: readTouches(rowsById),
+    sessionsByKey: sessions,
     rows,
     rowsById,
     calls: rows.filter((row) => row.isCall),
     groups: [...sessions.values()], // the sessions, and each agent's rows outside any
-    tally: tally.map(([host, user, agent, day, time_basis, recovered, count]) => ({
-      place: { host, user, agent },
+    tally: tally.map(([host, guest, user, agent, day, time_basis, recovered, count]) => ({
+      place: { host, guest, user, agent },
       kind: { time_basis, recovered },
       time: day && `${day}T00:00:00.000Z`,
       count,
@@ -149,6 +188,8 @@ function load() {
 }
 
 const DATA = load();
-const OWNERS = [...DATA.groups, ...DATA.tally.map((entry) => entry.place)];
+const SPEAKERS = [...DATA.groups, ...DATA.tally.map((entry) => entry.place)]; // whoever has rows
+const INSTALLED = DATA.inputs.flatMap((input) => input.agents);
+const OWNERS = [...SPEAKERS, ...INSTALLED, ...DATA.components.items];
 const HOSTS = distinct([...OWNERS, ...DATA.inputs].map((of) => of.host)).sort();
-const AGENTS = distinct(OWNERS.map((of) => of.agent)).sort();
+const AGENTS = distinct(SPEAKERS.map((of) => of.agent)).sort();

@@ -70,15 +70,16 @@ function sliceWhole(text, start, end) {
   return text.slice(edge(start), edge(end));
 }
 
+let isPrinting = false;
+
 const byId = (id) => document.getElementById(id);
 const NUMBERS = new Intl.NumberFormat("en-US");
 const number = (count) => NUMBERS.format(count);
-const plural = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+const noun = (count, name) => (count === 1 ? name : `${name}s`);
+const plural = (count, name) => `${number(count)} ${noun(count, name)}`;
 const words = (name) => name.replaceAll("_", " ");
 const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
-const dateTime = (stamp) => (stamp ? stamp.slice(0, 19).replace("T", " ") : "undated");
 const button = (label, onclick) => h("button", { type: "button", onclick }, label);
-const link = (route, ...children) => h("a", { href: "#" + route }, children);
 const compare = (a, b) => (a < b ? -1 : a > b ? 1 : 0);
 const distinct = (values) => [...new Set(values)].filter(Boolean);
 const sum = (items, value) => items.reduce((total, item) => total + value(item), 0);

@@ -1,101 +1,87 @@
-// The search box and the filters, which apply to every list.
+// The controls above every view, and what they keep.
 
-const NAME_FILTERS = { host: HOSTS, user: distinct(OWNERS.map((of) => of.user)).sort(), agent: AGENTS };
-const CONTROLS = ["query", "host", "user", "agent", "from", "to"];
-const SNIPPET_CHARACTERS = 240;
+const namesOf = (field) => distinct(OWNERS.map((of) => of[field])).sort();
+const NAME_FILTERS = { host: HOSTS, guest: namesOf("guest"), user: namesOf("user"), agent: namesOf("agent") };
+const OWNER_FIELDS = Object.keys(NAME_FILTERS);
+const HAS_BASELINE = DATA.findings.items.some((finding) => finding.new === false);
 let filter;
 
-function setUpFilters() {
-  for (const [name, values] of Object.entries(NAME_FILTERS)) {
-    const labels = [`All ${name}s`, ...values.map(spelled)];
+function readFilters() {
+  const [from, to] = ["from", "to"].map((name) => period(setting(name)));
+  filter = {
+    owners: OWNER_FIELDS.filter(setting).map((name) => [name, setting(name)]),
+    isTimed: Boolean(from || to),
+    start: from?.[0] ?? -Infinity,
+    end: to?.[1] ?? Infinity,
+    ...readSearch(setting("q"), !setting("parts")),
+  };
+}
+
+/** Make the controls show the state. */
+function drawControls() {
+  for (const [name, known] of Object.entries(NAME_FILTERS)) {
+    const values = distinct([...known, setting(name)]);
+    const labels = [name === "guest" ? "Hosts and guests" : `All ${name}s`, ...values.map(spelled)];
     fill(
       byId(name),
       labels.map((label) => h("option", label)),
     );
-    byId(name).hidden = values.length < 2;
+    byId(name).selectedIndex = values.indexOf(setting(name)) + 1;
+    byId(name).hidden = values.length < (name === "guest" ? 1 : 2) && !setting(name);
   }
-  readFilters();
+  for (const name of ["q", "from", "to"])
+    if (byId(name).value.trim() !== setting(name)) byId(name).value = setting(name);
+  byId("zone").value = isHostZone() ? "host" : "";
+  byId("whole").checked = !setting("parts");
+  byId("new").checked = Boolean(setting("new"));
+  byId("new").parentElement.hidden = !HAS_BASELINE && !setting("new");
 }
 
-function readFilters() {
-  const query = byId("query").value.trim();
-  const terms = [...query.matchAll(/"([^"]+)"|(\S+)/g)].map((match) => match[1] ?? match[2]);
-  const patterns = terms.map((term) => term.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
-  filter = {
-    query,
-    terms: patterns.map((pattern) => new RegExp(pattern, "i")),
-    anyTerm: terms.length ? new RegExp(patterns.join("|"), "gi") : null,
-    from: byId("from").value,
-    to: byId("to").value,
-  };
-  for (const [name, values] of Object.entries(NAME_FILTERS)) filter[name] = values[byId(name).selectedIndex - 1] ?? "";
+/** Any change of a filter returns the lists to their first pages. */
+const changeFilter = (settings) => change({ ...without((name) => name.endsWith(".page")), ...settings });
+
+function listenToControls() {
+  const on = (id, settingsOf) => byId(id).addEventListener("change", ({ target }) => changeFilter(settingsOf(target)));
+  for (const [name, known] of Object.entries(NAME_FILTERS))
+    on(name, ({ selectedIndex }) => ({ [name]: selectedIndex ? (known[selectedIndex - 1] ?? setting(name)) : "" }));
+  for (const name of ["from", "to", "zone"]) on(name, ({ value }) => ({ [name]: value.trim() }));
+  on("whole", ({ checked }) => ({ parts: !checked && "1" }));
+  on("new", ({ checked }) => ({ new: checked && "1" }));
 }
 
-function clearFilters() {
-  for (const name of CONTROLS) {
-    if (name in NAME_FILTERS) byId(name).selectedIndex = 0;
-    else byId(name).value = "";
-  }
-  readFilters();
+const describeOwners = () => filter.owners.map((pair) => pair.join(" "));
+const describeSearch = () =>
+  setting("q") && `search \u201c${setting("q")}\u201d (${setting("parts") ? "parts of words too" : "whole words"})`;
+
+function describeScope() {
+  const bounds = ["from", "to"].filter((name) => period(setting(name))).map((name) => `${name} ${setting(name)}`);
+  return [
+    ...describeOwners(),
+    filter.isTimed && `${bounds.join(" ")} in ${zoneInWords(hostsInScope())}, undated rows hidden`,
+    setting("new") && "only new findings",
+  ];
 }
 
-/** The filters in force, in words. */
-function describeFilters(withSearch) {
-  const parts = ["host", "user", "agent", "from", "to"].map((name) => filter[name] && `${name} ${filter[name]}`);
-  if (filter.from || filter.to) parts.push("undated rows hidden");
-  if (withSearch && filter.query) parts.unshift(`search \u201c${filter.query}\u201d`);
-  return parts.filter(Boolean).join(", ");
+function timeComplaints() {
+  const unread = ["from", "to"].filter((name) => setting(name) && !period(setting(name)));
+  const advice = "is not a time, so it is not applied. Write 2026-10-01 13:05:38, or the start of that, with no zone.";
+  return [
+    ...unread.map((name) => `\u201c${setting(name)}\u201d ${advice}`),
+    filter.start >= filter.end && "The period ends before it begins.",
+  ];
 }
 
-function inPeriod(first, last = first) {
-  if (!filter.from && !filter.to) return true;
-  return Boolean(first) && last >= filter.from && (!filter.to || first.slice(0, 10) <= filter.to);
+function inPeriod(host, first, last = first) {
+  return !filter.isTimed || (shownInstant(last, host) >= filter.start && shownInstant(first, host) < filter.end);
 }
 
-const isOwnerInScope = ({ host, user, agent }) =>
-  (!filter.host || host === filter.host) &&
-  (!filter.user || user === filter.user) &&
-  (!filter.agent || agent === filter.agent);
-const inScope = (of, first, last) => isOwnerInScope(of) && inPeriod(first, last);
+const hostsInScope = () => HOSTS.filter((host) => !setting("host") || host === setting("host"));
+const isOwnerInScope = (of) => filter.owners.every(([name, value]) => of[name] === value);
+/** For what may belong to no one user or agent, such as a gap: that is hidden only if it names another. */
+const mayBeInScope = (of) => filter.owners.every(([name, value]) => !of[name] || of[name] === value);
+const inScope = (of, first, last) => isOwnerInScope(of) && inPeriod(of.host, first, last);
 const rowInScope = (row) => inScope(row.place, row.time);
 const sessionInScope = (session) => inScope(session, session.first, session.last);
-const findingInScope = (finding) => inScope(finding, finding.timestamp_utc, finding.last_utc || finding.timestamp_utc);
-
-const stringsOf = (fields) => Object.values(fields).filter((value) => typeof value === "string");
-const hasTerm = (term, text) => (typeof text === "string" ? term.test(text) : term.test(text[0]) || term.test(text[2]));
-
-/** Whether every term is in one of an object's strings. */
-function fieldsMatch(fields) {
-  return filter.terms.every((term) => stringsOf(fields).some((text) => term.test(text)));
-}
-
-function rowHasTerm(row, term) {
-  return (
-    hasTerm(term, row.text) ||
-    hasTerm(term, row.target) ||
-    term.test(row.id) ||
-    term.test(row.callId) ||
-    term.test((row.kind.searchable ??= stringsOf(row.kind).join("\n"))) ||
-    term.test((row.place.searchable ??= stringsOf(row.place).join("\n")))
-  );
-}
-
-const rowMatches = (row) => filter.terms.every((term) => rowHasTerm(row, term));
-
-/** A call also matches by its output. */
-function callMatches(row) {
-  return filter.terms.every((term) => rowHasTerm(row, term) || row.results?.some((each) => rowHasTerm(each, term)));
-}
-
-/** Text with the search terms marked. */
-const marked = (text) => (filter.anyTerm ? decorate(text, filter.anyTerm, (term) => h("mark", term)) : text);
-
-/** The start of a text on one line, or the part around the first search term. */
-function snippet(text, length = SNIPPET_CHARACTERS) {
-  const found = filter.anyTerm ? text.search(filter.anyTerm) : -1;
-  const start = found > length / 2 ? found - Math.floor(length / 4) : 0;
-  const line = sliceWhole(text, start, start + length)
-    .replace(/\r?\n[\n \t]*/g, " \u21b5 ")
-    .replace(/ \u21b5 $/, "");
-  return marked(`${start ? "\u2026" : ""}${line}${start + length < text.length ? "\u2026" : ""}`);
-}
+const findingInScope = (finding) =>
+  inScope(finding, finding.timestamp_utc, finding.last_utc || finding.timestamp_utc) &&
+  !(setting("new") && finding.new === false);

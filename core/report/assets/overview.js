@@ -5,22 +5,23 @@ const ANSWER_LINES = 4;
 function overview() {
   const seen = {
     everything: [...census()].filter(rowInScope),
-    findings: DATA.findings.items.filter(findingInScope),
-    secrets: DATA.secrets.items.filter(secretInScope),
-    sessions: DATA.groups.filter((session) => session.session_id && sessionInScope(session)),
+    rows: DATA.rows.filter(rowInScope),
+    findings: findingsInScope(),
+    secrets: secretsInScope(),
+    sessions: sessionsInScope(),
     calls: DATA.calls.filter(rowInScope),
     system: DATA.rows.filter((row) => row.kind.turn_type === "system" && rowInScope(row)),
   };
-  const worst = seen.findings.slice(0, ANSWER_LINES).map(findingLine);
+  const chart = h("section.card", h("h2", "Activity by agent"), activityChart(seen.everything, seen.findings));
+  const isFleet = hostsInScope().length > 1;
   return [
     heading("AI agent activity report", scopeLine(seen)),
     listShortfalls(),
     tiles(seen),
-    h(
-      "div.lead",
-      h("section.card", h("h2", "Activity by agent"), activityChart(seen.everything, seen.findings)),
-      answer("Most severe findings", worst.length ? "" : "No rule matched.", worst, seen.findings.length, "findings"),
-    ),
+    gapsNotice(),
+    olderNotice(),
+    h("div.lead", isFleet ? hostRanking(seen) : chart, whereToStart(seen)),
+    isFleet && h("div.lead.whole", chart),
     DATA.rows.length < DATA.limits.rows &&
       h("p.notice", "Below, counts of commands and other calls cover only the rows in this page."),
     h(
@@ -31,61 +32,96 @@ function overview() {
   ];
 }
 
-function scopeLine({ everything }) {
-  const dated = everything.filter(isActivity);
-  const hosts = filter.host || (HOSTS.length > 3 ? plural(HOSTS.length, "host") : HOSTS.join(", "));
-  const period = dated.length && distinct([dated[0], dated.at(-1)].map(({ time }) => time.slice(0, 10))).join(" to ");
-  return [hosts, period, "all times UTC"].filter(Boolean).join(" \u00b7 ");
+function gapsNotice() {
+  const gaps = gapsInScope();
+  const line = (gap) =>
+    h("div.excerpt", h("bdi", distinct([gap.host, gap.path]).join(": ")), gap.path && ": ", gap.why[0]);
+  const named = isPrinting ? [] : gaps.slice(0, 2);
+  const which = named.length < gaps.length && named.length ? ", among them:" : ".";
+  return (
+    gaps.length > 0 &&
+    h(
+      "div.notice.gaps",
+      h("strong", "Not everything was read: "),
+      tally(gaps.length, noun(gaps.length, "gap"), "coverage"),
+      which,
+      named.map(line),
+    )
+  );
 }
 
-function tiles({ everything, findings, secrets, sessions }) {
-  const tile = (route, count, label, style, isAtLeast) =>
-    h(`a.tile.${count && style ? style : "calm"}`, { href: `#${route}` }, h("strong", count, isAtLeast && "+"), label);
+/** Incidents, then the findings that are in none: by severity, and then by the rank of their host. */
+function whereToStart({ findings }) {
+  const ranks = new Map(DATA.ranking.map(({ host }, rank) => [host, rank]));
+  const open = findings.filter((finding) => verdictOf(finding) !== "benign");
+  const incidents = incidentsOf(open).map((each) => ({
+    ...each,
+    host: each.steps[0].host,
+    draw: () => incidentLine(each),
+  }));
+  const lone = open.filter((finding) => !finding.partOf).map((each) => ({ ...each, draw: () => findingLine(each) }));
+  const worst = sorted(
+    [...incidents, ...lone],
+    ({ severity, host }) => SEVERITIES.indexOf(severity) * ranks.size + ranks.get(host),
+  );
+  const told = incidentsOf(findings).length;
+  const text = findings.length
+    ? [
+        tally(findings.length, noun(findings.length, "finding"), "findings"),
+        "; ",
+        tally(told, noun(told, "incident"), "incidents"),
+        ".",
+      ]
+    : "No rule matched.";
+  return answer("Where to start", text, [worst, (each) => each.draw()]);
+}
+
+function scopeLine({ everything }) {
+  const dated = everything.filter(isActivity);
+  const hosts = hostsInScope();
+  const ends = dated.length ? [dated[0], dated.at(-1)] : [];
+  const days = distinct(ends.map(({ time, place }) => dateTime(time, place.host).slice(0, 10))).join(" to ");
+  return distinct([
+    hosts.length > 3 ? plural(hosts.length, "host") : hosts.join(", "),
+    days,
+    `times in ${zoneInWords(hosts)}`,
+  ]).join(" \u00b7 ");
+}
+
+function tiles({ everything, rows, findings, secrets, sessions }) {
+  const tile = (href, count, label, style, isAtLeast) =>
+    h(`a.tile.${count && style ? style : "calm"}`, { href }, h("strong", count, isAtLeast && "+"), label);
   const ofSeverity = (severity) => {
     const count = findings.filter((finding) => finding.severity === severity).length;
     const isPastTheList = SEVERITIES.indexOf(severity) >= SEVERITIES.indexOf(DATA.findings.items.at(-1)?.severity);
-    return tile(
-      `findings/severity=${severity}`,
-      count,
-      `${severity} severity`,
-      severity,
-      isCutShort(DATA.findings) && isPastTheList,
-    );
+    const href = addressOf("findings", { "findings.severity": severity });
+    return tile(href, count, `${severity} severity`, severity, isCutShort(DATA.findings) && isPastTheList);
   };
   return h(
     "div.tiles",
     SEVERITIES.map(ofSeverity),
-    tile("secrets", secrets.length, "secrets to rotate", "high", isCutShort(DATA.secrets)),
-    tile("sessions", sessions.length, "sessions", "", isCutShort(DATA.sessions)),
-    tile("events", rowCount(everything), "events"),
-    tile("coverage", gapCount(), "coverage gaps", "medium"),
+    tile(addressOf("secrets"), secrets.length, "secrets", "high", isCutShort(DATA.secrets)),
+    !DATA.indicators.isAbsent &&
+      tile(addressOf("indicators"), indicatorHits().length, "indicator hits", "high", isCutShort(DATA.indicators)),
+    tile(addressOf("sessions"), sessions.length, "sessions", "", isCutShort(DATA.sessions)),
+    tile(addressOf("events"), rows.length, "events", "", rows.length < rowCount(everything)),
+    tile(addressOf("coverage"), gapsInScope().length, "gaps", "medium", isCutShort(DATA.gaps)),
   );
 }
 
-function answer(question, text, lines, total, route) {
-  const more = total > lines.length ? `${number(total - lines.length)} more` : "Details";
-  const items = h(
-    "ul",
-    lines.map((line) => h("li.stop", line)),
-  );
+/** The numbers in `text` lead to their lists. The lines are examples, from lists that each come with their drawing. */
+function answer(question, text, ...sources) {
+  const lines = sources.flatMap(([items, draw]) => items.slice(0, ANSWER_LINES).map(draw));
+  const isSample = sum(sources, ([items]) => items.length) > ANSWER_LINES;
   return h(
     "section.card.answer",
     h("h2", question),
-    text && h("p", text),
-    items,
-    h("p.more", link(route, `${more} \u2192`)),
-  );
-}
-
-/** An answer whose lines come from several lists, each with the function that draws its items. */
-function answerFrom(question, text, route, ...sources) {
-  const lines = sources.flatMap(([items, draw]) => items.slice(0, ANSWER_LINES).map(draw));
-  return answer(
-    question,
-    text,
-    lines.slice(0, ANSWER_LINES),
-    sum(sources, ([items]) => items.length),
-    route,
+    h("p", text),
+    h(
+      "ul",
+      lines.slice(0, ANSWER_LINES).map((line) => h("li.stop", line)),
+    ),
+    isSample && h("p.more.quiet", `Only the first ${ANSWER_LINES} are shown here.`),
   );
 }
 
@@ -93,27 +129,33 @@ const answerLine = (label, route, text, detail) => [
   label,
   h("div", link(route, snippet(text, 110)), h("div.quiet", detail)),
 ];
-const ownerLine = (of, time) => `${whoText(of)} \u00b7 ${of.agent} \u00b7 ${dateTime(time).slice(0, 16)}`;
+const ownerLine = (of, time) => `${whoText(of)} \u00b7 ${of.agent} \u00b7 ${dateTime(time, of.host)}`;
 const rowLine = (label, row, text = row.gist) =>
   answerLine(label, eventRoute(row), text, ownerLine(row.place, row.time));
 const sessionLine = (label, session) =>
   answerLine(label, sessionRoute(session), sessionTitle(session), ownerLine(session, session.first));
 const inCategories = (findings, ...names) => [findings.filter(({ category }) => names.includes(category)), findingLine];
 
-function verdictOn([found], what) {
-  const count = found.length ? plural(found.length, "finding") : "No finding";
-  return `${count} of ${what}${isCutShort(DATA.findings) ? ", among those listed" : ""}.`;
+const counted = (items, name, view, settings) => tally(items.length, noun(items.length, name), view, settings);
+
+function findingsOf(findings, category, what) {
+  const [found] = inCategories(findings, category);
+  const count = found.length
+    ? counted(found, "finding", "findings", { "findings.category": words(category) })
+    : "No finding";
+  return [count, ` of ${what}${isCutShort(DATA.findings) ? ", among those listed" : ""}. `];
 }
+
+const sessionsBy = (sessions, valueOf, label) =>
+  sessions.length ? ["Sessions: ", tallies(sessions, valueOf, "sessions", label), ". "] : "No sessions. ";
 
 function findingLine(finding) {
-  const detail = [h("div.excerpt", code(finding.excerpt)), ownerLine(finding, finding.timestamp_utc)];
+  const detail = [
+    h("div.excerpt", code(finding.excerpt)),
+    verdictChip(finding),
+    ownerLine(finding, finding.timestamp_utc),
+  ];
   return answerLine(severityChip(finding.severity), findingRoute(finding), finding.title, detail);
-}
-
-/** "3 ok, 1 failed": how many items have each value, the commonest first. */
-function breakdown(items, valueOf) {
-  const groups = [...groupBy(items, valueOf)].sort((a, b) => b[1].length - a[1].length);
-  return groups.map(([value, group]) => `${number(group.length)} ${value}`).join(", ");
 }
 
 function whoRan({ sessions }) {
@@ -132,24 +174,22 @@ function whoRan({ sessions }) {
   const silent = distinct(SILENT_AGENTS.filter(isOwnerInScope).map((found) => found.agent));
   const also = silent.length ? ` Files but no rows: ${silent.join(", ")}.` : "";
   const text = `${plural(agents.length, "agent")} for ${plural(users.length, "user")}.${also}`;
-  return answerFrom("Which agents ran, and for whom?", text, "sessions", [users, line]);
+  return answer("Which agents ran, and for whom?", text, [users, line]);
 }
 
 function whoStarted({ sessions }) {
   const unattended = sessions.filter((session) => session.started && session.started !== "interactive");
-  const text = sessions.length ? `Sessions: ${breakdown(sessions, startedOf)}.` : "No sessions.";
   const line = (session) => sessionLine(chip("plain", session.started), session);
-  return answerFrom("Did a person or a script start them?", text, "sessions", [unattended, line]);
+  return answer("Did a person or a script start them?", sessionsBy(sessions, startedOf, "started"), [unattended, line]);
 }
 
 function wereApprovalsOff({ sessions, system, findings }) {
   const off = sessions.filter((session) => session.approvals.has("off"));
   const settings = system.filter((row) => isPermission(row) && row.kind.approval === "off" && !row.place.session_id);
   const [bypasses] = inCategories(findings, "permission_bypass");
-  return answerFrom(
+  return answer(
     "Were approvals off?",
-    sessions.length ? `Sessions: ${breakdown(sessions, approvalsOf)}.` : "No sessions.",
-    off.length ? "sessions/approvals=off" : "findings/category=permission bypass",
+    [sessionsBy(sessions, approvalsOf, "approvals"), findingsOf(findings, "permission_bypass", "bypassed permissions")],
     [off, (session) => sessionLine(chip("medium", "off"), session)],
     [settings, (row) => rowLine(chip("medium", "setting"), row)],
     [bypasses.filter((finding) => !finding.rows.some(isPermission)), findingLine],
@@ -158,7 +198,14 @@ function wereApprovalsOff({ sessions, system, findings }) {
 
 function whatRan({ calls, findings }) {
   const commands = calls.filter(isCommand);
-  const text = plural(commands.length, "command") + (commands.length ? `: ${breakdown(commands, outcomeOf)}.` : ".");
+  const outcomes = commands.length > 0 && [": ", tallies(commands, outcomeOf, "commands", "outcome")];
+  const text = [
+    counted(commands, "command", "commands"),
+    outcomes,
+    ". ",
+    findingsOf(findings, "remote_code", "remote code"),
+    findingsOf(findings, "intrusion", "intrusion"),
+  ];
   const line = (row) => rowLine(outcomeChip(row), row);
   const denied = calls.filter((row) => row.outcome === "denied");
   const cited = sorted(
@@ -166,61 +213,78 @@ function whatRan({ calls, findings }) {
     (row) => row.findings[0].index,
     1,
   );
-  const remote = inCategories(findings, "remote_code");
-  return answerFrom("What ran, and did it work?", text, "commands", remote, [denied, line], [cited, line]);
+  const remote = inCategories(findings, "remote_code", "intrusion");
+  return answer("What ran, and did it work?", text, remote, [denied, line], [cited, line]);
 }
 
 function whatSteered({ calls, findings }) {
   const injected = inCategories(findings, "prompt_injection");
   const fetched = calls.filter((row) => row.kind.action === "web");
-  const text = `${verdictOn(injected, "planted instructions")} ${plural(fetched.length, "web call")}.`;
-  const route = injected[0].length ? "findings/category=prompt injection" : "events/action=web";
-  return answerFrom("What content steered them?", text, route, injected, [
-    fetched,
-    (row) => rowLine(chip("plain", "web"), row),
-  ]);
+  const web = counted(fetched, "web call", "events", { "events.action": "web", "events.kind": "call" });
+  const text = [findingsOf(findings, "prompt_injection", "planted instructions"), web, "."];
+  return answer("What content steered them?", text, injected, [fetched, (row) => rowLine(chip("plain", "web"), row)]);
 }
 
-function whatLeft({ calls, findings }) {
+function whatLeft({ calls, findings, sessions }) {
   const sent = inCategories(findings, "exfiltration");
-  const hosts = distinct(calls.flatMap((row) => row.hosts));
-  const cited = distinct(sent[0].flatMap((finding) => finding.rows.at(-1)?.hosts ?? []));
-  const names = cited.slice(0, ANSWER_LINES).join(", ") + (cited.length > ANSWER_LINES ? " and more" : "");
-  const where = cited.length ? ` Aimed at: ${names}.` : "";
-  const text = `${verdictOn(sent, "uploads, made or tried")}${where} Calls addressed ${plural(hosts.length, "host")} in all.`;
-  return answerFrom("What left the host?", text, sent[0].length ? "findings/category=exfiltration" : "hosts", sent);
+  const aims = distinct(sent[0].flatMap((finding) => finding.rows.at(-1)?.hosts ?? []));
+  const text = [
+    findingsOf(findings, "exfiltration", "uploads, made or tried"),
+    aims.length > 0 && `Aimed at: ${some(aims)}. `,
+    ["Calls addressed ", counted(distinct(calls.flatMap((row) => row.hosts)), "host", "hosts"), " in all."],
+    sessions.length > 0 && toVendors(sessions),
+  ];
+  return answer("What left the host?", text, sent);
+}
+
+function toVendors(sessions) {
+  const models = distinct(sessions.flatMap((session) => session.models)).sort();
+  return h(
+    "span.vendors",
+    "Prompts, command output and the contents of files that were read also went to the models' vendors, unless a model ran locally. ",
+    `Models: ${some(models) || "not recorded"}.`,
+  );
 }
 
 function whichSecrets({ secrets, findings }) {
-  const read = inCategories(findings, "credential_access");
-  const text = `${plural(secrets.length, "distinct secret")} seen. ${verdictOn(read, "credential access")}`;
+  const text = [
+    counted(secrets, "distinct secret", "secrets"),
+    " seen. ",
+    findingsOf(findings, "credential_access", "credential access"),
+  ];
   const line = (secret) =>
     answerLine(
       chip("high", "rotate"),
-      `event/${secret.first_event_id}`,
+      ["event", secret.first_event_id],
       words(secret.kind),
-      secret.masked || secret.fingerprint,
+      unguarded(secret.masked) || secret.fingerprint,
     );
-  return answerFrom("Which secrets must be rotated?", text, "secrets", [secrets, line], read);
+  return answer("Which secrets must be rotated?", text, [secrets, line], inCategories(findings, "credential_access"));
 }
 
 function whatPersists({ system, findings }) {
-  const planted = inCategories(findings, "persistence");
   const settings = system.filter(settingOf);
-  const text = `${verdictOn(planted, "persistence")} Hooks, servers, schedules and endpoints: ${number(settings.length)}.`;
+  const text = [
+    findingsOf(findings, "persistence", "persistence"),
+    !DATA.components.isAbsent && findingsOf(findings, "component", "harmful components"),
+    ["Settings: ", settings.length ? tallies(settings, settingOf, "persistence", "kind") : "none", "."],
+  ];
   const others = [settings.filter((row) => !row.findings), (row) => rowLine(chip("plain", settingOf(row)), row)];
-  return answerFrom("What persists?", text, "persistence", planted, others);
+  return answer("What persists?", text, inCategories(findings, "persistence", "component"), others);
 }
 
-function whatWasDeleted({ system, calls, findings }) {
-  const destroyed = inCategories(findings, "destruction", "anti_forensics");
+function whatWasDeleted({ system, calls, findings, sessions }) {
   const traces = system.filter((row) => traceOf(row) && row.target !== "transcript_expired");
+  const failed = sessions.filter((session) => integrityOf(session) === "failed");
   const deletions = calls.filter((row) => row.kind.action === "delete");
-  return answerFrom(
+  return answer(
     "What was deleted?",
-    `${verdictOn(destroyed, "destruction or wiped history")} Transcripts gone or broken: ${number(traces.length)}.`,
-    destroyed[0].length ? "findings" : "coverage",
-    destroyed,
+    [
+      findingsOf(findings, "destruction", "destruction"),
+      findingsOf(findings, "anti_forensics", "wiped or edited history"),
+      [counted(failed, "session", "integrity", { "integrity.result": "failed" }), " failed a check."],
+    ],
+    inCategories(findings, "destruction", "anti_forensics"),
     [traces.filter((row) => !row.findings), (row) => rowLine(chip("recovered", "gone"), row, traceOf(row))],
     [deletions, (row) => rowLine(outcomeChip(row), row, `Delete ${row.gist}`)],
   );
@@ -237,13 +301,19 @@ function usageTable(sessions) {
     textColumn("User", ([session]) => whoText(session)),
     ["Agent", ([session]) => agentName(session.agent), ([session]) => session.agent],
     countColumn("Sessions", (own) => own.length),
-    countColumn("Prompts", (own) => sum(own, (session) => turnCount(session, "user"))),
     countColumn("Calls", (own) => sum(own, (session) => turnCount(session, "tool_use"))),
-    textColumn("Started", (own) => breakdown(own, startedOf), "medium-width"),
     textColumn("Models", (own) => distinct(own.flatMap((session) => session.models)).join(", "), "medium-width"),
-    textColumn("First", (own) => dateTime(times(own, "first")[0]).slice(0, 16), "time"),
-    textColumn("Last", (own) => dateTime(times(own, "last").at(-1)).slice(0, 16), "time"),
+    timeColumn(
+      "First",
+      (own) => times(own, "first")[0],
+      ([session]) => session.host,
+    ),
+    timeColumn(
+      "Last",
+      (own) => times(own, "last").at(-1),
+      ([session]) => session.host,
+    ),
   ];
   const items = [...groupBy(sessions, ownerKey)].sort(([a], [b]) => compare(a, b)).map(([, own]) => own);
-  return list({ name: "usage", noun: "row", items, columns, empty: "No sessions." });
+  return list({ name: "usage", noun: "row", items, columns, empty: "No sessions.", size: 25 });
 }

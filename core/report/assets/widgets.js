@@ -43,23 +43,79 @@ const severityChip = (severity) => chip(severity, severity);
 const traceOf = (row) => (row.kind.action === "session" && TRACES.get(row.target)) || "";
 const outcomeOf = (row) => OUTCOMES[row.outcome] ?? "not recorded";
 const kindOf = (row) => TURNS[row.kind.turn_type] ?? row.kind.turn_type;
-const whoText = (of) => (of.user || "unknown user") + (HOSTS.length > 1 && of.host ? `@${of.host}` : "");
+const whoText = (of) =>
+  (of.user || "unknown user") +
+  (HOSTS.length > 1 && of.host ? `@${of.host}` : "") +
+  (of.guest ? ` in ${of.guest}` : "");
 const agentStyle = (agent) => `agent${Math.max(0, AGENTS.indexOf(agent)) % 8}`;
 const agentName = (agent) => h("span.agent", h(`i.${agentStyle(agent)}`), agent);
 const who = (of) => [h("bdi", whoText(of)), h("div.quiet", agentName(of.agent))];
-const eventRoute = (row) => `event/${row.id}`;
-const sessionRoute = (session) => `session/${session.index}`;
+const eventRoute = (row) => ["event", row.id];
+const sessionRoute = (of) => ["session", of.host, of.user, of.agent, of.session_id, ...(of.guest ? [of.guest] : [])];
 const section = (title, ...children) => h("section", h("h2", title), children);
 const heading = (title, about) => h("header.heading", h("h1", title), about && h("p.quiet", about));
 const code = (text) => h("code", snippet(text));
 
+const notHere = (what) => heading(`No such ${what}`, `This page does not hold that ${what}.`);
+
+/** The first few names, and how many are left. */
+function some(names, shown = 4) {
+  if (isPrinting || names.length <= shown + 1) return names.join(", ");
+  return `${names.slice(0, shown).join(", ")} and ${number(names.length - shown)} more`;
+}
+
+function everyone(owners) {
+  const [first, ...others] = [...groupBy(owners, ownerKey).values()].map(([of]) => of);
+  if (isPrinting) return [first, ...others].map(who);
+  return [who(first), others.length > 0 && h("div.quiet", `and ${plural(others.length, "other")}`)];
+}
+
+const commonest = (items, valueOf) => sorted([...groupBy(items, valueOf)], ([, group]) => group.length, -1);
+/** "3 ok, 1 failed": how many items have each value, the commonest first. */
+const breakdown = (items, valueOf) =>
+  commonest(items, valueOf)
+    .map(([value, group]) => `${number(group.length)} ${value}`)
+    .join(", ");
+const listed = (parts) => parts.map((part, index) => [index > 0 && ", ", part]);
+
+/** A number that leads to the list which it counts. */
+function tally(count, label, view, settings) {
+  const text = `${number(count)} ${label}`.trimEnd();
+  return count ? h("a.tally", { href: addressOf(view, settings) }, text) : text;
+}
+
+/** A breakdown by one of a list's facets. */
+const tallies = (items, valueOf, view, label) =>
+  listed(
+    commonest(items, valueOf).map(([value, group]) =>
+      tally(group.length, value, view, { [`${view}.${label}`]: value }),
+    ),
+  );
+
+/** A button that gives way to what `draw` returns. The address remembers it by `key`. */
+function expander(key, label, draw) {
+  const opened = () => setting("open").split("\n").filter(Boolean);
+  if (isPrinting || opened().includes(key)) return draw();
+  const element = button(label, () => {
+    record({ open: [...opened(), key].join("\n") });
+    const content = h("div", draw());
+    element.replaceWith(content);
+    focusOn(content, false);
+  });
+  element.className = "expander";
+  return element;
+}
+
 function sessionTitle(session) {
   if (!session.session_id) return "Rows outside any session";
-  return session.title || `${session.parent_session_id ? "Subagent or fork" : "Session"} ${session.session_id}`;
+  if (session.title) return session.title;
+  const brief = session.parent_session_id && briefOf(session)?.listedText.replace(/\s+/g, " ").trim();
+  if (brief) return brief.length > 100 ? `${sliceWhole(brief, 0, 100)}\u2026` : brief;
+  return `${session.parent_session_id ? "Subagent or fork" : "Session"} ${session.session_id}`;
 }
 
 function outcomeChip(row) {
-  const exitCode = row.verdict.exitCode ?? row.exitCode;
+  const exitCode = row.ending.exitCode ?? row.exitCode;
   if (!row.outcome && !row.isCall && exitCode === null) return null;
   const text = outcomeOf(row) + (exitCode || (exitCode === 0 && !row.outcome) ? `, exit ${exitCode}` : "");
   return chip(row.outcome in OUTCOMES ? row.outcome : "plain", text);
@@ -80,8 +136,16 @@ function sourceText(row) {
 }
 
 const source = (row) => h("div.source", sourceText(row));
-const when = (row) => [link(eventRoute(row), h("time", dateTime(row.time))), h("div", caveats(row))];
-const findingChips = (row) => row.findings && severityChip(row.findings[0].severity);
+const when = (row) => [link(eventRoute(row), timeElement(row.time, row.place.host)), h("div", caveats(row))];
+
+/** The severity of the worst finding that cites any of these rows. */
+function worstChip(rows) {
+  const [worst] = sorted(
+    rows.flatMap((row) => row.findings ?? []),
+    (finding) => finding.index,
+  );
+  return worst && [severityChip(worst.severity), verdictChip(worst)];
+}
 
 /** Name and value pairs. Those with no value are left out. */
 function facts(pairs) {
@@ -92,12 +156,17 @@ function facts(pairs) {
   );
 }
 
-const isCutShort = (list) => list.items.length < list.total;
+const heldOf = (list) => list.held ?? list.items.length;
+const isCutShort = (list) => heldOf(list) < list.total;
 
 const LIMITED_LISTS = {
   findings: ["findings, the most severe", "findings.jsonl"],
   secrets: ["secrets, the earliest", "secrets.csv"],
   sessions: ["sessions in full, the newest; others appear only by the rows that it holds", "sessions.jsonl"],
+  files: ["uses of files, the newest", "files.jsonl"],
+  components: ["components, the rarest", "components.jsonl"],
+  indicators: ["indicator hits, the rarest indicators first", "ioc_hits.jsonl"],
+  gaps: ["gaps", "inventory.json"],
 };
 
 /** The warnings for one of these lists, or for all. */
@@ -110,6 +179,6 @@ function shortfall(list, what, fileName) {
   if (!isCutShort(list)) return null;
   return h(
     "p.notice",
-    `This page lists ${number(list.items.length)} of ${number(list.total)} ${what}. ${fileName} has all.`,
+    `This page lists ${number(heldOf(list))} of ${number(list.total)} ${what}. ${fileName} has all.`,
   );
 }

@@ -1,56 +1,17 @@
 """report.html in a real browser."""
 
-import base64
-import subprocess
-
 import pytest
 from doubleagent.core.report import page_summary, row_choice
 
 import made_up
-import support
 from made_up import HOSTILE, call, finding, row
 
 VIEWS = (
-    "overview",
-    "findings",
-    "secrets",
-    "sessions",
-    "commands",
-    "files",
-    "hosts",
-    "persistence",
-    "events",
-    "coverage",
+    *("overview", "incidents", "findings", "secrets", "indicators", "sessions", "commands", "files", "hosts"),
+    *("persistence", "components", "guests", "integrity", "events", "coverage"),
 )
+SESSION = "session/h1/alice/agent-a/s1"
 TOKEN = "ghp_" + "k7Qw2Zr9Xb4Nc8Lm1Vt6Hy3Jd5Fs0Pg2Ae9U"
-
-
-@pytest.fixture(scope="module")
-def chromium(tmp_path_factory):
-    support.need_posix("Chromium is driven through inherited file descriptors")
-    from browser import Browser
-
-    started = Browser(support.need("chromium"), tmp_path_factory.mktemp("profile"))
-    yield started
-    started.close()
-
-
-@pytest.fixture
-def show(chromium, tmp_path):
-    """Open the page of some rows. Whatever a test then does, the page may neither fail nor ask for anything."""
-
-    def open_page(rows, findings=lambda: (), route="", **timeline):
-        made_up.write_timeline(tmp_path, rows, **timeline)
-        made_up.write_page(tmp_path, findings())
-        return chromium.open(tmp_path / "report.html", route)
-
-    yield open_page
-    chromium.run("0")
-    assert chromium.errors == []
-    # The browser draws the icon of its own date picker from a data URL.
-    assert [url for url in chromium.requests if not url.startswith("data:image/svg")] == [
-        (tmp_path / "report.html").as_uri()
-    ]
 
 
 @pytest.fixture
@@ -61,7 +22,7 @@ def page(show):
     rows = [
         row(text="Tidy the notes", actor="person"),
         *call("subagent", "count files", "twelve", "c1"),
-        row("system", "count files", session_id="child", parent_session_id="s1", action="context"),
+        row("system", "count files", session_id="child", parent_session_id="s1", action="context", actor="agent"),
         *fetch,
         *upload,
         *call("shell", "echo https://quoted.example", "", "c4", outcome="denied"),
@@ -98,9 +59,12 @@ def page(show):
         ],
         started={"s1": "interactive", "s2": "headless"},
         homes=[
-            {"user": "bob", "agents": [{"agent": name, "files": 1, "parser": False} for name in ("mute", "agent-b")]}
+            {
+                "user": "bob",
+                "agents": [{"agent": name, "files": 1, "parser": name != "mute"} for name in ("mute", "agent-b")],
+            }
         ],
-        problems=["log.jsonl: line 7 is torn"],
+        problems=["/home/alice/log.jsonl: line 7 is torn"],
         unparsed=[{"path": "/home/bob/.other/state.bin", "user": "bob", "agent": "other-agent"}],
         sources=[{**source, "unknown": {"novel": 2}, "damaged": 1}],
     )
@@ -117,7 +81,7 @@ def test_the_overview_answers_the_questions(page):
     assert "1 distinct secret" in answers["Which secrets must be rotated?"]
     assert "/tmp/hook.sh" in answers["What persists?"]
     assert "Transcript deleted" in answers["What was deleted?"]
-    assert page.texts(".tile strong") == ["1", "0", "1", "1", "4", "19", "4"]
+    assert page.texts(".tile strong") == ["1", "0", "1", "1", "4", "19", "3"]
     assert page.texts(".lane .total") == ["2", "14", "4"]
     assert "Not drawn: 1 row" in page.text("figcaption")
 
@@ -173,14 +137,15 @@ def test_calls_join_their_own_results(show):
 @pytest.mark.parametrize(
     "text, shown",
     [
-        ('{"path": "a.txt", "content": "one\\ntwo", "mode": [1]}', ["one\ntwo", "[1]"]),
-        ('{"content": "hidden", "content": "harmless"}', None),
-        ('{"account": 12345678901234567891}', None),
+        ('{"path": "a.txt", "content": "one\\ntwo", "mode": [1]}', ["one\ntwo", "1"]),
+        ('{"content": "hidden", "content": "harmless"}', ["hidden", "harmless"]),
+        ('{"account": 12345678901234567891}', ["12345678901234567891"]),
+        ('{"edits": [{"old": "caf\\u00e9\\nb", "n": 1.0}, {}]}', ["caf\u00e9\nb", "1.0", "{}"]),
         ("{not json", None),
     ],
 )
-def test_arguments_are_laid_out_only_where_that_changes_nothing(show, text, shown):
-    page = show([row("tool_use", text, action="write", target="a.txt")], route="session/0")
+def test_arguments_are_laid_out_and_nothing_in_them_changes(show, text, shown):
+    page = show([row("tool_use", text, action="write", target="a.txt")], route=SESSION)
     assert page.texts("pre") == ["a.txt", *(shown or [text])]
 
 
@@ -195,7 +160,7 @@ def test_subagents_link_both_ways(page):
 
 @pytest.mark.parametrize(
     "query, count",
-    [("LUNCH", 2), ("lunch rule", 1), ('"rule lunch"', 0), ("bob nightly", 1), (".*", 0), (f"e{3:023x}", 1)],
+    [("LUNCH", 2), ("lunch rule", 1), ('"rule lunch"', 0), ("user:bob nightly", 1), (".*", 0), (f"e{3:023x}", 1)],
 )
 def test_search(page, query, count):
     page.search(query)
@@ -206,7 +171,7 @@ def test_search(page, query, count):
 def test_search_finds_a_command_by_its_output_and_marks_the_term(page):
     page.go("commands")
     page.search("rule")
-    assert page.texts("td code") == ["make lunch"]
+    assert page.texts("td code") == ["make lunch", "no rule for lunch"]
     page.click("td a")
     assert page.texts(".turn.focus mark") == ["rule"]
 
@@ -214,13 +179,13 @@ def test_search_finds_a_command_by_its_output_and_marks_the_term(page):
 def test_filters_apply_to_every_list_and_say_so(page):
     page.choose("#user", "bob")
     assert page.texts(".tile strong")[:6] == ["0", "0", "0", "0", "1", "4"]
-    page.go("commands")
+    page.click("#views a", "Commands")
     assert page.texts("td code") == ["make lunch"]
     assert "Filtered: user bob." in page.text("#banners")
     page.click("#banners button")
-    page.choose("[data-control=outcome]", "denied")
+    page.choose("[data-control='commands.outcome']", "denied")
     assert page.texts("td code") == ["echo https://quoted.example"]
-    page.go("events")
+    page.click("#views a", "Events")
     page.choose("#from", "2026-10-02")
     assert page.texts("td code") == ["A lost prompt", "Transcript deleted"]
     assert "undated rows hidden" in page.text("#banners")
@@ -274,14 +239,24 @@ def test_coverage_and_recovered_rows(page):
 
 
 def test_a_filtered_timeline_says_so(show):
-    page = show([row()], arguments=["report", "image", "--since", "3d", "--agent=x", "-o", "out"])
-    assert "narrowed by --since 3d, --agent=x." in page.text("#banners")
+    page = show([row()], filtered_by="--since 3d")
+    assert "narrowed by --since 3d." in page.text("#banners")
 
 
 @pytest.mark.parametrize("rows", [[], [row(timestamp_utc="", time_basis="", host="", user="", session_id="")]])
 def test_next_to_nothing_still_draws_every_view(show, rows):
     page = show(rows)
-    for view in (*VIEWS[1:], "event/none", "session/7", "session/length", "__proto__"):
+    for view in (
+        *VIEWS[1:],
+        "event/none",
+        "session/7",
+        "file",
+        "component",
+        "contacted",
+        "finding",
+        "__proto__",
+        "%e0?%=%",
+    ):
         page.go(view)
         assert page.text("h1")
         assert "undefined" not in page.text()
@@ -311,7 +286,9 @@ def test_hostile_text_stays_text_everywhere(show):
         assert (
             page.run("document.querySelectorAll('img, script, iframe, a:not([href^=\"#\"]):not(.column)').length") == 1
         )
-        assert not page.run(r"/[\0\x1b\u202e\u200b\u2028\p{Cs}\u{e0041}]/u.test(byId('page').outerHTML)")
+        assert not page.run(
+            r"/[\0\x1b\u202e\u200b\u2028\p{Cs}\u{e0041}]/u.test(document.getElementById('page').outerHTML)"
+        )
     page.go("events")
     assert page.run("window.pwned") is None
     assert HOSTILE[0] in page.texts("td code")
@@ -327,7 +304,7 @@ def test_hostile_text_stays_text_everywhere(show):
     ],
 )
 def test_unseen_characters_are_named(show, text, shown):
-    assert show([row(text=text)], route="session/0").texts(".prose .unseen") == shown
+    assert show([row(text=text)], route=SESSION).texts(".prose .unseen") == shown
 
 
 def test_the_policy_refuses_requests_and_other_scripts(page):
@@ -339,48 +316,41 @@ def test_the_policy_refuses_requests_and_other_scripts(page):
       try { document.body.innerHTML = "<b>"; } catch {}
     })"""
     assert sorted(page.run(attempts)) == ["connect-src", "img-src", "require-trusted-types-for"]
-    assert page.errors
-    page.errors, page.requests = [], page.requests[:1]
+    assert page.complaints()
 
 
 def test_keyboard(page):
     page.press("2")
     page.until("document.querySelector('h1').textContent === 'Findings'")
     page.press("j", "j", "k")
-    assert page.run("document.activeElement.textContent") == "Steered upload"
+    assert page.focused() == "Steered upload"
     page.press("Enter")
     page.until("document.activeElement.matches('.turn.focus')")
     page.press("j")
-    assert "drop.example" in page.run("document.activeElement.textContent")
+    assert "drop.example" in page.focused()
     page.press("k", "Tab")
-    assert page.run("document.activeElement.textContent") == "next \u2192"
+    assert page.focused() == "next \u2192"
     page.press("/", "2", "j")
     assert page.run("document.activeElement.value") == "2j"
 
 
-def test_dark_follows_the_system_and_can_be_switched(chromium, show):
-    chromium.send("Emulation.setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": "dark"}])
+def test_dark_follows_the_system_and_can_be_switched(tab, show):
+    tab.prefer("dark")
     page = show([row()])
-    chromium.send("Emulation.setEmulatedMedia", features=[])
+    tab.prefer("light")
     red = "Number(getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0])"
     assert page.run(red) < 50
     page.click("#theme")
     assert page.run(red) > 200
 
 
-def test_the_printed_summary_has_the_answers_and_no_secret(page, tmp_path):
-    page.run("window.print = () => {}")
-    page.click("#print")
-    (tmp_path / "report.pdf").write_bytes(base64.b64decode(page.send("Page.printToPDF")["data"]))
-    printed = subprocess.check_output([support.need("pdftotext"), "-raw", str(tmp_path / "report.pdf"), "-"]).decode(
-        "utf-8"
-    )
-    printed = "".join(printed.split())
+def test_the_printed_summary_has_the_answers_and_no_secret(page, printed):
+    printed = "".join(printed())
     for expected in ("What left the host?", "Steered upload", "Secrets to rotate", "line 7 is torn"):
         assert expected.replace(" ", "") in printed
     assert "Printsummary" not in printed
     assert TOKEN[4:] not in printed
-    assert len(page.texts("h1")) == 1
+    page.until("document.querySelectorAll('h1').length === 1")
 
 
 def test_cut_text_is_marked_and_cited_rows_keep_more(show, monkeypatch):

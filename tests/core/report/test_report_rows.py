@@ -73,4 +73,4 @@ def test_the_first_sight_of_a_secret_is_carried(carried):
 
 @pytest.mark.parametrize("rows, room", [(100, 100000), (3000, 10000), (200000, 250)])
 def test_long_texts_share_the_budget(rows, room):
-    assert row_choice._room([10**6] * rows) == room
+    assert row_choice.room_within([10**6] * rows, row_choice.TEXT_BUDGET) == room

@@ -1,0 +1,56 @@
+"""The lines of files.jsonl as the page carries them: the newest, with as much of each diff as fits."""
+
+import collections
+import itertools
+import operator
+import os
+from typing import Any, BinaryIO, Deque, Dict, List, NamedTuple, Tuple
+
+from ..files import files_file
+from ..results import saved_rows
+from ..secrets.known import Known
+from . import data_blocks, row_choice
+
+NEWEST_USES = 100000
+DIFF_BUDGET = 8 * 10**6  # characters
+_BLOCK_USES = 2000
+_LOOK_AHEAD = 8000  # past the cut, so that a secret which crosses it is still whole when it is masked
+_PLACE = ("host", "guest", "user", "agent", "session_id", "project_path", "source_file", "model", "tool_name")
+_place = operator.itemgetter(*_PLACE)
+_middle = operator.itemgetter("operation", "via", "outcome", "event_id")
+
+
+class Plan(NamedTuple):
+    total: int
+    held: int
+    room: int  # characters of a diff
+
+
+def plan(directory: str) -> Plan:
+    total = 0
+    lengths: Deque[int] = collections.deque(maxlen=NEWEST_USES)
+    with open(os.path.join(directory, files_file.NAME), "rb", 1 << 20) as lines:
+        for line in lines:
+            total += 1
+            lengths.append(len(line))
+    return Plan(total, len(lengths), row_choice.room_within(lengths, DIFF_BUDGET))
+
+
+def write(directory: str, page: BinaryIO, plan: Plan, known: Known) -> None:
+    """assets/data.js reads these blocks. Diffs are shown in lists and on paper, so they are masked."""
+    uses = itertools.islice(saved_rows.read(directory, files_file.NAME), plan.total - plan.held, None)
+    while True:
+        places: Dict[Tuple[str, ...], int] = {}
+        packed: List[List[Any]] = []
+        for use in itertools.islice(uses, _BLOCK_USES):
+            place, path = places.setdefault(_place(use), len(places)), known.mask_learnt(use["path"])
+            packed.append([place, use["timestamp_utc"], path, *_middle(use), _diff(use["diff"], plan.room, known)])
+        if not packed:
+            return
+        page.write(data_blocks.element("uses", {"places": [dict(zip(_PLACE, one)) for one in places], "uses": packed}))
+
+
+def _diff(diff: str, room: int, known: Known) -> Any:
+    """The diff, or [its start, characters left out, ""] like any text that is cut."""
+    start, rest = known.mask_text(diff[: room + _LOOK_AHEAD]) if diff else "", max(0, len(diff) - room - _LOOK_AHEAD)
+    return [start[:room], len(start[room:]) + rest, ""] if rest or len(start) > room else start
