@@ -11,7 +11,7 @@ from doubleagent.core.cli import agents  # noqa: E402
 from doubleagent.core.timeline import plugins  # noqa: E402
 
 PAGE = ROOT / "docs/agents.md"
-HEADER = "| Agent | Validated on | What is read, and what it cannot show |\n| --- | --- | --- |\n"
+HEADER = "| Agent | Validated on | Version | What is read, and what it cannot show |\n| --- | --- | --- | --- |\n"
 
 
 def current():
@@ -19,7 +19,10 @@ def current():
     lines = []
     for agent, _, validated, why_nothing in agents.rows(found):
         about = why_nothing or " ".join(map(plugins.summary, found.own(agent)))
-        cells = (f"`{agent}`", "nothing to parse" if validated == "-" else validated, about.replace("|", "\\|"))
+        if validated == "-":
+            validated, about = ("nothing to parse", about) if about else ("no parser", "Collected, and named as a gap.")
+        versions = ", ".join(parser.checked_version for parser in found.own(agent).values())
+        cells = (f"`{agent}`", validated, versions, about.replace("|", "\\|"))
         lines.append(f"| {' | '.join(cells)} |\n")
     return PAGE.read_text(encoding="utf-8").split(HEADER)[0] + HEADER + "".join(lines)
 

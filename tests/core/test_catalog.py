@@ -31,6 +31,14 @@ def verdict(table, path, fold=False):
         (".gemini/tmp/app/chats/s.jsonl", "gemini-cli"),
         (".gemini/antigravity-acp/conversations/c.db", "antigravity"),
         (".gemini/antigravity/cache/onboarding.json", "antigravity"),
+        (".local/share/claude/versions/2.1.0", "excluded"),
+        (".dsh/.credentials.yaml", "deepseek-harness!"),
+        (".grok/auth.json", "grok-build!"),
+        (".qoder/.auth/user", "qoder!"),
+        (".config/manicode/credentials.json", "codebuff!"),
+        ("AppData/Local/warp/Warp/data/warp.sqlite-wal", "warp!"),
+        (".config/JetBrains/GoLand2026.1/aia-task-history/a.events", "jetbrains-ai"),
+        (".config/JetBrains/GoLand2026.1/workspace/a.xml", "shared"),
         (".copilot/data.db-wal", "copilot-desktop"),
         (".copilot/logs/github-app.7.log", "copilot-desktop"),
         (".copilot/logs/process-1-2.log", "copilot-cli"),
@@ -119,11 +127,11 @@ def test_the_first_volume_line_wins(name, agent):
     assert (entry and entry.agent) == agent
 
 
-def test_every_line_names_one_of_the_52_agents():
+def test_every_line_names_a_known_agent():
     sections = [catalog.HOME, catalog.PROJECT, catalog.VOLUMES, catalog.PLACES, catalog.VARIABLES, *SOURCE_SECTIONS]
     named = {row[0] for section in sections for row in CATALOG.rows(section)}
     assert named - {"", "shared", "project"} == set(CATALOG.agents)
-    assert len(CATALOG.agents) == 52
+    assert len(CATALOG.agents) >= 70
 
 
 def test_the_text_can_be_embedded_in_the_scripts():

@@ -44,9 +44,18 @@ def check_rows(found):
     assert [problem for problem in found.problems if "parser fault" in problem] == []
 
 
-def test_every_agent_has_a_parser_or_says_why_not():
+def test_every_parser_loads():
     assert PLUGINS.problems == []
-    assert [agent for agent in PLUGINS.agents() if not any(PLUGINS.describe(agent))] == []
+
+
+def test_an_agent_with_no_parser_is_a_gap(tmp_path):
+    agents = [agent for agent in PLUGINS.agents() if not any(PLUGINS.describe(agent))]
+    globs = dict(reversed(catalog.load().rows(catalog.HOME)))
+    for agent in agents:
+        support.write(tmp_path / "home/alice" / globs[agent].replace("*", "x") / "chat", "made up")
+    gaps = support.Timeline(tmp_path).inventory["inputs"][0]["gaps"]
+    assert {"copilot", "jetbrains-ai"} <= set(agents)
+    assert sorted(gap["why"] for gap in gaps) == [f"no parser reads the files of {agent}" for agent in agents]
 
 
 @every_parser

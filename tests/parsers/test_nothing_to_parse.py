@@ -5,7 +5,6 @@ import support
 AGENTS = [
     ("camel-ai", ".camel/skills/a/SKILL.md", "no transcript store"),
     ("metagpt", ".metagpt/config2.yaml", "only settings"),
-    ("copilot", ".config/github-copilot/apps.json", "see vscode"),
     ("local-deep-research", ".local/share/local-deep-research/encrypted_databases/ldr_user_1.db", "encrypted"),
 ]
 
