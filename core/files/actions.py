@@ -4,7 +4,7 @@ import collections
 import copy
 import itertools
 import os
-from typing import Callable, Deque, Dict, Iterator, List, Sequence, Tuple
+from typing import Callable, Deque, Dict, Iterable, Iterator, List, Sequence, Tuple
 
 from ..results import edits_file, rowformat, saved_rows
 from ..results.edits_file import Edit
@@ -13,6 +13,7 @@ from ..results.saved_rows import Row, SessionKey, session_of
 FILE_ACTIONS = ("read", "write", "delete")
 OPAQUE_ACTIONS = ("code", "mcp", "hook")  # they may change files, and do not say which
 _FOLLOWED = frozenset((*FILE_ACTIONS, "shell", *OPAQUE_ACTIONS))
+_SPEECH = (b',"turn_type":"assistant"', b',"turn_type":"thinking"')
 _PATHS = ("path", "moved_to")
 # How long a call keeps its place in the line while it waits for a result that may never come.
 _MOST_WAITING = 20_000
@@ -66,8 +67,8 @@ def read(directory: str) -> Iterator[Action]:
     """From the timeline.jsonl and edits.jsonl that this run wrote."""
     prompts, line = _Prompts(), _Line()
     directories: Dict[SessionKey, str] = {}
-    for row, edits in _rows_with_edits(directory):
-        prompt = prompts.behind(row)
+    for row, skipped, edits in _rows_with_edits(directory):
+        prompt = prompts.behind(row, skipped)
         if row["turn_type"] == "tool_result":
             line.finish(row, edits)
         elif edits or (row["action"] in _FOLLOWED and (row["turn_type"] == "tool_use" or row["session_id"])):
@@ -128,7 +129,8 @@ class _Prompts:
     def __init__(self) -> None:
         self._latest: Dict[SessionKey, Tuple[str, int]] = {}  # with the sequence of the session's latest row
 
-    def behind(self, row: Row) -> str:
+    def behind(self, row: Row, skipped: int) -> str:
+        """`skipped` counts the rows of its session, since the last one, that were not worth decoding."""
         session = session_of(row)
         prompt, sequence = self._latest.get(session, ("", 0))
         if not row["event_id"]:
@@ -136,7 +138,7 @@ class _Prompts:
         is_brief = row["actor"] == "agent" and (row["action"] == "context" or row["turn_type"] == "user")
         if not is_brief and (row["turn_type"] == "user" or row["action"] == "slash_command"):
             prompt = row["event_id"]
-        elif row["sequence"] != sequence + 1:
+        elif row["sequence"] != sequence + skipped + 1:
             prompt = ""  # a filter took rows away, and a newer prompt may have been among them
         elif row["parent_session_id"] and (is_brief or not sequence):
             prompt = self._latest.get(session_of({**row, "session_id": row["parent_session_id"]}), ("", 0))[0]
@@ -144,23 +146,34 @@ class _Prompts:
         return prompt
 
 
-def _rows_with_edits(directory: str) -> Iterator[Tuple[Row, Sequence[Edit]]]:
+def _rows_with_edits(directory: str) -> Iterator[Tuple[Row, int, Sequence[Edit]]]:
     has_edits = os.path.exists(os.path.join(directory, edits_file.NAME))
     records = saved_rows.read(directory, edits_file.NAME) if has_edits else iter(())
     record = next(records, None)
     with open(os.path.join(directory, "timeline.jsonl"), "rb", 1 << 20) as timeline:
-        for row in map(_without_text, timeline):
+        for row, skipped in _without_speech(timeline):
             while record and not record["event_id"] and _when(record) < _when(row):
-                yield {**rowformat.BLANK, **record}, record["edits"]
+                yield {**rowformat.BLANK, **record}, 0, record["edits"]
                 record = next(records, None)
             if record and record["event_id"] == row["event_id"] and session_of(record) == session_of(row):
-                yield row, record["edits"]
+                yield row, skipped, record["edits"]
                 record = next(records, None)
             else:
-                yield row, ()
+                yield row, skipped, ()
     while record:
-        yield {**rowformat.BLANK, **record}, record["edits"]
+        yield {**rowformat.BLANK, **record}, 0, record["edits"]
         record = next(records, None)
+
+
+def _without_speech(timeline: Iterable[bytes]) -> Iterator[Tuple[Row, int]]:
+    """Replies and thoughts touch no file, and are only counted."""
+    skipped: Dict[bytes, int] = {}
+    for line in timeline:
+        session = line[line.index(b',"host":') : line.index(b',"parent_session_id":')]
+        if line.startswith(_SPEECH, line.index(b',"turn_type":')):
+            skipped[session] = skipped.get(session, 0) + 1
+        else:
+            yield _without_text(line), skipped.pop(session, 0)
 
 
 def _without_text(line: bytes) -> Row:

@@ -47,6 +47,17 @@ _CAT = re.compile(rf"cat (?:-- )?{_NAME}")
 # Only under a quoted word does the shell leave the text as it is.
 _HERE = r"""<< ?(?:'\w+'|"\w+")"""
 _HERE_DOCUMENT = re.compile(rf"cat (?:> ?{_NAME} {_HERE}|{_HERE} > ?{_NAME})")
+# Half of all commands are like these, and name no file. To see that costs a twentieth of interpreting them.
+_ARGUMENT = (
+    r"""(?:[\w./:=@~,+%^-]+|'[^']*'|"[^"$`\\]*"|"\$\(cat <<'EOF'\n(?:(?!EOF\n)[^\n]*\n)*EOF\n\)"|2>&1|2>/dev/null)"""
+)
+_PROGRAM = (
+    r"ls|wc|pwd|cd|echo|make|pytest|curl|(?:npm|pnpm|yarn|cargo|go) (?:test|build|install)"
+    r"|docker (?:compose )?(?:ps|logs)|git (?:status|diff|log|show|add|commit|branch|push|pull|fetch)"
+)
+_FILTER = r"""(?:head|tail)(?: -n)? -?\d+|jq (?:-r )?(?:'[^']*'|"[^"$`\\]*")"""
+_STEP = rf"(?:{_PROGRAM})(?: {_ARGUMENT})*(?: \| (?:{_FILTER}))*"
+_NAMES_NO_FILE = re.compile(rf"{_STEP}(?:(?: &&|;) {_STEP})*")
 
 
 class Effects(NamedTuple):
@@ -54,6 +65,10 @@ class Effects(NamedTuple):
     reach: List[str]  # where else it may have changed something. Empty text stands for anywhere
     prints_file: bool = False  # whether all that it prints is the one file that it reads
     content: Optional[str] = None  # all that it writes to its one file
+
+
+def may_name_files(line: str) -> bool:
+    return "file://" in line or "--no-index" in line or not _NAMES_NO_FILE.fullmatch(line)
 
 
 def effects(line: str, directory: str) -> Effects:

@@ -37,8 +37,15 @@ def _body(operation: str, edit: Edit) -> str:
 
 
 def _unnumbered(old: str, new: str) -> str:
-    old_lines, new_lines = ([line.rstrip("\n") + "\n" for line in _LINES.findall(text)] for text in (old, new))
-    return "@@\n" + "".join(mark + line for mark, line in _compared(old_lines, new_lines))
+    """The model chose the stretch, so only the lines that it starts and ends with are looked for in both."""
+    old_lines, new_lines = (
+        text[: -1 if text.endswith("\n") else None].split("\n") if text else [] for text in (old, new)
+    )
+    head = _alike(old_lines, new_lines)
+    tail = _alike(old_lines[head:][::-1], new_lines[head:][::-1])
+    old_end, new_end = len(old_lines) - tail, len(new_lines) - tail
+    parts = (old_lines[:head], old_lines[head:old_end], new_lines[head:new_end], old_lines[old_end:])
+    return "@@\n" + "".join(mark + f"\n{mark}".join(lines) + "\n" for mark, lines in zip(" -+ ", parts) if lines)
 
 
 def _numbered(before: str, after: str) -> Iterator[str]:

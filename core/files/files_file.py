@@ -5,9 +5,10 @@ import fnmatch
 import os
 from typing import Any, Dict, Iterator, List, Set, Tuple
 
+from .. import workers
 from ..outputs import create_private
 from ..results.rowformat import SESSION_FIELDS, dump
-from . import actions, diffs, spelling, touches
+from . import actions, commands, diffs, spelling, touches
 from .actions import Action
 from .touches import Touch
 
@@ -32,7 +33,9 @@ def _lines(directory: str) -> Iterator[Dict[str, Any]]:
     spellings = spelling.Spellings()
     hosts: Dict[Tuple[str, str], _Existing] = collections.defaultdict(_Existing)
     for action in actions.read(directory):
-        if action.is_echo:
+        workers.pulse()
+        is_command = action.row["action"] == "shell" and not action.edits
+        if action.is_echo or (is_command and not commands.may_name_files(action.row["target"])):
             continue
         existing = hosts[action.row["host"], action.row["guest"]]
         for touch in touches.of(action, spellings).files:

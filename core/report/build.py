@@ -3,6 +3,7 @@
 import collections
 import functools
 import itertools
+import operator
 import os
 import pickle
 from typing import Callable, List, Optional, Tuple
@@ -46,14 +47,19 @@ def write(
         split = partition.split(os.path.join(directory, "timeline.jsonl"), work, row_choice.NEWEST_ROWS)
         plan = row_choice.plan(split)
         read = functools.partial(_read_partition, pickle.dumps(rules), known, bool(redact), plan)
-        done = workers.run_all(read, split.partitions, jobs)
+        # files.jsonl follows a file across sessions, so it is one task. It starts first, beside the others.
+        tasks = [
+            functools.partial(files_file.write, directory),
+            *(functools.partial(read, part) for part in split.partitions),
+        ]
+        files, *done = workers.run_all(operator.methodcaller("__call__"), tasks, jobs)
         components = listing.components(directory)
         _judge_components(components, rules, jobs, done[0][0].groups)
         _cached_judge.cache_clear()
         severities, secrets = findings_file.write_results([result for result, _ in done], directory, case)
         packed = [part for _, part in done if part]
         del done  # with very many findings, the page needs their memory
-        files = [*files_file.write(directory), *components_file.write(directory, components)]
+        files += components_file.write(directory, components)
         if redact:  # every answer is written above this line
             directory, known = redact(), Known()
             plan, packed = _pack_only(directory, work, jobs)

@@ -48,6 +48,22 @@ def test_commands(tmp_path, command, wanted):
     assert pick(lines, "operation", "path", "via") == [(verb, "/srv/" + path, "command") for verb, path in wanted]
 
 
+@pytest.mark.parametrize(
+    "command",
+    [
+        "git status && cat f",
+        "ls | head -n 1 f",
+        "echo a>f",
+        "git commit -m \"$(cat <<'EOF'\nx\nEOF\nrm f\nEOF\n)\"",
+        "curl file:///f",
+        "echo a\nrm f",
+    ],
+)
+def test_a_command_that_starts_like_a_harmless_one_is_still_interpreted(tmp_path, command):
+    lines = files_of(Story().run(command).save(tmp_path / "image"), tmp_path / "out")
+    assert "f" in [line["path"].rpartition("/")[2] for line in lines]
+
+
 def test_a_windows_file_has_one_path(tmp_path):
     story = Story(project="C:\\Work").call("Read", {"file_path": "c:/Work/Src/a.py"}).edit("src\\A.PY", "a", "b")
     lines = files_of(story.run("cat /c/work/src/a.py").save(tmp_path / "image"), tmp_path / "out")
@@ -55,7 +71,9 @@ def test_a_windows_file_has_one_path(tmp_path):
 
 
 def test_a_subagent_keeps_the_prompt_that_it_was_started_under(tmp_path):
-    Story().prompt("first").call("Task", {}).prompt("second").write("g", "g").save(tmp_path / "image")
+    Story().prompt("first").call("Task", {}).prompt("second").add("assistant", message={"content": "Yes."}).write(
+        "g", "g"
+    ).save(tmp_path / "image")
     helper = Story(second=2, isSidechain=True, agentId="h").prompt("brief")
     helper.second = 20
     lines = files_of(helper.write("f", "f").save(tmp_path / "image", "s1/subagents/agent-h"), tmp_path / "out")
