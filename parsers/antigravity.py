@@ -668,6 +668,7 @@ def _edits(call: Dict[str, Any]) -> List[Edit]:
 PARSER = Parser(
     agent="antigravity",
     validated="sample",
+    checked_version="1.2.0",
     stores=[
         Group(_CONVERSATION_FILES, read_conversations, lambda path: _place_of(path)[0]),
         Store(("conversations/*.pb", "implicit/*.pb"), read_encrypted),

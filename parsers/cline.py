@@ -393,6 +393,7 @@ def _read_providers(source: Source) -> Events:
 PARSER = Parser(
     agent="cline",
     validated="capture",
+    checked_version="3.0.76",
     stores=[
         Store("sessions/*/*.messages.json", _read_transcript),
         Store("sessions/*/*.compaction.json", _read_compaction),

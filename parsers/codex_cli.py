@@ -15,6 +15,7 @@ from ._contract import Parser
 PARSER = Parser(
     agent="codex-cli",
     validated="capture",
+    checked_version="0.169.0",
     stores=stores(".codex", carves=True),
     tools=TOOLS,
     mcp_names=MCP_NAMES,

@@ -12,6 +12,7 @@ from ._contract import Parser
 PARSER = Parser(
     agent="continue",
     validated="capture",
+    checked_version="1.5.47",
     stores=_continue.stores(".continue"),
     tools=_continue.TOOLS,
     skips=_continue.SKIPS,

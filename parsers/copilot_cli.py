@@ -175,6 +175,7 @@ def _edited(arguments: Any) -> Optional[str]:
 PARSER = Parser(
     agent="copilot-cli",
     validated="capture",
+    checked_version="1.0.102",
     stores=[
         Store(
             ("session-state/*/events.jsonl", "session-state/*.jsonl"), _read_log, signature=SIGNATURE, confirms=is_event

@@ -113,6 +113,7 @@ def read_database(source: Source) -> Events:
 PARSER = Parser(
     agent="copilot-desktop",
     validated="notes",
+    checked_version="1.1.30",
     stores=[Store(".copilot/data.db", read_database)],
     skips=("repo-metadata-cache.db", ".copilot/repos/**", ".copilot/chats/**", "com.github.githubapp/**"),
 )

@@ -112,6 +112,7 @@ def _tools(action: str, targets: str, *names: str) -> Dict[str, Tool]:
 PARSER = Parser(
     agent="crewai",
     validated="capture",
+    checked_version="1.15.30",
     stores=[Store("latest_kickoff_task_outputs.db", read_tasks), Store("flow_states.db", read_flows)],
     tools={
         **_tools("shell", "command cmd commands", "Shell", "Bash", "Terminal", "Run Command", "Run Shell Command"),

@@ -50,6 +50,7 @@ def on_provider(session: Session, pair: Any) -> Events:
 PARSER = Parser(
     agent="crush",
     validated="capture",
+    checked_version="0.46.1",
     stores=[
         Store("crush.db", read_database),
         Store("logs/crush*.log", read_log, secondary=True),

@@ -255,6 +255,7 @@ def read_processes(source: Source) -> Events:
 PARSER = Parser(
     agent="factory-droid",
     validated="capture",
+    checked_version="0.215.0",
     stores=[
         Store(".factory*/sessions/**/*.jsonl", read_transcript),
         Store(("session-discovery-index.json", "sessions-index.json"), read_index, secondary=True),

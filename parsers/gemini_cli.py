@@ -14,6 +14,7 @@ _AGENTS = ("invoke_agent", "delegate_to_agent", "codebase_investigator", "genera
 PARSER = Parser(
     agent="gemini-cli",
     validated="capture",
+    checked_version="0.61.0",
     stores=[
         Store(
             "chats/**/*.jsonl",

@@ -494,6 +494,7 @@ def _on_job(session: Session, job: Dict[str, Any]) -> Events:
 PARSER = Parser(
     agent="goose",
     validated="capture",
+    checked_version="1.52.0",
     stores=[
         Store("sessions.db", read_database),
         Store(("sessions/*.jsonl", "sessions/*.backup"), read_session_file, rank=1),

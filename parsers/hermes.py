@@ -449,6 +449,7 @@ def _in_home(*names: str) -> Any:
 PARSER = Parser(
     agent="hermes",
     validated="capture",
+    checked_version="0.19.0",
     stores=[
         Store(("state-snapshots/**/state.db", "backups/**/state.db"), read_database, rank=1, secondary=True),
         Store("state.db", read_database),

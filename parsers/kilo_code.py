@@ -18,6 +18,7 @@ def read_sandbox_policy(source: Source) -> Events:
 PARSER = Parser(
     agent="kilo-code",
     validated="capture",
+    checked_version="7.7.7",
     stores=[
         *_cline_tasks.stores(("kilocode.kilo-code",)),
         *_opencode.stores("kilo"),

@@ -34,5 +34,6 @@ def read_checkpoints(files: Files) -> Events:
 PARSER = Parser(
     agent="little-coder",
     validated="source",
+    checked_version="1.0.3",
     stores=[Group(".little-coder/checkpoints/*/*", read_checkpoints, lambda _: "all", secondary=True)],
 )

@@ -327,6 +327,7 @@ def read_settings(source: Source) -> Events:
 PARSER = Parser(
     agent="muse-code",
     validated="sample",
+    checked_version="0.2.1",
     stores=[
         Store("sessions/**/*/session.jsonl", read_log),
         Store("tui-history.jsonl", read_history, secondary=True),

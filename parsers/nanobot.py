@@ -253,6 +253,7 @@ def _edited_paths(arguments: Any) -> Any:
 PARSER = Parser(
     agent="nanobot",
     validated="capture",
+    checked_version="0.3.5",
     stores=[
         Group(".migration-conflicts/*.jsonl", read_session, _session_of, rank=2, secondary=True),
         Group(("sessions/**/*.jsonl", "sessions/**/*" + _CHECKPOINT), read_session, _session_of),

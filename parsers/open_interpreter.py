@@ -138,6 +138,7 @@ def _read_job(source: Source) -> Events:
 PARSER = Parser(
     agent="open-interpreter",
     validated="capture",
+    checked_version="0.4.3",
     stores=[
         Store("conversations/*.json", _read_conversation),
         Store(("profiles/*.yaml", "profiles/*.yml", "profiles/*.json"), _read_profile),

@@ -13,6 +13,7 @@ from ._openclaw import MCP_NAMES, SKIPS, STORES, TOOLS
 PARSER = Parser(
     agent="openclaw",
     validated="capture",
+    checked_version="2026.9.6",
     stores=STORES,
     tools=TOOLS,
     mcp_names=MCP_NAMES,

@@ -13,6 +13,7 @@ from ._opencode import SKIPS, TOOLS, stores
 PARSER = Parser(
     agent="opencode",
     validated="capture",
+    checked_version="1.19.5",
     stores=[Store(".opencode/opencode.db", _crush.read_database), *stores("opencode")],
     tools=TOOLS,
     mcp_names="",

@@ -451,6 +451,7 @@ def read_undo_copy(source: Source) -> Events:
 PARSER = Parser(
     agent="openhands",
     validated="capture",
+    checked_version="1.16.0",
     stores=[
         Group((*_CONVERSATION_FILES, "v1_conversations/*/*.json"), read_conversation, _folder_of),
         Store(_SETTINGS_FILES, read_settings),

@@ -9,6 +9,7 @@ from ._contract import Parser
 PARSER = Parser(
     agent="pearai",
     validated="source",
+    checked_version="2.0.0",
     stores=[
         *_continue.stores(".pearai"),
         *_cline_tasks.stores(("pearai.pearai-roo-cline",)),

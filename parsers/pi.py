@@ -118,6 +118,7 @@ def _own(*names: str) -> Any:
 PARSER = Parser(
     agent="pi",
     validated="capture",
+    checked_version="1.10.0",
     stores=[
         Store(
             (".pi/**/sessions/**/*.jsonl", ".pi/agent/*.jsonl"),

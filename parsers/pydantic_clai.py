@@ -357,6 +357,7 @@ def read_plugins(source: Source) -> Events:
 PARSER = Parser(
     agent="pydantic-clai",
     validated="capture",
+    checked_version="0.62.0",
     stores=[
         Store("sessions.db", read_database),
         Store("sessions.db.tasks/*.json", read_task),

@@ -13,6 +13,7 @@ from ._settings import script_store
 PARSER = Parser(
     agent="roo-code",
     validated="sample",
+    checked_version="3.52.1",
     stores=[
         *_cline_tasks.stores(("rooveterinaryinc.roo-cline", "rooveterinaryinc.roo-code-nightly")),
         Store(".roo/mcp.json", read_mcp_settings),

@@ -128,6 +128,7 @@ def read_settings(source: Source) -> Events:
 PARSER = Parser(
     agent="shellgpt",
     validated="capture",
+    checked_version="1.5.1",
     stores=[
         Store("chat_cache/*", read_chat),
         Store(_CACHE, read_cached_reply, secondary=True),

@@ -162,6 +162,7 @@ def _on_recording(source: Source, record: Dict[str, Any]) -> Events:
 PARSER = Parser(
     agent="twinny",
     validated="source",
+    checked_version="3.23.31",
     reads_agents=EDITORS,
     stores=[
         *extension_stores("rjmacarthy.twinny", read_state),

@@ -316,6 +316,7 @@ _ITEMS = {
 PARSER = Parser(
     agent="vscode",
     validated="capture",
+    checked_version="1.139.1",
     stores=[
         Store([f"{folder}/*.jsonl" for folder in _CHAT_FOLDERS], read_chat_log),
         Store([f"{folder}/*.json" for folder in _CHAT_FOLDERS], read_chat_json, rank=1),

@@ -406,6 +406,7 @@ def _on_provider(session: Session, pair: Any) -> Events:
 PARSER = Parser(
     agent="zed",
     validated="capture",
+    checked_version="0.226.4",
     stores=[
         Store("threads.db", read_threads),
         Store("db/*/db.sqlite", read_sidebar, secondary=True),
