@@ -214,3 +214,12 @@ def test_an_exhibit_lists_only_the_components_that_it_used(tmp_path):
     report(source, tmp_path / "out", "--session", "s1")
     assert [one["name"] for one in support.read_jsonl(tmp_path / "out/components.jsonl")] == ["agent-a", "deploy"]
     assert b"private" not in (tmp_path / "out/installed.jsonl").read_bytes()
+
+
+def test_a_folder_around_one_unpacked_collection_is_that_collection(tmp_path):
+    shutil.copytree(str(EXAMPLE / "home"), str(tmp_path / "image/home"))
+    support.run("collect", "-q", "-k", "-r", tmp_path / "image", "--host", "h", "-o", tmp_path / "made")
+    unpacked = next(path for path in (tmp_path / "made").iterdir() if path.is_dir())
+    shutil.copytree(str(unpacked), str(tmp_path / "around/one"))
+    found = json.loads(support.run("detect", tmp_path / "around", "--json").out)
+    assert (found["kind"], found["host"]) == ("collected", "h")

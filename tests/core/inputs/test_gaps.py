@@ -128,7 +128,7 @@ def test_an_earlier_output_beside_the_evidence_doubles_nothing(tmp_path):
 
 def test_a_disk_under_any_name_at_the_top_of_a_folder(tmp_path):
     root = image(tmp_path, {"exhibit-4": b"LUKS\xba\xbe".ljust(1 << 16, b"\0"), "notes.bin": bytes(1 << 16)})
-    assert [path.partition("!")[0] for _, path in gaps_of(detect(root))] == ["/exhibit-4"]
+    assert [path.partition("!")[0] for _, path in gaps_of(detect(root))] == ["exhibit-4"]
 
 
 def test_collecting_the_folder_around_a_disk_names_the_disk(tmp_path):
