@@ -106,11 +106,12 @@ class _Counter:
         for folder in self._search.guests():
             found[folder.name] = folder.workspace
             user = scope.enclosing_user(folder.local) if folder.name.startswith("wsl:") else volumes.VOLUME_USER
-            for home in homes.find(Root(folder.local, fs=scope.root.fs)).homes:
-                self._add(user, home.local, None, scope.catalog.home)
+            root = Root(folder.local, fs=scope.root.fs)  # a guest's links lead to its own files
+            for home in homes.find(root).homes:
+                self._add(user, home.local, None, scope.catalog.home, root)
         return found
 
-    def _add(self, user: str, local: str, whole: Optional[Entry], table: Table) -> None:
+    def _add(self, user: str, local: str, whole: Optional[Entry], table: Table, guest: Optional[Root] = None) -> None:
         scope, path = self._scope, self._scope.root.host_path(local)
         usages = self._users.setdefault(user, collections.defaultdict(_Usage))
         if whole:
@@ -119,8 +120,8 @@ class _Counter:
         def count(entry: Entry, files: List[os.stat_result]) -> None:
             usages[entry.agent].count(files)
 
-        full = scope.options.full
-        for found in walk.walk_place(scope.root, local, whole, scope.catalog, full=full, table=table, count=count):
+        root, full = guest or scope.root, scope.options.full
+        for found in walk.walk_place(root, local, whole, scope.catalog, full=full, table=table, count=count):
             _note(found, path, usages, self._log)
             if found.kind == walk.UNREADABLE:
                 scope.warn_if_blocked(join(path, found.relative), found.detail)
@@ -159,7 +160,8 @@ def _host_line(scope: HostScope, started: float) -> Dict[str, Any]:
 
 
 def _agent_lines(host: str, user: str, usages: Usages, projects: int) -> List[Dict[str, Any]]:
-    matched = sorted((entry for usage in usages.values() for entry in usage.matched), key=lambda entry: entry.order)
+    entries = (entry for usage in usages.values() for entry in usage.matched)
+    matched = sorted(entries, key=lambda entry: (entry.order, entry.glob))  # lines of two sections may tie
     return [
         {
             "type": "agent",
