@@ -23,7 +23,11 @@ Leave out credential files, and the chats that some of them hold.
 .PARAMETER NoProjects
 Do not discover project directories.
 .PARAMETER NoDocker
-Do not look at Docker and Podman volumes.
+Do not look at volumes or containers.
+.PARAMETER NoGuests
+Leave containers and WSL unread, as gaps.
+.PARAMETER HostName
+The host name to record.
 .PARAMETER MaxFileSizeMB
 Skip files over this many MiB. The default is 256, and 0 lifts the limit.
 .PARAMETER MaxSeconds
@@ -54,6 +58,8 @@ param(
     [switch] $NoSecrets,
     [switch] $NoProjects,
     [switch] $NoDocker,
+    [switch] $NoGuests,
+    [string] $HostName,
     # Numbers arrive as text, and stray words are gathered, because PowerShell's own refusal would exit with 1.
     [string] $MaxFileSizeMB = '256',
     [string] $MaxSeconds = '0',
@@ -89,6 +95,7 @@ $ErrorActionPreference = 'Stop'
 $script:Options = @{
     OutputDir = $OutputDir; Root = $Root; Users = $Users; Project = $Project; Full = [bool]$Full
     NoSecrets = [bool]$NoSecrets; NoProjects = [bool]$NoProjects; NoDocker = [bool]$NoDocker
+    NoGuests = [bool]$NoGuests; HostName = $HostName
     MaxFileSizeMB = $MaxFileSizeMB; MaxSeconds = $MaxSeconds; KeepStaging = [bool]$KeepStaging; Zip = [bool]$Zip
     Inventory = [bool]$Inventory; List = [bool]$List; Quiet = [bool]$Quiet; Version = [bool]$Version; Unknown = $Unknown
 }
@@ -190,7 +197,7 @@ function Write-Note([string] $text) {
 }
 
 # Evidence is missing from the result. -Quiet does not hide that.
-function Write-Gap([string] $text) {
+function Write-Loss([string] $text) {
     $script:Notes.Add("WARNING: $text")
     Add-LogLine "WARNING: $text"
     Write-Stderr "WARNING: $text"
@@ -214,11 +221,81 @@ function Get-DiscoveryDeadline {
 }
 
 #endregion
+#region Gaps
+# Places that may hold evidence and were not read. The words are those of doubleagent.py.
+
+$script:Gaps = [Collections.Generic.SortedDictionary[string, object]]::new([StringComparer]::Ordinal)
+$script:LateBytes = New-Map
+$script:MostGapLines = 20
+$script:NoAgentInVolume = 'a container volume in which no known agent was found'
+$script:CopyVolume = 'copy that folder and give the copy as an input'
+$script:GapOfStatus = @{
+    skipped_size = 'size', "over the collector's size limit", 'collect again with --max-file-size 0'
+    skipped_secret = 'secret', 'a database with tokens, which may hold chats too', 'collect without --no-secrets'
+    skipped_unmatched_volume = 'volume', $script:NoAgentInVolume, $script:CopyVolume
+    error_read = 'unreadable', 'the collector could not read it', 'collect again as root or Administrator'
+    error_copy = 'unreadable', 'the collector could not read it', 'collect again as root or Administrator'
+}
+
+function Add-Gap([string] $kind, [string] $path, [long] $size, [string] $why, [string] $advice) {
+    if ($script:Gaps.ContainsKey("$path`0$kind")) { return }
+    $script:Gaps["$path`0$kind"] = [ordered]@{ kind = $kind; path = $path; size = $size; why = $why; advice = $advice }
+}
+
+function Add-UnreadableGap([string] $path, [string] $why) {
+    Add-Gap 'unreadable' (Get-OuterPath $path) 0 $why 'run again as root or Administrator'
+}
+
+# Most exclusions are caches and programs, and are no gap.
+function Add-ExclusionGap([string] $path, [long] $size) {
+    $rest, $advice = $path.Replace('\', '/'), 'collect with --full'
+    if (-not (Get-Matcher 'restore points' $false).IsMatch($rest)) { return }
+    while ($rest.Contains('/')) {
+        $rest = $rest.Substring($rest.IndexOf([char]'/') + 1)
+        if ((Get-Matcher 'deep snapshots' $false).IsMatch($rest)) { $advice = 'collect with --deep' }
+    }
+    Add-Gap 'restore_points' $path $size 'earlier versions of files, which are excluded' $advice
+}
+
+function Add-RowGap($item, [long] $size) {
+    if ($item.Kind -eq 'skipped_time') { $script:LateBytes[$item.Base.Path] += $size; return }
+    if ($item.Kind -eq 'skipped_excluded' -and ($size -or $item.Error)) { return Add-ExclusionGap $item.Path $size }
+    if ($item.Kind -eq 'skipped_secret' -and $item.Path -cnotmatch '\.(db|sqlite3?|vscdb)\z') { return }
+    $kind, $why, $advice = $script:GapOfStatus[$item.Kind]
+    if ($item.Error) { $why += ": $($item.Error)" }
+    if ($kind) { Add-Gap $kind $item.Path $size $why $advice }
+}
+
+function Write-GapLine([string] $text) {
+    Add-LogLine "gap: $text"
+    Write-Stderr "gap: $text"
+}
+
+# A flood of one kind must not push another off the screen.
+function Write-Gaps([string] $wholeList) {
+    $why, $counts = "the collector's time ran out before all of it was copied", (New-Map)
+    foreach ($late in $script:LateBytes.GetEnumerator()) {
+        Add-Gap 'time' $late.Key $late.Value $why 'collect without --max-seconds'
+    }
+    foreach ($gap in $script:Gaps.get_Values()) {
+        $counts[$gap.kind] += 1
+        if ($counts[$gap.kind] -gt $script:MostGapLines) { continue }
+        $size = if ($gap.size) { " ($(Format-Size $gap.size))" }
+        Write-GapLine "$($gap.path)${size}: $($gap.why); $($gap.advice)"
+    }
+    foreach ($count in $counts.GetEnumerator()) {
+        $more = $count.Value - $script:MostGapLines
+        if ($more -gt 0) { Write-GapLine "$(Format-Number $more) more of the kind '$($count.Key)' are in $wholeList" }
+    }
+}
+
+#endregion
 #region Catalog
 
 $script:Wildcard = [regex]::new('\*+|\?|\[[^\]]+\]')
 $script:SectionNames = 'home artifacts', 'project artifacts', 'excluded', 'credential files', 'docker volumes',
-    'taken first', 'project sources'
+    'taken first', 'project sources', 'transcript signs', 'container engines', 'guest places', 'restore points',
+    'deep snapshots'
 
 # The lines of each section that a plain collection reads.
 function Read-Catalog([string] $text) {
@@ -341,6 +418,7 @@ function Initialize-Catalog {
     $script:Built = @{}
     $script:NameMatchers = [Collections.Hashtable]::new()
     $script:VolumeEntries = @(Get-Entry 'docker volumes')
+    $script:Signs = @(Get-Entry 'transcript signs')
 }
 
 #endregion
@@ -575,6 +653,11 @@ function Get-HostPath([string] $local, $disk = $script:Disk) {
     '/' + $local.Substring($disk.Top.Length).Replace($script:Separator, '/').Trim('/')
 }
 
+# A path of the system at hand as the examined host has it. In a guest, the disk's Outer leads to its root.
+function Get-OuterPath([string] $path, [string] $outer = $script:Disk.Outer) {
+    if ($outer -and $path.Equals('/')) { $outer } else { $outer + $path }
+}
+
 function Join-HostPath([string] $path, [string] $relative) {
     if ($relative) { $path.TrimEnd('/') + '/' + $relative } else { $path }
 }
@@ -610,10 +693,29 @@ function Get-LocalPath([string] $path) {
     $local
 }
 
+function Get-KnownListing([string] $directory, $disk = $script:Disk) {
+    if (-not $disk.Listings.Contains($directory)) { $disk.Listings[$directory] = Get-Listing $directory }
+    $disk.Listings[$directory]
+}
+
+# The local paths that a glob names below a directory. Links are not followed.
+function Find-Glob([string] $directory, [string] $glob) {
+    $segment, $rest = $glob.Split([char[]]'/', 2)
+    $matcher = Get-NameMatcher $segment
+    foreach ($name in (Get-KnownListing $directory).Names) {
+        if (-not $matcher.IsMatch($name)) { continue }
+        $local = Join-Local $directory $name
+        if (-not $rest) { $local } elseif ((Get-Status $local).Type -eq 'dir') { Find-Glob $local $rest }
+    }
+}
+
+function Test-HasName([string] $directory, [string] $name) { (Get-KnownListing $directory).Names -ccontains $name }
+
+function Get-LastName([string] $local) { $local.Substring($local.LastIndexOf([char]$script:Separator) + 1) }
+
 # Windows records a path in whatever case it was typed, and its image may be mounted case-sensitively.
 function Get-Spelling([string] $directory, [string] $name, $disk) {
-    if (-not $disk.Listings.Contains($directory)) { $disk.Listings[$directory] = (Get-Listing $directory).Names }
-    $names = $disk.Listings[$directory]
+    $names = (Get-KnownListing $directory $disk).Names
     if ([Array]::IndexOf($names, $name) -ge 0) { return $name }
     foreach ($other in $names) { if ($other.Equals($name, $script:AnyCase)) { return $other } }
     $name
@@ -648,6 +750,10 @@ function Resolve-HostPath([string] $path, $disk = $script:Disk) {
         # On Windows a colon would name another drive or a stream.
         if (-not $script:OnUnix -and $name -cmatch '[:*?"<>|]') { return @{ Error = $script:NotFound } }
         if ($isDrive -or -not $script:OnUnix) { $name = Get-Spelling $current $name $disk }
+        if ($disk.Outer) {  # a host has hundreds of layers, each lacks most of what is asked for, and failing is slow
+            $listing = Get-KnownListing $current $disk
+            if (-not $listing.Error -and $listing.Names -cnotcontains $name) { return @{ Error = $script:NotFound } }
+        }
         $local = Join-Local $current $name
         $status = Get-Status $local
         if ($status.Error) { return @{ Error = $status.Error } }
@@ -714,6 +820,8 @@ function Read-HostFile([string] $path, [int] $most = 1MB) {
 function ConvertTo-Text([byte[]] $bytes) {
     [IO.StreamReader]::new([IO.MemoryStream]::new($bytes), $script:Utf8, $true).ReadToEnd()
 }
+
+function Read-LocalText([string] $local) { ConvertTo-Text (Read-HostFile (Get-HostPath $local)).Bytes }
 
 #endregion
 #region Accounts and homes
@@ -864,7 +972,7 @@ function Get-Home($account) {
         if ($found.Status.Type -ne 'dir' -or (Test-NobodysHome (Get-HostPath $found.Local))) { return }
         $local, $why = $found.Local, (Get-HomeError $found.Local)
     }
-    @{ User = $account.User; Path = Get-HostPath $local; Local = $local; Error = $why; Names = @() }
+    @{ Kind = 'home'; User = $account.User; Path = Get-HostPath $local; Local = $local; Error = $why; Names = @() }
 }
 
 # The homes by identity: those of the account database, then those at conventional places. The first name is kept.
@@ -893,10 +1001,60 @@ function Test-Named($place, [string[]] $names) {
 #region Volumes
 
 $script:VolumeUser = 'docker'
-$script:SystemVolumes = '/var/lib/docker/volumes', '/var/lib/containers/storage/volumes', '/ProgramData/Docker/volumes'
-$script:HomeVolumes = '.local/share/docker/volumes', '.local/share/containers/storage/volumes'
 $script:DesktopDisks = 'Library/Containers/com.docker.docker/Data/vms', 'AppData/Local/Docker/wsl',
     '.docker/desktop/vms'
+# A folder that a line of JSON, TOML or a unit file names.
+$script:MovedRoot = [regex]::new('(?m)^[^#\n]*?(?:"(?:data-root|graph)"\s*:\s*"(?<path>[^"\n]+)"' +
+    '|--(?:data-root|graph)[= ]["'']?(?<path>[^\s"'']+))' +
+    '|^[ \t]*(?:graphroot|rootless_storage_path|root|data_root)\s*=\s*["''](?<path>[^"''\n]+)')
+
+function New-DockerBase([string] $kind, [string] $local) {
+    @{ Kind = $kind; User = $script:VolumeUser; Path = Get-HostPath $local; Local = $local }
+}
+
+function Get-MovedRoot([string] $top, [string] $local, [string] $glob) {
+    foreach ($settings in Find-Glob $local $glob) {
+        foreach ($match in $script:MovedRoot.Matches((Read-LocalText $settings))) {
+            $path = $match.Groups['path'].Value.Replace('\\', '/').TrimEnd('/')
+            $inHome = [regex]::Match($path, '\A(?:~|\$HOME|\$\{HOME\})/(.*)')
+            if ($inHome.Success) { Join-HostPath $top $inHome.Groups[1].Value } else { $path }
+        }
+    }
+}
+
+function Get-EnginePath($homes) {
+    $top = "$(Get-SystemDrive)/"
+    $tops = @{ root = @(@{ Path = $top; Local = Resolve-Directory $top }); home = $homes }
+    foreach ($line in $script:Sections['container engines']) {
+        $what, $under, $glob = $line.Split('|')
+        foreach ($place in $tops[$under]) {
+            if ($what -eq 'data') { Join-HostPath $place.Path $glob }
+            elseif ($place.Local) { Get-MovedRoot $place.Path $place.Local $glob }
+        }
+    }
+}
+
+# The Path and Local of each engine's data folder that may be there. userns-remap and nerdctl use one a level down.
+function Find-Engines($homes) {
+    foreach ($path in Get-EnginePath $homes) {
+        $listing = Get-HostListing $path
+        if (Test-Absent $listing.Error) { continue }
+        @{ Path = $path; Local = $listing.Local }
+        foreach ($name in @($listing.Names) -cmatch '\A(?:[0-9]+\.[0-9]+|[0-9a-f]{8})\z') {
+            @{ Path = "$path/$name"; Local = Resolve-Directory "$path/$name" }
+        }
+    }
+}
+
+function Get-VolumeFolder($engines) {
+    foreach ($engine in $engines) {
+        if ($engine.Path -cmatch '/containerd(/daemon)?\z') { continue }
+        $folder = "$($engine.Path)/volumes"
+        $folder
+        if (-not $folder.Contains('/nerdctl/')) { continue }
+        foreach ($namespace in (Get-HostListing $folder).Names) { "$folder/$namespace" }
+    }
+}
 
 function Add-Volume($docker, [string] $parent, [string] $name) {
     $folder = Join-Local $parent $name
@@ -905,7 +1063,7 @@ function Add-Volume($docker, [string] $parent, [string] $name) {
     if ($status.Type -eq 'dir') { $status = Get-Status $data }
     if ($status.Type -eq 'dir') {
         $named = @($script:VolumeEntries.Where({ (Get-NameMatcher $_.Glob).IsMatch($name) }, 'First'))
-        $docker.Volumes.Add(@{ User = $script:VolumeUser; Path = Get-HostPath $data; Local = $data; Entry = $named[0] })
+        $docker.Volumes.Add((New-DockerBase 'volume' $data) + @{ Entry = $named[0] })
     } elseif ($status.Type -eq 'symlink') {
         $docker.Unreadable.Add(@{ Path = Get-HostPath $data; Why = 'a link, which is not followed' })
     } elseif ($status.Error -and -not (Test-Absent $status.Error)) {
@@ -913,18 +1071,16 @@ function Add-Volume($docker, [string] $parent, [string] $name) {
     }
 }
 
-function Find-Volumes($homes) {
+function Find-Volumes($homes, $engines) {
     $docker = @{ Volumes = New-List; Unreadable = New-List; Desktop = New-List }
     if ($script:Options.NoDocker) { return $docker }
-    $places = @(foreach ($path in $script:SystemVolumes) { (Get-SystemDrive) + $path })
     foreach ($place in $homes) {
-        $places += @(foreach ($path in $script:HomeVolumes) { Join-HostPath $place.Path $path })
         foreach ($path in $script:DesktopDisks) {
             if (Resolve-Directory "$($place.Path)/$path") { $docker.Desktop.Add("$($place.Path)/$path") }
         }
     }
     $seen = New-Set
-    foreach ($path in $places) {
+    foreach ($path in Get-VolumeFolder $engines) {
         $listing = Get-HostListing $path
         if (Test-Absent $listing.Error) { continue }
         if (-not $listing.Error) {
@@ -936,6 +1092,357 @@ function Find-Volumes($homes) {
         }
     }
     $docker
+}
+
+#endregion
+#region What lies in volumes that no name explains
+# Homes, and transcripts that show a sign of the catalog where it says. A suspect is a path whose name says that it may
+# be evidence. A search holds the volume's Top, the Homes and Places found, and the local paths that are Taken whole.
+
+$script:SuspectFile = '(?i:\.(?:jsonl|ndjson|db|sqlite3?)(?:[._~-].*)?\z' +
+    '|\.(?:zip|7z|rar|tar|tgz|tar\..*|a?vhdx?|vmdk|qcow2?|vdi)\z)'
+$script:Unsearched = 'node_modules', 'site-packages', 'dist-packages', '.git'
+
+function Get-FirstNameMatcher([string] $section) {
+    $key = "first names of $section"
+    if (-not $script:Built[$key]) {
+        $script:Built[$key] = New-Matcher @(foreach ($entry in Get-Entry $section) { $entry.Glob.Split('/')[0] })
+    }
+    $script:Built[$key]
+}
+
+# Shallowest first.
+function Get-Suspect($search, [double] $deadline) {
+    $inHome, $inProject = (Get-FirstNameMatcher 'home artifacts'), (Get-FirstNameMatcher 'project artifacts')
+    $pending = [Collections.Queue]::new()
+    $pending.Enqueue([IO.DirectoryInfo]::new($search.Top))
+    while ($pending.Count -and $script:Clock.Elapsed.TotalSeconds -lt $deadline) {
+        try { $infos = $pending.Dequeue().GetFileSystemInfos() } catch { $search.IsWhole = $false; continue }
+        foreach ($info in $infos) {
+            $name = $info.Name
+            if ($script:Unsearched -ccontains $name) { continue }
+            if ($inHome.IsMatch($name) -or $inProject.IsMatch($name) -or $name -cmatch $script:SuspectFile -or
+                ($name.EndsWith('.json', $script:Ordinal) -and (Get-FittingSign $info.FullName))) { $info.FullName }
+            if (([int]$info.Attributes -band 0x410) -eq 0x10) { $pending.Enqueue($info) }  # a folder, and no link
+        }
+    }
+    if ($pending.Count) { $search.IsWhole = $false }
+}
+
+function Test-Taken($search, [string] $local) { Test-Claimed @{ Claimed = $search.Taken } $local }
+
+# In a repository or in another home, an agent's folder makes a project.
+function Test-MayBeHome($search, [string] $local) {
+    if ($local.Equals($search.Top) -or (Get-HostPath $local) -cmatch '/(home|Users)/[^/]+\z') { return $true }
+    for ($at = $local; Test-Within $at $search.Top; $at = Get-Parent $at) {
+        if ((Test-HasName $at '.git') -or $search.Homes.Contains($at)) { return $false }
+    }
+    $true
+}
+
+function Add-StrayHome($scope, $search, [string] $local) {
+    if (-not $search.Judged.Add($local) -or (Test-Taken $search $local)) { return }
+    if ($scope.AllHomes.Contains((Get-Identity $local)) -or -not (Test-MayBeHome $search $local)) { return }
+    $base, $matched = (New-DockerBase 'home' $local), (New-List)
+    $null = Get-BaseItem $base 'home artifacts' $matched
+    if (-not $matched.Where({ $_.Agent -notin $script:NotAgents }).Count) { return }
+    if (-not $local.Equals($search.Top) -and -not $script:Options.Inventory) { $base.User = Get-LastName $local }
+    $search.Taken.UnionWith($base.Claimed)
+    $search.Homes[$local] = $base
+}
+
+# The signs whose layout a path ends with.
+function Get-FittingSign([string] $local) {
+    $path = $local.Replace($script:Separator, '/')
+    foreach ($sign in $script:Signs) {
+        if (-not $sign.Layout) { $sign.Layout = [regex]::new("/$(Convert-Glob $sign.Fields[2] '[^/]')\z") }
+        if ($sign.Layout.IsMatch($path)) { $sign }
+    }
+}
+
+function Test-HasWords([string] $text, $sign, [string] $mark) {
+    foreach ($condition in $sign.Fields[3].Split(',')) {
+        $keys, $value = $condition.Split('=')
+        foreach ($word in $keys.Split('.') + $value) {
+            if ($word -and -not $text.Contains($mark + $word + $mark)) { return $false }
+        }
+    }
+    $true
+}
+
+function Test-Shows($sign, [string] $local) {
+    $head = $script:Latin1.GetString((Read-HostFile (Get-HostPath $local)).Bytes).Replace("`0", '')
+    if ($local -cnotmatch '\.jsonl\z') { return Test-HasWords $head $sign $(if ($local -cmatch '\.json\z') { '"' }) }
+    foreach ($line in $head.Split([char]10)[0..39]) { if (Test-HasWords $line $sign '"') { return $true } }
+    $false
+}
+
+# Of the signs that a file shows, the first with the longest layout; with that layout's Depth.
+function Find-Sign([string] $local) {
+    $best = @{ Depth = 0 }
+    foreach ($sign in Get-FittingSign $local) {
+        $depth = $sign.Fields[2].Split('/').Length
+        if ($depth -le $best.Depth -or (Get-Status $local).Type -ne 'file') { continue }
+        if (Test-Shows $sign $local) { $best = $sign + @{ Depth = $depth } }
+    }
+    $best
+}
+
+# A place is a base that StandsFor a path under a home.
+function Add-Place($search, $sign, [string] $local, [string] $relative, [string] $top) {
+    $base = New-DockerBase 'system' $local
+    $base.Path, $base.Own, $base.StandsFor = (Get-HostPath $top), $base.Path, $relative
+    $base.Entry = @{ Agent = $sign.Agent; Glob = $relative; Order = -1 }
+    $search.Places.Add($base)
+    $null = $search.Taken.Add($local)
+    Write-Note ("files in $(Get-OuterPath $base.Path) are read as $($sign.Agent)'s by their content; they may be a " +
+        'copy, or have come from another machine')
+}
+
+function Test-AgentsFolder($search, [string] $top, $sign) {
+    if ($search.Homes.Contains($top) -or (Test-HasName $top '.git')) { return $false }
+    [bool]$sign.Fields[4].Split(',').Where({ Test-HasName $top $_ }).Count
+}
+
+# All of a folder is an agent's only if more than one file says so.
+function Add-PlacesOf($search, [string] $local) {
+    if (Test-Taken $search $local) { return }
+    $sign, $top, $folder = (Find-Sign $local), $local, (Get-Parent $local)
+    for ($level = 0; $level -lt $sign.Depth; $level++) { $top = Get-Parent $top }
+    if (-not $sign.Depth -or -not (Test-Within $top $search.Top)) { return }
+    $inner = $sign.Glob + $folder.Substring($top.Length).Replace($script:Separator, '/')
+    if (Test-AgentsFolder $search $top $sign) { return Add-Place $search $sign $top $sign.Glob $top }
+    if ($sign.Fields[2] -cmatch '/\*/[^*/]*\z') { return Add-Place $search $sign $folder $inner $top }
+    $own = Get-LastName $local
+    foreach ($name in (Get-KnownListing $folder).Names) {
+        if (-not $name.Split('.')[0].Equals($own.Split('.')[0])) { continue }
+        $other = Join-Local $folder $name
+        if ($own.Equals(($name -creplace '-(journal|wal|shm)\z', '')) -and -not $own.Equals($name)) {
+            $null = $search.Taken.Add($other)  # it goes with its database
+        } else { Add-Place $search $sign $other "$inner/$name" $top }
+    }
+}
+
+function Test-Explained($search, [string] $local) {
+    if (Test-Taken $search $local) { return $true }
+    foreach ($taken in $search.Taken) { if (Test-Within $taken $local) { return $true } }
+    $false
+}
+
+# The homes and places in a volume.
+function Search-Volume($scope, $volume, [double] $deadline) {
+    $search = @{
+        Top = $volume.Local; Homes = New-Map; Places = New-List; Taken = New-Set; Judged = New-Set; IsWhole = $true
+    }
+    $suspects, $inHome = @(Get-Suspect $search $deadline), (Get-FirstNameMatcher 'home artifacts')
+    foreach ($local in $suspects) {
+        if ($inHome.IsMatch((Get-LastName $local))) { Add-StrayHome $scope $search (Get-Parent $local) }
+    }
+    foreach ($local in $suspects) { Add-PlacesOf $search $local }
+    if (-not $search.Taken.Count) { return }
+    if (-not $search.IsWhole -or $suspects.Where({ -not (Test-Explained $search $_) }, 'First').Count) {
+        $why = 'a container volume that may hold more than the script took from it'
+        Add-Gap 'volume' (Get-OuterPath $volume.Path) 0 $why $script:CopyVolume
+    }
+    $search.Homes.Values
+    $search.Places
+}
+
+# The bases that volumes give. A volume that gives none IsUnmatched.
+function Get-VolumeBase($scope) {
+    $scope.Docker.Volumes.Where({ $_.Entry })
+    $deadline = Get-DiscoveryDeadline
+    foreach ($volume in $scope.Docker.Volumes.Where({ -not $_.Entry })) {
+        $bases = @(Search-Volume $scope $volume $deadline)
+        $volume.IsUnmatched = -not $bases
+        $bases
+    }
+}
+
+#endregion
+#region Guests: the layers of containers, and WSL 1
+
+$script:MostNested = 4
+$script:LayerStore = '\A(?:overlay2?|fuse-overlayfs|io\.containerd\.snapshotter\.v1\.(?:fuse-)?overlayfs)\z'
+$script:Guests = New-List  # those that were read, as collection.json has them
+$script:Remotes = New-List  # the addresses of editors' workspaces in guests
+$script:Remote = [regex]::new('vscode-remote://(?<kind>wsl|dev-container|attached-container)\+(?<name>[^/"@]+)' +
+    '|file://(?<kind>wsl)(?:\$|\.localhost)/(?<name>[^/"]+)', 'IgnoreCase, CultureInvariant')
+
+# The first string that follows a key in JSON, or that begins a list there, if it starts with $lead.
+function Get-JsonValue([string] $text, [string] $key, [string] $lead) {
+    $match = [regex]::Match($text, "`"$key`"\s*:[\[\s]*`"$lead((?:[^`"\\]|\\.)*)`"")
+    [regex]::Replace($match.Groups[1].Value, '(?s)\\(?:u[0-9a-fA-F]{4}|.)', $script:FromEscape)
+}
+
+function Get-ShortId([string] $id) { $id.Substring(0, [Math]::Min(12, $id.Length)) }
+
+# The Name and Workspace of each container of Docker or Podman, by the folder of its layer.
+function Get-ContainerName([string] $engine) {
+    $known = New-Map
+    foreach ($local in Find-Glob $engine 'image/*/layerdb/mounts/*/mount-id') {
+        $id = Get-LastName (Get-Parent $local)
+        $text = ConvertTo-Text (Read-HostFile "$(Get-HostPath $engine)/containers/$id/config.v2.json").Bytes
+        $name, $workspace = (Get-JsonValue $text 'Name' '/'), (Get-JsonValue $text 'devcontainer\.local_folder')
+        if (-not $name) { $name = Get-ShortId $id }
+        $known[(Read-LocalText $local).Trim()] = @{ Name = $name; Workspace = $workspace }
+    }
+    foreach ($local in Find-Glob $engine 'overlay-containers/*containers.json') {
+        foreach ($record in [regex]::Split((Read-LocalText $local), '(?="id")')) {  # each begins with its id
+            $name = Get-JsonValue $record 'names'
+            if (-not $name) { $name = Get-ShortId (Get-JsonValue $record 'id') }
+            $known[(Get-JsonValue $record 'layer')] = @{ Name = $name }
+        }
+    }
+    $known
+}
+
+# The folders in one that may hold layers.
+function Get-LayerFolder([string] $directory, [string] $glob) {
+    $why = (Get-KnownListing $directory).Error
+    if ($why) { return Add-UnreadableGap (Get-HostPath $directory) $why }
+    foreach ($local in Find-Glob $directory $glob) {
+        $status = Get-Status $local
+        if ($status.Error) { Add-UnreadableGap (Get-HostPath $local) $status.Error }
+        elseif ($status.Type -eq 'dir') { $local }
+    }
+}
+
+function Get-Layer([string] $store) {
+    $known, $isContainerds = (Get-ContainerName (Get-Parent $store)), ((Get-LastName $store) -clike 'io.*')
+    $parents = if ($isContainerds) { Get-LayerFolder $store 'snapshots' } else { $store }
+    foreach ($folder in @(foreach ($parent in $parents) { Get-LayerFolder $parent '*' })) {
+        $layer = Get-LastName $folder
+        $name = if ($isContainerds) { "snapshot-$layer" } else { Get-ShortId $layer }
+        if ($known[$layer]) { $name = $known[$layer].Name }
+        foreach ($local in Get-LayerFolder $folder $(if ($isContainerds) { 'fs' } else { 'diff' })) {
+            @{ Name = "container:$name"; Local = $local; Workspace = [string]$known[$layer].Workspace }
+        }
+    }
+}
+
+function Get-Distribution([string] $folder) {
+    $path = Get-HostPath $folder
+    $hasSigns = (Test-HasName $folder 'fsserver') -and (Test-HasName $folder 'temp')
+    if (-not $hasSigns -and $path -notmatch '/(localstate|appdata/local/lxss)\z') { return }
+    $package = [regex]::Match($path, '/Packages/[^/.]+\.([^/_]+)_[^/]+/LocalState\z', 'IgnoreCase, CultureInvariant')
+    $name = if ($package.Success) { $package.Groups[1].Value } else { Get-LastName $folder }
+    @{ Name = "wsl:$name"; Local = Join-Local $folder 'rootfs'; Workspace = '' }
+}
+
+# Anyone may call a folder "overlay" or "rootfs".
+function Get-GuestIn([string] $folder) {
+    $listing, $path = (Get-KnownListing $folder), (Get-HostPath $folder)
+    if ($listing.Error -and $path -cmatch '/containerd(/daemon)?\z' -and -not $script:Options.NoDocker) {
+        Add-UnreadableGap $path $listing.Error  # the search for volumes tells of the other engines
+    }
+    $isPodmans = $path -cmatch 'containers/storage\z' -or $listing.Names -cmatch '\Aoverlay-(containers|layers)\z'
+    foreach ($name in $listing.Names -cmatch "$script:LayerStore|\Arootfs\z") {
+        $store = Join-Local $folder $name
+        if ((Get-Status $store).Type -ne 'dir') { continue }
+        if ($name.Equals('rootfs')) { Get-Distribution $folder }
+        elseif (-not $script:Options.NoDocker -and ($isPodmans -or -not $name.Equals('overlay'))) { Get-Layer $store }
+    }
+}
+
+function Find-InHomes($scope, [string[]] $globs) {
+    foreach ($place in $scope.Homes) {
+        if (-not $place.Error) { foreach ($glob in $globs) { Find-Glob $place.Local $glob } }
+    }
+}
+
+function Find-GuestPlace($scope, [string] $what) {
+    Find-InHomes $scope @($script:Sections['guest places'] -cmatch "\A$what\|" -creplace '\A.*\|', '')
+}
+
+# The guests of the system at hand that are to be read. The others become gaps.
+function Find-Guests($scope) {
+    $folders, $guests = (New-Set), [Collections.SortedList]::new([StringComparer]::Ordinal)
+    $places = foreach ($local in Find-GuestPlace $scope 'folder') {
+        @{ Local = Resolve-Directory (Get-HostPath $local) }
+    }
+    foreach ($place in $scope.Engines + $places) {
+        if (-not $place.Local -or -not $folders.Add($place.Local)) { continue }
+        foreach ($guest in Get-GuestIn $place.Local) { $guests[$guest.Local] = $guest }
+    }
+    foreach ($guest in $guests.get_Values()) {
+        $guest.Path = Get-HostPath $guest.Local
+        $guest.Outer = Get-OuterPath $guest.Path
+        if ($script:Options.NoGuests) {
+            Add-Gap 'guest' $guest.Outer 0 "$($guest.Name) was not read" 'run again without --no-guests'
+        } elseif ($script:Disk.Depth -ge $script:MostNested) {
+            $why = "$($guest.Name) lies inside $script:MostNested other guests"
+            Add-Gap 'guest' $guest.Outer 0 $why 'give it as an input'
+        } else { $guest }
+    }
+}
+
+# Only doubleagent.py can open these.
+function Add-DiskGaps($scope) {
+    $advice = $(if (-not $script:Options.Inventory) { 'run collect --deep, or ' }) + 'give it as an input'
+    foreach ($local in Find-GuestPlace $scope 'disk') {
+        $status, $path = (Get-Status $local), (Get-OuterPath (Get-HostPath $local))
+        if ($status.Type -ne 'file' -or -not $status.Size) { continue }
+        Add-Gap 'disk' $path $status.Size 'a disk image, which was not opened' $advice
+    }
+}
+
+# Runs $work with a guest as the system at hand.
+function Use-Guest($guest, [scriptblock] $work) {
+    $around = $script:Disk
+    $script:Disk = (New-Disk $guest.Local $false) + @{ Outer = $guest.Outer; Depth = $around.Depth + 1 }
+    try {
+        $script:Guests.Add([ordered]@{
+                guest = $guest.Name; root = $guest.Outer; workspace = $guest.Workspace; timezone = Get-Zone
+            })
+        & $work
+    } finally { $script:Disk = $around }
+}
+
+# An editor's workspace in WSL or a container shows that agents may have run there, even if that guest is gone.
+function Find-Workspaces($scope) {
+    $globs = foreach ($folder in '.config', 'AppData/Roaming', 'Library/Application Support') {
+        "$folder/*/User/workspaceStorage/*/workspace.json"
+    }
+    foreach ($local in Find-InHomes $scope $globs) {
+        $status = Get-Status $local
+        if ($status.Type -ne 'file' -or $status.IsRemote) { continue }
+        try { $reader = [IO.BinaryReader]::new((Open-Evidence $local)) } catch { continue }  # its row says why
+        try { $text = ConvertTo-Text $reader.ReadBytes(32KB) } catch { continue } finally { $reader.Dispose() }
+        $match = $script:Remote.Match([Uri]::UnescapeDataString($text.Replace('\/', '/')))
+        if ($match.Success) { $script:Remotes.Add($match.Groups) }
+    }
+}
+
+# The editor writes a distribution's name in lower case, and a package's name drops its hyphen and adds "LTS".
+function Get-PlainName([string] $name) { $name.ToLowerInvariant() -creplace '[-_ ]|lts\z|onwindows\z', '' }
+
+# The editor writes, in hexadecimal, a folder or a JSON object that names the container or its folder.
+function Get-ContainerIn([string] $code) {
+    if ($code -cnotmatch '\A(?:[0-9a-fA-F]{2})+\z') { return $code }
+    $bytes = foreach ($pair in [regex]::Matches($code, '..')) { [Convert]::ToByte($pair.Value, 16) }
+    $text = $script:Utf8.GetString([byte[]]@($bytes))
+    if ($text[0] -ne '{') { return $text }
+    @(@((Get-JsonValue $text 'containerName' '/*'), (Get-JsonValue $text 'hostPath'), $code) -cmatch '.')[0]
+}
+
+function Get-MissingGuest([string] $kind, [string] $name) {
+    if ($kind -eq 'wsl') {
+        $plain = Get-PlainName "wsl:$name"
+        if (-not $script:Guests.Where({ $plain.Equals((Get-PlainName $_.guest)) }, 'First').Count) { "wsl:$name" }
+        return
+    }
+    $name = Get-ContainerIn $name
+    $read = $script:Guests.Where({ $_.guest.Equals("container:$name") -or $_.workspace.Equals($name, $script:AnyCase) })
+    if (-not $read.Count) { "container:$name" }
+}
+
+function Add-MissingGuests {
+    $why = "an editor's workspace names it, but it was not read"
+    foreach ($remote in $script:Remotes) {
+        $name = Get-MissingGuest $remote['kind'].Value $remote['name'].Value
+        if ($name) { Add-Gap 'guest' $name 0 $why 'collect inside it, or give its disk or its export as an input' }
+    }
 }
 
 #endregion
@@ -1246,20 +1753,22 @@ function Find-Projects($scope, [bool] $readSecrets) {
     foreach ($place in $scope.Homes) {
         if ($place.Error -or $script:Options.NoProjects) { continue }
         try { $locals = Find-NamedProject $place $readSecrets $deadline } catch {
-            Write-Gap "the projects of $($place.User) could not be looked for: $(Get-Reason $_)"
+            Write-Loss "the projects of $($place.User) could not be looked for: $(Get-Reason $_)"
             continue
         }
         foreach ($local in $locals) {
             $identity = Get-Identity $local
             if ($scope.AllHomes.Contains($identity) -or -not $seen.Add($identity)) { continue }
-            @{ User = $place.User; Path = Get-HostPath $local; Local = $local }
+            @{ Kind = 'project'; User = $place.User; Path = Get-HostPath $local; Local = $local }
         }
     }
     foreach ($local in $scope.GivenProjects) {
         if (-not $seen.Add((Get-Identity $local))) { continue }
-        @{ User = Get-EnclosingUser $scope $local; Path = Get-HostPath $local; Local = $local }
+        @{ Kind = 'project'; User = Get-EnclosingUser $scope $local; Path = Get-HostPath $local; Local = $local }
     }
-    if (Test-Past $deadline) { Write-Gap '-MaxSeconds ended the search for projects; some may be missing' }
+    if (-not (Test-Past $deadline)) { return }
+    Write-Loss '-MaxSeconds ended the search for projects; some may be missing'
+    Add-Gap 'time' (Get-OuterPath '/') 0 'the search for projects was cut short' 'collect without --max-seconds'
 }
 
 #endregion
@@ -1278,8 +1787,9 @@ $script:HostNameSources = @(
 $script:ZoneDatabases = '/usr/share/zoneinfo', '/usr/lib/zoneinfo', '/usr/share/lib/zoneinfo',
     '/var/db/timezone/zoneinfo'
 
-# The host's Name, and its Source: host, image or collector.
+# The host's Name, and its Source: option, host, image or collector.
 function Get-HostName {
+    if ($script:Options.HostName) { return @{ Name = $script:Options.HostName; Source = 'option' } }
     $own = if (-not $script:OnUnix -and $env:COMPUTERNAME) { $env:COMPUTERNAME } else { [Net.Dns]::GetHostName() }
     if ($script:Disk.IsLive) { return @{ Name = $own; Source = 'host' } }
     foreach ($source in $script:HostNameSources) {
@@ -1404,24 +1914,34 @@ function Get-GivenProject {
     }
 }
 
-function Write-ScopeGaps($scope) {
-    foreach ($source in $scope.Unreadable) { Write-Gap "homes may be missing: $($source.Path): $($source.Why)" }
+function Write-ScopeLosses($scope) {
+    foreach ($source in $scope.Unreadable) { Write-Loss "homes may be missing: $($source.Path): $($source.Why)" }
     foreach ($name in $scope.Users) {
         if ($scope.Homes.Where({ Test-Named $_ $name }).Count) { continue }
-        Write-Gap "-Users ${name}: no home was found for this user"
+        Write-Loss "-Users ${name}: no home was found for this user"
     }
-    if (-not $scope.AllHomes.Count -and -not $script:Disk.IsLive) {
-        Write-Gap "no home was found under $($script:Options.Root); -Root takes the top of a file system"
+    if (-not $scope.AllHomes.Count -and -not $script:Disk.IsLive -and -not $script:Disk.Outer) {
+        Write-Loss "no home was found under $($script:Options.Root); -Root takes the top of a file system"
     }
     foreach ($place in $scope.Homes) {
-        if ($place.Error) { Write-Gap "home of $($place.User) is not readable: $($place.Path)" }
+        if ($place.Error) { Write-Loss "home of $($place.User) is not readable: $($place.Path)" }
     }
     foreach ($place in $scope.Docker.Unreadable) {
         Write-Note "docker: volumes in $($place.Path) were not examined: $($place.Why)"
     }
-    foreach ($path in $scope.Docker.Desktop) {
-        Write-Note "docker: Docker Desktop keeps its volumes in a disk under $path; collect inside its VM"
-    }
+}
+
+function Add-Homes($scope) {
+    $scope.Unreadable = New-List
+    $scope.AllHomes = Find-Homes $scope.Unreadable
+    $scope.Homes = @(@($scope.AllHomes.Values).Where({ -not $scope.Users -or (Test-Named $_ $scope.Users) }))
+}
+
+function Add-Bases($scope) {
+    Add-Homes $scope
+    $scope.Engines = @(Find-Engines $scope.Homes)
+    $scope.Docker = Find-Volumes $scope.Homes $scope.Engines
+    Write-ScopeLosses $scope
 }
 
 # Everything but the discovered projects. Bad options stop the run here, before anything is written.
@@ -1431,11 +1951,7 @@ function Get-Scope {
     if ($script:Given.ContainsKey('Users') -and -not $scope.Users) { Stop-Run '-Users: no user is named' }
     $scope.Mode = if ($script:Disk.IsLive) { 'live' } else { 'image' }
     $scope.Host = Get-HostName
-    $scope.Unreadable = New-List
-    $scope.AllHomes = Find-Homes $scope.Unreadable
-    $scope.Homes = @(@($scope.AllHomes.Values).Where({ -not $scope.Users -or (Test-Named $_ $scope.Users) }))
-    $scope.Docker = Find-Volumes $scope.Homes
-    Write-ScopeGaps $scope
+    Add-Bases $scope
     $scope
 }
 
@@ -1448,8 +1964,15 @@ function Get-Scope {
 $script:SidecarSuffixes = '-journal', '-wal', '-shm'
 $script:KindOfType = @{ file = 'file'; symlink = 'symlink' }
 
+function Get-ItemPath($item) {
+    $base = $item.Base
+    if ($base.StandsFor) { $base.Own + $item.Relative.Substring($base.StandsFor.Length) }
+    else { Join-HostPath $base.Path $item.Relative }
+}
+
 # An item that stands for a whole base or directory.
-function New-WholeItem($base, [string] $kind, [string] $why, $place = @{ Local = $base.Local; Relative = '' }) {
+function New-WholeItem($base, [string] $kind, [string] $why,
+    $place = @{ Local = $base.Local; Relative = $base.StandsFor }) {
     $status = if ($place.Local) { Get-Status $place.Local } else { New-UnknownStatus $why }
     @{
         Kind = $kind; Base = $base; Entry = $place.Entry; Relative = $place.Relative; Local = $place.Local
@@ -1468,7 +1991,10 @@ function Get-BaseItem($base, [string] $section, $matched = (New-List)) {
     }
     $state = if ($section) { Get-StartState $section $fold }
     if ($base.Entry) { $null = $walk.Claimed.Add($base.Local) }
-    $walk.Pending.Push(@{ Local = $base.Local; Relative = ''; State = $state; Entry = $base.Entry; Depth = 0 })
+    $base.Claimed = $walk.Claimed
+    if ($base.StandsFor -and (Get-Status $base.Local).Type -ne 'dir') { return Get-LoneItem $walk }
+    $start = [string]$base.StandsFor
+    $walk.Pending.Push(@{ Local = $base.Local; Relative = $start; State = $state; Entry = $base.Entry; Depth = 0 })
     # Links come last, so that what is reachable both ways is found once, under its real name.
     while (-not $walk.IsCut -and ($walk.Pending.Count -or $walk.Links.Count)) {
         if (-not $walk.Pending.Count) { Enter-Link $walk $walk.Links.Dequeue(); continue }
@@ -1478,6 +2004,16 @@ function Get-BaseItem($base, [string] $section, $matched = (New-List)) {
         $walk.Found.Clear()
     }
     if ($walk.IsCut) { New-WholeItem $base 'skipped_time' '-MaxSeconds ended before it was listed' }
+}
+
+# For a place that is one file.
+function Get-LoneItem($walk) {
+    $base = $walk.Base
+    $folder, $visit = (Get-Parent $base.Local), @{ Name = Get-LastName $base.Local }
+    $directory = @{ Relative = $base.StandsFor -creplace '/[^/]*\z', ''; Entry = $base.Entry; Depth = 0 }
+    $above = Join-Local $folder ''
+    $base.Local | Read-Status | Get-NameItem $walk $directory $above @{} $visit |
+        Join-Sidecar @(foreach ($name in (Get-KnownListing $folder).Names) { $above + $name })
 }
 
 function Get-DirectoryItem($walk, $directory) {
@@ -1560,7 +2096,7 @@ function Register-Match($walk, $item) {
 }
 
 function Write-CaseVariant($item) {
-    $glob, $path = $item.Entry.Glob, (Join-HostPath $item.Base.Path $item.Relative)
+    $glob, $path = $item.Entry.Glob, (Get-ItemPath $item)
     foreach ($node in $item.State) {
         foreach ($other in $node.Entries) {
             if ($other.Glob -ceq $glob -or $other.Glob -ne $glob) { continue }
@@ -1661,7 +2197,7 @@ $script:NotAgents = 'shared', 'project'
 function Get-UnreadableItem($places, [string] $user) {
     foreach ($place in $places) {
         if ($place.Path -cnotmatch '\A(.:)?/') { continue }  # a command or a registry key
-        $base = @{ User = $user; Path = $place.Path; Local = (Resolve-HostPath $place.Path).Local }
+        $base = @{ Kind = 'system'; User = $user; Path = $place.Path; Local = (Resolve-HostPath $place.Path).Local }
         New-WholeItem $base 'error_read' $place.Why
     }
 }
@@ -1669,11 +2205,14 @@ function Get-UnreadableItem($places, [string] $user) {
 # A repository may lie in an agent's folder. Files there with the names of project files wait in $contested, because
 # another agent's history in that repository is still the other agent's.
 function Get-HomeItem($scope, $contested) {
-    $names = foreach ($entry in Get-Entry 'project artifacts') { $entry.Glob.Split('/')[0] }
-    $projectName = [regex]::new('/(?:' + ((Convert-Glob $names '[^/]') -join '|') + ')(?:/|\z)')
+    if (-not $script:Built['project name']) {
+        $names = foreach ($entry in Get-Entry 'project artifacts') { $entry.Glob.Split('/')[0] }
+        $script:Built['project name'] = [regex]::new('/(?:' + ((Convert-Glob $names '[^/]') -join '|') + ')(?:/|\z)')
+    }
+    $projectName = $script:Built['project name']
     foreach ($place in $scope.Homes) {
         if ($place.Error) { New-WholeItem $place 'error_read' $place.Error; continue }
-        Write-Step "home of $($place.User): $($place.Path)"
+        if (-not $script:Disk.Outer) { Write-Step "home of $($place.User): $($place.Path)" }
         Get-BaseItem $place 'home artifacts' | & {
             process {
                 if ($_.Kind -ne 'file' -or -not $projectName.IsMatch($_.Relative)) { $_ }
@@ -1684,10 +2223,15 @@ function Get-HomeItem($scope, $contested) {
 }
 
 function Get-VolumeItem($scope) {
+    foreach ($base in @(Get-VolumeBase $scope)) {
+        Write-Step "volume: $(Get-OuterPath $base.Path)"
+        if ($base.Entry) { Get-BaseItem $base; continue }
+        $scope.Homes += $base
+        $scope.AllHomes[(Get-Identity $base.Local)] = $base
+        Get-BaseItem $base 'home artifacts'
+    }
     foreach ($volume in $scope.Docker.Volumes) {
-        if (-not $volume.Entry) { New-WholeItem $volume 'skipped_unmatched_volume'; continue }
-        Write-Step "volume of $($volume.Entry.Agent): $($volume.Path)"
-        Get-BaseItem $volume
+        if ($volume.IsUnmatched) { New-WholeItem $volume 'skipped_unmatched_volume' }
     }
 }
 
@@ -1713,6 +2257,47 @@ function Get-EveryItem($scope) {
     $scope.Projects = @(Find-Projects $scope $true)
     Get-ProjectItem $scope $contested
     $contested.Values
+    foreach ($guest in @(Find-Guests $scope)) { Get-GuestItem $guest }
+    Add-DiskGaps $scope
+    Find-Workspaces $scope
+}
+
+# A guest is taken only if it has more than shell histories and Git metadata. Most layers have not.
+function Select-IfTelling($guest) {
+    begin { $held, $isTelling = (New-List), $false }
+    process {
+        if ($isTelling) { return $_ }
+        $held.Add($_)
+        $isTelling = $_.Entry.Agent -notin $script:NotAgents -or $_.Relative -cmatch '\.json\z'
+        if ($isTelling) { Write-Step "$($guest.Name): $($guest.Outer)"; $held }
+    }
+}
+
+# Gives each piped item of a guest a base with the paths that the examined host has.
+function Set-Outside($guest) {
+    process {
+        $base = $_.Base
+        if ($base.Guest) { return $_ }  # of a guest in this one
+        if (-not $base.Outside) {
+            $base.Outside = $base + @{ Guest = $guest }
+            foreach ($key in 'Path', 'Own') { $base.Outside[$key] = Get-OuterPath $base[$key] $guest.Outer }
+        }
+        $_.Base = $base.Outside
+        foreach ($sidecar in $_.Sidecars) { $sidecar.Base = $base.Outside }
+        $_
+    }
+}
+
+# -Users and -Project speak of the host, so they choose nothing inside a guest.
+function Get-GuestItem($guest) {
+    if (Test-Past $script:Budget.Over) {
+        return New-WholeItem @{ Kind = 'system'; User = ''; Path = $guest.Path; Local = $guest.Local } 'skipped_time'
+    }
+    Use-Guest $guest {
+        $inside = @{ Users = @(); GivenProjects = @() }
+        Add-Bases $inside
+        Get-EveryItem $inside
+    } | Select-IfTelling $guest | Set-Outside $guest
 }
 
 # Excluded paths come last, because measuring them is slow, and because a project may have taken one after all.
@@ -1877,16 +2462,16 @@ function Read-Database($items) {
 
 function Write-SecretSkipped($item) {
     if ((Test-Transcript $item) -and ($item.Sidecars -or $item.Relative -cmatch '\.(db|sqlite3?|vscdb)\z')) {
-        $path = Join-HostPath $item.Base.Path $item.Relative
-        Write-Gap "-NoSecrets left out $path, and with it any conversations that it holds"
+        $path = Get-ItemPath $item
+        Write-Loss "-NoSecrets left out $path, and with it any conversations that it holds"
     }
 }
 
 function Write-SizeSkipped($item) {
-    $path, $size = (Join-HostPath $item.Base.Path $item.Relative), (Format-Size (Get-LargestSize $item))
+    $path, $size = (Get-ItemPath $item), (Format-Size (Get-LargestSize $item))
     $text = "$path ($size) is over -MaxFileSizeMB $script:MostMiB"
     if ($item.Sidecars -or (Test-Transcript $item)) {
-        Write-Gap "CONVERSATIONS MAY BE MISSING: $text; -MaxFileSizeMB 0 takes it"
+        Write-Loss "CONVERSATIONS MAY BE MISSING: $text; -MaxFileSizeMB 0 takes it"
     } else { Write-Step "skipped: $text" }
 }
 
@@ -1929,7 +2514,8 @@ function Split-Database {
         }
         foreach ($item in $items) {
             $item.Path = $item.Base.Path
-            if ($item.Relative) { $item.Path = $item.Path.TrimEnd('/') + '/' + $item.Relative }
+            if ($item.Base.StandsFor) { $item.Path = Get-ItemPath $item }
+            elseif ($item.Relative) { $item.Path = $item.Path.TrimEnd('/') + '/' + $item.Relative }
             $item
         }
     }
@@ -2065,7 +2651,15 @@ function Complete-Item($item) {
         if ($null -eq $item.Size) { $item.Error = '-MaxSeconds ended before it was measured' }
     } elseif ($item.Kind -eq 'error_read') { Write-Step "cannot read $($item.Path): $($item.Error)" }
     elseif ($item.Kind -eq 'error_copy') { Write-Step "cannot copy $($item.Path): $($item.Error)" }
-    elseif ($item.Kind -eq 'collected') { Write-Gap "$($item.Path): $($item.Error)" }
+    elseif ($item.Kind -eq 'collected') { Write-Loss "$($item.Path): $($item.Error)" }
+}
+
+# The fields that only a place found by its content, or a guest, has.
+function Format-RowEnd($item) {
+    $base, $fields = $item.Base, [ordered]@{ base_kind = $item.Base.Kind }
+    if ($base.StandsFor) { $fields.relative = $item.Relative }
+    if ($base.Guest) { $fields.guest, $fields.guest_root = $base.Guest.Name, $base.Guest.Outer }
+    ',' + (ConvertTo-JsonText $fields).Substring(1)
 }
 
 function Write-Row($writer, $totals) {
@@ -2081,13 +2675,14 @@ function Write-Row($writer, $totals) {
             if ($text -and $script:NotPlainJson.IsMatch($text)) { ConvertTo-JsonString $text } else { "`"$text`"" }
         }
         $secret = if ($_.IsSecret) { 'true' } else { 'false' }
+        $end = if ($base.Guest -or $base.StandsFor) { Format-RowEnd $_ } else { '}' }
         $writer.Write("{$($base.Json),`"agent`":`"$agent`",`"path`":$path,`"archive_path`":$member," +
             "`"type`":`"$($status.Type)`",`"size`":$size,`"mtime`":$($status.MTime),`"atime`":$($status.ATime)," +
             "`"ctime`":$($status.CTime),`"btime`":$($status.BTime),`"uid`":$($status.Uid),`"gid`":$($status.Gid)," +
             "`"mode`":`"$($status.Mode)`",`"sha256`":`"$($_.Sha256)`",`"secret`":$secret,`"status`":`"$($_.Kind)`"," +
-            "`"target`":$target,`"error`":$why}`n")
+            "`"target`":$target,`"error`":$why$end`n")
         $totals.Counts[$_.Kind]++
-        if ($_.Kind -ne 'collected') { return }
+        if ($_.Kind -ne 'collected') { return Add-RowGap $_ $size }
         $totals.Counts['collected_bytes'] += $size
         $totals.Agents[$agent] += 1
     }
@@ -2127,7 +2722,7 @@ function Set-Private([string] $local, [bool] $isFolder) {
             else { & (Find-Program $script:SystemFolders 'chmod') $mode $local }
         } else { Set-WindowsPrivate $local $isFolder }
     } catch {  # a FAT stick has no owners
-        if (-not $script:Output.IsOpenToAll) { Write-Gap "the output could not be made private: $(Get-Reason $_)" }
+        if (-not $script:Output.IsOpenToAll) { Write-Loss "the output could not be made private: $(Get-Reason $_)" }
         $script:Output.IsOpenToAll = $true
     }
 }
@@ -2278,17 +2873,18 @@ function Get-Description($scope, $output, $totals) {
             volumes_found = $docker.Volumes.Count; volumes_collected = $docker.Volumes.Where({ $_.Entry }).Count
             unreadable = $docker.Unreadable.Count; docker_desktop = $docker.Desktop.Count -gt 0
         }
-        timezone = Get-Zone; notes = $script:Notes; archive = $output.Stem + $output.Suffix
+        timezone = Get-Zone; guests = $script:Guests; gaps = @($script:Gaps.get_Values())
+        notes = $script:Notes; archive = $output.Stem + $output.Suffix
     }
 }
 
-function Write-CountGaps($counts) {
+function Write-CountLosses($counts) {
     $failed, $late = ($counts['error_read'] + $counts['error_copy']), $counts['skipped_time']
     if ($failed) {
-        Write-Gap "$(Format-Count $failed 'path') could not be read; the manifest has each as error_read or error_copy"
+        Write-Loss "$(Format-Count $failed 'path') could not be read; the manifest has each as error_read or error_copy"
     }
     if ($late) {
-        Write-Gap ("-MaxSeconds $($script:Budget.Seconds) left out $(Format-Count $late 'path'); " +
+        Write-Loss ("-MaxSeconds $($script:Budget.Seconds) left out $(Format-Count $late 'path'); " +
             'the manifest has each as skipped_time')
     }
 }
@@ -2315,7 +2911,9 @@ function Write-Collection($scope, $output, $totals) {
         Add-Hash $archive | Add-PaxHeader $archive.Tar | Write-TarMember $archive.Tar | Write-ZipMember $archive |
         Write-Row $rows $totals
     $rows.Flush()
-    Write-CountGaps $totals.Counts
+    Write-CountLosses $totals.Counts
+    Add-MissingGuests
+    Write-Gaps 'collection.json'
     Add-LogLine "finished: $(Format-Counts $totals.Counts @($totals.Counts.Keys))"
     $fields = foreach ($field in (Get-Description $scope $output $totals).GetEnumerator()) {
         "  `"$($field.Key)`": $(ConvertTo-JsonText $field.Value)"
@@ -2336,6 +2934,9 @@ function Get-Summary($scope, $output, $totals, [string] $digest) {
     "collected: $(Format-Count $totals.Counts['collected'] 'file'), $(Format-Size $totals.Counts['collected_bytes'])"
     if ($agents) { "agents: $agents" } else { 'agents: none' }
     if ($left) { "not copied: $left" }
+    if ($script:Gaps.Count) {
+        "not read: $(Format-Count $script:Gaps.Count 'place'); ``gaps`` in collection.json has each"
+    }
     "archive: $(ConvertFrom-LongPath (Get-FinalPath $output $output.Suffix))"
     "sha256: $digest"
 }
@@ -2371,8 +2972,10 @@ function Invoke-Collection {
 function Add-Tally($tallies) {
     process {
         if ($_.Kind -eq 'error_read') {
-            Write-Note "not counted: $(Join-HostPath $_.Base.Path $_.Relative): $($_.Error)"
+            Write-Note "not counted: $(Get-ItemPath $_): $($_.Error)"
+            Add-UnreadableGap (Get-ItemPath $_) $_.Error
         }
+        if ($_.Kind -eq 'skipped_excluded') { Add-ExclusionGap (Get-OuterPath (Get-ItemPath $_)) 0 }
         if ($_.Kind -ne 'file') { return }
         $agent = $_.Entry.Agent
         if (-not $tallies[$agent]) {
@@ -2389,26 +2992,62 @@ function Add-Tally($tallies) {
     }
 }
 
+function Measure-Base($accounts, $base, [string] $user) {
+    if (-not $accounts.Contains($user)) { $accounts[$user] = @{ Matched = New-List; Tallies = @{} } }
+    $account, $section = $accounts[$user], 'home artifacts'
+    if ($base.Entry) { $account.Matched.Add($base.Entry); $section = '' }
+    if (-not $script:Disk.Outer) { Write-Step "$($base.Kind) of ${user}: $($base.Path)" }
+    Get-BaseItem $base $section $account.Matched | Add-Tally $account.Tallies
+}
+
+function Add-UnreadableGaps($places) {
+    foreach ($place in $places) { Add-UnreadableGap $place.Path $place.Why }
+}
+
+# All count for $owner, if there is one.
+function Measure-Homes($accounts, $scope, $owner) {
+    Add-UnreadableGaps $scope.Unreadable
+    foreach ($place in $scope.Homes) {
+        if ($place.Error) { Add-UnreadableGap $place.Path $place.Error }
+        else { Measure-Base $accounts $place $(if ($null -eq $owner) { $place.User } else { $owner }) }
+    }
+}
+
+function Measure-Volumes($accounts, $scope) {
+    Add-UnreadableGaps $scope.Docker.Unreadable
+    foreach ($base in @(Get-VolumeBase $scope)) { Measure-Base $accounts $base $script:VolumeUser }
+    foreach ($volume in $scope.Docker.Volumes) {
+        if ($volume.IsUnmatched) { Add-Gap 'volume' $volume.Path 0 $script:NoAgentInVolume 'look through it by hand' }
+    }
+}
+
+# A line names no guest, so a container's agents count as the volumes' do, and WSL's as its owner's.
+function Measure-Guest($accounts, $scope, $guest) {
+    $owner = if ($guest.Name -clike 'wsl:*') { Get-EnclosingUser $scope $guest.Local } else { $script:VolumeUser }
+    Use-Guest $guest {
+        $inside = @{ Users = @() }
+        Add-Homes $inside
+        Measure-Homes $accounts $inside $owner
+    }
+}
+
 # For each user, the catalog entries that Matched and the Tallies.
 function Measure-Users($scope) {
     $accounts = New-Map
-    $bases = @($scope.Homes.Where({ -not $_.Error })) + @($scope.Docker.Volumes.Where({ $_.Entry }))
-    foreach ($base in $bases) {
-        if (-not $accounts.Contains($base.User)) { $accounts[$base.User] = @{ Matched = New-List; Tallies = @{} } }
-        $account, $section = $accounts[$base.User], 'home artifacts'
-        if ($base.Entry) {
-            Write-Step "volume: $($base.Path)"
-            $account.Matched.Add($base.Entry)
-            $section = ''
-        } else { Write-Step "home of $($base.User): $($base.Path)" }
-        Get-BaseItem $base $section $account.Matched | Add-Tally $account.Tallies
-    }
+    Measure-Homes $accounts $scope
+    Measure-Volumes $accounts $scope
+    foreach ($guest in @(Find-Guests $scope)) { Measure-Guest $accounts $scope $guest }
+    Add-DiskGaps $scope
+    Find-Workspaces $scope
+    Add-MissingGuests
     $accounts
 }
 
 function Get-AgentLine($scope, [string] $user, $account) {
     $ordered = [Collections.Generic.SortedDictionary[string, object]]::new([StringComparer]::Ordinal)
-    foreach ($entry in $account.Matched) { $ordered[$entry.Order.ToString('D6') + $entry.Glob] = $entry }
+    foreach ($entry in $account.Matched) {
+        $ordered["$(($entry.Order + 1).ToString('D6'))$($entry.Glob)`0$($entry.Agent)"] = $entry
+    }
     $evidence = New-Map
     foreach ($entry in $ordered.get_Values()) { $evidence[$entry.Agent] += @($entry.Glob) }
     $projects = $scope.Projects.Where({ $user.Equals($_.User) }).Count
@@ -2435,11 +3074,14 @@ function Invoke-Inventory {
     $scope = Get-Scope
     $accounts = Measure-Users $scope
     if (-not $script:Options.NoProjects) { $scope.Projects = @(Find-Projects $scope $false) }
-    ConvertTo-JsonText ([ordered]@{
-            type = 'host'; host = $scope.Host.Name; collector = $script:ToolVersion; mode = $scope.Mode
-            at = Format-Time $started; users_scanned = $scope.Homes.Count
-            users_unreadable = $scope.Homes.Where({ $_.Error }).Count; docker_volumes = $scope.Docker.Volumes.Count
-        })
+    Write-Gaps "a collection's collection.json"
+    $line = [ordered]@{
+        type = 'host'; host = $scope.Host.Name; collector = $script:ToolVersion; mode = $scope.Mode
+        at = Format-Time $started; users_scanned = $scope.Homes.Count
+        users_unreadable = $scope.Homes.Where({ $_.Error }).Count; docker_volumes = $scope.Docker.Volumes.Count
+    }
+    if ($script:Gaps.Count) { $line.gaps = $script:Gaps.Count }
+    ConvertTo-JsonText $line
     foreach ($pair in $accounts.GetEnumerator()) { Get-AgentLine $scope $pair.Key $pair.Value }
 }
 

@@ -20,7 +20,9 @@ usage() {
   --full                also take caches, binaries and other excluded trees
   --no-secrets          leave out credential files, and the chats that some hold
   --no-projects         do not discover project directories
-  --no-docker           do not look at Docker and Podman volumes
+  --no-docker           do not look at volumes or containers
+  --no-guests           leave containers and WSL unread, as gaps
+  --host NAME           the host name to record
   --max-file-size MIB   skip larger files (256; 0 lifts it)
   --max-seconds N       stop copying after N seconds; transcripts go first
   -k, --keep            keep an unpacked copy beside the archive
@@ -51,9 +53,9 @@ set_environment() {
 # The engine reads each DA_ variable from its environment, where no character needs escaping.
 set_defaults() {
     export DA_VERSION="$VERSION" DA_ARGUMENTS="$*" DA_ROOT=/ DA_GIVEN_ROOT='' DA_OUTPUT='' DA_USERS='' DA_PROJECTS=0
-    export DA_FULL=0 DA_NO_SECRETS=0 DA_NO_PROJECTS=0 DA_NO_DOCKER=0 DA_KEEP=0 DA_QUIET=0
+    export DA_FULL=0 DA_NO_SECRETS=0 DA_NO_PROJECTS=0 DA_NO_DOCKER=0 DA_NO_GUESTS=0 DA_KEEP=0 DA_QUIET=0
     export DA_MAX_FILE_SIZE=256 DA_MAX_SECONDS=0 DA_CWD DA_STARTED DA_STEM='' DA_REAL_OUTPUT='' DA_HASH=''
-    export DA_SHELL=$$
+    export DA_HOST='' DA_SHELL=$$
     task=collect staging='' engine_pid='' gzip_pid=''
 }
 
@@ -71,6 +73,7 @@ set_value() {
             DA_PROJECTS=$((DA_PROJECTS + 1))
             export "DA_PROJECT_$DA_PROJECTS=$2"
             ;;
+        --host) DA_HOST=$2 ;;
         --max-file-size) DA_MAX_FILE_SIZE=$2 ;;
         --max-seconds) DA_MAX_SECONDS=$2 ;;
         *) die "$1: no such option takes a value; see --help" ;;
@@ -83,6 +86,7 @@ set_flag() {
         --no-secrets) DA_NO_SECRETS=1 ;;
         --no-projects) DA_NO_PROJECTS=1 ;;
         --no-docker) DA_NO_DOCKER=1 ;;
+        --no-guests) DA_NO_GUESTS=1 ;;
         -k | --keep) DA_KEEP=1 ;;
         -q | --quiet) DA_QUIET=1 ;;
         --inventory) task=inventory ;;
@@ -99,7 +103,7 @@ parse_options() {
         word=$1
         shift
         case $word in
-            -[orup] | --output | --root | --users | --project | --max-file-size | --max-seconds)
+            -[orup] | --output | --root | --users | --project | --host | --max-file-size | --max-seconds)
                 case ${1--missing} in -?*) die "$word: a value must follow" ;; esac
                 set_value "$word" "$1"
                 shift
@@ -148,7 +152,8 @@ hash_input() {
 # In the background, because a shell holds back its traps while it waits for a command in the foreground.
 start_engine() {
     printf '%s' "$catalog" | DA_TASK=$1 awk "$AWK_TEXT$AWK_LOG$AWK_CATALOG$AWK_FILES$AWK_ROOT$AWK_HOST$AWK_HOMES\
-$AWK_VOLUMES$AWK_REFERENCES$AWK_PROJECTS$AWK_WALK$AWK_SURVEY$AWK_STORE$AWK_COPY$AWK_MANIFEST$AWK_INVENTORY$AWK_MAIN" &
+$AWK_GAPS$AWK_SEARCH$AWK_VOLUMES$AWK_STRAYS$AWK_GUESTS$AWK_WORKSPACES$AWK_REFERENCES$AWK_PROJECTS$AWK_WALK$AWK_SURVEY\
+$AWK_STORE$AWK_COPY$AWK_MANIFEST$AWK_INVENTORY$AWK_MAIN" &
     engine_pid=$!
 }
 
@@ -221,7 +226,7 @@ clean_up() {
 }
 
 collect() {
-    require chmod cmp dd gzip mkdir mv od rm tar touch wc
+    require chmod cmp gzip mkdir mv od rm tar touch wc
     choose_hash
     label=$(run_engine label) || exit 2
     output=${DA_OUTPUT:-.}
@@ -239,7 +244,7 @@ main() {
     set_environment
     set_defaults "$@"
     parse_options "$@"
-    require awk cat date find ls readlink stat uname
+    require awk cat date dd find ls readlink stat tr uname
     DA_STARTED=$(date +%s)
     find_real_path . && DA_CWD=$real
     open_root
@@ -266,6 +271,7 @@ function holds(text, part) { return part == "" || index(text, part) }
 function trim(text) { sub(/^[ \t\r]+/, "", text); sub(/[ \t\r]+$/, "", text); return text }
 function parent(path) { return match(path, /.*\//) ? substr(path, 1, RLENGTH - 1) : path }
 function last_name(path) { return match(path, /.*\//) ? substr(path, RLENGTH + 1) : path }
+function ends(text, suffix) { return substr(text, length(text) - length(suffix) + 1) == suffix "" }
 function within(path, folder) { return starts(path "/", folder "/") }
 function below(folder, relative) { return relative == "" ? folder : (folder == "/" ? "" : folder) "/" relative }
 function plural(count, noun) { return (count + 0) " " noun "" (count == 1 ? "" : "s") }
@@ -460,20 +466,22 @@ AWK_CATALOG='
 
 function read_catalog(    line, section, fields, i, n) {
     while ((getline line) > 0) {
-        if (line ~ /^# /) section = section_of(line, section)
+        if (line ~ /^# /) section = section_of(line)
         if (section == "" || line ~ /^(#|[ ]*$)/) continue
         LINES[section, ++LINE_COUNT[section]] = ++n
         for (i = split(trim(line), fields, "|"); i > 0; i--) FIELD[n, i] = fields[i] ""
     }
+    ENTRIES = n
     if (!LINE_COUNT["home"]) fatal("the catalog in this script is empty")
 }
 
-function section_of(header, current,    titles, i) {
-    if (starts(header, "# deep ")) return ""
+function section_of(header,    titles, i) {
     for (i = split("home artifacts:home project artifacts:project excluded unless:excluded credential files:secret " \
-        "docker volumes:volume taken first:transcript project sources:source", titles, /[ :]/); i > 0; i -= 3)
+        "docker volumes:volume taken first:transcript project sources:source transcript signs:sign " \
+        "container engines:engine guest places:place restore points:restore deep snapshots:snapshot",
+        titles, /[ :]/); i > 0; i -= 3)
         if (starts(header, "# " titles[i - 2] " " titles[i - 1])) return titles[i]
-    return current
+    return ""
 }
 
 function agent_of(entry) { return entry ? FIELD[entry, 1] : "" }
@@ -532,6 +540,7 @@ function trie(section, folded,    i, entry) {
 function plant(node, glob, entry,    names, count, i) {
     count = cut(glob, names, "/")
     for (i = 1; i <= count; i++) {
+        IS_BRANCH[node] = 1
         if (!index(skeleton(names[i]), "\n")) {
             if (!((node, names[i]) in BY_NAME)) BY_NAME[node, names[i]] = ++NODES
             node = BY_NAME[node, names[i]]
@@ -762,7 +771,7 @@ function other_spelling(folder,    i, name, listed) {
 
 # Windows and macOS keep whatever spelling came first, and Linux mounts their images with case.
 function ignored_case_on_its_host(local) {
-    return !IS_LIVE && (index(local, "/Users/") || locate_folder("/Windows") != "")
+    return !IS_LIVE && (index(own_path(local), "/Users/") || locate_folder("/Windows") != "")
 }
 
 function probe_case(folders,    other, i) {
@@ -776,8 +785,11 @@ function probe_case(folders,    other, i) {
 
 AWK_ROOT='
 # Paths of the examined host. Links are resolved as text, one name at a time, so none can lead out of an image.
+# TOP is the local path of the system at hand: the host, or a guest in one of its folders.
 
 function host_path(local) { return local == "." ? "/" : substr(local, 2) }
+function own_path(local) { return local == TOP ? "/" : substr(local, length(TOP) + 1) }
+function up_from(local) { return local == TOP ? TOP : parent(local) }
 function on_disk(local) { return below(ROOT, substr(local, 3)) }
 function miss(why) { MISSED = why; return "" }
 
@@ -792,7 +804,7 @@ function without_drive(path) {
 
 # An image is one volume, so the letter is dropped, unless a collector kept it as a folder at the top.
 function drive_top(letter) {
-    if (letter == "") return "."
+    if (letter == "" || TOP != ".") return TOP
     if (examined("./" toupper(letter)) == "dir") return "./" toupper(letter)
     return examined("./" tolower(letter)) == "dir" ? "./" tolower(letter) : "."
 }
@@ -810,7 +822,7 @@ function by_text(path,    names, count, local, i) {
     count = cut(without_drive(path), names, "/")
     local = drive_top(DRIVE)
     for (i = 1; i <= count; i++)
-        if (names[i] == "..") local = parent(local)
+        if (names[i] == "..") local = up_from(local)
         else if (names[i] != "" && names[i] != ".") local = local "/" names[i]
     return local
 }
@@ -822,12 +834,17 @@ function trace(path,    rest, any_case, at, here, name, links) {
     any_case = DRIVE != ""
     for (at = drive_top(DRIVE); rest != ""; ) {
         name = substr(rest, 1, index(rest, "/") - 1); rest = substr(rest, length(name) + 2)
-        if (name == "..") at = parent(at)
+        if (name == "..") at = up_from(at)
         if (name == "" || name == "." || name == "..") continue
         if (kind(at) != "dir") return miss("Not a directory")
         if (is_in_cloud(at)) return miss(IN_THE_CLOUD)
         if (length(name) > 1024) return miss(NOT_FOUND)    # no disk holds it, and no command might
-        if (!((here = at "/" name) in STAT)) { want(here); return miss("") }
+        if (!((here = at "/" name) in STAT)) {
+            # A host has hundreds of layers, and each lacks most of what is asked for.
+            if (TOP != "." && at in CHILDREN && !(at in UNLISTED)) return miss(NOT_FOUND)
+            want(here)
+            return miss("")
+        }
         if (STAT[here] == "" && any_case) here = any_spelling(at, name)
         if (STAT[here] == "") return miss(WHY[here])
         if (kind(here) != "symlink") { at = here; continue }
@@ -887,6 +904,7 @@ AWK_HOST='
 # The name and time zone of the examined host.
 
 function find_host_name(    word, first) {
+    if ((HOST = ENVIRON["DA_HOST"] "") != "") { HOST_SOURCE = "option"; return }
     HOST = output_of("uname -n"); HOST_SOURCE = IS_LIVE ? "host" : "collector"
     if (IS_LIVE) return
     word = "[^ \t\r\n\"#,]+"; first = "\n[ \t]*"
@@ -955,8 +973,9 @@ function time_zone(    zone) {
 AWK_HOMES='
 # Homes. A base is a number: a home, volume or project, with its BASE_USER, BASE_PATH and BASE_LOCAL.
 
-function new_base(user, local) {
+function new_base(what, user, local) {
     BASE_USER[++BASES] = user ""; BASE_LOCAL[BASES] = local; BASE_PATH[BASES] = host_path(local)
+    BASE_KIND[BASES] = what; BASE_GUEST[BASES] = GUEST
     return BASES
 }
 
@@ -964,7 +983,7 @@ function candidate(user, path) { push(CANDIDATES, path); CANDIDATE_USER[CANDIDAT
 
 # A place that might have held homes or volumes gets a row of its own.
 function blind_spot(user, path, why,    base) {
-    push(BLIND_SPOTS, base = new_base(user, "." path))
+    push(BLIND_SPOTS, base = new_base("system", user, TOP path))
     BASE_ERROR[base] = why
 }
 
@@ -1041,9 +1060,9 @@ function add_home(user, path, is_vouched,    local, why, key) {
     if ((local = locate(path)) == "") {
         if (!is_vouched || !is_denied(why = MISSED)) return
         local = by_text(path)
-    } else if (kind(local) != "dir" || is_nobodys(host_path(local))) return
+    } else if (kind(local) != "dir" || is_nobodys(own_path(local))) return
     if (!((key = identity(local)) in HOME_OF)) {
-        push(ALL_HOMES, HOME_OF[key] = new_base(user, local))
+        push(ALL_HOMES, HOME_OF[key] = new_base("home", user, local))
         BASE_ERROR[HOME_OF[key]] = why ""
     }
     HOME_NAMES[HOME_OF[key]] = HOME_NAMES[HOME_OF[key]] "/" user "/"
@@ -1057,11 +1076,11 @@ function is_named(home, user) {
 
 function select_homes(    i, j, is_wanted, is_found) {
     for (i = 1; i <= ALL_HOMES[0]; i++) {
-        is_wanted = !USERS[0]
+        is_wanted = !USERS[0] || GUEST
         for (j = 1; j <= USERS[0]; j++) if (is_named(ALL_HOMES[i], USERS[j])) is_wanted = is_found[j] = 1
         if (is_wanted) push(HOMES, ALL_HOMES[i])
     }
-    for (j = 1; j <= USERS[0]; j++) if (!is_found[j]) warn("-u " USERS[j] ": no home was found for this user")
+    for (j = 1; j <= USERS[0] && !GUEST; j++) if (!is_found[j]) warn("-u " USERS[j] ": no home was found for this user")
 }
 
 # Listing needs only the right to read, entering that to search.
@@ -1086,15 +1105,167 @@ function find_homes(    guess, places, count, i) {
     add_homes_under("/usr/home"); add_homes_under("/export/home"); add_homes_under(DATA_VOLUME "/Users")
     prepare(CANDIDATES)
     for (i = 1; i <= CANDIDATES[0]; i++) add_home(CANDIDATE_USER[i], CANDIDATES[i], !(i in guess))
-    if (!ALL_HOMES[0] && !IS_LIVE)
+    if (!ALL_HOMES[0] && !IS_LIVE && !GUEST)
         warn("no home was found under " ENVIRON["DA_GIVEN_ROOT"] "; -r takes the top of a file system")
     select_homes()
     check_homes()
 }
 '
 
+AWK_GAPS='
+# Gaps: places that may hold evidence and were not read. The words are those of doubleagent.py.
+
+function add_gap(what, path, size, why, advice,    key) {
+    if ((key = path "\001" what) in GAP_KIND) return
+    push(GAPS, key); GAP_KIND[key] = what
+    GAP_LINE[key] = path "" (size + 0 ? " (" size_text(size) ")" : "") ": " why "; " advice
+    GAP_JSON[key] = "{\"kind\": " json(what) ", \"path\": " json(path) ", \"size\": " (size + 0) \
+        ", \"why\": " json(why) ", \"advice\": " json(advice) "}"
+}
+
+function unreadable_gap(path, why) { add_gap("unreadable", path, 0, why, "run again as root or Administrator") }
+
+function volume_gap(path, why) { add_gap("volume", path, 0, why, "copy that folder and give the copy as an input") }
+
+# Most exclusions are caches and programs, and are no gap.
+function exclusion_gap(path, size,    rest, advice) {
+    if (!is_listed("restore", rest = replace(path, "\\", "/"), 0)) return
+    for (advice = "collect with --full"; sub("^[^/]*/", "", rest); )
+        if (is_listed("snapshot", rest, 0)) advice = "collect with --deep"
+    add_gap("restore_points", path, size, "earlier versions of files, which are excluded", advice)
+}
+
+function row_gap(item, status, size, why,    path, base) {
+    path = item_path(item); base = ITEM_BASE[item]
+    if (status == "skipped_time") LATE_BYTES[row_home(base)] += size
+    else if (status == "skipped_excluded" && (size + 0 || why != "")) exclusion_gap(path, size)
+    else if (status == "skipped_unmatched_volume") volume_gap(path, NO_AGENT_IN_VOLUME)
+    else if (status == "skipped_secret" && path ~ /[.](db|sqlite3?|vscdb)$/)
+        add_gap("secret", path, size, "a database with tokens, which may hold chats too",
+            "collect without --no-secrets")
+    else if (status == "skipped_size")
+        add_gap("size", path, size, "over the collector\047s size limit", "collect again with --max-file-size 0")
+    else if (starts(status, "error_"))
+        add_gap("unreadable", path, size, "the collector could not read it" (why == "" ? "" : ": " why),
+            "collect again as root or Administrator")
+}
+
+function tell_gap(text) { record("gap: " text); tell("gap: " text) }
+
+# A flood of one kind must not push another off the screen.
+function tell_gaps(whole_list,    path, counts, kinds, what, i) {
+    for (path in LATE_BYTES)
+        add_gap("time", path, LATE_BYTES[path], "the collector\047s time ran out before all of it was copied",
+            "collect without --max-seconds")
+    sort(GAPS)
+    for (i = 1; i <= GAPS[0]; i++) {
+        if (!counts[what = GAP_KIND[GAPS[i]]]++) push(kinds, what)
+        if (counts[what] <= 20) tell_gap(GAP_LINE[GAPS[i]])
+    }
+    for (i = 1; i <= kinds[0]; i++) if (counts[kinds[i]] > 20)
+        tell_gap((counts[kinds[i]] - 20) " more of the kind \047" kinds[i] "\047 are in " whole_list)
+}
+'
+
+AWK_SEARCH='
+# Finding what some globs name, to read it. Links are not followed.
+
+# The first state of some globs, with a bar between them.
+function state_of(globs,    list, i) {
+    if (globs in GLOB_STATE) return GLOB_STATE[globs]
+    GLOB_STATE[globs] = ++NODES
+    for (i = split(globs, list, "|"); i > 0; i--) if (list[i] != "") plant(GLOB_STATE[globs], list[i], 0)
+    return GLOB_STATE[globs]
+}
+
+function goes_on(state,    nodes, i) {
+    for (i = split(state, nodes, " "); i > 0; i--) if (nodes[i] in IS_BRANCH) return 1
+    return 0
+}
+
+# Fills hits, in order, and HIT_STATE. Each level is listed at once.
+function search_all(tops, start, folded, hits,    queue, states, first, last, level, name, state, local, i, j) {
+    for (i = 1; i <= tops[0]; i++) { push(queue, tops[i]); states[i] = start }
+    for (first = 1; first <= queue[0]; first = last + 1) {
+        last = queue[0]; level[0] = 0
+        for (i = first; i <= last; i++) push(level, queue[i])
+        list_all(level)
+        for (i = first; i <= last; i++) for (j = 1; j <= CHILDREN[queue[i]]; j++) {
+            if ((state = step(states[i], name = CHILD[queue[i], j], folded)) == "") continue
+            local = queue[i] "/" name
+            if (entry_count(state)) { push(hits, local); HIT_STATE[local] = state }
+            if (kind(local) == "dir" && goes_on(state)) { push(queue, local); states[queue[0]] = state }
+        }
+    }
+    sort(hits)
+}
+
+function entry_count(state,    entries) { return endings(state, entries) }
+
+function search_one(top, globs, hits,    tops) {
+    push(tops, top); hits[0] = 0
+    search_all(tops, state_of(globs), 0, hits)
+}
+
+function search_in_homes(globs, hits,    tops, i) {
+    for (i = 1; i <= READABLE_HOMES[0]; i++) push(tops, BASE_LOCAL[READABLE_HOMES[i]])
+    search_all(tops, state_of(globs), 0, hits)
+}
+
+# The globs of the lines of a section that begin with these fields.
+function globs_of(section, first, second,    globs, entry, i) {
+    for (i = 1; i <= LINE_COUNT[section]; i++)
+        if (FIELD[entry = LINES[section, i], 1] == first && (second == "" || FIELD[entry, 2] == second))
+            globs = globs "|" FIELD[entry, second == "" ? 2 : 3]
+    return substr(globs, 2)
+}
+
+# The first string that follows a key in JSON, or that begins a list there, if it starts with lead.
+function json_value(text, key, lead) {
+    if (!match(text, "\"" key "\"[ \t\r\n]*:[[ \t\r\n]*\"" lead)) return ""
+    return unquote(string_at(substr(text, RSTART + RLENGTH - length(lead) - 1)))
+}
+'
+
 AWK_VOLUMES='
-# Docker and Podman volumes, of the system and of each home.
+# The data folders of container engines, of the system and of each home, and the volumes in them.
+
+# A folder that a line of JSON, TOML or a unit file names.
+function moved_root(line, top,    path) {
+    if (line ~ "^[ \t]*(graphroot|rootless_storage_path|root|data_root)[ \t]*=[ \t]*[\"\047]") {
+        sub("^[^=]*=[ \t]*.", "", line); sub("[\"\047].*", "", line); path = line
+    } else if (match(line, "^[^#]*--(data-root|graph)[= ][\"\047]?")) {
+        path = substr(line, RLENGTH + 1); sub("[ \t\r\"\047].*", "", path)
+    } else if (line ~ /^[^#]*"(data-root|graph)"/) path = json_value(line, "(data-root|graph)", "")
+    if (match(path, "^(~|[$]HOME|[$][{]HOME[}])/")) path = below(own_path(top), substr(path, RLENGTH + 1))
+    return path ""
+}
+
+function add_engines_under(top, under, paths,    globs, hits, lines, path, count, i, j) {
+    count = split(globs_of("engine", "data", under), globs, "|")
+    for (i = 1; i <= count; i++) push(paths, below(own_path(top), globs[i]))
+    search_one(top, globs_of("engine", "settings", under), hits)
+    for (i = 1; i <= hits[0]; i++) {
+        count = read_lines(own_path(hits[i]), lines)
+        for (j = 1; j <= count; j++) if ((path = moved_root(lines[j], top)) != "") push(paths, path)
+    }
+}
+
+# Fills ENGINES with paths, most of which do not exist. userns-remap and nerdctl use a folder one level down.
+function find_engines(    paths, hits, local, names, i, j) {
+    add_engines_under(TOP, "root", paths)
+    search_in_homes(globs_of("engine", "settings", "home"), hits)    # lists all homes at once
+    for (i = 1; i <= HOMES[0]; i++) add_engines_under(BASE_LOCAL[HOMES[i]], "home", paths)
+    prepare(paths)
+    for (i = 1; i <= paths[0]; i++) {
+        push(ENGINES, paths[i])
+        if ((local = locate_folder(paths[i])) == "" || !list_one(local)) continue
+        sorted_names(local, names)
+        for (j = 1; j <= names[0]; j++)
+            if (names[j] ~ /^[0-9]+[.][0-9]+$/ || (length(names[j]) == 8 && names[j] !~ /[^0-9a-f]/))
+                push(ENGINES, paths[i] "/" names[j])
+    }
+}
 
 function volumes_missed(path, why) {
     VOLUMES_MISSED++
@@ -1112,13 +1283,13 @@ function add_volume(folder,    data, why, base) {
     if (kind(folder) == "symlink" || kind(data) == "symlink") why = "a link, which is not followed"
     else if (kind(folder) == "") why = WHY[folder]
     else if (kind(folder) == "dir" && kind(data) == "") why = WHY[data]
-    if (why != "" && !is_absent(why)) volumes_missed(host_path(data), why)
+    if (why != "" && !is_absent(why)) volumes_missed(own_path(data), why)
     if (kind(data) != "dir") return
-    push(VOLUMES, base = new_base("docker", data))
+    push(VOLUMES, base = new_base("volume", "docker", data))
     if ((BASE_ENTRY[base] = volume_entry(last_name(folder)))) push(MATCHED_VOLUMES, base)
 }
 
-function add_volumes_under(path,    local, why, engine, names, i) {
+function add_volumes_under(path, places,    local, why, engine, names, i) {
     if ((local = locate(path)) == "") why = MISSED
     else if (kind(local) != "dir" || local in HAS_VOLUMES) return
     else if (!list_one(local)) why = UNLISTED[local]
@@ -1132,26 +1303,341 @@ function add_volumes_under(path,    local, why, engine, names, i) {
     sorted_names(local, names)
     for (i = 1; i <= names[0]; i++) if (kind(local "/" names[i]) == "dir") want(local "/" names[i] "/_data")
     examine_wanted()
-    for (i = 1; i <= names[0]; i++) add_volume(local "/" names[i])
+    for (i = 1; i <= names[0]; i++) {
+        add_volume(local "/" names[i])
+        if (path ~ "/nerdctl/(.*/)?volumes$") push(places, path "/" names[i])    # a folder for each namespace
+    }
 }
 
 function add_under_homes(list, relatives,    names, count, i, j) {
     count = split(relatives, names, " ")
-    for (i = 1; i <= HOMES[0]; i++) for (j = 1; j <= count; j++) push(list, below(BASE_PATH[HOMES[i]], names[j]))
+    for (i = 1; i <= HOMES[0]; i++) for (j = 1; j <= count; j++)
+        push(list, below(own_path(BASE_LOCAL[HOMES[i]]), names[j]))
     prepare(list)
 }
 
 function find_volumes(    places, disks, i) {
-    push(places, "/var/lib/docker/volumes")
-    push(places, "/var/lib/containers/storage/volumes")
-    push(places, "/ProgramData/Docker/volumes")
-    add_under_homes(places, ".local/share/docker/volumes .local/share/containers/storage/volumes")
-    for (i = 1; i <= places[0]; i++) add_volumes_under(places[i])
+    for (i = 1; i <= ENGINES[0]; i++) if (ENGINES[i] !~ "/containerd(/daemon)?$") push(places, ENGINES[i] "/volumes")
+    prepare(places)
+    for (i = 1; i <= places[0]; i++) add_volumes_under(places[i], places)
     add_under_homes(disks, "Library/Containers/com.docker.docker/Data/vms AppData/Local/Docker/wsl .docker/desktop/vms")
-    for (i = 1; i <= disks[0]; i++) if (locate_folder(disks[i]) != "") {
-        HAS_DOCKER_DESKTOP = 1
-        note("docker: Docker Desktop keeps its volumes in a disk under " disks[i] "; collect inside its VM")
+    for (i = 1; i <= disks[0]; i++) if (locate_folder(disks[i]) != "") HAS_DOCKER_DESKTOP = 1
+}
+'
+
+AWK_STRAYS='
+# What lies in volumes that no name explains: homes, and transcripts that show a sign of the catalog where it says.
+# A suspect is a path whose name says that it may be evidence. IS_TAKEN holds the places that are taken whole.
+
+function is_suspect(name) {
+    return step(trie("home", 0), name, 0) != "" || is_project_name(name) || tolower(name) ~ SUSPECT_FILE
+}
+
+# Fills suspects, shallowest first. False if not all of the volume was seen.
+function scan_volume(top, suspects,    command, line, names, count, is_whole, i) {
+    command = in_root("find" quote(top) " \\( -name node_modules -o -name site-packages -o -name dist-packages " \
+        "-o -name .git \\) -prune -o -print 2>/dev/null && echo whole")
+    while ((command | getline line) > 0) {
+        is_whole = line == "whole"
+        if (MAX_SECONDS && ++count % 2000 == 0 && discovery_is_late()) break
+        if (!starts(line, top "/")) continue
+        if (line ~ /[.]json$/ ? is_suspect(last_name(line)) || has_a_layout(line) : is_suspect(last_name(line)))
+            push(suspects, padded(cut(line, names, "/")) line)
     }
+    close(command)
+    sort(suspects)
+    for (i = 1; i <= suspects[0]; i++) suspects[i] = substr(suspects[i], 17)
+    return is_whole
+}
+
+function is_taken(local) {
+    for (; !(local in IS_TAKEN); local = parent(local)) if (local == ".") return 0
+    return 1
+}
+
+# A name with a line feed can forge a line of find, and so a path through a link.
+function is_real(local, what) { return locate(own_path(local)) == local && kind(local) == what }
+
+# In a repository or in another home, the folder of an agent makes a project.
+function may_be_home(local, top,    at) {
+    if (local == top || local ~ "/(home|Users)/[^/]+$") return 1
+    for (at = local; within(at, top); at = parent(at)) if (at in IS_STRAY || examined(at "/.git") != "") return 0
+    return 1
+}
+
+function add_stray_home(local, top,    tops, hits, has_agent, i) {
+    if (IS_JUDGED[local]++ || is_taken(local) || !is_real(local, "dir")) return 0
+    push(tops, local); search_all(tops, trie("home", 0), 0, hits)
+    for (i = 1; i <= hits[0]; i++) if (is_agent(agent_of(entry_at(HIT_STATE[hits[i]])))) has_agent = 1
+    if (!has_agent || identity(local) in HOME_OF || !may_be_home(local, top)) return 0
+    for (i = 1; i <= hits[0]; i++) IS_TAKEN[hits[i]] = 1
+    push(STRAY_HOMES, new_base("home", local == top || TASK == "inventory" ? "docker" : last_name(local), local))
+    return IS_STRAY[local] = 1
+}
+
+# The number of names in the layout of a sign, if a path ends with it.
+function layout_length(sign, local,    globs, count, i) {
+    for (i = count = cut(FIELD[sign, 3], globs, "/"); i > 0; i--) {
+        if (!fits(globs[i], last_name(local))) return 0
+        local = parent(local)
+    }
+    return count
+}
+
+function has_a_layout(local,    i) {
+    for (i = LINE_COUNT["sign"]; i > 0; i--) if (layout_length(LINES["sign", i], local)) return 1
+    return 0
+}
+
+function has_words(text, sign, mark,    conditions, sides, keys, i, j) {
+    for (i = split(FIELD[sign, 4], conditions, ","); i > 0; i--) {
+        if (cut(conditions[i], sides, "=") > 1 && !index(text, mark sides[2] mark)) return 0
+        for (j = cut(sides[1], keys, "."); j > 0; j--) if (!index(text, mark keys[j] mark)) return 0
+    }
+    return 1
+}
+
+function shows(sign, local,    command, lines, i) {
+    command = "dd bs=1048576 count=1 <" quote(on_disk(local)) " | tr -cd \" -~\\n\""
+    if (local !~ /[.]jsonl$/)
+        return has_words(output_of("{ " command " | tr -d \"\\n\"; } 2>/dev/null"), sign,
+            local ~ /[.]json$/ ? "\"" : "")
+    for (i = run("{ " command "; } 2>/dev/null", lines); i > 0; i--)
+        if (i <= 40 && has_words(lines[i], sign, "\"")) return 1
+    return 0
+}
+
+# Of the signs that a file shows, the first with the longest layout.
+function sign_of(local,    sign, size, best, most, i) {
+    for (i = 1; i <= LINE_COUNT["sign"]; i++) {
+        size = layout_length(sign = LINES["sign", i], local)
+        if (size > most && is_real(local, "file") && shows(sign, local)) { best = sign; most = size }
+    }
+    return best + 0
+}
+
+# A place is a base that stands for a path under a home. It gets a catalog line of its own, for an inventory to name.
+function add_place(sign, local, relative, top,    base, key) {
+    if (!((key = agent_of(sign) "|" relative) in PLACE_ENTRY)) {
+        LINES["content", ++LINE_COUNT["content"]] = PLACE_ENTRY[key] = ++ENTRIES
+        FIELD[ENTRIES, 1] = agent_of(sign); FIELD[ENTRIES, 2] = relative
+    }
+    push(PLACES, base = new_base("system", "docker", local))
+    BASE_ENTRY[base] = PLACE_ENTRY[key]; STANDS_FOR[base] = relative; BASE_HOME[base] = host_path(top)
+    IS_TAKEN[local] = 1
+    note("files in " host_path(top) " are read as " agent_of(sign) "\047s by their content; they may be a copy, " \
+        "or have come from another machine")
+}
+
+function is_agents_folder(top, sign,    names, i) {
+    if (top in IS_STRAY || examined(top "/.git") != "") return 0
+    for (i = split(FIELD[sign, 5], names, ","); i > 0; i--) if (examined(top "/" names[i]) != "") return 1
+    return 0
+}
+
+function stem_of(name) { return index(name, ".") ? substr(name, 1, index(name, ".") - 1) : name }
+
+# All of a folder is that of an agent only if more than one file says so.
+function add_places_of(local, volume,    sign, top, folder, inner, names, other, i) {
+    if (is_taken(local) || !(sign = sign_of(local))) return 0
+    top = local; folder = parent(local)
+    for (i = layout_length(sign, local); i > 0; i--) top = parent(top)
+    if (!within(top, volume)) return 0
+    inner = FIELD[sign, 2] substr(folder, length(top) + 1)
+    if (is_agents_folder(top, sign)) add_place(sign, top, FIELD[sign, 2], top)
+    else if (FIELD[sign, 3] ~ "/[*]/[^*/]*$") add_place(sign, folder, inner, top)
+    else if (list_one(folder) && sorted_names(folder, names)) for (i = 1; i <= names[0]; i++) {
+        if (stem_of(names[i]) != stem_of(last_name(local))) continue
+        other = folder "/" names[i]
+        if (starts(other, local "-") && other ~ /-(journal|wal|shm)$/) IS_TAKEN[other] = IS_DATABASE[local] = 1
+        else add_place(sign, other, inner "/" names[i], top)
+    }
+    return is_taken(local)
+}
+
+function search_volume(volume,    top, suspects, is_whole, count, i) {
+    if (discovery_is_late()) return
+    is_whole = scan_volume(top = BASE_LOCAL[volume], suspects)
+    for (i = 1; i <= suspects[0]; i++)
+        if (step(trie("home", 0), last_name(suspects[i]), 0) != "") count += add_stray_home(parent(suspects[i]), top)
+    for (i = 1; i <= suspects[0]; i++) count += add_places_of(suspects[i], top)
+    if (!count) return
+    IS_EXPLAINED[volume] = 1
+    for (i = 1; i <= suspects[0]; i++) if (!is_taken(suspects[i]) && !leads_to_taken(suspects[i])) is_whole = 0
+    if (!is_whole) volume_gap(BASE_PATH[volume], "a container volume that may hold more than the script took from it")
+}
+
+function leads_to_taken(local,    other) {
+    for (other in IS_TAKEN) if (within(other, local)) return 1
+    return 0
+}
+
+function walk_volumes(    base, i) {
+    walk(MATCHED_VOLUMES, "volume")
+    DISCOVERY_STARTED = CLOCK
+    for (i = 1; i <= VOLUMES[0]; i++) if (!BASE_ENTRY[VOLUMES[i]]) search_volume(VOLUMES[i])
+    walk(STRAY_HOMES, "home")
+    WALKING = "place"
+    for (i = 1; i <= PLACES[0]; i++) {
+        MATCHED[BASE_ENTRY[base = PLACES[i]], "docker"] = 1
+        visit(base, BASE_LOCAL[base], STANDS_FOR[base], "", BASE_ENTRY[base], 0)
+    }
+    walk_pending()
+}
+'
+
+AWK_GUESTS='
+# Guests: the layers of containers, and WSL 1. A guest is a number, and GUEST is the one at hand, or 0 for the host.
+
+function add_guest(name, local, workspace,    path) {
+    if (IS_GUEST[local]++) return
+    path = host_path(local)
+    if (NO_GUESTS) add_gap("guest", path, 0, name " was not read", "run again without --no-guests")
+    else if (GUEST_DEPTH[GUEST] >= 4)
+        add_gap("guest", path, 0, name " lies inside 4 other guests", "give it as an input")
+    else {
+        push(GUESTS, local); GUEST_NAME[GUESTS[0]] = name; GUEST_WORKSPACE[GUESTS[0]] = workspace ""
+        GUEST_DEPTH[GUESTS[0]] = GUEST_DEPTH[GUEST] + 1
+        GUEST_OWNER[GUESTS[0]] = starts(name, "wsl:") ? enclosing_user(local) : "docker"
+    }
+}
+
+function read_docker_names(engine,    hits, key, layer, text, name, i) {
+    search_one(engine, "image/*/layerdb/mounts/*/mount-id", hits)
+    for (i = 1; i <= hits[0]; i++) {
+        key = last_name(parent(hits[i])); layer = trim(replace(read_text(own_path(hits[i])), "\n", ""))
+        text = read_text(own_path(engine) "/containers/" key "/config.v2.json")
+        name = substr(json_value(text, "Name", "/"), 2)
+        LAYER_NAME[engine, layer] = name == "" ? substr(key, 1, 12) : name
+        LAYER_WORKSPACE[engine, layer] = json_value(text, "devcontainer[.]local_folder", "")
+    }
+}
+
+# Each record begins with its id.
+function read_podman_names(engine,    hits, records, name, i, j) {
+    search_one(engine, "overlay-containers/*containers.json", hits)
+    for (i = 1; i <= hits[0]; i++) for (j = cut(read_text(own_path(hits[i])), records, "\"id\""); j > 1; j--) {
+        if ((name = json_value(records[j], "names", "")) == "")
+            name = substr(json_value("\"id\"" records[j], "id", ""), 1, 12)
+        LAYER_NAME[engine, json_value(records[j], "layer", "")] = name
+    }
+}
+
+function layers_missed(local, why) { discovery_problem(host_path(local), why); unreadable_gap(host_path(local), why) }
+
+function add_layers(engine, store, is_containerds,    hits, layer, name, i) {
+    search_one(store, is_containerds ? "snapshots|snapshots/*|snapshots/*/fs" : "*|*/diff", hits)
+    if (store in UNLISTED) layers_missed(store, UNLISTED[store])
+    for (i = 1; i <= hits[0]; i++) {
+        if (hits[i] in UNLISTED) layers_missed(hits[i], UNLISTED[hits[i]])
+        else if (kind(hits[i]) == "") layers_missed(hits[i], WHY[hits[i]])
+        if (kind(hits[i]) != "dir" || goes_on(HIT_STATE[hits[i]])) continue
+        layer = last_name(parent(hits[i]))
+        if ((name = LAYER_NAME[engine, layer]) == "") name = is_containerds ? "snapshot-" layer : substr(layer, 1, 12)
+        add_guest("container:" name, hits[i], LAYER_WORKSPACE[engine, layer])
+    }
+}
+
+function has_name(folder, name) { return kind(folder "/" name) != "" }
+
+function distribution_name(folder,    name) {
+    if (tolower(folder) !~ "/packages/[^/.]+[.][^/_]+_[^/]+/localstate$") return last_name(folder)
+    name = last_name(parent(folder))
+    sub(/^[^.]*[.]/, "", name); sub(/_.*/, "", name)
+    return name
+}
+
+# Anyone may call a folder overlay or rootfs.
+function add_store(store,    folder, name) {
+    folder = parent(store); name = last_name(store)
+    if (name == "rootfs") {
+        if (tolower(folder) ~ "/(localstate|appdata/local/lxss)$" ||
+            (has_name(folder, "fsserver") && has_name(folder, "temp")))
+            add_guest("wsl:" distribution_name(folder), store, "")
+    } else if (!NO_DOCKER && (name != "overlay" || ends(folder, "containers/storage") ||
+        has_name(folder, "overlay-containers") || has_name(folder, "overlay-layers"))) {
+        read_docker_names(folder); read_podman_names(folder)
+        add_layers(folder, store, starts(name, "io.containerd."))
+    }
+}
+
+# Queues the guests of the system at hand, and names the disks of those that only doubleagent.py can open.
+function find_guests(    hits, folders, stores, disks, local, i) {
+    search_in_homes(globs_of("place", "folder", ""), hits)
+    for (i = 1; i <= ENGINES[0]; i++) if ((local = locate_folder(ENGINES[i])) != "") push(folders, local)
+    for (i = 1; i <= hits[0]; i++) if ((local = locate_folder(own_path(hits[i]))) != "") push(folders, local)
+    search_all(folders, state_of(LAYER_STORES), 0, stores)
+    for (i = 1; i <= stores[0]; i++) if (kind(stores[i]) == "dir") add_store(stores[i])
+    for (i = 1; i <= folders[0]; i++)    # the search for volumes tells of the others
+        if (!NO_DOCKER && folders[i] in UNLISTED && folders[i] ~ "/containerd(/daemon)?$")
+            layers_missed(folders[i], UNLISTED[folders[i]])
+    search_in_homes(globs_of("place", "disk", ""), disks)
+    for (i = 1; i <= disks[0]; i++) if (kind(disks[i]) == "file" && field(STAT[disks[i]], 2))
+        add_gap("disk", host_path(disks[i]), field(STAT[disks[i]], 2), "a disk image, which was not opened",
+            (TASK == "collect" ? "run collect --deep, or " : "") "give it as an input")
+    find_workspaces()
+}
+
+# Lists for all guests at once what each will be asked for.
+function list_guests(    hits) {
+    search_all(GUESTS, state_of("etc/-|home/*/-|root/-|usr/-|var/lib/-"), 0, hits)
+}
+
+function enter_guest(number) {
+    GUEST = number; TOP = GUESTS[number]; IS_LIVE = IS_TELLING = 0
+    CANDIDATES[0] = ALL_HOMES[0] = HOMES[0] = READABLE_HOMES[0] = BLIND_SPOTS[0] = ENGINES[0] = VOLUMES[0] = 0
+    MATCHED_VOLUMES[0] = STRAY_HOMES[0] = PLACES[0] = PROJECTS[0] = GIVEN_LOCALS[0] = SEARCH[0] = CONTESTED[0] = 0
+    HELD[0] = 0
+    split("", HOME_OF); split("", RANK)
+    IS_READ[GUEST_NAME[number]] = IS_WORKSPACE[tolower(GUEST_WORKSPACE[number])] = 1
+    IS_DISTRIBUTION[plain_name(GUEST_NAME[number])] = 1
+}
+
+function leave_guest() { GUEST = 0; TOP = "." }
+'
+
+AWK_WORKSPACES='
+# The workspace of an editor in WSL or a container shows that agents may have run there, even if that guest is gone.
+
+function find_workspaces(    hits, tail, text, i) {
+    tail = "/*/User/workspaceStorage/*/workspace.json"
+    search_in_homes(".config" tail "|AppData/Roaming" tail "|Library/Application Support" tail, hits)
+    for (i = 1; i <= hits[0]; i++) {
+        if (kind(hits[i]) != "file" || is_in_cloud(hits[i])) continue
+        text = decode_url(replace(substr(read_text(own_path(hits[i])), 1, 65536), "\\/", "/"))
+        if (match(tolower(text), "vscode-remote://(wsl|dev-container|attached-container)[+][^/\"@]+|" \
+            "file://wsl([$]|[.]localhost)/[^/\"]+")) push(REMOTES, substr(text, RSTART, RLENGTH))
+    }
+}
+
+# The editor writes the name of a distribution in lower case, and that of a package drops its hyphen and adds LTS.
+function plain_name(name) {
+    name = tolower(name)
+    sub(/(lts|onwindows)$/, "", name); gsub(/[-_ ]/, "", name)
+    return name
+}
+
+# The editor writes, in hexadecimal, a folder or a JSON object that names the container or its folder.
+function container_in(code,    text, name) {
+    if (code !~ "^(" HEX HEX ")+$") return code
+    text = code; gsub(/../, "%&", text)
+    if (!starts(text = decode_url(text), "{")) return text == "" ? code : text
+    name = json_value(text, "containerName", ""); sub(/^\/+/, "", name)
+    if (name == "") name = json_value(text, "hostPath", "")
+    return name == "" ? code : name
+}
+
+function missing_guest(remote,    name) {
+    name = tolower(remote) ~ /^file/ ? last_name(remote) : substr(remote, index(remote, "+") + 1)
+    if (tolower(remote) ~ "^[a-z-]+://wsl") return plain_name("wsl:" name) in IS_DISTRIBUTION ? "" : "wsl:" name
+    name = container_in(name)
+    return ("container:" name) in IS_READ || tolower(name) in IS_WORKSPACE ? "" : "container:" name
+}
+
+function add_missing_guests(    name, i) {
+    for (i = 1; i <= REMOTES[0]; i++) if ((name = missing_guest(REMOTES[i])) != "")
+        add_gap("guest", name, 0, "an editor\047s workspace names it, but it was not read",
+            "collect inside it, or give its disk or its export as an input")
 }
 '
 
@@ -1332,7 +1818,7 @@ function narrow_common(path) {
 
 function is_skipped(path,    folders, i, local, above) {
     for (i = split(FIELD[SOURCE_ENTRY, 5], folders, ","); i > 0; i--) {
-        local = by_text(path); above = by_text(below(BASE_PATH[SOURCE_HOME], folders[i]))
+        local = by_text(path); above = by_text(below(own_path(BASE_LOCAL[SOURCE_HOME]), folders[i]))
         if (starts(path, "/") ? within(local, above) : within(tolower(local), tolower(above))) return 1
     }
     return 0
@@ -1366,7 +1852,7 @@ function search_folder(at,    home, folder, i, name, state, local) {
     home = SEARCH_HOME[at]; folder = SEARCH[at]
     for (i = 1; i <= CHILDREN[folder]; i++) {
         if ((state = step(SEARCH_STATE[at], name = CHILD[folder, i], FOLDS_SOURCES[home])) == "") continue
-        if (kind(local = folder "/" name) == "symlink" && !within(local = locate(host_path(local)), BASE_LOCAL[home]))
+        if (kind(local = folder "/" name) == "symlink" && !within(local = locate(own_path(local)), BASE_LOCAL[home]))
             continue
         queue_search(home, local, SEARCH_RELATIVE[at] "/" name, state)
     }
@@ -1385,7 +1871,7 @@ function search_homes(    first, last, folders, files, home, i) {
     for (i = 1; i <= READABLE_HOMES[0]; i++) {
         home = READABLE_HOMES[i]
         # A Windows or macOS home ignored case even if the disk that it was copied to does not.
-        FOLDS_SOURCES[home] = index(tolower(BASE_PATH[home]), "/users/") || IGNORES_CASE[BASE_LOCAL[home]]
+        FOLDS_SOURCES[home] = index(tolower(own_path(BASE_LOCAL[home])), "/users/") || IGNORES_CASE[BASE_LOCAL[home]]
         queue_search(home, BASE_LOCAL[home], "", trie("source", FOLDS_SOURCES[home]))
     }
     for (first = 1; first <= SEARCH[0]; first = last + 1) {
@@ -1405,7 +1891,7 @@ function search_homes(    first, last, folders, files, home, i) {
 function add_project(user, local) {
     if (identity(local) in IS_PROJECT) return
     IS_PROJECT[identity(local)] = 1; PROJECT_COUNT[user]++
-    push(PROJECTS, new_base(user, local))
+    push(PROJECTS, new_base("project", user, local))
 }
 
 # Where an image of a Mac may have a path: its Data volume lacks the links into /private, and may lie in a folder.
@@ -1420,7 +1906,10 @@ function locate_project(path,    local) {
 
 function add_named_projects(    path, ranks, by_rank, paths, local, i) {
     DISCOVERY_STARTED = now()
-    if (!search_homes()) warn("--max-seconds ended the search for projects; some may be missing")
+    if (!search_homes()) {
+        warn("--max-seconds ended the search for projects; some may be missing")
+        add_gap("time", host_path(TOP), 0, "the search for projects was cut short", "collect without --max-seconds")
+    }
     for (path in RANK) { push(ranks, RANK[path]); by_rank[RANK[path]] = path }
     sort(ranks)
     for (i = 1; i <= ranks[0]; i++) push(paths, by_rank[ranks[i]])
@@ -1476,7 +1965,11 @@ function new_item(what, base, entry, relative, local) {
     return ITEM_LAST[ITEMS] = ITEMS
 }
 
-function item_path(item) { return below(BASE_PATH[ITEM_BASE[item]], ITEM_RELATIVE[item]) }
+function item_path(item,    base) {
+    if (!((base = ITEM_BASE[item]) in STANDS_FOR)) return below(BASE_PATH[base], ITEM_RELATIVE[item])
+    return BASE_PATH[base] substr(ITEM_RELATIVE[item], length(STANDS_FOR[base]) + 1)
+}
+
 function folds(base) { return IGNORES_CASE[BASE_LOCAL[base]] }
 function hand_over(item) { if (TASK == "inventory") tally(item); else survey(item) }
 
@@ -1571,7 +2064,7 @@ function leads_on(base, folder, state,    i) {
 # Queues the directory that a link at or above a match leads to, as dotfiles do, or says why not.
 function follow(spot,    base, link, entry, target, is_inside_match) {
     base = SPOT_BASE[spot]; link = SPOT_LOCAL[spot]; entry = SPOT_ENTRY[spot]
-    if ((target = locate(host_path(link))) != "" && (kind(target) != "dir" || is_claimed(base, target))) return 0
+    if ((target = locate(own_path(link))) != "" && (kind(target) != "dir" || is_claimed(base, target))) return 0
     is_inside_match = entry && SPOT_DEPTH[spot]
     if (target != "" && !is_inside_match && within(target, BASE_LOCAL[base]) && !within(link, target)) {
         IS_PAST_LINK[base] = 1
@@ -1591,7 +2084,7 @@ function follow_links(    keys, paths, spot, is_busy, i) {
         spot = LINKS[i]
         if (!(spot in LINK_TURN))
             LINK_TURN[spot] = padded(LINK_TURNS) parent("/" SPOT_RELATIVE[spot]) "\001" SPOT_RELATIVE[spot]
-        push(keys, LINK_TURN[spot] "\001/" spot); push(paths, host_path(SPOT_LOCAL[spot]))
+        push(keys, LINK_TURN[spot] "\001/" spot); push(paths, own_path(SPOT_LOCAL[spot]))
     }
     LINK_TURNS++; LINKS[0] = 0
     sort(keys); prepare(paths)
@@ -1641,8 +2134,9 @@ function walk(bases, section,    locals, wave, waves, turn, base, entry, i) {
     for (turn = 1; turn <= waves; turn++) {
         for (i = 1; i <= bases[0]; i++) if (wave[i] == turn) {
             entry = BASE_ENTRY[base = bases[i]] + 0
-            say(section "" (section == "project" ? "" : " of " (entry ? agent_of(entry) : BASE_USER[base])) \
-                ": " BASE_PATH[base])
+            if (!GUEST)
+                say(section "" (section == "project" ? "" : " of " (entry ? agent_of(entry) : BASE_USER[base])) \
+                    ": " BASE_PATH[base])
             if (entry) CLAIMED[base, BASE_LOCAL[base]] = MATCHED[entry, BASE_USER[base]] = 1
             push(PENDING, new_spot(base, BASE_LOCAL[base], "", entry ? "" : trie(section, folds(base)), entry, 0))
         }
@@ -1653,7 +2147,7 @@ function walk(bases, section,    locals, wave, waves, turn, base, entry, i) {
 '
 
 AWK_SURVEY='
-# Everything that a collection meets, each path once: homes, then volumes and projects.
+# Everything that a collection meets, each path once: homes, then volumes, projects and guests.
 
 function is_project_name(name) { return step(trie("project", 0), name, 0) != "" }
 
@@ -1685,7 +2179,18 @@ function is_earlier_collection(local,    folder) {
     return substr(on_disk(local), length(folder) + 2) ~ "^[^/]*_[0-9]+T[0-9]+Z_agent-artifacts"
 }
 
+# A guest is taken only if it has more than shell histories and Git metadata. Most layers have not.
+function is_held(item,    i) {
+    if (!GUEST || IS_TELLING) return 0
+    if (!is_agent(agent_of(ITEM_ENTRY[item])) && ITEM_RELATIVE[item] !~ /[.]json$/) { push(HELD, item); return 1 }
+    IS_TELLING = 1
+    say(GUEST_NAME[GUEST] ": " host_path(TOP))
+    for (i = 1; i <= HELD[0]; i++) offer(HELD[i])
+    return 0
+}
+
 function offer(item,    local, i) {
+    if (is_held(item)) return
     local = ITEM_LOCAL[item]
     if (ITEM_KIND[item] == "unreached") take(item)
     else if (ITEM_KIND[item] == "excluded") { if (!IS_EXCLUDED[local]++) push(EXCLUDED, item) }
@@ -1697,22 +2202,47 @@ function offer(item,    local, i) {
 
 # One row that stands for all of a base.
 function offer_whole(what, base,    local, item) {
-    local = locate(BASE_PATH[base])
+    local = locate(own_path(BASE_LOCAL[base]))
     item = new_item(what, base, 0, "", local == "" ? BASE_LOCAL[base] : local)
     ITEM_ERROR[item] = BASE_ERROR[base]
     offer(item)
 }
 
-function survey_all(    i) {
+function adopt_stray_homes(    i) {
+    for (i = 1; i <= STRAY_HOMES[0]; i++) {
+        push(HOMES, HOME_OF[identity(BASE_LOCAL[STRAY_HOMES[i]])] = STRAY_HOMES[i])
+        push(READABLE_HOMES, STRAY_HOMES[i])
+    }
+}
+
+function survey_system(    i) {
     for (i = 1; i <= BLIND_SPOTS[0]; i++) offer_whole("unreadable", BLIND_SPOTS[i])
     for (i = 1; i <= HOMES[0]; i++) if (BASE_ERROR[HOMES[i]] != "") offer_whole("unreadable", HOMES[i])
     walk(READABLE_HOMES, "home")
-    for (i = 1; i <= VOLUMES[0]; i++) if (!BASE_ENTRY[VOLUMES[i]]) offer_whole("unmatched", VOLUMES[i])
-    walk(MATCHED_VOLUMES, "volume")
+    walk_volumes(); adopt_stray_homes()
+    for (i = 1; i <= VOLUMES[0]; i++)
+        if (!BASE_ENTRY[VOLUMES[i]] && !(VOLUMES[i] in IS_EXPLAINED)) offer_whole("unmatched", VOLUMES[i])
     flush_batch()
-    find_projects()    # only now, because it reads files, which changes their access times
+    if (HOMES[0] || !GUEST) find_projects()    # only now, because it reads files, which changes their access times
     walk(PROJECTS, "project")
     for (i = 1; i <= CONTESTED[0]; i++) offer(CONTESTED[i])
+    find_guests()
+}
+
+function survey_guest(number) {
+    if (MAX_SECONDS && now() && is_over()) {
+        return offer_whole("unreached", new_base("system", "", GUESTS[number]))
+    }
+    enter_guest(number); find_bases(); survey_system()
+    push(GUEST_RECORDS, "{\"guest\": " json(GUEST_NAME[number]) ", \"root\": " json(host_path(TOP)) \
+        ", \"workspace\": " json(GUEST_WORKSPACE[number]) ", \"timezone\": " time_zone() "}")
+    leave_guest()
+}
+
+function survey_all(    i) {
+    survey_system(); describe_host(); list_guests()
+    for (i = 1; i <= GUESTS[0]; i++) survey_guest(i)
+    add_missing_guests()
     take_the_rest()
     record_excluded()
     if (EARLIER_FILES)
@@ -2018,10 +2548,21 @@ function octal_mode(digits) {
     return OCTAL[digits]
 }
 
+function row_home(base) { return base in BASE_HOME ? BASE_HOME[base] : BASE_PATH[base] }
+
+# The fields that only a place found by its content, or a guest, has.
+function row_end(item,    base, number, text) {
+    number = BASE_GUEST[base = ITEM_BASE[item]]
+    if (base in STANDS_FOR) text = ",\"relative\":" json(ITEM_RELATIVE[item])
+    if (number)
+        text = text ",\"guest\":" json(GUEST_NAME[number]) ",\"guest_root\":" json(host_path(GUESTS[number]))
+    return (text == "" ? "" : ",\"base_kind\":" json(BASE_KIND[base]) text) "}\n"
+}
+
 # An empty size stands for that of the listing.
 function add_row(item, status, is_secret, size, digest, why,    base, agent, path, what, is) {
     base = ITEM_BASE[item]; agent = agent_of(ITEM_ENTRY[item]); path = json(item_path(item))
-    if (!(base in ROW_START)) ROW_START[base] = "{\"user\":" json(BASE_USER[base]) ",\"home\":" json(BASE_PATH[base])
+    if (!(base in ROW_START)) ROW_START[base] = "{\"user\":" json(BASE_USER[base]) ",\"home\":" json(row_home(base))
     split(ITEM_STAT[item], is, " ")
     if ((what = kind_of(ITEM_STAT[item])) == "") what = "other"
     if (size "" == "") size = what == "dir" ? 0 : is[2] + 0
@@ -2032,7 +2573,8 @@ function add_row(item, status, is_secret, size, digest, why,    base, agent, pat
         ",\"mode\":\"" octal_mode(is[1] "") "\",\"sha256\":\"" digest \
         "\",\"secret\":" json_flag(is_secret) ",\"status\":\"" status \
         "\",\"target\":" (status == "symlink" ? json(link_text(ITEM_LOCAL[item])) : "\"\"") ",\"error\":" json(why) \
-        "}\n")
+        row_end(item))
+    if (status != "collected") row_gap(item, status, size, why)
     COUNT[status]++
     if (status == "collected") { COUNT["collected_bytes"] += size; AGENT_FILES[agent]++ }
 }
@@ -2067,16 +2609,32 @@ function json_docker() {
 
 function describe(key, value) { put("collection.json", (key == "tool" ? "{" : ",") "\n  \"" key "\": " value) }
 
-function write_description() {
+# Before the guests, which use the same lists.
+function describe_host() {
+    ABOUT["users"] = json_users(); ABOUT["homes"] = json_paths(HOMES); ABOUT["projects"] = json_paths(PROJECTS)
+    ABOUT["docker"] = json_docker(); ABOUT["timezone"] = time_zone()
+    ABOUT["examined"] = plural(HOMES[0], "home") ", " plural(PROJECTS[0], "project") \
+        " and " plural(VOLUMES[0], "volume")
+}
+
+function describe_records(key, records,    i) {
+    describe(key, "[")
+    for (i = 1; i <= records[0]; i++) put("collection.json", (i > 1 ? "," : "") "\n    " records[i])
+    put("collection.json", "]")
+}
+
+function write_description(    gaps, i) {
     describe("tool", json("doubleagent")); describe("version", json(ENVIRON["DA_VERSION"]))
     describe("hostname", json(HOST)); describe("hostname_source", json(HOST_SOURCE))
     describe("mode", json(MODE))
-    describe("root", json(IS_LIVE ? "/" : host_path(by_text(absolute(ENVIRON["DA_GIVEN_ROOT"])))))
+    describe("root", json(MODE == "live" ? "/" : host_path(by_text(absolute(ENVIRON["DA_GIVEN_ROOT"])))))
     describe("platform", json(PLATFORM))
     describe("started", json(utc(STARTED))); describe("finished", json(utc(now())))
-    describe("options", json_options()); describe("users", json_users())
-    describe("homes", json_paths(HOMES)); describe("projects", json_paths(PROJECTS))
-    describe("counts", json_counts()); describe("docker", json_docker()); describe("timezone", time_zone())
+    describe("options", json_options()); describe("users", ABOUT["users"])
+    describe("homes", ABOUT["homes"]); describe("projects", ABOUT["projects"])
+    describe("counts", json_counts()); describe("docker", ABOUT["docker"]); describe("timezone", ABOUT["timezone"])
+    for (i = 1; i <= GAPS[0]; i++) push(gaps, GAP_JSON[GAPS[i]])
+    describe_records("guests", GUEST_RECORDS); describe_records("gaps", gaps)
     describe("notes", json_list(NOTES)); describe("archive", json(ENVIRON["DA_STEM"] ".tar.gz"))
     put("collection.json", "\n}\n")
 }
@@ -2093,8 +2651,7 @@ function summarize(text) { put("summary", printable(text) "\n"); record(text) }
 
 # Short, because a console may show only standard output, and only its end.
 function write_summary(    agent, agents, text, i) {
-    summarize("examined: " plural(HOMES[0], "home") ", " plural(PROJECTS[0], "project") \
-        " and " plural(VOLUMES[0], "volume") " of " HOST)
+    summarize("examined: " ABOUT["examined"] " of " HOST)
     summarize("collected: " plural(COUNT["collected"], "file") ", " size_text(COUNT["collected_bytes"]))
     for (agent in AGENT_FILES) push(agents, agent " " AGENT_FILES[agent])
     sort(agents)
@@ -2103,11 +2660,12 @@ function write_summary(    agent, agents, text, i) {
     text = ""
     for (i = 2; i in STATUSES; i++) if (COUNT[STATUSES[i]]) text = text ", " STATUSES[i] " " COUNT[STATUSES[i]]
     if (text != "") summarize("not copied: " substr(text, 3))
+    if (GAPS[0]) summarize("not read: " plural(GAPS[0], "place") "; `gaps` in collection.json has each")
     summarize("archive: " below(ENVIRON["DA_REAL_OUTPUT"], ENVIRON["DA_STEM"] ".tar.gz"))
 }
 
 function finish_collection() {
-    warn_of_gaps(); write_description(); write_summary()
+    warn_of_gaps(); tell_gaps("collection.json"); write_description(); write_summary()
     seal("manifest.jsonl"); seal("collection.json"); seal("collector.log"); seal("summary")
     emit_piece(" manifest.jsonl collection.json collector.log", 0)
 }
@@ -2117,7 +2675,11 @@ AWK_INVENTORY='
 # --inventory: who has used which agent, as JSON Lines. Nothing is written or copied.
 
 function tally(item,    key, is, i) {
-    if (ITEM_KIND[item] == "unreadable") note("not counted: " item_path(item) ": " ITEM_ERROR[item])
+    if (ITEM_KIND[item] == "excluded") exclusion_gap(item_path(item), 0)
+    if (ITEM_KIND[item] == "unreadable") {
+        note("not counted: " item_path(item) ": " ITEM_ERROR[item])
+        unreadable_gap(item_path(item), ITEM_ERROR[item])
+    }
     key = agent_of(ITEM_ENTRY[item]) SUBSEP BASE_USER[ITEM_BASE[item]]
     if (ITEM_KIND[item] == "file") for (i = item; i <= ITEM_LAST[item]; i++) {
         split(ITEM_STAT[i], is, " ")
@@ -2129,17 +2691,25 @@ function tally(item,    key, is, i) {
     ITEMS = item - 1    # its number is free again, so memory does not grow
 }
 
-function add_evidence(section, user, agents, evidence,    entry, agent, i) {
-    for (i = 1; i <= LINE_COUNT[section]; i++) {
-        if (!((entry = LINES[section, i], user) in MATCHED)) continue
-        if (!((agent = agent_of(entry)) in evidence)) push(agents, agent)
+# Places found by their content come first, then the lines of each section by their position in it.
+function add_matched(section, user, keys,    entry, i) {
+    for (i = 1; i <= LINE_COUNT[section]; i++)
+        if ((entry = LINES[section, i], user) in MATCHED)
+            push(keys, padded(section == "content" ? 0 : i) glob_of(entry) "\001/" entry)
+}
+
+function add_evidence(user, agents, evidence,    keys, entry, agent, i) {
+    add_matched("content", user, keys); add_matched("home", user, keys); add_matched("volume", user, keys)
+    sort(keys)
+    for (i = 1; i <= keys[0]; i++) {
+        if (!((agent = agent_of(entry = last_name(keys[i]) + 0)) in evidence)) push(agents, agent)
         evidence[agent] = evidence[agent] "," glob_of(entry)
     }
 }
 
 function print_agents(user,    agents, evidence, key, i) {
     if (IS_PRINTED[user]++) return
-    add_evidence("home", user, agents, evidence); add_evidence("volume", user, agents, evidence)
+    add_evidence(user, agents, evidence)
     for (i = 1; i <= agents[0]; i++) if (is_agent(agents[i]) && FILES[key = agents[i] SUBSEP user])
         print "{\"type\":\"agent\",\"host\":" json(HOST) ",\"user\":" json(user) ",\"agent\":" json(agents[i]) \
             ",\"files\":" FILES[key] ",\"bytes\":" BYTES[key] ",\"first\":" json(utc(FIRST[key])) \
@@ -2147,15 +2717,39 @@ function print_agents(user,    agents, evidence, key, i) {
             ",\"projects\":" (PROJECT_COUNT[user] + 0) ",\"evidence\":" json(substr(evidence[agents[i]], 2)) "}"
 }
 
-function take_inventory(    i) {
-    walk(READABLE_HOMES, "home"); walk(MATCHED_VOLUMES, "volume")
+function count_homes(    i) {
+    for (i = 1; i <= BLIND_SPOTS[0]; i++) unreadable_gap(BASE_PATH[BLIND_SPOTS[i]], BASE_ERROR[BLIND_SPOTS[i]])
+    for (i = 1; i <= HOMES[0]; i++)
+        if (BASE_ERROR[HOMES[i]] != "") unreadable_gap(BASE_PATH[HOMES[i]], BASE_ERROR[HOMES[i]])
+        else push(COUNTED_USERS, BASE_USER[HOMES[i]])
+    walk(READABLE_HOMES, "home")
+}
+
+function count_volumes(    i) {
+    walk_volumes()
+    if (MATCHED_VOLUMES[0] + STRAY_HOMES[0] + PLACES[0]) push(COUNTED_USERS, "docker")
+    for (i = 1; i <= VOLUMES[0]; i++) if (!BASE_ENTRY[VOLUMES[i]] && !(VOLUMES[i] in IS_EXPLAINED))
+        add_gap("volume", BASE_PATH[VOLUMES[i]], 0, NO_AGENT_IN_VOLUME, "look through it by hand")
+}
+
+# A line names no guest, so the agents of a container count as those of volumes do, and those of WSL as its owner.
+function count_guest(number,    i) {
+    enter_guest(number); find_homes()
+    for (i = 1; i <= HOMES[0]; i++) BASE_USER[HOMES[i]] = GUEST_OWNER[number]
+    count_homes(); leave_guest()
+}
+
+function take_inventory(    counts, i) {
+    count_homes(); count_volumes()
     if (!NO_PROJECTS) find_projects()
+    counts = ",\"users_scanned\":" (HOMES[0] + 0) ",\"users_unreadable\":" (HOMES[0] - READABLE_HOMES[0]) \
+        ",\"docker_volumes\":" (VOLUMES[0] + 0)
+    find_guests(); list_guests()
+    for (i = 1; i <= GUESTS[0]; i++) count_guest(i)
+    add_missing_guests(); tell_gaps("a collection\047s collection.json")
     print "{\"type\":\"host\",\"host\":" json(HOST) ",\"collector\":" json(ENVIRON["DA_VERSION"]) \
-        ",\"mode\":" json(MODE) \
-        ",\"at\":" json(utc(STARTED)) ",\"users_scanned\":" (HOMES[0] + 0) \
-        ",\"users_unreadable\":" (HOMES[0] - READABLE_HOMES[0]) ",\"docker_volumes\":" (VOLUMES[0] + 0) "}"
-    for (i = 1; i <= READABLE_HOMES[0]; i++) print_agents(BASE_USER[READABLE_HOMES[i]])
-    print_agents("docker")
+        ",\"mode\":" json(MODE) ",\"at\":" json(utc(STARTED)) counts "" (GAPS[0] ? ",\"gaps\":" GAPS[0] : "") "}"
+    for (i = 1; i <= COUNTED_USERS[0]; i++) print_agents(COUNTED_USERS[i])
 }
 '
 
@@ -2169,6 +2763,11 @@ function set_up_constants() {
     NOT_FOUND = "No such file or directory"
     IN_THE_CLOUD = "stored in the cloud, not on this disk"
     DATA_VOLUME = "/System/Volumes/Data"
+    TOP = "."; GUEST = 0
+    NO_AGENT_IN_VOLUME = "a container volume in which no known agent was found"
+    LAYER_STORES = "overlay2|overlay|fuse-overlayfs|rootfs|io.containerd.snapshotter.v1.overlayfs|" \
+        "io.containerd.snapshotter.v1.fuse-overlayfs"
+    SUSPECT_FILE = "[.](jsonl|ndjson|db|sqlite3?)([._~-].*)?$|[.](zip|7z|rar|tar|tgz|tar[.].*|a?vhdx?|vmdk|qcow2?|vdi)$"
     CLASS = "[[]!?[^]!][^]]*]"; HEX = "[0-9a-fA-F]"
     SINGLE_QUOTED = replace("^Q([^Q]|QQ)*Q", "Q", APOSTROPHE)
     BASE64 = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
@@ -2182,6 +2781,7 @@ function read_options(    names, count, i) {
     IS_LIVE = ENVIRON["DA_GIVEN_ROOT"] == ""; MODE = IS_LIVE ? "live" : "image"
     FULL = ENVIRON["DA_FULL"] + 0; QUIET = ENVIRON["DA_QUIET"] + 0; NO_SECRETS = ENVIRON["DA_NO_SECRETS"] + 0
     NO_PROJECTS = ENVIRON["DA_NO_PROJECTS"] + 0; NO_DOCKER = ENVIRON["DA_NO_DOCKER"] + 0
+    NO_GUESTS = ENVIRON["DA_NO_GUESTS"] + 0
     MAX_MIB = decimal(ENVIRON["DA_MAX_FILE_SIZE"]); MAX_SECONDS = decimal(ENVIRON["DA_MAX_SECONDS"])
     STAGING_NAME = "." ENVIRON["DA_STEM"] ".partial"
     count = cut(ENVIRON["DA_USERS"], names, ",")
@@ -2201,8 +2801,9 @@ function open_host(    i) {
 }
 
 function find_bases() {
-    if (HOST_SOURCE == "collector") note("the image has no host name of its own; " HOST " is the machine that read it")
-    find_homes()
+    if (HOST_SOURCE == "collector" && !GUEST)
+        note("the image has no host name of its own; " HOST " is the machine that read it")
+    find_homes(); find_engines()
     if (!NO_DOCKER) find_volumes()
 }
 

@@ -27,6 +27,8 @@ POWERSHELL_NAMES = {
     "--no-secrets": "-NoSecrets",
     "--no-projects": "-NoProjects",
     "--no-docker": "-NoDocker",
+    "--no-guests": "-NoGuests",
+    "--host": "-HostName",
     "--max-file-size": "-MaxFileSizeMB",
     "--max-seconds": "-MaxSeconds",
     "--inventory": "-Inventory",
@@ -114,5 +116,4 @@ def inventory(collector, root, *options):
     result = run(collector, "--inventory", "-r", root, *options)
     assert result.code == 0, result.err
     lines = [json.loads(line, object_pairs_hook=list) for line in result.out.splitlines()]
-    lines = [[pair for pair in line if pair[0] != "gaps"] for line in lines]  # the scripts do not count them
     return [[(key, len(value) if key == "at" else value) for key, value in line] for line in lines]

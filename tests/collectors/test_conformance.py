@@ -11,6 +11,7 @@ import sys
 from pathlib import Path
 
 import awkward
+import crowded
 import pytest
 import scripts
 
@@ -21,13 +22,16 @@ import support
 MORE = os.environ.get("DOUBLEAGENT_IMAGES")
 PACKED = {path.name: path for path in (sorted(Path(MORE).glob("*.tar.gz")) if MORE else ())}
 CASES = [
-    *((name, "") for name in ("awkward", "example", "fixtures", *PACKED)),
+    *((name, "") for name in ("awkward", "crowded", "example", "fixtures", *PACKED)),
+    ("crowded", "--no-guests --host case-42"),
+    ("crowded", "--no-docker -u ann"),
     ("awkward", "--no-secrets --max-file-size 1 -p {image}/opt/given"),
     ("awkward", "--full --no-docker --max-seconds 250"),
     ("awkward", "-u alias,carol --no-projects -p {image}/home/alice/Documents/Codex/x"),
 ]
 # Reading a file may change its access time, and the wording of an error is the system's.
 ROW = ["path", "user", "home", "agent", "status", "type", "secret", "sha256", "size", "archive_path", "target", "mtime"]
+ROW += ["base_kind", "relative", "guest", "guest_root"]
 UNIX_ROW = [*ROW, "mode", "uid", "gid", "ctime"]
 SUMMARY = [
     "tool",
@@ -49,6 +53,8 @@ pytestmark = pytest.mark.parametrize("collector", scripts.COLLECTORS)
 def build(name, folder, invalid_names):
     if name == "awkward":
         return awkward.build(folder, invalid_names)
+    if name == "crowded":
+        return crowded.build(folder)
     if name == "example":
         return support.EXAMPLE
     if name == "fixtures":
@@ -78,7 +84,19 @@ def image_of(tmp_path_factory):
 
 
 def rows(collection, keys):
-    return sorted(tuple(row[key] for key in keys) for row in collection.listed)
+    return sorted(tuple(row.get(key, "") for key in keys) for row in collection.listed)
+
+
+def gaps(collection):
+    return [{**gap, "why": gap["why"].lower()} for gap in collection.summary["gaps"]]
+
+
+def guests(collection):
+    return sorted(collection.summary["guests"], key=lambda guest: guest["root"])
+
+
+def gap_lines(collection):
+    return [line.lower() for line in collection.err.splitlines() if line.startswith("gap: ")]
 
 
 def zones(zone, image):
@@ -99,11 +117,32 @@ def test_it_collects_what_the_reference_does(collector, name, options, image_of,
     assert rows(got, keys) == rows(want, keys)
     assert {tuple(row) for row in got.listed} == {tuple(row) for row in want.listed}
     assert {key: got.summary[key] for key in SUMMARY} == {key: want.summary[key] for key in SUMMARY}
+    assert gaps(got) == gaps(want)
+    assert guests(got) == guests(want)
+    assert len(gap_lines(got)) == len(gap_lines(want))
     assert got.summary["timezone"] in zones(want.summary["timezone"], image)
     assert sorted(got.summary["projects"]) == sorted(want.summary["projects"])
     assert support.run("verify", got.archive).code == 0
     assert scripts.inventory(collector, image, *options) == scripts.inventory("python", image, *options)
     assert list(tmp_path.iterdir()) == []  # nothing from the image was run
+
+
+def test_gaps_are_told_even_when_quiet(collector, image_of):
+    image = image_of("crowded", collector)
+    want, got = (scripts.collect(one, image, "-q") for one in ("python", collector))
+    assert {gap["kind"] for gap in got.summary["gaps"]} == {"disk", "guest", "restore_points", "volume"}
+    assert gap_lines(got) == gap_lines(want)
+    assert gap_lines(scripts.run(collector, "-r", image, "--inventory", "-q")) == gap_lines(
+        scripts.run("python", "-r", image, "--inventory", "-q")
+    )
+
+
+def test_what_it_leaves_in_a_volume_is_a_gap(collector, tmp_path):
+    data = "var/lib/docker/volumes/work/_data"
+    files = {f"{data}/.claude/history.jsonl": "", f"{data}/old/renamed.jsonl": crowded.CLAUDE}
+    done = scripts.collect(collector, collecting.image(tmp_path, files))
+    assert done.statuses == {f"/{data}/.claude/history.jsonl": "collected"}
+    assert [(gap["kind"], gap["path"]) for gap in done.summary["gaps"]] == [("volume", "/" + data)]
 
 
 def test_each_source_names_its_project(collector, tmp_path):
