@@ -3151,6 +3151,7 @@ agent-zero|Library/Application Support/A0
 agent-zero|AppData/Local/A0
 agent-zero|AppData/Local/Temp/_a0_connector
 aider|.aider*
+amazon-quick|.quickwork
 amp|.amp
 amp|.config/amp
 amp|.local/share/amp
@@ -3178,6 +3179,9 @@ antigravity|.antigravity
 antigravity|.antigravity-server/data/User
 antigravity|.antigravity-server/data/Machine
 antigravity|.antigravity-server/data/logs
+atlarix|.config/Atlarix
+atlarix|Library/Application Support/Atlarix
+atlarix|AppData/Roaming/Atlarix
 augment|.augment
 augment|.config/*/User/globalStorage/[Aa]ugment.vscode-augment
 augment|.config/*/User/workspaceStorage/*/[Aa]ugment.vscode-augment
@@ -3229,6 +3233,18 @@ chatgpt-desktop|Library/HTTPStorages/com.openai.chat
 chatgpt-desktop|Library/HTTPStorages/com.openai.chat.binarycookies
 chatgpt-desktop|Library/Group Containers/2DC432GLL2.com.openai.sky.CUAService
 chatgpt-desktop|Library/Group Containers/group.com.openai.chat
+cherry-studio|.config/CherryStudio/Data/Agents/.claude
+cherry-studio|Library/Application Support/CherryStudio/Data/Agents/.claude
+cherry-studio|AppData/Roaming/CherryStudio/Data/Agents/.claude
+cherry-studio|.config/CherryStudio/.claude
+cherry-studio|Library/Application Support/CherryStudio/.claude
+cherry-studio|AppData/Roaming/CherryStudio/.claude
+cherry-studio|.config/CherryStudio/Data/agents.db*
+cherry-studio|Library/Application Support/CherryStudio/Data/agents.db*
+cherry-studio|AppData/Roaming/CherryStudio/Data/agents.db*
+cherry-studio|.config/CherryStudio/cherrystudio.sqlite*
+cherry-studio|Library/Application Support/CherryStudio/cherrystudio.sqlite*
+cherry-studio|AppData/Roaming/CherryStudio/cherrystudio.sqlite*
 claude-code|.claude
 claude-code|.claude.json*
 claude-code|Library/Developer/Xcode/CodingAssistant/ClaudeAgentConfig
@@ -3256,6 +3272,7 @@ claude-code|.cache/claude
 claude-code|AppData/Local/Temp/claude
 claude-code|Applications/Claude Code URL Handler.app
 claude-code|.local/share/applications/claude-code-url-handler.desktop
+claude-code|.local/share/claude
 claude-desktop|.config/Claude
 claude-desktop|.config/Claude-3p
 claude-desktop|Library/Application Support/Claude
@@ -3273,6 +3290,7 @@ claude-desktop|AppData/Local/Packages/AnthropicPBC.Claude_*/LocalCache/Roaming/C
 claude-desktop|AppData/Local/Packages/AnthropicPBC.Claude_*/LocalCache/Roaming/Claude-3p
 claude-desktop|Claude
 claude-desktop|Documents/Claude
+claw-code|.claw
 cline|.cline
 cline|Documents/Cline
 cline|.config/*/User/globalStorage/saoudrizwan.claude-dev
@@ -3284,6 +3302,10 @@ cline|.var/app/*/config/*/User/globalStorage/saoudrizwan.claude-dev
 cline|.config/*/User/profiles/*/globalStorage/saoudrizwan.claude-dev
 cline|Library/Application Support/*/User/profiles/*/globalStorage/saoudrizwan.claude-dev
 cline|AppData/Roaming/*/User/profiles/*/globalStorage/saoudrizwan.claude-dev
+codebuddy|.codebuddy
+codebuff|.config/manicode
+codewhale|.codewhale
+codewhale|.deepseek
 codex-cli|.codex
 codex-cli|Documents/Codex
 codex-cli|Library/Developer/Xcode/CodingAssistant/codex
@@ -3320,6 +3342,7 @@ cody|AppData/Roaming/Google/AndroidStudio*/options/sourcegraph.xml
 cody|.sourcegraph/cody_settings.json
 cody|.vscode/cody.json
 cody|.cody
+command-code|.commandcode
 continue|.continue
 continue|.config/*/User/globalStorage/continue.continue
 continue|Library/Application Support/*/User/globalStorage/continue.continue
@@ -3348,6 +3371,8 @@ copilot-desktop|Library/Application Support/com.github.githubapp
 copilot-desktop|AppData/Roaming/com.github.githubapp
 copilot-desktop|AppData/Local/com.github.githubapp
 copilot-desktop|.github-copilot-cli
+copilot-visual-studio|AppData/Local/Temp/VSGitHubCopilotLogs
+cortex-code|.snowflake/cortex
 crewai|.local/share/*/latest_kickoff_task_outputs.db*
 crewai|.local/share/*/flow_states.db*
 crewai|Library/Application Support/*/latest_kickoff_task_outputs.db*
@@ -3380,11 +3405,17 @@ cursor|AppData/Roaming/Cursor/auth.json
 cursor|.cursor-server/data/User
 cursor|.cursor-server/data/Machine
 cursor|.cursor-server/data/logs
+deepagents-code|.deepagents
+deepseek-harness|.dsh
 dify|.config/difyctl
 dify|AppData/Roaming/difyctl
 factory-droid|.factory
 factory-droid|.factory-dev
 flowise|.flowise
+forge|.forge/.forge.db*
+forge|.forge/.credentials.json
+forge|.forge/.mcp.json
+forge|.forge/.forge.toml
 gemini-cli|.gemini
 gemini-cli|.cache/.gemini
 goose|.config/goose
@@ -3397,6 +3428,12 @@ goose|AppData/Local/Block/goose
 goose|.config/Goose
 goose|Library/Application Support/Goose
 goose|AppData/Roaming/Goose
+gptme|.config/gptme
+gptme|.local/share/gptme
+gptme|.local/state/gptme
+gptme|Library/Application Support/gptme
+gptme|AppData/Local/gptme
+grok-build|.grok
 hermes|.hermes
 hermes|AppData/Local/hermes
 hermes|.config/Hermes
@@ -3404,6 +3441,12 @@ hermes|Library/Application Support/Hermes
 hermes|AppData/Roaming/Hermes
 hermes|.config/systemd/user/hermes-gateway*.service
 hermes|Library/LaunchAgents/ai.hermes.gateway*.plist
+iflow|.iflow
+jetbrains-ai|.ai/mcp
+jetbrains-ai|.config/JetBrains/*/aia-task-history
+jetbrains-ai|Library/Application Support/JetBrains/*/aia-task-history
+jetbrains-ai|AppData/Roaming/JetBrains/*/aia-task-history
+junie|.junie
 kilo-code|.kilo
 kilo-code|.kilocode
 kilo-code|.config/kilo
@@ -3420,6 +3463,8 @@ kilo-code|.var/app/*/config/*/User/globalStorage/kilocode.kilo-code
 kilo-code|.config/*/User/profiles/*/globalStorage/kilocode.kilo-code
 kilo-code|Library/Application Support/*/User/profiles/*/globalStorage/kilocode.kilo-code
 kilo-code|AppData/Roaming/*/User/profiles/*/globalStorage/kilocode.kilo-code
+kimi-cli|.kimi
+kimi-code|.kimi-code
 kiro|.kiro
 kiro|.aws/amazonq
 kiro|.aws/sso/cache/kiro-auth-token*.json
@@ -3448,17 +3493,28 @@ little-coder|.little-coder
 little-coder|.config/little-coder
 little-coder|.cache/little-coder
 little-coder|.pi/agent/little-coder*
+llm|.config/io.datasette.llm
+llm|Library/Application Support/io.datasette.llm
+llm|AppData/Roaming/io.datasette.llm
 local-deep-research|.local/share/local-deep-research
 local-deep-research|Library/Application Support/local-deep-research
 local-deep-research|AppData/Local/local-deep-research
 local-deep-research|Documents/LocalDeepResearch
 metagpt|.metagpt
+mimo-code|.config/mimocode
+mimo-code|.local/share/mimocode
+mimo-code|.local/state/mimocode
+mini-swe-agent|.config/mini-swe-agent
+mini-swe-agent|Library/Application Support/mini-swe-agent
+mini-swe-agent|AppData/Local/mini-swe-agent
+mistral-vibe|.vibe
 muse-code|.muse
 muse-code|.config/muse
 muse-code|.local/share/muse
 muse-code|.local/bin/.muse-*
 muse-code|AppData/Local/Programs/muse
 muse-code|AppData/LocalLow/muse-shell-sandbox-*
+mux|.mux
 n8n|.n8n
 n8n|.n8n-gateway
 n8n|.n8n-local-gateway
@@ -3466,16 +3522,23 @@ nanobot|.nanobot*
 nanobot|.local/share/oauth-cli-kit
 nanobot|Library/Application Support/oauth-cli-kit
 nanobot|AppData/Local/oauth-cli-kit
+oh-my-pi|.omp
+oh-my-pi|.local/share/omp
+oh-my-pi|.local/state/omp
 ollama|.ollama
 ollama|Library/Application Support/Ollama
 ollama|AppData/Local/Ollama
 ollama|Library/LaunchAgents/com.ollama.ollama.plist
 ollama|AppData/Roaming/Microsoft/Windows/Start Menu/Programs/Startup/Ollama.lnk
+omnigent|.omnigent
 open-interpreter|.openinterpreter
 open-interpreter|.config/open-interpreter
 open-interpreter|.cache/open-interpreter
 open-interpreter|Library/Application Support/open-interpreter
 open-interpreter|AppData/Local/open-interpreter
+openclaude|.openclaude
+openclaude|.openclaude.json*
+openclaude|.openclaude-profile.json
 openclaw|.openclaw
 openclaw|.openclaw-*
 openclaw|.clawdbot
@@ -3501,6 +3564,12 @@ opencode|AppData/Roaming/ai.opencode.desktop.beta
 opencode|AppData/Roaming/ai.opencode.desktop.dev
 openhands|.openhands
 openhands|.openhands-state
+orca|.config/orca/agent-session-journal.db*
+orca|Library/Application Support/orca/agent-session-journal.db*
+orca|AppData/Roaming/orca/agent-session-journal.db*
+orca|.config/orca/codex-runtime-home
+orca|Library/Application Support/orca/codex-runtime-home
+orca|AppData/Roaming/orca/codex-runtime-home
 pearai|.pearai
 pearai|.config/PearAI/User
 pearai|.config/PearAI/logs
@@ -3523,10 +3592,38 @@ pearai|.config/*/User/profiles/*/globalStorage/pearai.pearai-roo-cline
 pearai|Library/Application Support/*/User/profiles/*/globalStorage/pearai.pearai-roo-cline
 pearai|AppData/Roaming/*/User/profiles/*/globalStorage/pearai.pearai-roo-cline
 pi|.pi
+piebald|.local/share/piebald
+piebald|Library/Application Support/piebald
+piebald|AppData/Roaming/piebald
+poolside|.local/state/poolside
+poolside|.config/poolside
+poolside|Library/Application Support/poolside
+poolside|AppData/Roaming/poolside
+poolside|AppData/Local/poolside
+posit-assistant|.posit/assistant
+prime-agent|.prime/agent
 pydantic-clai|.config/pydantic-clai2
 pydantic-clai|.pydantic-ai
 pydantic-clai|.pydantic-ai-harness
+qclaw|.qclaw
+qoder|.qoder
+qoder|.qoder-cn
+qoder|.qoder.json*
+qoder|.qoder-cn.json*
+qoder|.qoderwork
+qoder|.config/Qoder/SharedClientCache/cli
+qoder|Library/Application Support/Qoder/SharedClientCache/cli
+qoder|AppData/Roaming/Qoder/SharedClientCache/cli
+qoder|.config/Qoder/User
+qoder|Library/Application Support/Qoder/User
+qoder|AppData/Roaming/Qoder/User
 qwen-code|.qwen
+qwenpaw|.qwenpaw
+qwenpaw|.qwenpaw.secret
+qwenpaw|.copaw
+qwenpaw|.copaw.secret
+reasonix|.reasonix
+reasonix|AppData/Roaming/reasonix
 roo-code|.roo
 roo-code|.vscode-mock
 roo-code|.config/*/User/globalStorage/rooveterinaryinc.roo-c*
@@ -3538,11 +3635,19 @@ roo-code|.var/app/*/config/*/User/globalStorage/rooveterinaryinc.roo-c*
 roo-code|.config/*/User/profiles/*/globalStorage/rooveterinaryinc.roo-c*
 roo-code|Library/Application Support/*/User/profiles/*/globalStorage/rooveterinaryinc.roo-c*
 roo-code|AppData/Roaming/*/User/profiles/*/globalStorage/rooveterinaryinc.roo-c*
+shelley|.config/shelley
 shellgpt|.config/shell_gpt
 shellgpt|AppData/Local/Temp/chat_cache
 shellgpt|AppData/Local/Temp/shell_gpt
 tabby|.tabby
 tabby|.tabby-client
+trae|.trae/cli
+trae|.trae/traecli.toml
+trae|.cache/coco/sessions
+trae|Library/Caches/coco/sessions
+trae|.config/Trae*/ModularData/ai-agent
+trae|Library/Application Support/Trae*/ModularData/ai-agent
+trae|AppData/Roaming/Trae*/ModularData/ai-agent
 twinny|.twinny
 twinny|.config/symmetry/provider.yaml
 twinny|.config/*/User/globalStorage/rjmacarthy.twinny
@@ -3644,6 +3749,16 @@ vscode|.trae-server/data/Machine
 vscode|.trae-server/data/logs
 vscode|.trae-server/extensions/extensions.json
 vscode|.trae-server/cli/token*.json
+vscode|.config/Trae CN/User
+vscode|Library/Application Support/Trae CN/User
+vscode|AppData/Roaming/Trae CN/User
+warp|.warp
+warp|.config/warp-terminal*
+warp|.local/state/warp-terminal*
+warp|Library/Group Containers/2BBY89MBSN.dev.warp/Library/Application Support/dev.warp.Warp*
+warp|Library/Application Support/dev.warp.Warp*
+warp|AppData/Local/warp/Warp*/data
+warp|AppData/Local/warp/Warp*/config
 windsurf|.codeium
 windsurf|.windsurf
 windsurf|.devin
@@ -3675,6 +3790,9 @@ windsurf|.windsurf-server/data/logs
 windsurf|.devin-server/data/User
 windsurf|.devin-server/data/Machine
 windsurf|.devin-server/data/logs
+workbuddy|.workbuddy
+workbuddy|.workbuddy-ai
+zcode|.zcode
 zed|.config/zed
 zed|.local/share/zed
 zed|Library/Application Support/Zed
@@ -3683,6 +3801,7 @@ zed|AppData/Local/Zed
 zed|AppData/Roaming/Zed
 zed|.var/app/dev.zed.Zed*/data/zed
 zed|.var/app/dev.zed.Zed*/config/zed
+zencoder|.zencoder
 shared|.agents
 shared|.config/agents
 shared|.config/AGENTS.md
@@ -3693,6 +3812,9 @@ shared|GEMINI.md
 shared|.mcp.json
 shared|.config/gh/hosts.yml
 shared|AppData/Roaming/GitHub CLI/hosts.yml
+shared|.config/JetBrains/*/workspace/*.xml
+shared|Library/Application Support/JetBrains/*/workspace/*.xml
+shared|AppData/Roaming/JetBrains/*/workspace/*.xml
 
 # project artifacts (agent|glob)
 agent-zero|.a0proj
@@ -3709,9 +3831,11 @@ camel-ai|camel_working_dir
 claude-code|.claude
 claude-code|CLAUDE.md
 claude-code|CLAUDE.local.md
+claw-code|.claw
 cline|.cline
 cline|.clinerules
 cline|.clineignore
+codebuddy|.codebuddy
 codex-cli|.codex
 cody|.cody
 cody|.vscode/cody.json
@@ -3727,6 +3851,7 @@ copilot-cli|.github/copilot
 copilot-cli|.github/extensions
 copilot-cli|.github/hooks
 copilot-cli|.github/mcp.json
+copilot-visual-studio|.vs/*/copilot-chat
 crewai|.crewai
 crush|.crush
 crush|.crush.json
@@ -3739,6 +3864,7 @@ cursor|.cursor
 cursor|.cursorrules
 cursor|.cursorignore
 cursor|.cursorindexingignore
+deepagents-code|.deepagents
 factory-droid|.factory
 gemini-cli|.gemini
 gemini-cli|.geminiignore
@@ -3747,15 +3873,24 @@ goose|.goose
 goose|.goosehints
 goose|.gooseignore
 goose|diagnostics_[0-9]*_[0-9]*.json
+gptme|gptme.toml
+gptme|gptme.local.toml
+gptme|.gptme
+grok-build|.grok
 hermes|.hermes
 hermes|.hermes.md
 hermes|HERMES.md
+jetbrains-ai|.aiassistant
+jetbrains-ai|.ai/mcp
+junie|.junie
 kilo-code|.kilo
 kilo-code|.kilocode
 kilo-code|.kilocodemodes
 kilo-code|.kilocodeignore
 kilo-code|kilo.json
 kilo-code|kilo.jsonc
+kimi-cli|.kimi
+kimi-code|.kimi-code
 kiro|.kiro
 kiro|.kiroignore
 kiro|.amazonq
@@ -3764,6 +3899,10 @@ letta|.letta
 little-coder|.pi/approved-plan.md
 metagpt|config/config2.yaml
 metagpt|workspace/storage/team/team.json
+mimo-code|.mimocode
+mimo-code|mimocode.json
+mimo-code|mimocode.jsonc
+mistral-vibe|.vibe
 muse-code|.muse
 nanobot|.nanobot
 nanobot|cron/jobs.json
@@ -3772,8 +3911,11 @@ nanobot|triggers/triggers.json
 nanobot|triggers/runs
 nanobot|memory/history.jsonl
 nanobot|sessions/cli_direct.jsonl
+oh-my-pi|.omp
 ollama|.ollama/skills
 open-interpreter|.openinterpreter
+openclaude|.openclaude
+openclaude|.openclaude-profile.json
 openclaw|.openclaw
 openclaw|openclaw-workspace-state.json
 opencode|.opencode
@@ -3783,8 +3925,10 @@ openhands|.openhands
 openhands|.openhands_instructions
 pearai|.pearaiignore
 pi|.pi
+prime-agent|.prime/agent
 pydantic-clai|.clai
 pydantic-clai|.pydantic-ai-harness
+qoder|.qoder
 qwen-code|.qwen
 qwen-code|.qwenignore
 qwen-code|QWEN.md
@@ -3795,6 +3939,7 @@ roo-code|.roorules*
 vscode|.vscode/mcp.json
 vscode|.vscode/settings.json
 vscode|.vscode/tasks.json
+warp|WARP.md
 windsurf|.windsurf
 windsurf|.devin
 windsurf|.windsurfrules
@@ -3882,6 +4027,10 @@ Desktop/agent-zero/webui
 Desktop/agent-zero/tests
 */Agent Zero Launcher/Cache
 */a0-launcher/Cache
+.deepagents/bin
+.kimi-code/bin
+.kimi-code/cache
+.kimi/bin
 .local/share/a0/browser-profiles/*/Cache
 */A0/Browser Profiles/*/Cache
 .aider/caches
@@ -3943,6 +4092,14 @@ AppData/Local/Packages/OpenAI.ChatGPT-Desktop_*/Cache
 */globalStorage/kilocode.kilo-code/puppeteer
 */globalStorage/pearai.pearai-roo-cline/cache
 */globalStorage/pearai.pearai-roo-cline/puppeteer
+.local/share/omp/models.db*
+.omp/*/models.db*
+.omp/*/node_modules
+.omp/natives
+.omp/puppeteer
+.omp/wt
+.vibe/logs/session/plugins
+.vibe/worktrees
 .vscode-mock/global-storage*/checkpoints
 .kilocode/cli/global*/checkpoints
 .codex/worktrees
@@ -4248,6 +4405,35 @@ AppData/Local/Zed/build_timings
 .git/worktrees/*/sharedindex.*
 .git/worktrees/*/modules
 
+.local/share/claude/versions
+.config/manicode/codebuff
+.config/manicode/codebuff.exe
+.config/manicode/freebuff
+.config/manicode/freebuff.exe
+.dsh/*/node_modules
+.grok/bin
+.grok/downloads
+.grok/worktrees
+.local/share/mimocode/bin
+.local/share/mimocode/snapshot
+.local/share/mimocode/worktree
+.config/mimocode/node_modules
+.mimocode/node_modules
+.mux/src
+.openclaude/local
+.openclaude/worktrees
+.openclaude/plugins/marketplaces
+.prime/agent/bin
+.prime/agent/kernel-venv
+.prime/*/node_modules
+.qclaw/*/node_modules
+.qoder*/bin
+.qoder*/extensions
+.qoder*/worktrees
+.qwenpaw/venv
+.copaw/venv
+.workbuddy*/binaries
+
 models
 backups
 checkpoints
@@ -4289,6 +4475,28 @@ hermes-agent/.[!e]*
 */mcp_servers.json
 */User/mcp.json
 */User/profiles/*/mcp.json
+.deepagents/*auth.json
+.deepagents/*mcp-tokens/*
+.deepagents/.env
+.deepagents/.mcp.json
+.deepagents/config.toml
+*gptme/config.toml
+*gptme/config.local.toml
+*gptme/credentials.toml
+*gptme/oauth/*
+*gptme/logs/*/config.toml
+gptme.local.toml
+*/io.datasette.llm/keys.json
+*/mini-swe-agent/.env
+.kimi-code/config.toml*
+.kimi-code/credentials/*
+.kimi-code/mcp.json
+.kimi/config.*
+.kimi/credentials/*
+.kimi/mcp-oauth/*
+.kimi/mcp.json
+.local/*/omp/*secret-placeholder.key
+.local/share/omp/*agent.db*
 .mcp.json
 .config/gh/hosts.yml
 AppData/Roaming/GitHub CLI/hosts.yml
@@ -4377,6 +4585,13 @@ Library/HTTPStorages/com.openai.*.binarycookies
 .codex/shell_snapshots/*
 .codex/secrets/*
 .codex/.sandbox-secrets/*
+.omp/*.env
+.omp/*agent.db*
+.omp/*mcp.json
+.omp/*models.json
+.omp/*models.y*ml
+.omp/*secret-placeholder.key
+.omp/*secrets.yml
 .openinterpreter/config.toml
 .openinterpreter/shell_snapshots/*
 .openinterpreter/secrets/*
@@ -4575,6 +4790,8 @@ config/config2.yaml
 .twinny/server/invites.json
 .twinny/server/license
 .config/symmetry/provider.yaml
+.vibe/.env
+.vibe/config.toml
 .vscod*/cli/token*.json
 .positron*/cli/token*.json
 .trae-server/cli/token*.json
@@ -4598,6 +4815,89 @@ etc/opencode/opencode.json*
 etc/codex/*config.toml
 */managed-settings.json
 */managed-mcp.json
+
+.quickwork/*credentials*
+.quickwork/*token*.json
+*/Atlarix/sqlite.db*
+*/Atlarix/*Cookies*
+*/CherryStudio/*.claude/settings.json
+*/CherryStudio/cherrystudio.sqlite*
+.claw/credentials.json
+.claw/settings*.json
+.codebuddy/settings*.json
+.codebuddy/models.json
+.config/manicode/credentials.json
+.codewhale/config.toml
+.codewhale/secrets/*
+.deepseek/config.toml
+.deepseek/secrets/*
+.commandcode/config.json
+.snowflake/cortex/settings.json
+.snowflake/cortex/mcp_oauth/*
+.dsh/.credentials.yaml
+.dsh/settings.yaml
+.forge/.forge.toml
+.grok/config.toml
+.grok/mcp_credentials.json
+.grok/user-settings.json
+.iflow/settings.json
+.iflow/iflow_accounts.json
+.ai/mcp/*.json
+.junie/config.json
+.junie/secure_credentials.json
+.junie/models/*.json
+mimocode.json*
+.mimocode/mimocode.json*
+.config/mimocode/mimocode.json*
+.config/mimocode/config.json
+.local/share/mimocode/*.db*
+.mux/providers.jsonc
+.omnigent/config.yaml
+.omnigent/auth*
+.openclaude.json*
+*.openclaude-profile.json
+.openclaude/settings*.json
+.openclaude/backups/*
+*/orca/codex-runtime-home/*auth.json
+*/orca/codex-runtime-home/*config.toml
+*/piebald/app.db*
+*/poolside/credentials.json
+*/poolside/settings.yaml
+.posit/assistant/settings.json
+.prime/agent/models.json
+.prime/agent/settings.json
+.qclaw/openclaw.json*
+.qclaw/qclaw.json*
+.qclaw/credentials/*
+.qclaw/*auth-profiles.json*
+.qclaw/*agent/models.json
+.qclaw/identity/device*.json
+.qclaw/*openclaw*.sqlite*
+.qoder*/.auth/*
+.qoder*/settings*.json
+.qoder.json*
+.qoder-cn.json*
+*/Qoder/SharedClientCache/cli/.auth/*
+*/Qoder/User/globalStorage/state.vscdb*
+.qwenpaw.secret/*
+.qwenpaw/config.json
+.qwenpaw/workspaces/*/agent.json
+.copaw.secret/*
+.copaw/config.json
+.copaw/workspaces/*/agent.json
+*reasonix/config.*
+*reasonix/credentials*
+AppData/Roaming/reasonix/.env
+.config/shelley/shelley.json
+.trae/traecli.toml
+.trae/cli/config.toml
+*/warp.sqlite*
+*/dev.warp.Warp*-User
+.workbuddy*/settings*.json
+.workbuddy*/models.json
+.zcode/*config.json
+.zcode/*credentials.json
+.zencoder/settings.json
 
 .env
 auth.json
@@ -4717,6 +5017,9 @@ chats/*
 conversations/*
 */cody-local-chatHistory*
 .ollama/history
+*.traj.json
+.vibe/logs/session/*
+*.jsonl.zstd
 
 # project sources (agent|files under a home|method|keys|skip|needs)
 ## key     the string, or each string in the list, that follows one of the keys and a : or =
@@ -4783,6 +5086,9 @@ goose|Library/Application Support/Block/goose/data/sessions/*.jsonl|head|working
 goose|.config/Goose/recent-dirs.json|paths|||
 goose|Library/Application Support/Goose/recent-dirs.json|paths|||
 goose|AppData/Roaming/Goose/recent-dirs.json|paths|||
+gptme|.local/share/gptme/logs/*/config.toml|key|workspace||
+gptme|Library/Application Support/gptme/logs/*/config.toml|key|workspace||
+gptme|AppData/Local/gptme/gptme/logs/*/config.toml|key|workspace||
 hermes|.hermes/checkpoints/store/projects/*.json|key|workdir||
 hermes|.hermes/profiles/*/checkpoints/store/projects/*.json|key|workdir||
 hermes|AppData/Local/hermes/checkpoints/store/projects/*.json|key|workdir||
@@ -4803,16 +5109,26 @@ kilo-code|.var/app/*/config/*/User/globalStorage/kilocode.kilo-code/tasks/_index
 kilo-code|.var/app/*/config/*/User/globalStorage/kilocode.kilo-code/tasks/*/history_item.json|key|workspace||
 kilo-code|.kilocode/cli/global/tasks/_index.json|key|workspace||
 kilo-code|.kilocode/cli/global/tasks/*/history_item.json|key|workspace||
+kimi-cli|.kimi/kimi.json|key|path||
+kimi-code|.kimi-code/session_index.jsonl|key|workDir||
+kimi-code|.kimi-code/workspaces.json|key|root||
+kimi-code|.kimi-code/sessions/*/*/state.json|key|cwd||
 kiro|.kiro/sessions/cli/*.json|key|cwd,workspacePaths||
 kiro|.kiro/sessions/*/*/session.json|key|cwd,workspacePaths||
 kiro|.kiro/workspace-roots/*/.trust-migration.json|key|root||
 letta|.letta/sessions.jsonl|key|project||
 letta|.letta/lc-local-backend/conversations/*/messages.jsonl|head|cwd||
+mistral-vibe|.vibe/logs/session/*/meta.json|key|working_directory||
+mistral-vibe|.vibe/logs/session/unified/*/meta.json|key|working_directory,origin_directory||
+mistral-vibe|.vibe/trusted_folders.toml|key|trusted||
 muse-code|.config/muse/trust.json|names|||
 muse-code|.local/share/muse/sessions/*/session.jsonl|head|workspace_root||
 muse-code|.local/share/muse/sessions/*/*/*/*/session.jsonl|head|workspace_root||
 nanobot|.nanobot*/sessions/*/.workspace|text|||
 nanobot|.nanobot*/config.json|key|workspace||
+oh-my-pi|.omp/agent/sessions/*/*.jsonl|head|cwd||
+oh-my-pi|.omp/profiles/*/agent/sessions/*/*.jsonl|head|cwd||
+oh-my-pi|.local/share/omp/sessions/*/*.jsonl|head|cwd||
 open-interpreter|.openinterpreter/sessions/*.jsonl|head|cwd|.openinterpreter/worktrees|
 open-interpreter|.openinterpreter/sessions/*/*/*/*.jsonl|head|cwd|.openinterpreter/worktrees|
 open-interpreter|.openinterpreter/archived_sessions/*.jsonl|head|cwd|.openinterpreter/worktrees|
@@ -4857,6 +5173,10 @@ vscode|AppData/Roaming/*/User/workspaceStorage/*/workspace.json|key|folder||
 vscode|.local/share/code-server/User/workspaceStorage/*/workspace.json|key|folder||
 vscode|.var/app/*/config/*/User/workspaceStorage/*/workspace.json|key|folder||
 vscode|.*-server*/data/User/workspaceStorage/*/workspace.json|remote|folder||
+grok-build|.grok/sessions/*/*/summary.json|key|cwd||
+openclaude|.openclaude/history.jsonl|key|project||
+prime-agent|.prime/agent/sessions/*.jsonl|head|cwd||
+qoder|.qoder/projects/*/*.jsonl|head|cwd||
 
 # deep project sources (agent|files under a home|method|keys|skip|needs)
 ## This section and those after it are read by collect --deep and for loose inputs, not by the scripts. More methods:
@@ -4895,6 +5215,7 @@ copilot-cli|.copilot/session-store.db|sqlite|sessions.cwd|.copilot|
 copilot-cli|.copilot/session-state/*/events.jsonl|head|cwd,gitRoot|.copilot|
 copilot-desktop|.copilot/data.db|sqlite|projects.main_repo_path,worktrees.path,workspace_checkout_bindings.repo_path,workspace_checkout_bindings.checkout_path||
 cursor|.cursor/projects/*/.workspace-trusted|key|workspacePath||
+deepagents-code|.deepagents/.state/sessions.db|sqlite|dcode_thread_workspaces.cwd,dcode_thread_workspaces.project_root||
 factory-droid|.factory/cache/session-discovery-index.json|key|cwd||
 factory-droid|.factory-dev/cache/session-discovery-index.json|key|cwd||
 goose|.local/share/goose/sessions/sessions.db|sqlite|sessions.working_dir||
@@ -4920,6 +5241,7 @@ kiro|.config/Kiro/User/globalStorage/kiro.kiroagent/workspace-sessions/*/session
 kiro|Library/Application Support/Kiro/User/globalStorage/kiro.kiroagent/workspace-sessions/*/sessions.json|key|workspaceDirectory||
 kiro|AppData/Roaming/Kiro/User/globalStorage/kiro.kiroagent/workspace-sessions/*/sessions.json|key|workspaceDirectory||
 muse-code|.local/share/muse/session-index.db|sqlite|sessions.workspace_root||
+oh-my-pi|.omp/agent/history.db|sqlite|history.cwd||
 ollama|.ollama/db.sqlite|sqlite|settings.working_dir||
 ollama|Library/Application Support/Ollama/db.sqlite|sqlite|settings.working_dir||
 ollama|AppData/Local/Ollama/db.sqlite|sqlite|settings.working_dir||
@@ -5165,6 +5487,9 @@ project|logs|project||taskweaver_config.json|
 ollama|models/manifests|volume|||
 ollama|models/blobs/*|volume|||64
 hermes|backups|volume|||
+jetbrains-ai|.config/JetBrains/*/workspace/*.xml|home||=ChatSessionStateTemp|
+jetbrains-ai|Library/Application Support/JetBrains/*/workspace/*.xml|home||=ChatSessionStateTemp|
+jetbrains-ai|AppData/Roaming/JetBrains/*/workspace/*.xml|home||=ChatSessionStateTemp|
 
 # deep exceptions (paths of a home that are taken although they are excluded)
 .openclaw*/workspace*/dev
@@ -5297,6 +5622,7 @@ crush|CRUSH_GLOBAL_DATA||.local/share/crush
 crush|CRUSH_CACHE_DIR||.cache/crush
 cursor|CURSOR_CONFIG_DIR||.cursor
 cursor|CURSOR_DATA_DIR||.cursor
+deepagents-code|DEEPAGENTS_HOME||.deepagents
 dify|DIFY_CONFIG_DIR||.config/difyctl
 factory-droid|FACTORY_HOME_OVERRIDE|.factory|*
 factory-droid|FACTORY_HOME_OVERRIDE|.factory-dev|*
@@ -5310,25 +5636,32 @@ goose|GOOSE_PATH_ROOT|config|.config/goose
 goose|GOOSE_PATH_ROOT|data|.local/share/goose
 goose|GOOSE_PATH_ROOT|state|.local/state/goose
 goose|GOOSE_PATH_ROOT|.agents|.config/goose/*
+gptme|GPTME_LOGS_HOME||.local/share/gptme/logs
 hermes|HERMES_HOME||.hermes
 kilo-code|KILO_DB||.local/share/kilo/kilo.db
 kilo-code|KILO_CONFIG||.config/kilo/kilo.json
 kilo-code|KILO_CONFIG_DIR||.config/kilo
+kimi-cli|KIMI_SHARE_DIR||.kimi
+kimi-code|KIMI_CODE_HOME||.kimi-code
 kiro|KIRO_HOME||.kiro
 langflow|LANGFLOW_CONFIG_DIR||.cache/langflow
 letta|LETTA_HOME||.letta
 letta|LETTA_LOCAL_BACKEND_DIR||.letta/lc-local-backend
 letta|LETTA_TRANSCRIPT_ROOT||.letta/transcripts
+llm|LLM_USER_PATH||.config/io.datasette.llm
 local-deep-research|LDR_DATA_DIR||.local/share/local-deep-research
 metagpt|METAGPT_PROJECT_ROOT|config/config2.yaml|.metagpt/*
 metagpt|METAGPT_PROJECT_ROOT|logs|.metagpt/*
 metagpt|METAGPT_PROJECT_ROOT|workspace/storage|.metagpt/*
+mini-swe-agent|MSWEA_GLOBAL_CONFIG_DIR||.config/mini-swe-agent
+mistral-vibe|VIBE_HOME||.vibe
 muse-code|MUSE_INSTALL_DIR|.muse-*|.local/bin/*
 muse-code|MUSE_PROJECTS_HOME||.muse/projects
 muse-code|MUSE_AUTH_PATH||.config/muse/auth.json
 n8n|N8N_USER_FOLDER|.n8n|*
 n8n|N8N_STORAGE_PATH||.n8n/storage
 n8n|DB_SQLITE_DATABASE||.n8n/database.sqlite
+oh-my-pi|PI_CONFIG_DIR||.omp
 ollama|OLLAMA_MODELS|manifests|.ollama/models/*
 open-interpreter|INTERPRETER_HOME||.openinterpreter
 openclaw|OPENCLAW_HOME|.openclaw*|*
@@ -5356,6 +5689,11 @@ vscode|VSCODE_PORTABLE|user-data/User|.config/Code/*
 vscode|VSCODE_PORTABLE|user-data/logs|.config/Code/*
 vscode|VSCODE_AGENT_FOLDER|data/User|.vscode-server/data/*
 vscode|VSCODE_AGENT_FOLDER|data/logs|.vscode-server/data/*
+codebuddy|CODEBUDDY_CONFIG_DIR||.codebuddy
+codewhale|CODEWHALE_HOME||.codewhale
+deepseek-harness|DSH_HOME||.dsh
+grok-build|GROK_HOME||.grok
+junie|JUNIE_HOME||.junie
 
 # deep settings (agent|files under a home|method|keys|glob below the value|stands for)
 ## Places that an agent names in its own files. A last name of * stands for the name of what was found.
@@ -5372,6 +5710,7 @@ crush|.local/share/crush/projects.json|key|data_dir|crush.db|.crush/*
 crush|.local/share/crush/projects.json|key|data_dir|logs|.crush/*
 crush|AppData/Local/crush/projects.json|key|data_dir|crush.db|.crush/*
 crush|AppData/Local/crush/projects.json|key|data_dir|logs|.crush/*
+mistral-vibe|.vibe/config.toml|key|save_dir||.vibe/logs/session
 openclaw|.openclaw*/state/openclaw.sqlite|sqlite|backup_runs.archive_path||.openclaw/backups/*
 pi|.pi/agent/settings.json|key|sessionDir||.pi/agent/sessions/moved
 qwen-code|.qwen/settings.json|key|runtimeOutputDir||.qwen
@@ -5486,6 +5825,7 @@ disk|.local/share/containers/podman/machine/*/*.vhdx
 disk|.local/share/containers/podman/machine/wsl/wsldist/*/ext4.vhdx
 
 # unreadable stores (kind of gap|pattern)
+encrypted|*/ModularData/ai-agent/database.db
 encrypted|*/cascade/*.pb
 encrypted|*/cascade/*.pb.archived
 encrypted|.gemini/antigravity*/conversations/*.pb
@@ -5494,6 +5834,10 @@ encrypted|*com.openai.chat/conversations-v*/*.data
 encrypted|*encrypted_databases/*.db
 no_parser|camel_logs/*
 no_parser|*workspace/storage/team/team.json
+no_parser|*/coco/sessions/*.jsonl
+no_parser|*/CherryStudio/cherrystudio.sqlite
+no_parser|*/CherryStudio/Data/agents.db
+no_parser|*/Qoder/User/globalStorage/state.vscdb
 
 # restore points (exclusions that hold earlier versions of files, so that leaving one out is a gap)
 */checkpoints
@@ -5535,8 +5879,17 @@ account||opencode/auth.json,kilo/auth.json,agent/auth.json|*|email,access.*/prof
 account|openclaw|auth-profiles.json|profiles.*|email||provider
 credential||auth.json,.credentials.json,oauth_creds.json,*oauth-token*,secrets.json,secrets.yaml,secrets.env,credentials.toml,auth-profiles.json,gemini-credentials.json||||
 credential||.oauth_token,.api_key,api_key.txt,gateway.token,.session_ingress_token,kiro-auth-token*.json,.factory*/auth.*,github-copilot/auth.db,secret_key,.secret_key,.jwt_secret||||
-settings||settings*.json,managed-settings.json,hooks.json,hooks/*.json,*mcp*.json,.claude.json,claude_desktop_config.json,*-extension.json,.vscode/tasks.json||||
-settings||*config.toml,config.yaml,config.json,opencode.json*,kilo.json*,crush.json,.crush.json,openclaw.json,*.kiro.hook,cli-agents/*.json,.kiro/agents/*.json||||
+## Files that may name a script to start. collect --deep looks for these too, so each is whole and has no **.
+settings||.claude/settings*.json,.claude.json,.mcp.json,.claude/plugins/cache/*/*/*/hooks/hooks.json,.claude/plugins/cache/*/*/*/.mcp.json||||
+settings||.*/hooks.json,.*/mcp*.json,.*/settings.json,.*/settings/mcp.json,.*/hooks/*.json,.*/agents/*.json,.kiro/hooks/*.hook,.vscode/tasks.json||||
+settings||.codex/config.toml,.gemini/*/hooks.json,.gemini/*/mcp_config.json,.*/extensions/*/*-extension.json,.*/extensions/*/hooks/hooks.json||||
+settings||.codeium/*/mcp_config.json,.codeium/*/hooks.json,.continue/config.*,.continue/mcpServers/*,.hermes/config.yaml,.openclaw/openclaw.json,.nanobot/config.json||||
+settings||opencode.json*,kilo.json*,crush.json,.crush.json,.config/opencode/*.json*,.config/kilo/*.json*,.config/crush/crush.json,.config/goose/config.yaml||||
+settings||.config/amp/settings.json,.config/zed/settings.json,.config/muse/*.json,.pi/agent/mcp.json,.aws/amazonq/mcp.json,.cline/data/settings/*mcp_settings.json||||
+settings||.config/*/claude_desktop_config.json,.config/*/User/mcp.json,.config/*/User/globalStorage/*/settings/*mcp_settings.json||||
+settings||Library/Application Support/*/claude_desktop_config.json,Library/Application Support/*/User/mcp.json,Library/Application Support/*/User/globalStorage/*/settings/*mcp_settings.json||||
+settings||AppData/Roaming/*/claude_desktop_config.json,AppData/Roaming/*/User/mcp.json,AppData/Roaming/*/User/globalStorage/*/settings/*mcp_settings.json||||
+settings||etc/claude-code/*.json,etc/codex/*.toml,etc/cursor/*.json,etc/gemini-cli/*.json,Library/Application Support/ClaudeCode/*.json,Program*/ClaudeCode/*.json||||
 '@
 # END generated by collectors/refresh.py
 
