@@ -1,0 +1,291 @@
+"""Mistral Vibe: the store of version 3, with its journal and whatever earlier generations still hold, and the message
+lists of earlier versions, which have no times. Each call of version 3 says who approved it.
+"""
+
+import re
+from typing import Any, Dict, Iterable, List, Optional, Tuple
+
+from ._chat import openai_message, outline
+from ._content import dig, text_of, to_json
+from ._contract import IGNORE, Event, Events, Files, Group, Parser, Session, Source, Store, Tool
+from ._history import typed_input
+from ._settings import (
+    grants,
+    hook,
+    list_of,
+    members,
+    model_endpoint,
+    schedule,
+    servers_setting,
+    setting_rows,
+    standing_permission,
+)
+from ._speakers import sift
+from ._transcripts import peek_json
+
+Record = Dict[str, Any]
+
+_STORE = re.compile(r".*?/unified/[^/]+")
+_RETURNED = re.compile(r"\nreturncode: (-?\d{1,10})\s*\Z")
+_FAILED = re.compile(r"<tool_error>\w+ failed: Command failed: [^\n]*\nReturn code: (-?\d{1,10})")
+_REFUSED = re.compile(r"Command denied: |Tool '[^']*' is permanently disabled|<user_cancellation>(?!.*interrupted)")
+_FIRST_HISTORY_LINE = "Hello Vibe!"  # the program writes it
+
+
+def session_of(source: Source, meta: Record, folder: str) -> Session:
+    return Session(
+        source,
+        meta.get("session_id") or folder,
+        project=dig(meta, "environment", "working_directory"),
+        parent=meta.get("parent_session_id"),
+        branch=meta.get("git_branch"),
+        model=dig(meta, "config", "model_name") or dig(meta, "config", "active_model"),
+        title=meta.get("title"),
+        time=meta.get("start_time"),
+    )
+
+
+def loops(session: Session, holder: Record) -> Events:
+    return (schedule(session, loop.get("id"), loop.get("prompt"), loop) for loop in holder.get("loops") or ())
+
+
+# Version 3.
+
+
+def read_store(files: Files) -> Events:
+    """An entry is written again as it grows, and by each generation. Its last form counts."""
+    root = store_of(files[0].relative)
+    session = session_of(files[0], files[0].lookup(f"/{root}/meta.json"), root.rpartition("/")[2])
+    held: List[Any] = []
+    newest: Dict[str, Tuple[Any, Record]] = {}
+
+    def keep(entry: Record) -> Iterable[Optional[Event]]:
+        if "id" not in entry and ("message" in entry or "tool_groups" in entry):
+            return ()  # the model's undated copy of a message, or a list of its tools
+        age = (int(entry.get("updatedAt") or 0), entry.get("generationStatus") == "completed")
+        if entry["id"] not in newest or age > newest[entry["id"]][0]:
+            newest[entry["id"]] = age, entry
+        held.append(session.current_source.hold(entry))
+        return ()
+
+    def on_delta(record: Record) -> Events:
+        changes = record["payload"]["delta"]
+        entries = [entry for op in changes for entry in ([op["entry"]] if "entry" in op else op.get("entries") or ())]
+        return session.current_source.each(entries, keep, ref="delta")
+
+    def on_file(source: Source) -> Events:
+        if source.name.endswith(".jsonl"):
+            yield from source.each(
+                source.jsonl(), {**dict.fromkeys(_JOURNAL_NOISE, IGNORE), "projection_delta": on_delta}
+            )
+        elif source.name == "projection-state.json":
+            yield from source.each(source.json()["snapshot"]["history"]["entries"], keep, ref="entries")
+        elif source.name == "scheduled-loops.json":
+            yield from loops(session, source.json())
+        elif source.name == "CURRENT":
+            check_chunks(source)
+        else:
+            yield from source.each(source.json(), keep, ref="entries")
+
+    def on_entry(entry: Record) -> Events:
+        if newest[entry["id"]][1] is entry:
+            yield from ENTRIES.get(entry["type"], on_remark)(session, entry)
+
+    yield from files.each(on_file)
+    yield from files[0].each(held, on_entry)
+
+
+_JOURNAL_NOISE = (
+    "command_reserved",
+    "core_input",
+    "action_intent",
+    "action_result",
+    "receipt_succeeded",
+    "receipt_failed",
+)
+
+
+def store_of(relative: str) -> str:
+    found = _STORE.match(relative)
+    return found.group() if found else relative.rpartition("/")[0]
+
+
+def check_chunks(current: Source) -> None:
+    manifest = peek_json(current.near(f"generations/{current.json()['generation']}/manifest.json"))
+    for name in list_of(dig(manifest, "projection_state", "chunks")):
+        if not current.near(f"chunks/{name}.json"):
+            current.problem(f"a part of the transcript is missing: chunks/{name}.json")
+
+
+def on_message(session: Session, entry: Record) -> Events:
+    time, key = entry["createdAt"], entry["id"]
+    if entry["role"] == "assistant":
+        yield session.assistant(entry["content"], time, key=key)
+    elif entry["role"] == "user" and entry.get("source") != "harness":
+        yield session.user((yield from sift(session, entry["content"], time, key)), time, key=key)
+    else:
+        yield session.system("context", entry["content"], time, key=key)
+
+
+def on_reasoning(session: Session, entry: Record) -> Events:
+    yield session.thinking(entry["text"] or entry.get("summary"), entry["createdAt"], key=entry["id"])
+
+
+def on_effect(session: Session, entry: Record) -> Events:
+    detail, state, key = entry["detail"], entry["state"], entry["id"]
+    decided_by, status = state.get("approvalSource"), state["status"]
+    if decided_by == "bypass":
+        yield session.permission("bypass", "off", entry["createdAt"], key=key)
+    yield session.call(detail["toolName"], key, detail["input"], entry["createdAt"], key=key)
+    if status in ("pending", "running", "blocked"):
+        return
+    output = state.get("output")
+    facts = dig(output, "structured_content")
+    code = dig(facts, "returncode")
+    if code is not None:
+        body = text_of([facts["stdout"], facts["stderr"]])
+    else:
+        body = outline([facts, dig(output, "content")]) or state.get("outputText") or outline(output)
+    if status == "skipped" or state.get("decision") == "skip":
+        outcome = "denied"
+    elif status != "completed" or code or dig(output, "type") == "failure" or dig(facts, "timed_out"):
+        outcome = "error"
+    else:
+        outcome = "ok"
+    approval = "person" if decided_by == "user" else "rule" if decided_by else ""
+    text = [body, outline(state.get("error")), state.get("reason")]
+    yield session.result(key, text, entry["updatedAt"], key=key, outcome=outcome, exit_code=code, approval=approval)
+
+
+def on_remark(session: Session, entry: Record) -> Events:
+    if entry["type"] not in ("notice", "callback", "checkpoint"):
+        session.current_source.unknown(entry["type"])
+    action = "compaction" if entry.get("kind") == "compaction" else "other"
+    yield session.system(action, to_json(entry), entry["createdAt"], key=entry["id"], name=entry["type"])
+
+
+ENTRIES = {"message": on_message, "reasoning": on_reasoning, "effect": on_effect}
+
+
+# Earlier versions.
+
+
+def read_messages(source: Source) -> Events:
+    return conversation(source, source.lookup("meta.json"), source.jsonl(), source.parts[-2])
+
+
+def read_single_file(source: Source) -> Events:
+    document = source.json()
+    return conversation(source, document.get("metadata") or {}, document["messages"], source.stem, "messages")
+
+
+def conversation(source: Source, meta: Record, messages: Iterable[Any], name: str, ref: str = "") -> Events:
+    """A continued session copies the old one with its ids. A result has none, so it goes by its call's message."""
+    session, last_id = session_of(source, meta, name), None
+    is_subagent = "agents" in source.parts[-3:-2]
+
+    def handle(message: Record) -> Events:
+        nonlocal last_id
+        role, key = message["role"], message.get("message_id")
+        last_id = key if role == "assistant" else last_id
+        if role == "tool":
+            key = last_id and (last_id, message["tool_call_id"])
+        if role == "user" and (message.get("injected") or is_subagent):
+            yield session.system("context", message["content"], key=key, actor="agent" if is_subagent else "")
+        else:
+            yield from openai_message(session, message, key=key, judge=judge)
+
+    yield from source.each(messages, handle, ref=ref)
+    if dig(meta, "config", "bypass_tool_permissions") or meta.get("auto_approve"):
+        yield session.permission("bypass", "off")
+    yield from loops(session, meta)
+
+
+def judge(tool: str, text: str) -> Tuple[str, Optional[int]]:
+    ended = (_FAILED.match(text) or _RETURNED.search(text[-40:])) if tool == "bash" else None
+    if ended:
+        return "", int(ended.group(1))
+    if _REFUSED.match(text):
+        return "denied", None
+    if text.startswith(("<tool_error>", "<user_cancellation>")):
+        return "error", None
+    # A success lists its fields. Other text can be the reason that a person gave for a refusal.
+    return "ok" if re.match(r"[a-z_]+: .*\n[a-z_]+: ", text, re.DOTALL) else "", None
+
+
+# Typed input and settings.
+
+
+def read_history(source: Source) -> Events:
+    session = Session(source)
+
+    def on_line(line: str) -> Events:
+        if line and (source.line, line.strip('"')) != (1, _FIRST_HISTORY_LINE):
+            yield typed_input(session, text_of(source.loads(line)) if line[0] == '"' else line, None, "bash")
+
+    return source.each(source.lines(), on_line)
+
+
+def _providers(session: Session, name: str, value: Any) -> Events:
+    return (model_endpoint(session, f"{name}.{item.get('name')}.api_base", item.get("api_base")) for item in value)
+
+
+def _tools(session: Session, name: str, value: Any) -> Events:
+    for tool, settings in members(value):
+        if settings.get("permission") == "always":
+            yield standing_permission(session, f"{name}.{tool}.permission", "always", "partial")
+        yield standing_permission(session, f"{name}.{tool}.allowlist", settings.get("allowlist"), "partial")
+
+
+_SETTINGS = {
+    "providers": _providers,
+    "tools": _tools,
+    "mcp_servers": servers_setting,
+    "bypass_tool_permissions": grants("off"),
+    "trusted": grants(""),
+    "hooks": lambda session, _name, value: (hook(session, item.get("type"), item) for item in value),
+}
+
+
+def read_settings(source: Source) -> Events:
+    return setting_rows(Session(source), source.config(), _SETTINGS)
+
+
+_PATH = ("path", "file_path")
+_TOOLS = {
+    **dict.fromkeys(("write_file", "edit", "search_replace"), Tool("write", _PATH)),
+    "bash": Tool("shell", "command"),
+    "read_file": Tool("read", _PATH),
+    "grep": Tool("search", "pattern"),
+}
+_IN_STORE = (
+    "CURRENT",
+    "chunks/*.json",
+    "journal/*.jsonl",
+    "generations/*/projection-state.json",
+    "scheduled-loops.json",
+)
+
+PARSER = Parser(
+    agent="mistral-vibe",
+    validated="capture",
+    stores=[
+        Group([f"unified/*/{name}" for name in _IN_STORE], read_store, store_of),
+        Store("logs/session/**/messages.jsonl", read_messages),
+        Store("logs/session/session_*.json", read_single_file),
+        Store(".vibe/vibehistory", read_history, secondary=True),
+        Store((".vibe/config.toml", ".vibe/hooks.toml", ".vibe/trusted_folders.toml"), read_settings),
+    ],
+    tools={
+        **_TOOLS,
+        **{f"file_system.{name}": tool for name, tool in _TOOLS.items()},
+        **dict.fromkeys(
+            ("web_fetch", "web_search", "vibe.web_fetch", "vibe.web_search"), Tool("web", ("url", "query"))
+        ),
+        **dict.fromkeys(("task", "subagent.spawn"), Tool("subagent", ("task", "message"))),
+        "process.start": Tool("shell", "command"),
+        "run_typescript": Tool("code", "code"),
+    },
+    mcp_names=r"mcp_([^.]+)\.(.+)",
+    skips=("logs/session/**/meta.json", "generations/*/*.json", "session/plugins/**", ".session-index.json"),
+)

@@ -1,0 +1,34 @@
+import pytest
+from doubleagent.parsers._msgpack import Extension, unpack
+from fixtures import deepagents_code
+from parsed import timeline_of
+
+found = timeline_of(deepagents_code.build)
+
+
+def test_a_message_has_the_time_at_which_its_step_ended(found):
+    reply = found.one("Looking.", project_path="/srv/app")
+    assert (reply["timestamp_utc"], reply["time_basis"]) == ("2026-09-21T14:13:22.000Z", "record")
+    assert found.one("Only in the checkpoint.")["time_basis"] == "session"
+
+
+def test_the_programs_notices_are_no_prompts(found):
+    assert sorted(found.pick("text", turn_type="user")) == [("a lost prompt",), ("tidy up",)]
+    assert found.one("[SYSTEM]")["action"] == "context"
+
+
+def test_the_exit_code_outweighs_the_status(found):
+    results = found.pick("outcome", "exit_code", "approval", turn_type="tool_result")
+    assert results == [("error", 2, ""), ("denied", None, "person")]
+    assert found.one(action="permission")["approval"] == "on"
+
+
+def test_the_short_forms_of_messagepack():
+    data = bytes.fromhex("98 07 ff c0 c3 cd0100 cb3ff8000000000000 81a16bc40100 d40509")
+    assert unpack(data) == [7, -1, None, True, 256, 1.5, {"k": b"\0"}, Extension(5, b"\t")]
+
+
+@pytest.mark.parametrize("data", [b"", b"\xc1", b"\xa5ab", b"\xdd\xff\xff\xff\xff", b"\x91" * 500])
+def test_damaged_messagepack_is_refused(data):
+    with pytest.raises(ValueError, match="MessagePack"):
+        unpack(data)

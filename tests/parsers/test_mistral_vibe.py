@@ -1,0 +1,33 @@
+from fixtures import mistral_vibe
+from parsed import timeline_of
+
+import support
+
+found = timeline_of(mistral_vibe.build)
+
+
+def test_generations_copies_and_the_seeded_history_add_no_prompt(found):
+    assert sorted(found.pick("text", turn_type="user")) == [("a lost prompt",), ("build it",), ("tidy up",)]
+
+
+def test_the_last_form_of_a_call_counts(found):
+    assert found.pick("outcome", "exit_code", "approval", turn_type="tool_result", session_id="s3") == [
+        ("error", 2, "person"),
+        ("denied", None, "rule"),
+    ]
+
+
+def test_a_turn_that_was_cut_short_comes_from_the_journal(found):
+    assert found.one(target="sleep 99", project_path="/srv/app")["source_file"].endswith("3.jsonl")
+
+
+def test_a_continued_session_leaves_its_copies_to_the_first(found):
+    result = found.one("no rule")
+    assert (result["session_id"], result["exit_code"], result["time_basis"]) == ("s1", 3, "session")
+    assert found.one("a reminder", session_id="s2")["action"] == "context"
+
+
+def test_a_missing_chunk_is_reported(tmp_path):
+    mistral_vibe.build(tmp_path)
+    (tmp_path / mistral_vibe.STORE / "chunks/bb.json").unlink()
+    assert any("chunks/bb.json" in problem for problem in support.Timeline(tmp_path).problems)
