@@ -38,12 +38,15 @@ def load(directory: str, known: Known) -> Dict[str, Any]:
 
 
 def _case(directory: str, hosts: Sequence[str]) -> Dict[str, Any]:
-    findings = sorted(saved_rows.read(directory, "findings.jsonl"), key=lambda one: SEVERITIES.index(one["severity"]))
+    findings = list(saved_rows.read(directory, "findings.jsonl"))
+    ranking = host_ranking.ranked(findings, hosts)
+    ranks = {one.host: rank for rank, one in enumerate(ranking)}
+    findings.sort(key=lambda one: (SEVERITIES.index(one["severity"]), ranks[one["host"]]))
     unmatched = os.path.join(directory, verdicts_file.UNMATCHED)
     others = verdicts_file.read(unmatched) if os.path.exists(unmatched) else {}
     return {
         "findings": {"items": findings[:LIST_ITEMS], "total": len(findings)},
-        "ranking": [{"host": one.host, "reason": one.reason} for one in host_ranking.ranked(findings, hosts)],
+        "ranking": [{"host": one.host, "reason": one.reason} for one in ranking],
         "incidents": [
             {"id": one.id, "severity": one.severity, "steps": [step["id"] for step in one.steps]}
             for one in incidents.listed(findings)[:LIST_ITEMS]

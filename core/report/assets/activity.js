@@ -56,7 +56,7 @@ function hostsView() {
   const rowsOf = (contacts) => contacts.map(({ row }) => row);
   const columns = [
     ["Host", ([{ name }]) => link(["contacted", name], h("strong", code(name))), ([{ name }]) => name, "wide"],
-    ["Who", (contacts) => everyone(contacts.map(({ row }) => row.place))],
+    ["Who", (contacts) => everyone(contacts.map(({ row }) => row.place)), null, "who"],
     tallyColumn(
       "Calls",
       (contacts) => contacts.length,

@@ -38,6 +38,7 @@ const NOT_OBEYED = {
 const SUMMARY_SHEETS = [
   evidenceSheet,
   overview,
+  incidentsView,
   findingsView,
   secretsView,
   indicatorsView,
@@ -140,7 +141,8 @@ function applySearch() {
   const [query, view] = [byId("q").value.trim(), currentView()];
   if (query === setting("q")) return;
   if (!query || isSearched(view) || view.under === "sessions") return changeFilter({ q: query });
-  location.hash = addressOf("events", { q: query });
+  history.pushState(null, "", addressOf("events", { q: query }));
+  navigate(); // at once, before the next letter is typed
 }
 
 /** Move to the next or the previous finding, row or turn. */

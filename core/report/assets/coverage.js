@@ -13,8 +13,14 @@ const HEARD = new Set(SPEAKERS.map(ownerKey));
 const SILENT_AGENTS = INSTALLED.filter((each) => !HEARD.has(ownerKey(each)));
 
 const gapsInScope = () => DATA.gaps.items.filter(mayBeInScope);
-/** An input that could not be opened has no host, and may be any host's. */
 const inputsInScope = () => DATA.inputs.filter(mayBeInScope);
+
+/** An input that could not be opened has no host, so it may be the one that the filter names. */
+function hostlessNotice() {
+  const hostless = setting("host") ? DATA.gaps.items.filter((gap) => !gap.host) : [];
+  const all = h("a", { href: addressOf("coverage", { host: "" }) }, plural(hostless.length, "gap"));
+  return hostless.length > 0 && h("p.notice", "Besides, ", all, " of no known host may concern this one.");
+}
 
 /** The first page on paper. */
 function evidenceSheet() {
@@ -37,7 +43,7 @@ function evidenceSheet() {
       `Read: ${number(read.length)} of ${plural(all.length, "input")}, with ${totals}. Not read: ${plural(gapsInScope().length, "gap")}. Where there is a gap, the lack of a finding proves nothing.`,
     ),
     gapsSection(),
-    section("What was read", inputsTable()),
+    section("Inputs", inputsTable()),
   ];
 }
 
@@ -90,6 +96,7 @@ function gapsSection() {
   return section(
     "Gaps",
     olderNotice(),
+    hostlessNotice(),
     listShortfalls("gaps"),
     list({
       name: "gaps",

@@ -31,7 +31,7 @@ function filesView() {
   ];
   const columns = [
     ["File", name, ([touch]) => touch.path, "wide"],
-    ["Who", (touches) => everyone(touches.map((touch) => touch.place))],
+    ["Who", (touches) => everyone(touches.map((touch) => touch.place)), null, "who"],
     ["What", (touches) => breakdown(touches, touchWord), (touches) => touches.length],
     textColumn("Models", (touches) => distinct(touches.map(modelOf)).join(", ")),
     ["Last", (touches) => touchTime(touches.at(-1)), (touches) => touches.at(-1).time, "time"],

@@ -78,7 +78,8 @@ function inPeriod(host, first, last = first) {
 const hostsInScope = () => HOSTS.filter((host) => !setting("host") || host === setting("host"));
 const isOwnerInScope = (of) => filter.owners.every(([name, value]) => of[name] === value);
 /** For what may belong to no one user or agent, such as a gap: that is hidden only if it names another. */
-const mayBeInScope = (of) => filter.owners.every(([name, value]) => !of[name] || of[name] === value);
+const mayBeInScope = (of) =>
+  filter.owners.every(([name, value]) => of[name] === value || (!of[name] && name !== "host"));
 const inScope = (of, first, last) => isOwnerInScope(of) && inPeriod(of.host, first, last);
 const rowInScope = (row) => inScope(row.place, row.time);
 const sessionInScope = (session) => inScope(session, session.first, session.last);

@@ -142,7 +142,7 @@ function secretsView() {
       h("div", h("strong", marked(words(secret.kind)))),
       code(unguarded(secret.masked)),
       h("div.quiet", "fingerprint ", marked(secret.fingerprint)),
-      row && source(row),
+      row && isOwnerInScope(row.place) && source(row),
     ];
   };
   const witnesses = [...(HOSTS.length > 1 ? ["hosts"] : []), "users", "agents", "models"];

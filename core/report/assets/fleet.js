@@ -24,7 +24,7 @@ function hostRanking({ findings }) {
     ...SEVERITIES.map(ofSeverity),
     tallyColumn(
       "Gaps",
-      ({ host }) => (gaps.get(host)?.length ?? 0) + (gaps.get("")?.length ?? 0),
+      ({ host }) => gaps.get(host)?.length ?? 0,
       () => "coverage",
       ({ host }) => ({ host }),
     ),
@@ -44,7 +44,9 @@ const incidentsOf = (findings) => {
   const shown = new Set(findings);
   return DATA.incidents.filter(({ steps }) => steps.some((step) => shown.has(step)));
 };
-const storyOf = ({ steps }) => capital(distinct(steps.map((step) => words(step.category))).join(" \u2192 "));
+const stepWord = ({ category, outcome }) =>
+  words(category) + (outcome === "error" || outcome === "denied" ? ` (${OUTCOMES[outcome]})` : "");
+const storyOf = ({ steps }) => capital(distinct(steps.map(stepWord)).join(" \u2192 "));
 const incidentHit = ({ steps }, term) => firstOf(steps, (step) => findingHit(step, term));
 
 function incidentLine(incident) {

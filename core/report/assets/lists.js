@@ -129,7 +129,7 @@ const tableLine = (columns, item) =>
   );
 const countColumn = (title, valueOf) => [title, valueOf, valueOf, "number"];
 const textColumn = (title, valueOf, style) => [title, (item) => h("bdi", marked(valueOf(item) ?? "")), valueOf, style];
-const whoColumn = (ownerOf) => ["Who", (item) => who(ownerOf(item)), (item) => ownerKey(ownerOf(item))];
+const whoColumn = (ownerOf) => ["Who", (item) => who(ownerOf(item)), (item) => ownerKey(ownerOf(item)), "who"];
 const timeColumn = (title, stampOf, hostOf) => [
   title,
   (item) => timeElement(stampOf(item), hostOf(item)),

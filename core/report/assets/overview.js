@@ -19,6 +19,7 @@ function overview() {
     listShortfalls(),
     tiles(seen),
     gapsNotice(),
+    hostlessNotice(),
     olderNotice(),
     h("div.lead", isFleet ? hostRanking(seen) : chart, whereToStart(seen)),
     isFleet && h("div.lead.whole", chart),
@@ -266,7 +267,8 @@ function whatPersists({ system, findings }) {
   const settings = system.filter(settingOf);
   const text = [
     findingsOf(findings, "persistence", "persistence"),
-    !DATA.components.isAbsent && findingsOf(findings, "component", "harmful components"),
+    findingsOf(findings, "component", "harmful components"),
+    lackNotices("installed.jsonl").length > 0 && "Not every input says what is installed. ",
     ["Settings: ", settings.length ? tallies(settings, settingOf, "persistence", "kind") : "none", "."],
   ];
   const others = [settings.filter((row) => !row.findings), (row) => rowLine(chip("plain", settingOf(row)), row)];
@@ -275,14 +277,13 @@ function whatPersists({ system, findings }) {
 
 function whatWasDeleted({ system, calls, findings, sessions }) {
   const traces = system.filter((row) => traceOf(row) && row.target !== "transcript_expired");
-  const failed = sessions.filter((session) => integrityOf(session) === "failed");
   const deletions = calls.filter((row) => row.kind.action === "delete");
   return answer(
     "What was deleted?",
     [
       findingsOf(findings, "destruction", "destruction"),
       findingsOf(findings, "anti_forensics", "wiped or edited history"),
-      [counted(failed, "session", "integrity", { "integrity.result": "failed" }), " failed a check."],
+      sessions.length > 0 && ["Sessions' integrity: ", tallies(sessions, integrityOf, "integrity", "result"), "."],
     ],
     inCategories(findings, "destruction", "anti_forensics"),
     [traces.filter((row) => !row.findings), (row) => rowLine(chip("recovered", "gone"), row, traceOf(row))],

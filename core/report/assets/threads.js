@@ -1,6 +1,7 @@
 // What led to what: the prompt behind a call, and the call that started a subagent.
 
 const BRIEF_CHARACTERS = 200; // as much of a brief as is compared
+const LATE_STAMP = 5000; // milliseconds by which an agent may stamp a call after its effect
 
 const isFromAgent = ({ kind }) => kind.actor === "agent" && (kind.action === "context" || kind.turn_type === "user");
 const isPrompt = (row) => !isFromAgent(row) && (row.kind.turn_type === "user" || row.kind.action === "slash_command");
@@ -20,12 +21,12 @@ function starterOf(session) {
   const clues = {
     "names this session": (call) =>
       hasTerm(id, call.target) || call.results?.some((result) => hasTerm(id, result.text)),
-    "holds this brief": (call) => brief && unescaped(uncut(call.text)).includes(brief),
+    "holds this brief": (call) => brief && (call.briefs ??= unescaped(uncut(call.text))).includes(brief),
     "is the only one open at the time": (call) =>
       call.time && call.time <= session.first && call.results?.at(-1).time >= session.first,
   };
   let calls = session.parent ? (session.parent.launches ??= session.parent.rows.filter(isLaunch)) : [];
-  calls = calls.filter((call) => !(session.first && call.time > session.last));
+  calls = calls.filter((call) => !(Date.parse(call.time) > Date.parse(session.first) + LATE_STAMP));
   for (const [how, fits] of Object.entries(clues)) {
     const fitting = calls.filter(fits);
     if (fitting.length === 1) return (session.starter = { call: fitting[0], how });

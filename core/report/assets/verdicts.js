@@ -70,9 +70,11 @@ function verdictControls(finding) {
 }
 
 function drawVerdictStatus() {
-  const unsaved = DATA.findings.items.filter((finding) => draftOf(finding)?.isSaved === false).length;
+  const own = DATA.findings.items.map(draftOf).filter(Boolean);
+  const unsaved = own.filter((draft) => !draft.isSaved).length;
   const risk = areDraftsKept ? "" : ". This browser keeps none past a reload";
-  fill(byId("unsaved"), unsaved > 0 && `${plural(unsaved, "mark")} not saved${risk}`);
+  const saved = own.length > 0 && "Saved. Give the file to the next run with --verdicts";
+  fill(byId("unsaved"), unsaved ? `${plural(unsaved, "mark")} not saved${risk}` : saved);
 }
 
 function verdictFile() {

@@ -86,6 +86,15 @@ def test_the_first_screen_has_the_breached_host_its_incident_and_the_gaps(page):
     page.click(".lead .answer li a")
     assert page.texts(".finding h2")[0] == "Read of a credential store"
     assert "crontab" in page.texts(".finding")[-1]
+    page.click("#views a", "Findings")
+    assert BREACHED in page.texts(".finding")[0]
+
+
+def test_an_incident_does_not_tell_a_failed_step_as_done(show):
+    rows = [row(), row()]
+    steps = ({"category": "credential_access", "outcome": "ok"}, {"outcome": "denied"})
+    page = show(rows, lambda: [finding([each], incident="i-1", **step) for each, step in zip(rows, steps)], "incidents")
+    assert page.text("header a") == "Credential access \u2192 exfiltration (denied)"
 
 
 @pytest.mark.parametrize("settings", ["", f"?host={BREACHED}&q=unrelated", "?from=2026-10-03&user=alice"])
@@ -110,7 +119,7 @@ def test_a_case_goes_from_marks_to_the_next_run_and_an_exhibit(page, fleet, tmp_
     page.reload()
     assert page.text("#unsaved") == "1 mark not saved"
     verdicts = support.write(tmp_path / "verdicts.csv", page.download("#save", "verdicts.csv") + b"f-0,benign,old\r\n")
-    assert page.text("#unsaved") == ""
+    assert page.text("#unsaved").startswith("Saved")
     assert b"\"'=1+1" in verdicts.read_bytes()
 
     page.open(report(tmp_path / "second", fleet.parent, "--verdicts", verdicts), "findings?findings.verdict=confirmed")
@@ -137,7 +146,8 @@ def test_paper_begins_with_the_evidence_and_keeps_to_one_host(page, printed):
     assert all(text in first for text in ("Read:20of21inputs", "2gaps", "ws-20.tar.gz", "damagedrecord", "ws-00"))
     page.go(f"overview?host={BREACHED}")
     paper = "".join(printed())
-    assert [number for number in range(20) if f"ws-{number:02}" in paper or f"{number:08}-aaaa" in paper] == [17]
+    assert [number for number in range(21) if f"ws-{number:02}" in paper or f"{number:08}-aaaa" in paper] == [17]
+    assert "1gapofnoknownhost" in paper
 
 
 def test_components_come_rarest_first_with_their_hosts(page):

@@ -220,6 +220,13 @@ def test_no_call_is_named_where_several_fit(show):
     assert page.texts(".to-starter, .to-prompt") == []
 
 
+def test_a_later_call_that_names_a_subagent_did_not_start_it(show):
+    rows = [*helpers("Count"), *call("subagent", "child0", "", "later", timestamp_utc=made_up.stamp(60))]
+    page = show(rows, route="session/h1/alice/agent-a/child0")
+    page.click(".to-starter")
+    assert rows[2]["event_id"] in page.text(".turn.focus")
+
+
 def test_a_prompt_before_missing_rows_is_not_called_the_calls_own(show, monkeypatch):
     monkeypatch.setattr(row_choice, "NEWEST_ROWS", 2)
     monkeypatch.setattr(row_choice, "FINDING_SESSION_ROWS", 0)
