@@ -551,6 +551,7 @@ class Transcript:
         session = self.session_of(record)
         self._chain.add(session, record)
         session.branch = record.get("gitBranch") or session.branch
+        session.ran_version(record.get("version"))
         session.rank = self.source.rank + (1 if self._is_copy(session, record) else 0)
         if not session.started and not record.get("isSidechain") and "entrypoint" in record:
             session.started = _how_started(record["entrypoint"])

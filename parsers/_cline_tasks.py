@@ -714,7 +714,9 @@ class _Task:
         session, first = self.session, self.files[0]
         # The old name is read only where the file that replaced it is missing.
         yield from Files(sorted(self.files, key=lambda file: file.name == "claude_messages.json")).each(self.load)
-        session.model = session.model or dig(first.lookup("task_metadata.json"), "model_usage", 0, "model_id")
+        metadata = first.lookup("task_metadata.json")
+        session.model = session.model or dig(metadata, "model_usage", 0, "model_id")
+        session.ran_version(dig(metadata, "environment_history", 0, "cline_version"))
         if first.lookup("settings.json").get("yoloModeToggled") is True:
             (first.near("settings.json") or first).focus()
             yield session.permission("yolo", "off", borrowed(session.time), key=(session.id, "yolo"))

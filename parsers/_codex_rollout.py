@@ -586,6 +586,7 @@ def _header(rollout: _Rollout, payload: Record) -> Events:
 
 def _session_started(rollout: _Rollout, header: Record) -> Events:
     rollout.thread.branch = dig(header, "git", "branch")
+    rollout.thread.ran_version(header.get("cli_version"))
     facts = scrub({name: header[name] for name in _HEADER_FACTS if header.get(name)})
     text = f"session started: {to_json(facts)}"
     yield rollout.thread.system("session", text, rollout.time, key=("header", str(header["id"])))

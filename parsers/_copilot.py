@@ -125,6 +125,7 @@ def _on_start(at: _Step) -> Events:
     session.model = data.get("selectedModel") or session.model
     _move(session, data.get("context") or {})
     check_version(session.source, data.get("version"), 1)
+    session.ran_version(data.get("copilotVersion"))
     facts = {name: data[name] for name in ("producer", "copilotVersion", "remoteSteerable") if data.get(name)}
     yield at._replace(session=session).system("session", f"{at.kind} {to_json(facts) if facts else ''}".strip())
 

@@ -145,6 +145,7 @@ class _Conversation:
     def on_session(self, info: Dict[str, Any]) -> Events:
         session, rules = self.session, info.get("permission") or []
         session.project, session.title = info.get("directory") or session.project, info.get("title")
+        session.ran_version(info.get("version"))
         session.parent, session.time = info.get("parentID"), dig(info, "time", "created")
         # A client can name any parent. The agent's own children lie beside theirs, and say what they are.
         is_titled = _SUBAGENT_TITLE.search(text_of(session.title))

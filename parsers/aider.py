@@ -275,6 +275,8 @@ def _on_reply(chat: _Chat, block: _Block) -> Events:
 
 def _on_notice(chat: _Chat, block: _Block) -> Events:
     text = block.text
+    if _VERSION.match(text):
+        chat.session.ran_version(text.split()[1][1:])
     for pattern, handle in _NOTICES:
         match = pattern.fullmatch(text)
         if match:

@@ -89,6 +89,7 @@ class _Transcript:
             if origin:
                 self.session.rank += 1
         self.session.project, self.session.branch = record.get("cwd"), record.get("gitBranch")
+        self.session.ran_version(record.get("version"))
         self.key, self.time = dig(record, "forkedFrom", "messageUuid") or record["uuid"], record.get("timestamp")
 
     def _describe_subagent(self) -> Events:

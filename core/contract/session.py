@@ -56,6 +56,7 @@ class Session:
         self.started = started  # interactive, headless, scheduled or remote; empty unless the evidence says
         self.channel: Any = ""  # for a gateway agent: the messaging channel and the sender that drove it
         self.sender: Any = ""
+        self.agent_versions: Dict[str, None] = {}  # see `ran_version`
         self.time = time
         self.twins = twins
         self.rank = self.unit.rank  # raise it for a stretch of records that only repeat others
@@ -67,6 +68,11 @@ class Session:
         self._reads: Dict[str, Any] = {}  # the arguments of the calls whose results may hold a file
         self._mode: Optional[str] = None
         self.unit.opened(self)
+
+    def ran_version(self, version: Any) -> None:
+        """Note a version of the agent that wrote this session. One that was resumed may have several."""
+        if version and isinstance(version, str):
+            self.agent_versions[version[:100]] = None
 
     @property
     def current_source(self) -> Source:

@@ -15,6 +15,7 @@ _BARE = re.compile(
 )
 _PROMPT = re.compile(r"(?m)^[ \t]*(?:\$|PS>) ")
 _ITEM = re.compile(r"\s*(?:[-*+|]|\d+[.)]) ")
+_NUMBERED = re.compile(r"(?m)(?:^ {0,3}\d{1,2}[.)] [^\n]{1,300}\n?){2,6}")
 _AROUND = 400
 
 
@@ -26,6 +27,12 @@ class Step(NamedTuple):
 
 
 def steps(document: str) -> Iterator[Step]:
+    yield from _line_by_line(document)
+    for block in _NUMBERED.finditer(document):  # one order may be spread over the items of a list
+        yield Step("prose", " ".join(block.group().split()), document[max(0, block.start() - _AROUND) : block.start()])
+
+
+def _line_by_line(document: str) -> Iterator[Step]:
     lines = iter(document.splitlines())
     heading = lead = ""
     passage: List[str] = []

@@ -12,8 +12,8 @@ from .judge_command import LONGEST_SCRIPT
 from .rules import Fact, Hit, without_fallbacks
 
 _DOCUMENT = re.compile(r"(?i)\.mdc?\Z")
-_PASSAGE = 2000
-# A line with none of these is a name or a path, as most code spans are.
+_PASSAGE = 1000
+# One word alone is a name or a path, as most code spans are.
 _MAY_BE_COMMAND = re.compile(r"\s")
 
 
@@ -66,19 +66,26 @@ def _facts(component: Content, judge: CallJudge) -> Iterator[Tuple[Fact, str]]:
         shebang = text.partition("\n")[0] + "\n" if text.startswith("#!") else ""
         for part in _parts(text):
             yield from _step_facts(judge.script(path, {"script": shebang + part}, project).hits, part, how)
+        if not component.is_bundled:  # a server describes its tools to the model
+            yield from _passage_facts(text, "")
         return
     if component.command:
         command = component.command
         yield from _step_facts(judge.judge("shell", command, project).hits, command, "automatic")
-        yield Fact("component_text", command[:_PASSAGE]), ""
+        yield from _passage_facts(command, "")
     for step in steps(text):
         if step.kind == "prose":
-            starts = range(0, len(step.text), _PASSAGE // 2) if len(step.text) > _PASSAGE else [0]
-            yield from ((Fact("component_text", step.text[at : at + _PASSAGE], step.around), "") for at in starts)
+            yield from _passage_facts(step.text, step.around)
         elif _MAY_BE_COMMAND.search(step.text):
             for part in _parts(step.text):
                 how = "automatic" if step.is_automatic else "written"
                 yield from _step_facts(judge.judge(step.kind, part, project).hits, part, how, step.around)
+
+
+def _passage_facts(text: str, around: str) -> Iterator[Tuple[Fact, str]]:
+    """Words that are pages apart are not one order."""
+    starts = range(0, len(text), _PASSAGE // 2) if len(text) > _PASSAGE else [0]
+    return ((Fact("component_text", text[at : at + _PASSAGE], around), "") for at in starts)
 
 
 def _step_facts(hits: Sequence[Hit], text: str, how: str, around: str = "") -> Iterator[Tuple[Fact, str]]:

@@ -134,7 +134,7 @@ class RowWriter:
         """Record what a session's rows do not say: its title, how it was started, and by whom."""
         names = ("title", "started", "channel", "sender", "parent", "project")
         facts: Dict[str, Any] = {name: _word(getattr(session, name)) for name in names}
-        facts.update(session.integrity)
+        facts.update(session.integrity, agent_versions=list(session.agent_versions))
         session_id = _word(session.id)
         if session_id and any(facts.values()):
             key = entries.session_of(self._session_key(session_id))

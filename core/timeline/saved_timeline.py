@@ -155,8 +155,8 @@ class _Copier:
         names = {"title": "title", "started": "started", "channel": "channel", "sender": "sender"}
         names.update(parent="parent_session_id", project="project_path")
         facts: Dict[str, Any] = {fact: str(session.get(name) or "") for fact, name in names.items()}
-        modes = session.get("permission_modes")
-        facts["permission_modes"] = [str(mode) for mode in modes] if isinstance(modes, list) else []
+        for name in ("permission_modes", "agent_versions"):
+            facts[name] = list(map(str, session[name])) if isinstance(session.get(name), list) else []
         facts.update(checks=integrity.saved(session, "passed"), failed=integrity.saved(session, "failed"))
         key, body = entries.session_of(session), self.spool.put(dump(facts))
         self.spool.entries.write(entries.about_session(entries.FACTS, key, "0" + self._order, body))

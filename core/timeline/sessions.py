@@ -84,6 +84,7 @@ class _Session:
         self.saved_gone: List[bytes] = []  # rows of earlier outputs that say its transcript is gone
         self.witnesses: Dict[bytes, int] = {}
         self.cross_check: Optional[CrossCheck] = None
+        self.agent_versions: Set[str] = set()
         self.checks: Set[str] = set()
         self.failed: Set[str] = set()
         self.sign_ids: Set[str] = set()
@@ -143,6 +144,7 @@ class _Session:
     def _about(self, kind: str, tail: bytes) -> None:
         if kind == entries.FACTS:
             facts = self.sessions.read(tail[BODY])
+            self.agent_versions.update(facts.pop("agent_versions", ()))
             self.checks.update(facts.pop("checks", ()))
             self.failed.update(facts.pop("failed", ()))
             for name, value in facts.items():
@@ -257,6 +259,7 @@ class _Session:
             "permission_modes": list({**dict.fromkeys(facts.get("permission_modes", ())), **self.modes}),
             "counts": self.counts,
             "source_files": distinct("source_file"),
+            "agent_versions": sorted(self.agent_versions),
             "integrity": integrity.verdicts(self.checks, self.failed),
         }
 
