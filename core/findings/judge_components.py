@@ -13,6 +13,7 @@ from .rules import Fact, Hit, without_fallbacks
 
 _DOCUMENT = re.compile(r"(?i)\.mdc?\Z")
 _PASSAGE = 1000
+_ANY_PROJECT = "/srv/project"  # a user's component runs where the agent was started, which is seldom the home
 # One word alone is a name or a path, as most code spans are.
 _MAY_BE_COMMAND = re.compile(r"\s")
 
@@ -58,7 +59,7 @@ def _hits(judge: CallJudge, fact: Fact) -> List[Hit]:
 
 
 def _facts(component: Content, judge: CallJudge) -> Iterator[Tuple[Fact, str]]:
-    text, project, path = component.text, component.project, component.file_name
+    text, project, path = component.text, component.project or _ANY_PROJECT, component.file_name
     if text:
         yield Fact("component_file", text, component.kind), ""
     if component.kind == SCRIPT and not _DOCUMENT.search(path):
