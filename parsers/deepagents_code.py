@@ -188,6 +188,7 @@ def _hooks(session: Session, name: str, value: Any) -> Events:
 PARSER = Parser(
     agent="deepagents-code",
     validated="capture",
+    checked_version="0.2.2",
     stores=[
         Store((".deepagents/.state/sessions.db", ".deepagents/sessions.db"), read_database),
         Store((".deepagents/.state/history.jsonl", ".deepagents/history.jsonl"), read_history, rank=2, secondary=True),

@@ -245,6 +245,7 @@ def _saved(arguments: Record) -> List[Edit]:
 PARSER = Parser(
     agent="gptme",
     validated="capture",
+    checked_version="0.35.1",
     stores=[
         Store("logs/*/conversation.jsonl", read_conversation),
         Store(("logs/*/lossless.jsonl", "logs/*/branches/*.jsonl"), read_conversation, rank=1),

@@ -171,6 +171,7 @@ _WHOLE_READ = r"(.*)\n\n\d+ lines read from file starting from line 1\.[^\n]* En
 PARSER = Parser(
     agent="kimi-cli",
     validated="capture",
+    checked_version="1.49.0",
     stores=[
         Store(("sessions/*/*/wire.jsonl", "sessions/*/*/subagents/*/wire.jsonl"), read_wire),
         Store((".kimi/sessions/*/*.jsonl", ".kimi/sessions/**/context*.jsonl"), read_context, rank=1),

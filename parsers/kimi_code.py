@@ -218,6 +218,7 @@ _WHOLE_READ = (
 PARSER = Parser(
     agent="kimi-code",
     validated="capture",
+    checked_version="2.1.0",
     stores=[
         Store("sessions/*/*/agents/*/wire.jsonl", read_wire),
         Store(".kimi-code/session_index.jsonl", read_index, secondary=True),

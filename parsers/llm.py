@@ -137,6 +137,7 @@ def read_switch(source: Source) -> Events:
 PARSER = Parser(
     agent="llm",
     validated="capture",
+    checked_version="0.36",
     stores=[
         Store("io.datasette.llm/logs*.db", read_log),
         Store("io.datasette.llm/extra-openai-models.yaml", read_models),

@@ -133,6 +133,7 @@ ROLES = {
 PARSER = Parser(
     agent="mini-swe-agent",
     validated="capture",
+    checked_version="2.4.6",
     stores=[Store("*.traj.json", read_trajectory), Store("interactive_history.txt", read_inputs, secondary=True)],
     tools={"bash": Tool("shell", "command")},
 )

@@ -269,6 +269,7 @@ _IN_STORE = (
 PARSER = Parser(
     agent="mistral-vibe",
     validated="capture",
+    checked_version="3.0.2",
     stores=[
         Group([f"unified/*/{name}" for name in _IN_STORE], read_store, store_of),
         Store("logs/session/**/messages.jsonl", read_messages),

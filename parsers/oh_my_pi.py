@@ -124,6 +124,7 @@ def _own(*names: str) -> List[str]:
 PARSER = Parser(
     agent="oh-my-pi",
     validated="capture",
+    checked_version="18.2.3",
     stores=[
         Store("sessions/**/*.jsonl", read_session),
         Store(_own("history.db"), read_history, secondary=True),
