@@ -1,12 +1,14 @@
 """The stores of a Claude Code folder, which programs that are built on it keep too under another name."""
 
 import re
+from itertools import chain
 from typing import Any, Callable, Dict, List, Optional, Tuple, Union
 
 from . import _settings
 from ._claude import SIGNATURE, is_claude_record, read_settings, read_with_parent, typed_line
 from ._content import dig, required_text
 from ._contract import Event, Events, Files, Group, Session, Source, Store
+from ._file_history import nameless_backups
 
 _PASTE = re.compile(r"\[(?:Pasted text|\.\.\.Truncated text) #(\d{1,9})[^\]]{0,40}\]")
 _UUID = r"([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})"
@@ -149,7 +151,12 @@ def stores(name: str, read: Callable[[Source], Events], carves: bool = False) ->
             confirms=is_claude_record,
         ),
         Store((f".{name}*/history.jsonl", "/history.jsonl"), _read_history, rank=2, secondary=True, witness="prompts"),
-        Group(_LEFTOVERS, _read_leftovers, lambda _: "all", secondary=True),
+        Group(
+            _LEFTOVERS,
+            lambda files: chain(_read_leftovers(files), nameless_backups(files)),
+            lambda _: "all",
+            secondary=True,
+        ),
         Store(f".{name}.json", _read_state),
         Store((f".{name}.json.backup*", f".{name}.json.corrupted*"), _read_state, secondary=True),
         Store(

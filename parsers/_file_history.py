@@ -5,8 +5,9 @@ import re
 from typing import Any, Dict, Set
 
 from ._content import dig, text_of
-from ._contract import Events, Session
+from ._contract import Events, Files, Session
 from ._edits import backup_of
+from ._time import borrowed
 
 
 def backups(session: Session, folder: str, listed: Dict[str, Any], seen: Set[str]) -> Events:
@@ -17,6 +18,18 @@ def backups(session: Session, folder: str, listed: Dict[str, Any], seen: Set[str
             seen.add(name)
             kept = session.source.near(f"{folder}/{session.id}/{name}")
             yield session.files([backup_of(_whole_path(session, path, backup, name), kept)], time, key=(name, time))
+
+
+def nameless_backups(files: Files) -> Events:
+    """With the transcript goes the only record of their paths, so they come back under their own."""
+    if not Session(files[0]).wants_contents:
+        return
+    transcripts = {name.rpartition("/")[2] for name in files[0].names()}
+    for kept in files.matching("file-history/*/*@v*"):
+        if f"{kept.parts[-2]}.jsonl" not in transcripts:
+            kept.focus()
+            edit = backup_of(kept.path.rpartition("@v")[0], kept)
+            yield Session(kept, kept.parts[-2]).files([edit], borrowed(kept.mtime))
 
 
 def _whole_path(session: Session, path: str, backup: Dict[str, Any], name: str) -> str:

@@ -5,15 +5,17 @@ import collections
 import contextlib
 import fnmatch
 import os
-from typing import Callable, Dict, Iterator, List, NamedTuple, Optional, Tuple
+from typing import Callable, Dict, Iterator, List, NamedTuple, Optional, Set, Tuple
 
 from .. import outputs, terminal, workers
 from ..contract.edits import CONTENTS
 from ..errors import Fatal
 from ..files import actions, restored, spelling
 from ..files.versions import Contents, Histories, History, Loss, Version
+from ..results import exhibit
 from ..results.folder import claim
 from ..results.rowformat import BLANK, dump
+from ..results.saved_rows import KEY_FIELDS
 from ..terminal import plural
 from ..timeline import filters, saved_timeline
 from ..timeline.pipeline import Options, Pipeline
@@ -27,6 +29,7 @@ class _Choice(NamedTuple):
     filters: filters.Filters
     globs: List[str]
     at: str
+    sessions: Optional[Set[Tuple[str, ...]]] = None  # the user, agent and id of each, with its subagents
 
     def wants(self, path: str) -> bool:
         """A glob matches the whole path or its end, or a folder above it."""
@@ -41,6 +44,8 @@ class _Choice(NamedTuple):
 
     def keeps(self, source: Dict[str, str]) -> bool:
         if self.filters.agents and source["agent"] not in self.filters.agents:
+            return False
+        if self.sessions is not None and _whose(source) not in self.sessions:
             return False
         return self.filters.in_window({**BLANK, **source}) and not (self.at and source["timestamp_utc"] > self.at)
 
@@ -68,6 +73,9 @@ def run(args: argparse.Namespace) -> int:
         problems: List[str] = []
         with terminal.Progress() as progress:
             summary = pipeline.run(timeline, work_dir, None, progress)
+            if args.session:
+                keys = exhibit.choose(timeline, args.session).keys
+                choice = choice._replace(sessions={_whose(dict(zip(KEY_FIELDS, key))) for key in keys})
             progress.update("rebuilding files")
             histories = _histories(pipeline, timeline, contents, choice, problems)
             if secrets:
@@ -82,6 +90,10 @@ def run(args: argparse.Namespace) -> int:
         terminal.say(f"wrote:      {os.path.join(args.output, restored.INDEX)}")
         _say_losses(histories, choice)
     return 0 if any(counts) else 1
+
+
+def _whose(record: Dict[str, str]) -> Tuple[str, ...]:
+    return record["user"], record["agent"], record["session_id"]
 
 
 def _choice(args: argparse.Namespace) -> _Choice:

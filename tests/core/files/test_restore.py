@@ -7,7 +7,7 @@ import stat
 import pytest
 
 import support
-from file_stories import PROJECT, Restored, Story, stamp
+from file_stories import PROJECT, START, Restored, Story, stamp
 
 KEY = "ghp_" + "k3Jd8sLq0Zx7Vb2Nm5Rt9Yw4Hc6Fg1Ap8Ue3"
 
@@ -126,6 +126,17 @@ def test_options_choose_among_versions_after_all_edits_are_followed(restore, opt
     done = restore(story, *options)
     assert {name: done.of(name) for name in ("src/f.py", "g.md") if done.of(name)} == wanted
     assert done.code == (0 if wanted else 1)
+
+
+def test_one_session_s_versions_build_on_those_of_another(tmp_path, restore):
+    Story("other").write("f", "1").save(tmp_path / "image")
+    assert restore(Story(second=9).edit("f", "1", "2"), "--session", "s1").of("f") == ["2"]
+
+
+def test_backups_outlive_their_transcript(tmp_path, restore):
+    for number in (1, 2):
+        support.write(tmp_path / f"image/home/ann/.claude/file-history/gone/0a@v{number}", str(number), START + number)
+    assert restore(Story().prompt("go")).versions == {"/home/ann/.claude/file-history/gone/0a": [b"1", b"2"]}
 
 
 def test_hostile_paths_all_arrive_inside_the_folder(tmp_path, restore):
