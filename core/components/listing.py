@@ -34,7 +34,9 @@ def components(directory: str) -> List[Record]:
     for row in _rows(directory, _MAY_USE) if uses else ():
         uses.feed(row)
     scripts.link(found)
-    return found + list(_agents(directory, found))
+    agents = list(_agents(directory, found))
+    is_idle = (one["origin"] == installed_file.NAMED and not one["is_started"] for one in found)
+    return [one for one, idle in zip(found, is_idle) if one["kind"] != "agent" and not idle] + agents
 
 
 def _rows(directory: str, search: Callable[[bytes, int, int], Any]) -> Iterator[Row]:

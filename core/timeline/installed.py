@@ -54,9 +54,11 @@ def from_evidence(
 
     listed = [one for one in places.chosen(evidence.files) if one[1] or one[0].size <= reading.LARGEST]
     spooled = _put(read(listed), settings)
-    bundled = {file for file, _, skill in listed if skill}
-    named = (file for file in evidence.files if file.relative.rpartition("/")[2] in scripts and file not in bundled)
-    spooled += _put(read([(file, [Line(SCRIPT)], "") for file in named]), settings)
+    taken = {file for file, lines, _ in listed if SCRIPT in _kinds(lines)}
+    named = (file for file in evidence.files if file.relative.rpartition("/")[2] in scripts and file not in taken)
+    texts = (one for one in read([(file, [Line(SCRIPT)], "") for file in named]) if one["kind"] == SCRIPT)
+    spooled += _put(({**one, "origin": installed_file.NAMED} for one in texts), settings)
+    spooled += _put(_agents(evidence), settings)
     stores = (file for file, lines, _ in places.chosen(evidence.withheld) if reading.CREDENTIAL in _kinds(lines))
     spooled += _put((reading.unread_store(_shared(evidence, file)) for file in stores), settings)
     return spooled
@@ -80,6 +82,13 @@ def write(settings: Settings, spooled: Iterable[str], directory: str) -> None:
         lines.extend(reader.get(place.encode()) for place in spooled)
     with create_private(os.path.join(directory, installed_file.NAME)) as file:
         file.writelines(line for line, _ in itertools.groupby(lines))
+
+
+def _agents(evidence: Evidence) -> Iterator[Record]:
+    """Each that has files in a home or volume, as old as the oldest of them."""
+    own = (file for file in evidence.files if file.agent not in NOT_AGENTS and file.base.kind in ("home", "volume"))
+    oldest = {(file.base, file.agent): file for file in sorted(own, key=lambda file: -file.mtime)}
+    return ({**_shared(evidence, file), "kind": "agent", "name": file.agent} for file in oldest.values())
 
 
 def _kinds(lines: List[Line]) -> List[str]:
