@@ -91,7 +91,7 @@ function componentView(kind, name) {
   const items = componentsInScope().filter(isIt);
   return [
     h("p.crumb", link("components", "Components"), " / ", h("bdi", name)),
-    heading(name, `${capital(words(kind))}, on ${plural(new Set(items.map((each) => each.host)).size, "host")}`),
+    heading(name, `This ${words(kind)} is on ${plural(new Set(items.map((each) => each.host)).size, "host")}`),
     list({
       name: "copies",
       noun: "place",

@@ -132,6 +132,17 @@ def test_a_case_goes_from_marks_to_the_next_run_and_an_exhibit(page, fleet, tmp_
     assert not any(text in paper for text in (KEY, "id_rsa", "conf.py"))
 
 
+def test_no_view_is_wider_than_a_small_window(page):
+    is_too_wide = "[...document.querySelectorAll('html, .scroll')].some((box) => box.scrollWidth > box.clientWidth)"
+    page.resize(1000, 900)
+    try:
+        for address in page.run("[...document.querySelectorAll('#views a')].map((each) => each.hash)"):
+            page.go(address + "?zone=host")
+            assert not page.run(is_too_wide), address
+    finally:
+        page.resize(1400, 980)
+
+
 def test_only_new(watched, fleet, tmp_path):
     report(tmp_path / "before", fleet.parent, "--until", "2026-10-08")
     page = watched.open(report(tmp_path / "after", fleet.parent, "--baseline", tmp_path / "before"), "findings")
