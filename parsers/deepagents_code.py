@@ -21,6 +21,11 @@ _MODES = {"yolo": "off", "auto": "partial", "manual": "on"}
 _ROLES = {"user": "human", "assistant": "ai"}
 _ENDED = re.compile(r"\[Command (?:succeeded|failed) with exit code (-?\d{1,10})\]\s*\Z")
 _REFUSALS = {"User rejected the tool call": "person", "Auto denied [": "rule", "Shell command rejected": "rule"}
+_TYPED_COMMAND = re.compile(
+    r"<user_shell_command>\n<command>\n(.*?)\n</command>\n<result>\nExit code: (\S+)\nOutput:\n"
+    r"(.*)\n</result>\n</user_shell_command>",
+    re.DOTALL,
+)
 _CALL_BLOCKS = ("function_call", "tool_use", "tool_call")  # `tool_calls` repeats these
 _UUID_EPOCH_MS = 12_219_292_800_000
 
@@ -112,7 +117,13 @@ def repeated(session: Session, listed: Any, time: Any) -> Events:
 def on_human(session: Session, message: Record, time: Any) -> Events:
     key, made_by = message.get("id"), dig(message, "additional_kwargs", "lc_source")
     text = text_of((yield from sift(session, message["content"], time, key)))
-    if session.parent or made_by or text.startswith(("[SYSTEM]", "<user_shell_command>")):
+    typed = _TYPED_COMMAND.fullmatch(text)
+    if typed:  # it is stored with the next prompt, some time after it ran
+        command, code, output = typed.groups()
+        time = borrowed(time)
+        yield session.call("execute", None, {"command": command}, time, key=key, actor="person")
+        yield session.result(session.last_call, output, time, key=key, actor="person", exit_code=code)
+    elif session.parent or made_by or text.startswith("[SYSTEM]"):
         action = "compaction" if made_by == "summarization" else "context"
         actor = "agent" if session.parent else ""
         yield session.system(action, text, time, key=key, twin=text, name=made_by, actor=actor)

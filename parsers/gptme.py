@@ -96,7 +96,7 @@ class Conversation(Session):
         super().__init__(source, source.parts[-3 if up else -2], project=chat.get("workspace"), title=chat.get("name"))
         self.started = "headless" if chat.get("interactive") is False else ""
         self.format, self.asks_nothing = chat.get("tool_format"), chat.get("no_confirm") is True
-        self.waiting: List[Tuple[str, str]] = []  # the tool and id of each call that has no id of its own
+        self.waiting: List[Tuple[str, str]] = []  # the tool and id of each call that has no result yet
         self.offsets = _offsets(source.near(up + "events.jsonl"))
 
     def calls_in(self, text: str) -> List[Call]:
@@ -159,14 +159,14 @@ def on_reply(session: Conversation, message: Record, text: str, time: Any, key: 
     yield session.assistant([text[start:end].strip() for start, end in zip(edges[::2], edges[1::2])], time, key=key)
     for index, call in enumerate(calls):
         yield session.call(call.name, call.id, call.arguments, time, key=(key, index))
-        if call.id is None:
-            session.waiting.append((call.name, session.last_call))
+        session.waiting.append((call.name, session.last_call))
 
 
 def on_system(session: Conversation, message: Record, text: str, time: Any, key: Any) -> Events:
     approval = next((who for words, who in _REFUSALS if words.match(text)), "")
     call_id = message.get("call_id") or _answered(session, dig(message, "metadata", "tool"), text, bool(approval))
     if call_id:
+        session.waiting = [call for call in session.waiting if call[1] != call_id]
         tool = session.tool_of(call_id)
         ended = _RETURN_CODE.search(text[-40:]) if tool == "shell" else None
         # Neither a command nor code says that it succeeded, only that it ran.
@@ -174,13 +174,16 @@ def on_system(session: Conversation, message: Record, text: str, time: Any, key:
         outcome = "denied" if approval else "ok" if is_done else "error" if text.startswith("Error") else ""
         code = ended and ended.group(1)
         yield session.result(call_id, text, time, key=key, outcome=outcome, exit_code=code, approval=approval)
-    elif not text.startswith("You are gptme"):
+    elif text.startswith("You are gptme"):  # the vendor's prompt, whose examples of calls never ran
+        version = re.match(r"You are gptme v(\d[\d.]*\d)", text)
+        session.ran_version(version and version.group(1))
+    else:
         event = session.system("context", text, time, key=key)
         yield attaching(event, *message["files"]) if message.get("files") else event
 
 
 def _answered(session: Conversation, tool: Any, text: str, is_refusal: bool) -> str:
-    """The call without an id that a system message is the result of. Hints and warnings come in the same role."""
+    """The call that a system message without an id is the result of. Hints and warnings come in the same role."""
     for index, (name, call_id) in enumerate(session.waiting):
         if name == tool or is_refusal or text.startswith((*_DONE.get(name, ()), "Error")):
             del session.waiting[: index + 1]

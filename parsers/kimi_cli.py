@@ -77,7 +77,8 @@ def on_result(session: Conversation, payload: Record, time: Any) -> Events:
     call_id, value = payload["tool_call_id"], payload["return_value"]
     notice = text_of(value.get("message"))
     outcome = "ok" if not value["is_error"] else "denied" if notice.startswith(_REJECTED) else "error"
-    approval = "person" if session.answered.pop(call_id, "") or outcome == "denied" else ""
+    # A request that was cancelled is logged as rejected too, so only the result shows a refusal.
+    approval = "person" if session.answered.pop(call_id, "").startswith("approve") or outcome == "denied" else ""
     text, code = [value["output"], notice], exit_code_in(notice)
     result = session.result(
         call_id, text, time, key=(time, call_id), outcome=outcome, exit_code=code, approval=approval

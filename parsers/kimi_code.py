@@ -13,6 +13,7 @@ from ._edits import backup_of, numbered_read
 from ._kimi import MODES, Record, common_stores, exit_code_in, reply_part
 from ._settings import schedule
 from ._speakers import Answers, sift, words_after
+from ._time import borrowed
 
 _ANSWERS = Answers(
     words_after(r'Tool "[^"]*" was not run because [^.]*\. Reason: ', r" Try a different approach .{0,100}"),
@@ -30,6 +31,7 @@ class Wire(Session):
         self.time = state.get("createdAt")
         if self.is_subagent:
             self.id, self.parent = f"{session_id}/{agent}", session_id
+        self.created: Any = None
         self.decisions: Dict[str, Any] = {}
         self.unpaired: Dict[str, int] = Counter()
 
@@ -54,8 +56,15 @@ def on_request(wire: Wire, record: Record) -> Iterable[Optional[Event]]:
     return ()
 
 
+def on_metadata(wire: Wire, record: Record) -> Iterable[Optional[Event]]:
+    wire.created = record.get("created_at")
+    return ()
+
+
 def on_prompt(wire: Wire, record: Record) -> Events:
-    return given(wire, record["input"], record.get("origin"), record["time"], record.get("promptId"), 1)
+    """Each prompt of a session that was brought over from Kimi CLI bears the time of the session's start."""
+    time = borrowed(wire.created) if record["time"] == wire.created else record["time"]
+    return given(wire, record["input"], record.get("origin"), time, record.get("promptId"), 1)
 
 
 def given(wire: Wire, content: Any, origin: Any, time: Any, key: Any, side: int) -> Events:
@@ -175,7 +184,7 @@ def on_plugin_start(wire: Wire, record: Record) -> Events:
 _REMARKS = """turn.cancel task.started task.terminated goal.create goal.clear cron.delete plan_mode.enter plan_mode.exit
 plan_mode.cancel swarm_mode.enter swarm_mode.exit tower_mode.enter tower_mode.exit"""
 # The `agent.` records repeat a turn at its end, and the `interaction.` ones repeat approvals and answers.
-_NOISE = """metadata runtime.set_binding agent.message.appended agent.turn.started agent.turn.ended turn.ended
+_NOISE = """runtime.set_binding agent.message.appended agent.turn.started agent.turn.ended turn.ended
 turn.step.interrupted turn.step.retrying prompt.completed prompt.aborted prompt.steered usage.record llm.tools_snapshot
 token_counting.measured token_counting.truncated token_counting.rebased token_counting.turn_recorded cron.cursor
 full_compaction.begin full_compaction.cancel full_compaction.complete plan.revision goal.update tools.update_store
@@ -188,6 +197,7 @@ HANDLERS = {
     **dict.fromkeys(("profile.bind", "config.update"), on_profile),
     **dict.fromkeys(("turn.prompt", "turn.steer"), on_prompt),
     **dict.fromkeys(("file_history.tracked", "file_history.checkpoint"), on_copies),
+    "metadata": on_metadata,
     "llm.request": on_request,
     "context.append_message": on_message,
     "context.append_loop_event": on_loop_event,

@@ -34,6 +34,7 @@ class Run(Session):
         super().__init__(source, source.name[: -len(".traj.json")], time=next(filter(None, times), None))
         self.project, self.model = dig(config, "environment", "cwd"), dig(config, "model", "model_name")
         self.template = text_of(dig(config, "agent", "instance_template")) or _USUAL_TEMPLATE
+        self.ran_version(dig(document, "info", "mini_version"))
         self.has_task, self.index = False, -1
         self.waiting: List[str] = []
 

@@ -8,6 +8,7 @@ from typing import Any, Dict, Iterable, List, Optional, Tuple
 from ._chat import openai_message, outline
 from ._content import dig, text_of, to_json
 from ._contract import IGNORE, Event, Events, Files, Group, Parser, Session, Source, Store, Tool
+from ._edits import replaces
 from ._history import typed_input
 from ._settings import (
     grants,
@@ -29,6 +30,11 @@ _STORE = re.compile(r".*?/unified/[^/]+")
 _RETURNED = re.compile(r"\nreturncode: (-?\d{1,10})\s*\Z")
 _FAILED = re.compile(r"<tool_error>\w+ failed: Command failed: [^\n]*\nReturn code: (-?\d{1,10})")
 _REFUSED = re.compile(r"Command denied: |Tool '[^']*' is permanently disabled|<user_cancellation>(?!.*interrupted)")
+_TYPED_COMMAND = re.compile(
+    r"Manual `!` command [^\n]*\s+Command: `(.*?)`\s+Working directory: [^\n]*\s+(?:Exit code: (-?\d+))?", re.DOTALL
+)
+_JOURNAL_NOISE = """command_reserved core_input action_intent action_result action_abandoned callback_registered
+callback_resolved process_operation_dispatched receipt_succeeded receipt_failed"""
 _FIRST_HISTORY_LINE = "Hello Vibe!"  # the program writes it
 
 
@@ -52,57 +58,76 @@ def loops(session: Session, holder: Record) -> Events:
 # Version 3.
 
 
-def read_store(files: Files) -> Events:
+class Entries:
     """An entry is written again as it grows, and by each generation. Its last form counts."""
-    root = store_of(files[0].relative)
-    session = session_of(files[0], files[0].lookup(f"/{root}/meta.json"), root.rpartition("/")[2])
-    held: List[Any] = []
-    newest: Dict[str, Tuple[Any, Record]] = {}
 
-    def keep(entry: Record) -> Iterable[Optional[Event]]:
+    def __init__(self, first: Source) -> None:
+        root = store_of(first.relative)
+        self.session = session_of(first, first.lookup(f"/{root}/meta.json"), root.rpartition("/")[2])
+        generation = dig(peek_json(first.near(f"/{root}/CURRENT")), "generation")
+        self.generation = f"/{root}/generations/{generation}"
+        identity = dig(peek_json(first.near(f"{self.generation}/runtime-state.json")), "identity")
+        self.is_subagent = dig(identity, "kind") == "subagent"
+        self.session.parent = self.session.parent or dig(identity, "parent_session_id")
+        self.held: List[Any] = []
+        self.newest: Dict[str, Tuple[Any, Record]] = {}
+
+    def on_file(self, source: Source) -> Events:
+        if source.name.endswith(".jsonl"):
+            journal = {
+                **dict.fromkeys(_JOURNAL_NOISE.split(), IGNORE),
+                "projection_delta": self.on_delta,
+                "projection_advanced": lambda record: self.on_snapshot(record["payload"]),
+            }
+            yield from source.each(source.jsonl(), journal)
+        elif source.name == "projection-state.json":
+            yield from self.on_snapshot(source.json())
+        elif source.name == "scheduled-loops.json":
+            yield from loops(self.session, source.json())
+        elif source.name == "CURRENT":
+            self.check_chunks(source)
+        else:
+            yield from source.each(source.json(), self.keep, ref="entries")
+
+    def on_delta(self, record: Record) -> Events:
+        changes = record["payload"]["delta"]
+        writes = (change for change in changes if change["op"] not in ("set_envelope", "remove_entry"))
+        entries = [
+            entry for change in writes for entry in (change["entries"] if "entries" in change else [change["entry"]])
+        ]
+        return self.session.current_source.each(entries, self.keep, ref="delta")
+
+    def on_snapshot(self, holder: Record) -> Events:
+        return self.session.current_source.each(holder["snapshot"]["history"]["entries"], self.keep, ref="entries")
+
+    def check_chunks(self, current: Source) -> None:
+        manifest = peek_json(current.near(f"{self.generation}/manifest.json"))
+        for name in list_of(dig(manifest, "projection_state", "chunks")):
+            if not current.near(f"chunks/{name}.json"):
+                current.problem(f"a part of the transcript is missing: chunks/{name}.json")
+
+    def keep(self, entry: Record) -> Iterable[Optional[Event]]:
         if "id" not in entry and ("message" in entry or "tool_groups" in entry):
             return ()  # the model's undated copy of a message, or a list of its tools
         age = (int(entry.get("updatedAt") or 0), entry.get("generationStatus") == "completed")
-        if entry["id"] not in newest or age > newest[entry["id"]][0]:
-            newest[entry["id"]] = age, entry
-        held.append(session.current_source.hold(entry))
+        if entry["id"] not in self.newest or age >= self.newest[entry["id"]][0]:
+            self.newest[entry["id"]] = age, entry
+        self.held.append(self.session.current_source.hold(entry))
         return ()
 
-    def on_delta(record: Record) -> Events:
-        changes = record["payload"]["delta"]
-        entries = [entry for op in changes for entry in ([op["entry"]] if "entry" in op else op.get("entries") or ())]
-        return session.current_source.each(entries, keep, ref="delta")
-
-    def on_file(source: Source) -> Events:
-        if source.name.endswith(".jsonl"):
-            yield from source.each(
-                source.jsonl(), {**dict.fromkeys(_JOURNAL_NOISE, IGNORE), "projection_delta": on_delta}
-            )
-        elif source.name == "projection-state.json":
-            yield from source.each(source.json()["snapshot"]["history"]["entries"], keep, ref="entries")
-        elif source.name == "scheduled-loops.json":
-            yield from loops(session, source.json())
-        elif source.name == "CURRENT":
-            check_chunks(source)
+    def on_entry(self, entry: Record) -> Events:
+        if self.newest[entry["id"]][1] is not entry:
+            return
+        if self.is_subagent and entry.get("role") == "user":
+            yield self.session.system("context", entry["content"], entry["createdAt"], key=entry["id"], actor="agent")
         else:
-            yield from source.each(source.json(), keep, ref="entries")
-
-    def on_entry(entry: Record) -> Events:
-        if newest[entry["id"]][1] is entry:
-            yield from ENTRIES.get(entry["type"], on_remark)(session, entry)
-
-    yield from files.each(on_file)
-    yield from files[0].each(held, on_entry)
+            yield from ENTRIES.get(entry["type"], on_remark)(self.session, entry)
 
 
-_JOURNAL_NOISE = (
-    "command_reserved",
-    "core_input",
-    "action_intent",
-    "action_result",
-    "receipt_succeeded",
-    "receipt_failed",
-)
+def read_store(files: Files) -> Events:
+    entries = Entries(files[0])
+    yield from files.each(entries.on_file)
+    yield from files[0].each(entries.held, entries.on_entry)
 
 
 def store_of(relative: str) -> str:
@@ -110,19 +135,14 @@ def store_of(relative: str) -> str:
     return found.group() if found else relative.rpartition("/")[0]
 
 
-def check_chunks(current: Source) -> None:
-    manifest = peek_json(current.near(f"generations/{current.json()['generation']}/manifest.json"))
-    for name in list_of(dig(manifest, "projection_state", "chunks")):
-        if not current.near(f"chunks/{name}.json"):
-            current.problem(f"a part of the transcript is missing: chunks/{name}.json")
-
-
 def on_message(session: Session, entry: Record) -> Events:
     time, key = entry["createdAt"], entry["id"]
     if entry["role"] == "assistant":
         yield session.assistant(entry["content"], time, key=key)
     elif entry["role"] == "user" and entry.get("source") != "harness":
-        yield session.user((yield from sift(session, entry["content"], time, key)), time, key=key)
+        words = yield from sift(session, entry["content"], time, key)
+        is_scheduled = "vibe.scheduled_loop" in to_json(entry.get("userDisplayContent"))
+        yield session.user(words, time, key=key, actor="program" if is_scheduled else None)
     else:
         yield session.system("context", entry["content"], time, key=key)
 
@@ -136,7 +156,10 @@ def on_effect(session: Session, entry: Record) -> Events:
     decided_by, status = state.get("approvalSource"), state["status"]
     if decided_by == "bypass":
         yield session.permission("bypass", "off", entry["createdAt"], key=key)
-    yield session.call(detail["toolName"], key, detail["input"], entry["createdAt"], key=key)
+    actor = "person" if detail["toolName"] == "shell" else "agent"  # the name of a command typed with `!`
+    call = session.call(detail["toolName"], key, detail["input"], entry["createdAt"], key=key, actor=actor)
+    call.twin = call.target if actor == "person" else None
+    yield call
     if status in ("pending", "running", "blocked"):
         return
     output = state.get("output")
@@ -154,7 +177,8 @@ def on_effect(session: Session, entry: Record) -> Events:
         outcome = "ok"
     approval = "person" if decided_by == "user" else "rule" if decided_by else ""
     text = [body, outline(state.get("error")), state.get("reason")]
-    yield session.result(key, text, entry["updatedAt"], key=key, outcome=outcome, exit_code=code, approval=approval)
+    ended = entry["updatedAt"]
+    yield session.result(key, text, ended, key=key, actor=actor, outcome=outcome, exit_code=code, approval=approval)
 
 
 def on_remark(session: Session, entry: Record) -> Events:
@@ -190,7 +214,12 @@ def conversation(source: Source, meta: Record, messages: Iterable[Any], name: st
         last_id = key if role == "assistant" else last_id
         if role == "tool":
             key = last_id and (last_id, message["tool_call_id"])
-        if role == "user" and (message.get("injected") or is_subagent):
+        typed = _TYPED_COMMAND.match(text_of(message.get("content"))) if message.get("injected") else None
+        if typed:
+            command, code = typed.groups()
+            yield session.call("bash", None, {"command": command}, key=key, twin=command, actor="person")
+            yield session.result(session.last_call, message["content"], key=key, actor="person", exit_code=code)
+        elif role == "user" and (message.get("injected") or is_subagent):
             yield session.system("context", message["content"], key=key, actor="agent" if is_subagent else "")
         else:
             yield from openai_message(session, message, key=key, judge=judge)
@@ -253,7 +282,8 @@ def read_settings(source: Source) -> Events:
 
 _PATH = ("path", "file_path")
 _TOOLS = {
-    **dict.fromkeys(("write_file", "edit", "search_replace"), Tool("write", _PATH)),
+    **dict.fromkeys(("write_file", "edit"), Tool("write", _PATH)),
+    "search_replace": Tool("write", _PATH, edits=replaces("old_str", "new_str", "replace_all", each="content")),
     "bash": Tool("shell", "command"),
     "read_file": Tool("read", _PATH),
     "grep": Tool("search", "pattern"),
@@ -284,7 +314,8 @@ PARSER = Parser(
             ("web_fetch", "web_search", "vibe.web_fetch", "vibe.web_search"), Tool("web", ("url", "query"))
         ),
         **dict.fromkeys(("task", "subagent.spawn"), Tool("subagent", ("task", "message"))),
-        "process.start": Tool("shell", "command"),
+        **dict.fromkeys(("process.start", "shell"), Tool("shell", "command")),
+        "process.write": Tool("other"),
         "run_typescript": Tool("code", "code"),
     },
     mcp_names=r"mcp_([^.]+)\.(.+)",

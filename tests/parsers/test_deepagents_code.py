@@ -18,9 +18,14 @@ def test_the_programs_notices_are_no_prompts(found):
 
 
 def test_the_exit_code_outweighs_the_status(found):
-    results = found.pick("outcome", "exit_code", "approval", turn_type="tool_result")
+    results = found.pick("outcome", "exit_code", "approval", turn_type="tool_result", actor="agent")
     assert results == [("error", 2, ""), ("denied", None, "person")]
     assert found.one(action="permission")["approval"] == "on"
+
+
+def test_a_typed_command_is_the_persons(found):
+    result = found.result_of(found.one(target="id", actor="person"))
+    assert (result["text"], result["outcome"]) == ("uid=7", "ok")
 
 
 def test_the_short_forms_of_messagepack():

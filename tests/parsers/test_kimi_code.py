@@ -1,6 +1,8 @@
 from fixtures import kimi_code
 from parsed import timeline_of
 
+import support
+
 found = timeline_of(kimi_code.build)
 
 
@@ -29,3 +31,18 @@ def test_modes_schedules_endpoints_and_missing_sessions(found):
     assert found.one(action="schedule")["target"] == "check the queue"
     assert found.where(target="http://models.test/v1") and not found.where("hush-1")
     assert found.pick("session_id", target="transcript_missing") == [("session_2",)]
+
+
+def test_a_session_from_kimi_cli_has_no_times_of_its_own(tmp_path):
+    sent, kept = kimi_code.prompt("an old prompt")
+    reply = {"type": "context.append_message", "message": {"role": "assistant", "content": kimi_code.words("Done.")}}
+    records = [{"type": "metadata", "created_at": kimi_code.START}, {**sent, "time": kimi_code.START}, kept, reply]
+    support.write_jsonl(tmp_path / kimi_code.SESSION / "agents/main/wire.jsonl", records)
+    rows = support.Timeline(tmp_path).pick("text", "time_basis")
+    assert rows == [("an old prompt", "session"), ("Done.", "session")]
+
+
+def test_restore_gives_the_copy_and_the_write(tmp_path):
+    kimi_code.build(tmp_path / "image")
+    assert support.run("restore", tmp_path / "image", "-o", tmp_path / "out").code == 0
+    assert [path.read_bytes() for path in sorted((tmp_path / "out").rglob("a.txt.*"))] == [b"old\n", b"new\n"]

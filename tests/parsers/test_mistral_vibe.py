@@ -31,3 +31,14 @@ def test_a_missing_chunk_is_reported(tmp_path):
     mistral_vibe.build(tmp_path)
     (tmp_path / mistral_vibe.STORE / "chunks/bb.json").unlink()
     assert any("chunks/bb.json" in problem for problem in support.Timeline(tmp_path).problems)
+
+
+def test_a_typed_command_is_the_persons(found):
+    assert found.result_of(found.one(target="id", actor="person"))["exit_code"] == 0
+
+
+def test_a_subagents_brief_is_no_prompt(tmp_path):
+    mistral_vibe.build(tmp_path)
+    identity = {"kind": "subagent", "parent_session_id": "s0"}
+    support.write(tmp_path / mistral_vibe.STORE / "generations/2/runtime-state.json", {"identity": identity})
+    assert support.Timeline(tmp_path).one("tidy up", session_id="s3", action="context")["actor"] == "agent"
