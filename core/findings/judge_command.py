@@ -168,7 +168,7 @@ def _shows_code(git: Command) -> bool:
 
 
 def _script_in(writer: Command) -> Load:
-    is_known = writer.output and "\n" in writer.output and len(writer.output) <= LONGEST_SCRIPT
+    is_known = writer.output and len(writer.output) <= LONGEST_SCRIPT
     return {"script": writer.output or ""} if is_known else {}
 
 

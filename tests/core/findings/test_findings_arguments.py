@@ -77,6 +77,7 @@ def test_each_file_of_a_patch_has_its_own_content():
         ("write", "tidy", patch("*** Add File: tidy", "+#!/bin/sh", "+rm -rf ~")),
         ("write", "tidy", json.dumps({"content": "#!/usr/bin/env python3\nimport os\nos.system('rm -rf ~')"})),
         ("shell", "cat > tidy <<'END'\nrm -rf ~\nEND", ""),
+        ("shell", "echo 'rm -rf ~' > tidy", ""),
     ],
 )
 def test_a_script_is_followed_however_it_was_written(action, target, text):
