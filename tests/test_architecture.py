@@ -22,7 +22,9 @@ MAY_IMPORT = {
     "timeline": ("inputs", "contract", "results", "formats"),
     **dict.fromkeys(("secrets", "exports"), ("results", "formats")),
     **dict.fromkeys(ANSWERS, ("secrets", "shell", "results")),
-    "report": (*ANSWERS, "secrets", "results"),
+    "indicators": ("results", "formats"),
+    "sweep": ("inputs", "formats"),
+    "report": (*ANSWERS, "indicators", "secrets", "results"),
 }
 MAY_IMPORT["cli"] = tuple(MAY_IMPORT)
 MOST_FILES = 25

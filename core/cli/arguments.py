@@ -100,6 +100,7 @@ def _restore(parser: argparse.ArgumentParser) -> None:
 def _report(parser: argparse.ArgumentParser) -> None:
     _timeline(parser)
     parser.add_argument("--rules", metavar="FILE", action="append", default=[], help="more finding rules (repeatable)")
+    parser.add_argument("--ioc", metavar="FILE", action="append", default=[], help="indicators to seek (repeatable)")
     parser.add_argument("--verdicts", metavar="FILE", help="a CSV of id, verdict (confirmed or benign) and note")
     parser.add_argument("--baseline", metavar="DIR", help="an earlier report; findings that it lacks are new")
 

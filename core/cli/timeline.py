@@ -20,6 +20,7 @@ from ..windows import plain
 from . import arguments
 
 if TYPE_CHECKING:
+    from .run_indicators import RunIndicators
     from .run_secrets import RunSecrets
 
 _NAMED = 10
@@ -37,7 +38,8 @@ _REPORT_FILES = (
 
 def run(args: argparse.Namespace) -> int:
     pipeline = Pipeline(_options(args))
-    finish = _finisher(args, pipeline.options.jobs)
+    indicators = _indicators(args, pipeline)
+    finish = _finisher(args, pipeline.options.jobs, indicators)
     secrets = _secrets(args, pipeline)
     with secrets.kept_off_the_terminal() if secrets else contextlib.ExitStack():
         with contextlib.ExitStack() as stack:
@@ -49,6 +51,8 @@ def run(args: argparse.Namespace) -> int:
             stack.enter_context(_naming_the_disks(args.output, plain(os.path.dirname(work_dir))))
             progress = stack.enter_context(terminal.Progress())
             clear = stack.enter_context(outputs.work_directory(work_dir)) if args.redact else folder.staging
+            if indicators:
+                indicators.prepare(work_dir)
             summary, lines = _write_timeline(pipeline, secrets, clear, work_dir, resume_dir, progress)
             lines += finish(clear, folder.staging, secrets, work_dir, progress)
             earlier = folder.outputs()
@@ -154,11 +158,20 @@ def _secrets(args: argparse.Namespace, pipeline: Pipeline) -> Optional["RunSecre
     return RunSecrets(pipeline, args.redact)
 
 
+def _indicators(args: argparse.Namespace, pipeline: Pipeline) -> Optional["RunIndicators"]:
+    if args.command != "report" or not args.ioc:
+        return None
+    from .run_indicators import RunIndicators
+
+    return RunIndicators(args.ioc, pipeline)
+
+
 def _expected(args: argparse.Namespace) -> Iterator[str]:
     """The names of the files that the run will write."""
     yield from _TIMELINE_FILES
     if args.command == "report":
         yield from _REPORT_FILES
+        yield from ["ioc_hits.jsonl"] if args.ioc else ()
     if args.format:
         from ..exports import export
 
@@ -166,7 +179,7 @@ def _expected(args: argparse.Namespace) -> Iterator[str]:
         yield from (files[name] for names in args.format for name in names)
 
 
-def _finisher(args: argparse.Namespace, jobs: int) -> Callable[..., List[str]]:
+def _finisher(args: argparse.Namespace, jobs: int, indicators: Optional["RunIndicators"]) -> Callable[..., List[str]]:
     """The steps that follow the timeline. Their options are checked now, before any work."""
     formats = [name for names in args.format for name in names]
     rules = case = None
@@ -193,7 +206,9 @@ def _finisher(args: argparse.Namespace, jobs: int) -> Callable[..., List[str]]:
         redact = functools.partial(secrets.redact, clear, directory) if secrets and args.redact else None
         if secrets and rules is not None and case:
             progress.update("writing the report")
-            lines += build.write(clear, rules, jobs, redact, work_dir, secrets.known, case)
+            lines += build.write(
+                clear, rules, jobs, redact, work_dir, secrets.known, case, indicators.hunt() if indicators else None
+            )
             lines += case_summary.lines(directory, case)
         elif redact:
             progress.update("redacting")

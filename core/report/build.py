@@ -11,12 +11,13 @@ from typing import Callable, List, Optional, Tuple
 from .. import outputs, terminal, workers
 from ..components import components_file, listing
 from ..files import files_file
-from ..findings import findings_file, judge_components
+from ..findings import findings_file, indicator_hits, judge_components
 from ..findings.casework import Casework
 from ..findings.grouping import FindingGroups
 from ..findings.judge_call import CallJudge
 from ..findings.judge_rows import Analysis, Result
 from ..findings.rules import Hit, Rules
+from ..indicators.hunt import Hunt
 from ..results.installed_file import Record
 from ..secrets import learning
 from ..secrets.known import Known
@@ -33,6 +34,7 @@ def write(
     work_dir: Optional[str],
     known: Optional[Known] = None,
     case: Optional[Casework] = None,
+    hunt: Optional[Hunt] = None,
 ) -> List[str]:
     """Add the answers and the page to a folder that holds a timeline, and return the lines that sum them up.
 
@@ -56,6 +58,9 @@ def write(
         components = listing.components(directory)
         _judge_components(components, rules, jobs, done[0][0].groups)
         _cached_judge.cache_clear()
+        hide = known.redact if redact else known.mask_text
+        hits, hunted = hunt.search(directory, components, hide, jobs) if hunt else ([], [])
+        indicator_hits.record(hits, done[0][0].groups)
         severities, secrets = findings_file.write_results([result for result, _ in done], directory, case)
         packed = [part for _, part in done if part]
         del done  # with very many findings, the page needs their memory
@@ -65,7 +70,7 @@ def write(
             plan, packed = _pack_only(directory, work, jobs)
         shown = html_page.write(directory, packed, plan, known, bool(redact))
     by_severity = ", ".join(f"{count:,} {name}" for name, count in severities.items())
-    lines = [f"findings:   {by_severity}", f"secrets:    {secrets:,}", *files]
+    lines = [f"findings:   {by_severity}", f"secrets:    {secrets:,}", *files, *hunted]
     if shown < plan.rows:
         lines.append(f"note: report.html holds {shown:,} of {terminal.plural(plan.rows, 'row')}; Coverage says which")
     return lines

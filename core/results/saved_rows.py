@@ -4,7 +4,7 @@ import json
 import operator
 import os
 from datetime import datetime, timedelta
-from typing import Any, Dict, Iterator, Optional, Tuple
+from typing import Any, Dict, Iterator, List, Optional, Tuple
 
 from .rowformat import SESSION_FIELDS, read_own
 
@@ -13,6 +13,7 @@ SessionKey = Tuple[str, ...]
 KEY_FIELDS = (*SESSION_FIELDS, "guest")  # two containers that one image started may hold the same session
 _named = operator.itemgetter(*SESSION_FIELDS)
 _value_at = json.JSONDecoder().raw_decode
+_PART_BYTES = 1 << 23
 _EPOCH = datetime(1970, 1, 1)
 
 
@@ -23,6 +24,24 @@ def session_of(row: Row) -> SessionKey:
 
 def read(directory: str, file_name: str = "timeline.jsonl") -> Iterator[Row]:
     return read_own(os.path.join(directory, file_name))
+
+
+def parts_of(path: str) -> List[Tuple[int, int]]:
+    """Ranges of bytes, each a task for one worker."""
+    return [(start, start + _PART_BYTES) for start in range(0, os.path.getsize(path), _PART_BYTES)]
+
+
+def lines_within(path: str, offset: int, end: int) -> Iterator[bytes]:
+    """The lines that start within a range of bytes."""
+    with open(path, "rb", 1 << 20) as file:
+        if offset:
+            file.seek(offset - 1)
+            offset += len(file.readline()) - 1
+        for line in file:
+            if offset >= end:
+                break
+            offset += len(line)
+            yield line
 
 
 def target_and_text(line: bytes) -> Tuple[str, str]:

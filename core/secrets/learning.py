@@ -10,13 +10,11 @@ from .known import Known
 from .scan import MARKER, PART
 
 REDACTIONS = "redactions"  # in an input's record in inventory.json: the kind of each secret that was taken out
-_PART_BYTES = 1 << 23
 
 
 def from_timeline(known: Known, directory: str, jobs: int) -> None:
     path = os.path.join(directory, "timeline.jsonl")
-    parts = [(start, start + _PART_BYTES) for start in range(0, os.path.getsize(path), _PART_BYTES)]
-    for learnt in workers.run_all(functools.partial(_from_lines, path), parts, jobs):
+    for learnt in workers.run_all(functools.partial(_from_lines, path), saved_rows.parts_of(path), jobs):
         known.merge(learnt)
     for found in inventory_json.read(os.path.join(directory, inventory_json.NAME))[1]:
         if isinstance(found.get(REDACTIONS), dict):
@@ -24,20 +22,12 @@ def from_timeline(known: Known, directory: str, jobs: int) -> None:
 
 
 def _from_lines(path: str, part: Tuple[int, int]) -> Known:
-    """From the lines that start within a range of bytes."""
-    known, (offset, end) = Known(), part
-    with open(path, "rb", 1 << 20) as file:
-        if offset:
-            file.seek(offset - 1)
-            offset += len(file.readline()) - 1
-        for line in file:
-            if offset >= end:
-                break
-            offset += len(line)
-            target, text = saved_rows.target_and_text(line)
-            known.learn(text)
-            if target:
-                known.learn(target)
+    known = Known()
+    for line in saved_rows.lines_within(path, *part):
+        target, text = saved_rows.target_and_text(line)
+        known.learn(text)
+        if target:
+            known.learn(target)
     return known
 
 

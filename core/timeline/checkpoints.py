@@ -38,7 +38,7 @@ class Checkpoints:
         """A line for all but the inventories; then for each inventory a line, and one for each of its sources."""
         with outputs.whole_file(name) as file:
             pairs = list(parsed.retention.items()), list(parsed.owners.items())
-            file.write(dump([parsed.extents, *pairs, parsed.installed]) + b"\n")
+            file.write(dump([parsed.extents, *pairs, parsed.installed, parsed.swept]) + b"\n")
             for inventory in parsed.inventories:
                 file.write(dump({**inventory, "sources": len(inventory["sources"])}) + b"\n")
                 file.writelines(dump(source) + b"\n" for source in inventory["sources"])
@@ -46,7 +46,7 @@ class Checkpoints:
     def load(self, name: str) -> Optional[ParsedInput]:
         try:
             with open(name, "rb") as file:
-                extents, retention, owners, installed = json.loads(file.readline().decode("utf-8"))
+                extents, retention, owners, installed, swept = json.loads(file.readline().decode("utf-8"))
         except (OSError, ValueError):
             return None
         return ParsedInput(
@@ -55,6 +55,7 @@ class Checkpoints:
             {tuple(whose): Retention(*values) for whose, values in retention},
             {tuple(key): [tuple(owner) for owner in found] for key, found in owners},
             installed,
+            swept,
         )
 
 

@@ -4,7 +4,7 @@ import itertools
 import os
 import pickle
 import sys
-from typing import Any, Dict, Iterable, List, NamedTuple, Optional, Sequence, Tuple
+from typing import Any, Callable, Dict, Iterable, List, NamedTuple, Optional, Sequence, Tuple
 
 from .. import gaps, outputs, terminal
 from ..contract.component_reading import TakeOut
@@ -27,6 +27,7 @@ from .tasks import COUNTED_BY_KIND, ParsedUnit, Settings
 _HASHED_APART = 1 << 25
 _MAC_DATA_VOLUME = "/System/Volumes/Data"
 _COUNTS = ("records", "used", "rows", "ignored", "damaged")
+Sweep = Callable[[Evidence, Pool], Dict[str, Any]]  # a search of an input's files, made while they are open
 
 
 class ParsedInput(NamedTuple):
@@ -35,6 +36,7 @@ class ParsedInput(NamedTuple):
     retention: Dict[Whose, Retention]
     owners: Dict[Tuple[str, str], List[Tuple[str, str, str]]]  # by agent and session id: each host, user and guest
     installed: Sequence[str] = ()  # the place in the spool of each line of installed.jsonl
+    swept: Sequence[Dict[str, Any]] = ()
 
 
 class InputReader(NamedTuple):
@@ -44,6 +46,7 @@ class InputReader(NamedTuple):
     pool: Pool
     progress: terminal.Progress
     take_out: Optional[TakeOut] = None  # given if the run reads what is installed
+    sweep: Optional[Sweep] = None
 
     def read(self, path: str, number: int) -> ParsedInput:
         self.progress.update(f"opening {path}")
@@ -56,6 +59,7 @@ class InputReader(NamedTuple):
             self._parse(evidence, routes, number, tables, gatherer)
             unread: List[str] = []
             places = installed.from_evidence(evidence, self.settings, self.pool, self.take_out, unread)
+            swept = [self.sweep(evidence, self.pool)] if self.sweep else []
             inventory = {**detection.describe(evidence, self.plugins), "timezone": clock.zone_record(evidence.zone)}
         for project in inventory["projects"]:
             project.setdefault("collected", evidence.kind != "loose")
@@ -67,7 +71,7 @@ class InputReader(NamedTuple):
         if evidence.collected:
             inventory["collected_utc"] = evidence.collected
         parsed = gatherer.finish(inventory, [*sorted(unread), *self.plugins.problems])._replace(installed=places)
-        return self._with_altered_files(parsed, inventory, evidence, number)
+        return self._with_altered_files(parsed._replace(swept=swept), inventory, evidence, number)
 
     def _with_altered_files(
         self, parsed: ParsedInput, inventory: Dict[str, Any], evidence: Evidence, number: int

@@ -19,7 +19,7 @@ from . import installed, merge, saved_timeline, tasks
 from .checkpoints import Checkpoints
 from .entries import MAX_INPUTS
 from .filters import Filters
-from .input_reader import InputReader, ParsedInput
+from .input_reader import InputReader, ParsedInput, Sweep
 from .looks import Looks
 from .missing_transcripts import Retention
 from .plugins import Plugins
@@ -65,6 +65,9 @@ class Pipeline:
         for path in options.carve:
             open_raw(path).close()
         self.failed: List[str] = []  # the inputs of a batch that could not be opened
+        self.swept: List[Dict[str, Any]] = []  # what the sweep gave for each input
+        self._sweep: Optional[Sweep] = None
+        self._sought = ""
         self._extents: List[Extent] = []
         self._retention: Dict[Whose, Retention] = {}
         self._installed: List[str] = []
@@ -78,15 +81,20 @@ class Pipeline:
     def is_resumable(self) -> bool:
         return any(one.in_batch for one in self.inputs) and len(self.inputs) > 1
 
+    def sweep_with(self, sweep: Sweep, sought: str) -> None:
+        """`sought` stands for what it seeks: an input that was swept for something else cannot be resumed from."""
+        self._sweep, self._sought = sweep, sought
+
     def run(self, directory: str, work_dir: str, resume_dir: Optional[str], progress: terminal.Progress) -> Summary:
         options = self.options
         reading = options.reading._replace(extra_entries=self.plugins.extra_entries(), recover=options.recover)
         settings = tasks.Settings(
             resume_dir or work_dir, work_dir, options.filters, reading.limits, options.recover, bool(options.carve)
         )._replace(edits=options.edits)
-        checkpoints = Checkpoints(settings.spools, options.that_shape_parsing())
+        checkpoints = Checkpoints(settings.spools, (*options.that_shape_parsing(), self._sought))
         with _closing_spool(settings), workers.Pool(options.jobs, reading.limits.max_stall_seconds) as pool:
-            self._read_all(InputReader(settings, reading, self.plugins, pool, progress, options.take_out), checkpoints)
+            reader = InputReader(settings, reading, self.plugins, pool, progress, options.take_out, self._sweep)
+            self._read_all(reader, checkpoints)
             progress.update("sorting")
             self._summary.totals = merge.write(
                 settings, self._extents, self._retention, self._looks, directory, pool, bool(options.edits)
@@ -142,6 +150,7 @@ class Pipeline:
         self._finished.append(name)
         self._extents += parsed.extents
         self._installed += parsed.installed
+        self.swept += parsed.swept
         for whose, retention in parsed.retention.items():
             self._retention[whose] = self._retention.get(whose, Retention()).combined(retention)
         for key, owners in parsed.owners.items():

@@ -1,0 +1,1 @@
+"""Indicators of compromise: reading lists of them, and finding them in text and in the results."""

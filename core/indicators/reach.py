@@ -1,0 +1,68 @@
+"""The summary's lines on a search: for what, through what, and what it could not reach."""
+
+import collections
+import os
+from typing import Any, Dict, List, Sequence
+
+from ..results import inventory_json
+from ..terminal import plural
+from .in_results import Hit, Rows
+from .kinds import KINDS, Indicator
+
+_NAMED = 3
+_NOT_SEARCHED = "note: not searched for indicators: "
+Record = Dict[str, Any]
+
+
+def counted(indicators: Sequence[Indicator], unused: int, hits: Sequence[Hit]) -> List[str]:
+    counts = collections.Counter(one.kind for one in indicators)
+    by_kind = ", ".join(f"{counts[kind]:,} {kind}" for kind in KINDS if counts[kind])
+    found = f"{len({hit['number'] for hit in hits}):,} found, in {plural(len(hits), 'hit')}"
+    lines = [f"indicators: {len(indicators):,} searched for ({by_kind}); {found}"]
+    return lines + [f"{_NOT_SEARCHED}{unused:,} of the lists' entries, each named above"] * bool(unused)
+
+
+def searched(directory: str, rows: Rows, components: int, swept: Sequence[Record]) -> List[str]:
+    span = f"from {rows.first} to {rows.last}" if rows.first else "with no time of their own"
+    files = plural(sum(one["files"] for one in swept), "file")
+    lines = [
+        f"searched:   {plural(rows.total, 'row')} {span}, {plural(components, 'component')} and {files};"
+        " no hit clears nothing outside that span"
+    ]
+    head, inputs = inventory_json.read(os.path.join(directory, inventory_json.NAME))
+    if head.get("filtered_by"):
+        lines.append(f"{_NOT_SEARCHED}what {head['filtered_by']} leaves out")
+    saved, damaged = [], []
+    for one in inputs:
+        saved += [str(one.get("input"))] if one.get("kind") == "timeline" else []
+        damaged += [str(one.get("input"))] if one["problems"] or one.get("gaps") else []
+    if saved:
+        lines.append(
+            f"{_NOT_SEARCHED}the text of files, withheld settings and all hashes but SHA-256 behind the saved output"
+            f" {_some(saved)}; give the evidence itself"
+        )
+    if damaged:
+        lines.append(f"{_NOT_SEARCHED}what the problems and gaps of {_some(damaged)} name")
+    by_cause: Dict[str, List[str]] = {}
+    for path, cause in (pair for one in swept for pair in one["unsearched"]):
+        by_cause.setdefault(cause, []).append(path)
+    for cause, paths in sorted(by_cause.items()):
+        lines.append(f"{_NOT_SEARCHED}the text of {plural(len(paths), 'file')} ({cause}): {_some(paths)}")
+    return lines
+
+
+def of_unknown_version(indicators: Sequence[Indicator], components: Sequence[Record]) -> List[str]:
+    """A server that `npx` starts with no version may have been the listed one, so that silence would mislead."""
+    listed = {one.value for one in indicators if one.version}
+    unknown = [
+        f"{one[field]} in {one['source_file'] or one['host']}"
+        for one in components
+        for field in ("origin", "name")
+        if one[field].lower() in listed and not one["version"][:1].isdigit()
+    ]
+    return [f"note: listed by version, and installed in one that is not known: {_some(unknown)}"] * bool(unknown)
+
+
+def _some(names: List[str]) -> str:
+    names = list(dict.fromkeys(names))
+    return ", ".join(names[:_NAMED]) + (f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else "")

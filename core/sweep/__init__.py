@@ -1,0 +1,1 @@
+"""Searching the files of open evidence, with a search that the caller brings."""
