@@ -6,7 +6,7 @@ import re
 from typing import Any, Dict, List, Optional, Tuple
 
 from ._chat import blocks_of
-from ._content import dig, text_of
+from ._content import dig, required_text, text_of
 from ._contract import Event, Events, Parser, Session, Source, Store, Tool
 from ._edits import numbered_read
 from ._history import typed_input
@@ -45,7 +45,7 @@ def read_database(source: Source) -> Events:
 
     def on_checkpoint(row: Any) -> Events:
         session = thread_of(row)
-        completed_by.setdefault(row["parent_checkpoint_id"], row["checkpoint_id"])
+        completed_by.setdefault(row["parent_checkpoint_id"], required_text(row["checkpoint_id"]))
         last[row["thread_id"], row["checkpoint_ns"]] = row["checkpoint_id"]
         facts = source.loads(row["metadata"])
         session.project = facts.get("cwd") or session.project
@@ -63,6 +63,8 @@ def read_database(source: Source) -> Events:
         listed = decoded(source, row["type"], row["checkpoint"])["channel_values"].get("messages")
         return repeated(thread_of(row), listed, time_in(row["checkpoint_id"]))
 
+    if database.has("writes") and not database.has("checkpoints"):
+        source.problem("there is no table checkpoints, so the messages have no project and no exact time")
     columns = ("thread_id", "checkpoint_ns", "checkpoint_id", "parent_checkpoint_id", "metadata")
     yield from source.each(database.rows("checkpoints", order_by=["checkpoint_id"], columns=columns), on_checkpoint)
     writes = database.rows("writes", where={"channel": "messages"}, order_by=["checkpoint_id"])
@@ -212,7 +214,7 @@ PARSER = Parser(
         **dict.fromkeys(("write_file", "edit_file"), Tool("write", "file_path")),
         **dict.fromkeys(("glob", "grep"), Tool("search", "pattern")),
         **dict.fromkeys(("fetch_url", "http_request", "web_search"), Tool("web", ("url", "query"))),
-        "read_file": Tool("read", "file_path", returns=numbered_read(r" *(\d+)(?:\t|  )", most=100)),
+        "read_file": Tool("read", "file_path", returns=numbered_read(r" *(\d+)\t", most=100)),
         "delete": Tool("delete", ("file_path", "path")),
         "ls": Tool("search", "path"),
         "task": Tool("subagent", "description"),

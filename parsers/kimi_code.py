@@ -133,7 +133,7 @@ def result(wire: Wire, event: Record, time: Any) -> Event:
     call_id, text = event["toolCallId"], text_of([event["result"]["output"], event["result"].get("note")])
     name, decision = wire.tool_of(call_id), wire.decisions.pop(call_id, None)
     outcome, code, approval = "ok", None, "person" if decision in ("approved", "rejected") else ""
-    if event["result"].get("isError"):
+    if event["result"].get("isError") or decision == "rejected":
         outcome, code = "error", exit_code_in(text) if name == "Bash" else None
         if code is None and text.startswith(f'Tool "{name}" was denied'):
             outcome, approval = "denied", "rule"

@@ -5,7 +5,7 @@ user's own functions, so an action is known only for a telling name, and a resul
 import re
 from typing import Any, Dict, List, Set
 
-from ._content import text_of, to_json
+from ._content import required_text, text_of, to_json
 from ._contract import Events, Parser, Session, Source, Store, Tool
 from ._settings import model_endpoint
 from ._time import parse, utc
@@ -45,7 +45,7 @@ class Log:
     def on_turn(self, turn: Any) -> Events:
         session = self.session("threads", turn["thread_id"] or turn["id"])
         session.model = turn["resolved_model"] or turn["model"]
-        parent, tip = turn["parent_message_hash"], turn["tip_message_hash"]
+        parent, tip = turn["parent_message_hash"], required_text(turn["tip_message_hash"])
         self.turns.add(turn["id"])
         for message in self.chain(parent, self.replies):
             yield from self.parts(session, utc(turn["datetime_utc"]), message)
@@ -80,6 +80,8 @@ class Log:
         else:
             if kind not in ("text", "attachment"):
                 self.source.unknown(f"part:{kind}")
+            elif role not in ("user", "assistant", "tool", "system"):
+                self.source.unknown(f"role:{role}")
             yield session.system("context", part["text"] or to_json(payload), time, name=kind)
 
     def fragments(self, session: Session, time: Any, table: str, **owner: Any) -> Events:
@@ -101,7 +103,7 @@ class Log:
             yield result(session, done["name"], done["tool_call_id"], done["output"], done["exception"], began)
         yield session.user(row["prompt"], began)
         yield session.thinking(row["reasoning"], ended(row))
-        yield session.assistant(row["response"], ended(row))
+        yield session.assistant(required_text(row["response"]), ended(row))
         for call in self.database.rows("tool_calls", where=own):
             yield session.call(call["name"], call["tool_call_id"], call["arguments"], ended(row))
 
@@ -119,6 +121,8 @@ def result(session: Session, name: Any, call_id: Any, output: Any, exception: An
 
 def read_log(source: Source) -> Events:
     log = Log(source)
+    if log.database.has("messages") and not log.database.has("turns"):
+        source.problem("there is no table turns, so the messages have no session or time")
     yield from source.each(log.database.rows("turns", order_by=["datetime_utc"]), log.on_turn)
     yield from source.each(log.database.rows("messages"), log.on_stray)
     yield from source.each(log.database.rows("responses", order_by=["datetime_utc"]), log.on_response)

@@ -1,6 +1,8 @@
 from fixtures import oh_my_pi
 from parsed import timeline_of
 
+import support
+
 found = timeline_of(oh_my_pi.build)
 
 
@@ -23,3 +25,10 @@ def test_calls_appear_once_with_their_outcome(found):
 def test_settings_come_without_their_key(found):
     assert found.one(action="permission")["approval"] == "partial"
     assert found.where(target="http://models.test") and not found.where("hush-1")
+
+
+def test_a_moved_folder_is_not_taken_for_pis(tmp_path):
+    oh_my_pi.build(tmp_path / "image")
+    (tmp_path / "image/home/ann/.omp").rename(tmp_path / "image/home/ann/.other")
+    assert support.run("collect", "-q", "--deep", "-r", tmp_path / "image", "-o", tmp_path / "out").code == 0
+    assert support.Timeline(next((tmp_path / "out").glob("*.tar.gz"))).one(target="ls x")["agent"] == "oh-my-pi"
