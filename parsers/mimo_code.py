@@ -5,7 +5,7 @@ of other agents: what it copied from them is given as `system` rows, since MiMo 
 from typing import Any, Dict, Optional, Set, cast
 
 from ._content import maybe_json
-from ._contract import Event, Events, Parser, Source, Store
+from ._contract import Event, Events, Parser, Session, Source, Store
 from ._opencode import SKIPS, TOOLS, stores
 from ._settings import list_of
 from ._sqlite import Database
@@ -33,7 +33,8 @@ def read_sessions(source: Source) -> Events:
     messages = {part: message for part, message in parts if message in origins or message in delegated}
 
     def attributed(event: Event) -> Optional[Event]:
-        message, session = messages.get(event.key), event.session  # an event's key is its part's id
+        session: Session = event.session
+        message = messages.get(event.key)  # an event's key is its part's id
         if message in origins:
             key = event.key, event.turn_type
             return session.system("other", event.text, event.time, key=key, target=origins[message], name="imported")
