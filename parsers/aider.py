@@ -454,6 +454,7 @@ def read_settings(source: Source) -> Events:
 PARSER = Parser(
     agent="aider",
     validated="capture",
+    checked_version="0.86.2",
     stores=[
         Store(_CHAT_FILE, read_chat),
         Store(_INPUT_FILE, read_inputs, rank=1, secondary=True),

@@ -259,6 +259,7 @@ def _read_todos(source: Source) -> Events:
 PARSER = Parser(
     agent="qwen-code",
     validated="capture",
+    checked_version="0.24.4",
     stores=[
         Store(
             ("projects/*/chats/*.jsonl", "projects/*/chats/archive/*.jsonl", "projects/*/subagents/*/*.jsonl"),
