@@ -102,6 +102,7 @@ class Pipeline:
             if options.take_out:
                 installed.write(settings, self._installed, directory)
         inventory_json.write(os.path.join(directory, inventory_json.NAME), self._head(), self._inventories(checkpoints))
+        self._summary.add_sessions(directory)
         return self._summary
 
     def _read_all(self, reader: InputReader, checkpoints: Checkpoints) -> None:

@@ -8,6 +8,7 @@ from typing import Any, Callable, Dict, List, Tuple
 from .. import gaps, terminal
 from ..results import inventory_json, saved_rows
 from ..terminal import plural
+from . import newer_releases
 from .merge import Totals
 from .sessions import Whose
 
@@ -29,6 +30,7 @@ class Summary:
         self._unknown: Dict[str, int] = {}
         self._other_tools: Dict[str, int] = {}
         self._unparsed_examples: List[str] = []
+        self._newer: List[str] = []
         self._labelled: List[Any] = []
         self._nameless: Dict[str, None] = {}  # the inputs whose rows have no host
         self._gaps: List[Tuple[str, gaps.Gap]] = []
@@ -56,6 +58,9 @@ class Summary:
         self._unparsed += len(inventory["unparsed"])
         self._unparsed_examples += [file["path"] for file in inventory["unparsed"]][:_EXAMPLES]
         del self._unparsed_examples[_EXAMPLES:]
+
+    def add_sessions(self, directory: str) -> None:
+        self._newer = newer_releases.lines(saved_rows.read(directory, "sessions.jsonl"))
 
     @property
     def rows(self) -> int:
@@ -126,6 +131,7 @@ class Summary:
         if totals.filtered:
             undated = f", {totals.undated_filtered:,} of them undated" if totals.undated_filtered else ""
             lines.append(("filtered", f"{plural(totals.filtered, 'row')} left out{undated}"))
+        lines += [("newer", line) for line in self._newer]
         if self._other_tools:
             calls = plural(sum(self._other_tools.values()), "call")
             lines.append(("unjudged", f"{calls} of tools with no known action: {_commonest(self._other_tools)}"))
@@ -159,6 +165,7 @@ def of_folder(directory: str) -> Summary:
         sessions[whose] += 1
         times += filter(None, (session["first"], session["last"]))
     summary.totals = Totals(rows, sessions, 0, 0, min(times, default=""), max(times, default=""))
+    summary.add_sessions(directory)
     return summary
 
 
