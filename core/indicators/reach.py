@@ -27,7 +27,7 @@ def searched(directory: str, rows: Rows, components: int, swept: Sequence[Record
     files = plural(sum(one["files"] for one in swept), "file")
     lines = [
         f"searched:   {plural(rows.total, 'row')} {span}, {plural(components, 'component')} and {files};"
-        " no hit clears nothing outside that span"
+        " nothing outside that span is cleared"
     ]
     head, inputs = inventory_json.read(os.path.join(directory, inventory_json.NAME))
     if head.get("filtered_by"):

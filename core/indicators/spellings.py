@@ -12,8 +12,9 @@ ESCAPES = (rb"\\(?:[nrt]|u[0-9a-f]{4})", rb"%(?:[025][0-9a-f]|3[a-f]|40)", rb"\[
 DOT = r"(?:\.|\[\.\]|\(\.\))"
 _SIGNS = {".": DOT, "/": r"(?:\\*/|%2f)", "@": "(?:@|%40)", ":": "(?::|%3a)", "&": r"(?:&|\\u0026|&amp;)"}
 _PATH_SIGNS = {"/": r"[\\/]{1,8}", " ": r"(?:\\* |%20)", "*": r"[^\\/\s]{0,255}"}
+_PACKAGE_SIGNS = {**_SIGNS, "-": "[-_]", "_": "[-_]"}  # one and the same to pip
 _GAP = r"(?:[^\w]|\\[nrt])"
-_BEFORE_VERSION = rf"(?:%40|[-@=:/ \\\"'^~(]{{1,8}}|{_GAP}{{1,60}}version{_GAP}{{1,8}})v?"
+_BEFORE_VERSION = rf"(?:%40|/-/[\w.-]{{1,100}}?-|[-@=:/ \\\"'^~(]{{1,8}}|{_GAP}{{1,60}}version{_GAP}{{1,8}})v?"
 _WORD_ENDS = rf"(?![\w-]|{DOT}\w)"
 _NAME_ENDS = rf"(?:{_WORD_ENDS}|(?=-v?\d+\.\d+\.\d))"  # an extension's folder, or a tarball
 _ENDS = {
@@ -36,7 +37,8 @@ _JOINED = {
     "email": re.compile(rb"[\w.+-]\Z"),
     "hash": re.compile(rb"[a-z0-9]\Z"),
     "address": re.compile(rb"(?:[a-z0-9]|\d\.)\Z"),
-    "path": re.compile(rb"(?:[\w~-](?<!/private)(?<![^\w]-[a-z])|\w\.)\Z"),
+    "path": re.compile(rb"(?:[\w~-]|\w\.)\Z"),
+    "rooted path": re.compile(rb"[\w~.-](?<!/private)(?<!^-[a-z])(?<!\s-[a-z])\Z"),  # but for a Mac's, or `-o/tmp`
     "package": re.compile(rb"(?:[\w-]|\w\.|(?<!\w)@[\w.-]+/)\Z"),
 }
 _LOOK_BACK = 100
@@ -59,9 +61,9 @@ class Spelling:
     """Finds one form of one indicator. Making one is slow, so it waits until a text has all its words."""
 
     def __init__(self, indicator: Indicator, text: str) -> None:
-        self._kind = indicator.kind
+        self._kind = "rooted path" if text.startswith("/") else indicator.kind
         self._is_in_home = indicator.kind == "path" and bool(_HOME.match(indicator.value))
-        signs = _PATH_SIGNS if indicator.kind == "path" else _SIGNS
+        signs = {"path": _PATH_SIGNS, "package": _PACKAGE_SIGNS}.get(indicator.kind, _SIGNS)
         pattern = "".join(signs.get(char) or _character(char) for char in text)
         if indicator.kind == "url":
             pattern = pattern.replace(_SIGNS["/"], "(?::443|:80)?" + _SIGNS["/"], 1)

@@ -11,12 +11,12 @@ from .kinds import Indicator
 _SEPARATORS = ",;\t|"
 _COMMENT = re.compile(r"(?:^\s*|\s+)(?:#+|//+(?=\s|$)|;(?=\s)|--(?=\s))\s*|^\s*(?:;|//)")
 _BULLET = re.compile(r"^(?:[-*\u2022]|\d{1,4}[.)])\s+")
-_RULE = re.compile(r"[\s,;|:=\"*_-]*|sep=.|```\w*")
+_RULE = re.compile(r"[\s,;|:=\"*_-]*|sep=.?|```\w*")
 _WITH_VERSIONS = re.compile(r"(@?[\w./-]+?)(?:@|==| +\(?)(v?\d+\.\d[\w.+-]*(?:, *v?\d[\w.+-]*)*)\)?")
 _WITH_RANGE = re.compile(r"(@?[a-z][\w./-]*?)[ @]?([<>~^][=\s]*v?\d[\w.,<>=| -]*)", re.IGNORECASE)
 _SINKS = ("0.0.0.0", "127.0.0.1")  # before the name, in a hosts file
 _ROLES = {
-    "value": r"(?:ioc|indicator|observable|artifact)s?(?:value|ofcompromise)?|value",
+    "value": r"(?:ioc|indicator|observable|artifact)s?(?:value|ofcompromise)?|values?",
     "type": r"(?:ioc|indicator|observable|attribute)?(?:type|kind)",
     "version": r"(?:package|affected|malicious|compromised|bad)?versions?",
     "label": r"label|description|comments?|notes?|threat|malware(?:printable|family)?|campaign|title|name|tags?",

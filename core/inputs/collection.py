@@ -252,6 +252,7 @@ class _ManifestReader:
                 self._skipped.setdefault(status, []).append(file.path)
 
     def _add_collected(self, row: Row, file: File) -> None:
+        promised = text(row, "sha256").strip().lower()
         try:
             stored = self._stored_files.locate(row)
         except OSError as error:
@@ -259,10 +260,11 @@ class _ManifestReader:
             return
         if not stored:
             self._withhold(file, "missing from the collection")
+            if _SHA256.fullmatch(promised):  # it still tells what the file was
+                self._evidence.manifest_hashes[file.path] = promised
             return
         base = self._bases.setdefault(file.base, file.base)
         self._evidence.files.append(file._replace(base=base, local=stored[0], size=stored[1]))
-        promised = text(row, "sha256").strip().lower()
         is_salvaged = self._stored_files.are_salvaged and stored[1] < file.size
         if text(row, "error"):
             self._evidence.notes.append(f"the collector noted of {file.path}: {text(row, 'error')}")

@@ -110,6 +110,15 @@ def test_a_collection_gives_the_same_hits(image, tmp_path):
     assert places(report(archive)[2]) == sorted(EVERYWHERE)
 
 
+def test_a_file_that_a_collection_has_lost_is_known_by_its_manifests_hash(image, tmp_path):
+    for name, data in collecting.collect(image, out=tmp_path).members.items():
+        if not name.endswith("run.sh"):
+            support.write(tmp_path / "unpacked" / name, data)
+    _, result, hits = report(tmp_path / "unpacked")
+    assert places(hit for hit in hits if hit["kind"] == "hash") == [EVERYWHERE[2]]
+    assert "the text of 1 file (not in the input): /home/alice/.claude/skills/tidy/run.sh" in result.out
+
+
 @pytest.mark.parametrize("options", [(), ("--redact",)])
 def test_no_hit_carries_a_credential(image, options):
     out, result, hits = report(image, *options, listed=LIST + f"https://u:{TOKEN}@a.called.example/x\nbad {TOKEN}")
