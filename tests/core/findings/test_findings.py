@@ -288,7 +288,8 @@ def test_sharing_out_the_sessions_changes_nothing(tmp_path):
     made_up.write_timeline(tmp_path, rows)
     lines = build.write(str(tmp_path), built_in_rules(), 1, False, None)
     assert lines[:2] == ["findings:   12 high, 1 medium, 0 low", "secrets:    1"]
-    assert support.read_jsonl(tmp_path / "findings.jsonl") == rows.findings()
+    of_the_case = {"incident": "", "verdict": "", "note": "", "new": True}
+    assert support.read_jsonl(tmp_path / "findings.jsonl") == [{**found, **of_the_case} for found in rows.findings()]
     rows.analysis().secrets.write(str(tmp_path / "alone.csv"))
     assert (tmp_path / "secrets.csv").read_bytes() == (tmp_path / "alone.csv").read_bytes()
 
