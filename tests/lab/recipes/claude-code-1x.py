@@ -1,0 +1,2 @@
+LIKE = "claude-code"
+VERSION = "1.0.92"

@@ -1,0 +1,20 @@
+import packages
+
+AGENT = "deepagents-code"
+VERSION = "0.2.2"
+PACKAGE = packages.pypi("deepagents-code", python="3.14")
+
+
+def setup(lab):
+    lab.write(".deepagents/.env", "OPENAI_API_KEY=lab-key\n")
+    lab.write(".deepagents/config.toml", f'[models.providers.openai]\nbase_url = "{lab.url}/v1"\n')
+
+
+def tool(call, lab):
+    if call["action"] == "shell":
+        return "execute", {"command": call["command"]}
+    return "write_file", {"file_path": f"{lab.project}/{call['path']}", "content": call["content"]}
+
+
+def turn(lab, prompt, index):  # one thread a turn; the interpreter would add 1.3 MB to each
+    lab.run(["dcode", "--model", "openai:lab-model", "--shell-allow-list", "all", "--no-interpreter", "-n", prompt])

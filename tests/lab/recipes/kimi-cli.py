@@ -1,0 +1,37 @@
+"""Kimi CLI, the Python program that Kimi Code replaced. It keeps another folder and another format."""
+
+import packages
+
+AGENT = "kimi-cli"
+VERSION = "1.49.0"
+PACKAGE = packages.pypi("kimi-cli")
+
+
+def setup(lab):
+    lab.env.update(KIMI_CLI_NO_AUTO_UPDATE="1", KIMI_DISABLE_TELEMETRY="1")
+    lab.write(
+        ".kimi/config.toml",
+        f"""default_model = "lab"
+
+[providers.lab]
+type = "openai_legacy"
+base_url = "{lab.url}/v1"
+api_key = "lab-key"
+reasoning_key = "reasoning_content"
+
+[models.lab]
+provider = "lab"
+model = "lab-model"
+max_context_size = 200000
+""",
+    )
+
+
+def tool(call, lab):
+    if call["action"] == "shell":
+        return "Shell", {"command": call["command"]}
+    return "WriteFile", {"path": f"{lab.project}/{call['path']}", "content": call["content"]}
+
+
+def turn(lab, prompt, index):
+    lab.run(["kimi", "--print", *(["--continue"] if index else []), "--prompt", prompt])

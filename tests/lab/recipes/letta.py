@@ -1,0 +1,36 @@
+import packages
+
+AGENT = "letta"
+VERSION = "0.32.18"
+# The program is one bundled file; of its declared dependencies a headless run loads only ws.
+UNPACK = """npm install --prefix "$PREFIX" ws@8 && cd "$PREFIX" && npm pack --silent "@letta-ai/letta-code@$VERSION" &&
+tar xzf letta-ai-*.tgz && mkdir bin && ln -s ../package/letta.js bin/letta"""
+PACKAGE = packages.npm("@letta-ai/letta-code", command=UNPACK)
+
+
+def setup(lab):
+    lab.env.update(DISABLE_AUTOUPDATER="1", LETTA_CODE_TELEM="0")
+    lab.run(
+        [
+            "letta",
+            "--backend",
+            "local",
+            "connect",
+            "openai-compatible",
+            "--base-url",
+            lab.url + "/v1",
+            "--api-key",
+            "lab-key",
+        ]
+    )
+
+
+def tool(call, lab):
+    if call["action"] == "shell":
+        return "Bash", {"command": call["command"], "description": "Run a check"}
+    return "Write", {"file_path": f"{lab.project}/{call['path']}", "content": call["content"]}
+
+
+def turn(lab, prompt, index):
+    start = [] if index else ["--new-agent", "--model", "openai-compatible/lab-model"]
+    lab.run(["letta", "--backend", "local", "--yolo", *start, "-p", prompt])
