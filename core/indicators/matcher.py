@@ -1,6 +1,7 @@
 """Find any of many indicators in a text, at a cost that hardly grows with their number.
 
-A text is cut into words. Only an indicator whose words are all among them is then looked for in it.
+A text is cut into tokens, such as a name or a path. Only an indicator whose words all stand in one of them is then
+looked for in it. Most tokens recur, so those that hold none are remembered.
 """
 
 import collections
@@ -9,7 +10,7 @@ import ipaddress
 import os
 import pickle
 import re
-from typing import Dict, FrozenSet, Iterator, List, NamedTuple, Optional, Sequence, Tuple
+from typing import Dict, FrozenSet, Iterator, List, NamedTuple, Optional, Sequence, Set, Tuple
 
 from ..outputs import create_private
 from . import spellings
@@ -17,7 +18,9 @@ from .kinds import ALGORITHMS, Indicator
 from .spellings import DOT, Spelling
 
 Spans = Dict[int, Tuple[int, int]]  # by an indicator's number, where it first stands
-_WORDS_ONLY = bytes(byte if chr(byte) in "0123456789abcdefghijklmnopqrstuvwxyz" else 32 for byte in range(256))
+_LETTERS, _JOINERS = b"0123456789abcdefghijklmnopqrstuvwxyz", b".-_/\\:[]()"
+_AS_TOKENS = bytes(byte if byte in _LETTERS else ord("." if byte in _JOINERS else " ") for byte in range(256))
+_MOST_CLEARED, _LONGEST_CLEARED = 200_000, 200
 # Apart, since a pattern that starts with one fixed character is sought many times faster.
 _ESCAPES = [re.compile(pattern) for pattern in spellings.ESCAPES]
 _IPV4_END = re.compile(rf"\.[\])]?\d{{1,3}}{DOT}\d{{1,3}}{DOT}\d{{1,3}}(?![a-z0-9]|\.\d)".encode())
@@ -49,6 +52,7 @@ class Matcher:
         for form in forms:
             rarest = min(form[2], key=lambda word: (counts[word], -len(word)), default=b"")
             self._by_rarest_word.setdefault(rarest, []).append(form)
+        self._cleared: Set[bytes] = set()
         self._spellings: Dict[Tuple[int, str], Spelling] = {}
 
     def _add_networks(self, number: int, value: str) -> None:
@@ -74,14 +78,24 @@ class Matcher:
         return spans
 
     def _candidates(self, lowered: bytes) -> Iterator[Tuple[int, Spelling]]:
-        met = self._sought.intersection(_split(lowered) if self._sought else ())
+        if len(self._cleared) > _MOST_CLEARED:
+            self._cleared.clear()
+        forms: Set[Tuple[int, str]] = {form[:2] for form in self._by_rarest_word.get(b"", ())}
+        for token in set(_tokens(lowered) if self._sought else ()) - self._cleared:
+            met = self._sought.intersection(token.split(b"."))
+            fitting = self._forms_within(met) if met else ()
+            if fitting:
+                forms.update(fitting)
+            elif len(token) <= _LONGEST_CLEARED:
+                self._cleared.add(token)
+        for form in sorted(forms):
+            if form not in self._spellings:
+                self._spellings[form] = Spelling(self.indicators[form[0]], form[1])
+            yield form[0], self._spellings[form]
+
+    def _forms_within(self, met: FrozenSet[bytes]) -> List[Tuple[int, str]]:
         present = {word for one in met for word in self._vocabulary[one]}
-        for word in (b"", *present):
-            for number, text, words in self._by_rarest_word.get(word, ()):
-                if words <= present:
-                    if (number, text) not in self._spellings:
-                        self._spellings[number, text] = Spelling(self.indicators[number], text)
-                    yield number, self._spellings[number, text]
+        return [form[:2] for word in present for form in self._by_rarest_word.get(word, ()) if form[2] <= present]
 
 
 class Stored(NamedTuple):
@@ -109,16 +123,18 @@ def _load(path: str) -> Matcher:
         return Matcher(pickle.load(file))  # pickled by this run; never evidence
 
 
-def _split(lowered: bytes) -> List[bytes]:
+def _tokens(lowered: bytes) -> List[bytes]:
+    """Each is words with dots between them."""
     for escape in _ESCAPES:
-        lowered = escape.sub(b" ", lowered)
-    return lowered.translate(_WORDS_ONLY).split()
+        lowered = escape.sub(b".", lowered)
+    return lowered.translate(_AS_TOKENS).split()
 
 
 def _words_of(text: str) -> FrozenSet[bytes]:
-    """Those that a text must have. A word beside a wildcard may be longer there."""
-    words = _split(re.sub(r"[a-z0-9]*\*[a-z0-9]*", " ", text).encode("utf-8", "replace"))
-    return frozenset(word for word in words if not re.match(rb"[nrt]\Z|u[0-9a-f]{4}", word))  # lost after a backslash
+    """Those of its longest token, which one token of a text must have. A word beside a wildcard may be longer there."""
+    tokens = _tokens(re.sub(r"[a-z0-9]*\*[a-z0-9]*", " ", text).encode("utf-8", "replace"))
+    words = max(tokens, key=len, default=b"").split(b".")
+    return frozenset(word for word in words if not re.match(rb"[nrt]?\Z|u[0-9a-f]{4}", word))  # lost after a backslash
 
 
 def _ipv4(lowered: bytes) -> Iterator[Tuple[int, Tuple[int, int]]]:
