@@ -29,7 +29,7 @@ def components(directory: str) -> List[Record]:
     for row in filter(_is_setting, _rows(directory, _CONFIGURED)):
         one = _configured(row, hashes)
         configured[tuple(one[name] for name in (*installed_file.FIELDS, "command"))] = one
-    found += configured.values()
+    found += _of_installed_agents(list(configured.values()), found, directory)
     uses = Uses(found)
     for row in _rows(directory, _MAY_USE) if uses else ():
         uses.feed(row)
@@ -48,6 +48,9 @@ def _rows(directory: str, search: Callable[[bytes, int, int], Any]) -> Iterator[
 
 
 def _component(record: Record) -> Record:
+    if record["kind"] == "plugin" and not record["version"]:  # some agents list one as they would hand it to npm
+        name, version = packages.name_and_version(record["name"].replace("npm:", "", 1))
+        record = {**record, "name": name, "version": version}
     linked = {"use": Use(), "scripts": [], "absent_scripts": [], "is_started": False}
     return {**installed_file.BLANK, "command": "", "event_id": "", **record, **linked}
 
@@ -71,12 +74,25 @@ def _configured(row: Row, hashes: Dict[Tuple[Any, Any], Any]) -> Record:
     return _component(record)
 
 
+def _of_installed_agents(configured: List[Record], others: List[Record], directory: str) -> Iterator[Record]:
+    """Several agents would load a project's `.mcp.json`. It is not listed for those that left no trace on the host."""
+    traces = (*others, *saved_rows.read(directory, "sessions.jsonl"))
+    installed = {(one.get("host"), one.get("agent")) for one in traces}
+    alike: Dict[Tuple[str, ...], List[Record]] = {}
+    for one in configured:
+        key = tuple(one[name] for name in (*installed_file.FIELDS, "command") if name != "agent")
+        alike.setdefault(key, []).append(one)
+    for group in alike.values():
+        own = [one for one in group if len(group) == 1 or (one["host"], one["agent"]) in installed]
+        yield from own or [{**group[0], "agent": ""}]
+
+
 def _agents(directory: str, others: List[Record]) -> Iterator[Record]:
     """One for each version that a session or a file names, or else one with no version."""
     whose = ("host", "user", "guest", "agent")
     agents: Dict[Tuple[str, ...], Dict[str, Use]] = {}
     for one in others:
-        if one["agent"] and one["scope"] == "user":
+        if one["agent"] and one["scope"] == "user" and one["kind"] != installed_file.SCRIPT:
             agents.setdefault(tuple(one[name] for name in whose), {})
     for session in saved_rows.read(directory, "sessions.jsonl"):
         versions = agents.setdefault(tuple(session.get(name, "") for name in whose), {})

@@ -34,11 +34,15 @@ def origin_of(target: str) -> Tuple[str, str]:
         program = re.sub(r"(?i).*[/\\]|\.(?:exe|cmd)$", "", word).lower()
         package = _package(program, words[at + 1 :]) if program in _RUNNERS else ""
         if package:
-            pinned = (_TAGGED if program in ("docker", "podman") else _PINNED).fullmatch(package)
-            if not pinned or "://" in package:
-                return package, ""
-            return pinned.group(1), pinned.group(2) if _EXACT.fullmatch(pinned.group(2)) else ""
+            return name_and_version(package, is_image=program in ("docker", "podman"))
     return "", ""
+
+
+def name_and_version(package: str, is_image: bool = False) -> Tuple[str, str]:
+    pinned = (_TAGGED if is_image else _PINNED).fullmatch(package)
+    if not pinned or "://" in package or package.startswith(("git@", "git:")):
+        return package, ""
+    return pinned.group(1), pinned.group(2) if _EXACT.fullmatch(pinned.group(2)) else ""
 
 
 def _package(program: str, words: List[str]) -> str:

@@ -10,6 +10,7 @@ _MOST_EVENTS = 100
 _IN_SKILL = re.compile(r"skills?[/\\]+(?:[^/\\\s]+[/\\]+){0,3}")
 _SKILL_TAG = re.compile(r"<skill>\s*<name>([^<]{1,100})</name>")
 _ASKED_AGENT = re.compile(r'"(?:subagent_type|agent_type|agent_name|agent)": ?"([^"]{1,100})"')
+_IN_PLUGIN = re.compile(r"/plugins/cache/[^/]+/([^/]+)/")
 _NAMED = ("skill", "command", "subagent", "mcp_server")
 Key = Tuple[str, str]  # how a row refers to a component, and by what
 
@@ -72,6 +73,9 @@ def _keys_of(component: Record) -> Iterator[Key]:
         yield "file", names[-1]
     elif kind == "plugin":
         yield kind, _plain(component["name"])
+    elif kind == "mcp_server":  # a plugin's server is called as plugin_PLUGIN_SERVER
+        for plugin in _IN_PLUGIN.findall("/".join(names)):
+            yield kind, _plain(f"plugin_{plugin}_{component['name']}")
     elif kind == "hook" and component["command"]:
         yield kind, component["command"]
 
@@ -81,7 +85,10 @@ def _references(row: Row) -> Iterator[Tuple[Key, Optional[str]]]:
     action, target = row["action"], row["target"]
     name = "".join(target.split()[:1])
     if action == "mcp":
-        yield ("mcp_server", _plain(target.partition("/")[0])), None
+        server = _plain(target.partition("/")[0])
+        yield ("mcp_server", server), None
+        words = server.split("_") if server.startswith("plugin_") else []
+        yield from ((("plugin", "_".join(words[1:end])), None) for end in range(2, len(words)))
     elif action == "hook":
         yield ("hook", target), None
     elif action == "subagent":

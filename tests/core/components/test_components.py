@@ -201,3 +201,34 @@ def test_a_damaged_list_is_a_problem(tmp_path):
 )
 def test_a_servers_package(command, origin):
     assert origin_of(command) == origin
+
+
+def listed_in(tmp_path, files, *calls):
+    for name, content in files.items():
+        support.write(tmp_path / "image" / name, content)
+    support.write_jsonl(tmp_path / "image" / HOME / ".claude/projects/-srv-app/s.jsonl", calls)
+    return report(tmp_path / "image", tmp_path / "out")
+
+
+def test_a_call_to_a_plugins_server_is_a_use_of_both(tmp_path):
+    top = HOME + ".claude/plugins/cache/shop/my-lint/1.0.0/"
+    files = {
+        top + ".claude-plugin/plugin.json": {"name": "my-lint"},
+        top + ".mcp.json": {"mcpServers": {"db": {"command": "db"}, "idle": {"command": "idle"}}},
+    }
+    listed = listed_in(tmp_path, files, call("s", 1, "2.0.1", "mcp__plugin_my-lint_db__query", {}))
+    assert {one["name"] for one in listed if one["sessions"]} == {"claude-code", "my-lint", "db"}
+
+
+def test_a_file_that_several_agents_load_is_listed_for_those_on_the_host(tmp_path):
+    files = {"srv/app/.mcp.json": {"mcpServers": {"db": {"command": "db"}}}}
+    listed = listed_in(tmp_path, files, call("s", 1, "2.0.1", "Bash", {"command": "ls"}))
+    assert [one["agent"] for one in listed if one["kind"] == "mcp_server"] == ["claude-code"]
+
+
+def test_a_plugin_that_is_listed_as_a_package_has_its_version_apart(tmp_path):
+    listed = listed_in(tmp_path, {HOME + ".config/opencode/opencode.json": {"plugin": ["@a/b@1.1.0", "c@latest"]}})
+    assert [(one["name"], one["version"]) for one in listed if one["kind"] == "plugin"] == [
+        ("@a/b", "1.1.0"),
+        ("c", ""),
+    ]
