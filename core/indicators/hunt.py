@@ -38,7 +38,7 @@ class Hunt(NamedTuple):
         with whole_file(os.path.join(directory, NAME)) as file:
             file.writelines(dump({name: hit[name] for name in FIELDS}) + b"\n" for hit in hits)
         lines = reach.counted(matcher.indicators, self.unused, hits)
-        lines += reach.searched(directory, rows, len(components), self.swept)
+        lines += reach.searched(directory, rows, components, self.swept)
         return hits, lines + reach.of_unknown_version(matcher.indicators, components)
 
     def _in_files(self, directory: str, components: Sequence[Record], hide: Hide) -> List[Hit]:

@@ -1,7 +1,10 @@
 """The indicators in a folder of results: in its rows, its components, and the files and projects of its inventory."""
 
+import collections
 import functools
+import json
 import os
+import re
 from typing import Any, Callable, Dict, Iterable, Iterator, List, NamedTuple, Tuple
 
 from .. import workers
@@ -24,24 +27,31 @@ CONTEXT = (
 )
 _CALL_ID = field_reader("tool_use_id")
 _BEFORE, _AFTER = 80, 120
-_STAMP = slice(len('{"timestamp_utc":"'), len('{"timestamp_utc":"2000-01-01T00:00:00.000Z'))
+_STRING = rb'"[^"\\]*(?:\\.[^"\\]*)*"'
+# A file's time, or the day on which a setting was made, does not show how far back the transcripts reach.
+_DATED_IN_SESSION = re.compile(
+    rb'{"timestamp_utc":"(\d[^"]*)","time_basis":"(?!file")\w*","event_id":%b,"host":(%b),"user":%b,"agent":%b,'
+    rb'"session_id":"[^"]' % ((_STRING,) * 4)
+).match
 
 
 class Rows(NamedTuple):
     hits: List[Hit]
     total: int
-    first: str
-    last: str
+    spans: Dict[str, Tuple[str, str]]  # by host, the first and last time of its sessions' rows
 
 
 def in_rows(directory: str, stored: Stored, hide: Hide, jobs: int) -> Rows:
     path = os.path.join(directory, "timeline.jsonl")
     ranges = saved_rows.parts_of(path)
     parts: List[Rows] = workers.run_all(functools.partial(_in_lines, path, stored, hide), ranges, jobs)
-    first, last = min((one.first for one in parts if one.first), default=""), max(["", *(one.last for one in parts)])
+    spans: Dict[str, Tuple[str, str]] = {}
+    for host, span in (pair for one in parts for pair in one.spans.items()):
+        both = (*span, *spans.get(host, ()))
+        spans[host] = min(both), max(both)
     hits = [hit for one in parts for hit in one.hits]
     _add_outcomes(path, [hit for hit in hits if hit["turn_type"] == "tool_use" and hit["tool_use_id"]])
-    return Rows(hits, sum(one.total for one in parts), first, last)
+    return Rows(hits, sum(one.total for one in parts), spans)
 
 
 def _add_outcomes(path: str, calls: List[Hit]) -> None:
@@ -60,18 +70,20 @@ def _add_outcomes(path: str, calls: List[Hit]) -> None:
 
 def _in_lines(path: str, stored: Stored, hide: Hide, part: Tuple[int, int]) -> Rows:
     hits: List[Hit] = []
-    matcher, total, stamps = stored.load(), 0, set()
+    stamps: Dict[bytes, List[bytes]] = collections.defaultdict(list)
+    matcher, total = stored.load(), 0
     for line in saved_rows.lines_within(path, *part):
         total += 1
-        if b'"time_basis":"file"' not in line[:80] and line[_STAMP][:1].isdigit():  # not when anything happened
-            stamps.add(line[_STAMP])
+        dated = _DATED_IN_SESSION(line)
+        if dated:
+            stamps[dated.group(2)].append(dated.group(1))
         target, text = saved_rows.target_and_text(line)
         numbers = matcher.find(_encoded(f"{target}\n{text}"))
         if numbers:
             row = load(line)
             place = "row" if row["session_id"] or row["turn_type"] != "system" else "setting"
             hits += _hits(matcher, numbers, [target, text], hide, {**row, "found_in": place})
-    return Rows(hits, total, min(stamps, default=b"").decode(), max(stamps, default=b"").decode())
+    return Rows(hits, total, {json.loads(host): (min(own).decode(), max(own).decode()) for host, own in stamps.items()})
 
 
 def in_components(components: Iterable[Dict[str, Any]], matcher: Matcher, hide: Hide) -> Iterator[Hit]:

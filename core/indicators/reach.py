@@ -2,14 +2,15 @@
 
 import collections
 import os
-from typing import Any, Dict, List, Sequence
+from typing import Any, Dict, List, Sequence, Set, Tuple
 
 from ..results import inventory_json
+from ..results.installed_file import SCRIPT
 from ..terminal import plural
 from .in_results import Hit, Rows
 from .kinds import KINDS, Indicator
 
-_NAMED = 3
+_NAMED, _DAY = 3, len("2000-01-01")
 _NOT_SEARCHED = "note: not searched for indicators: "
 Record = Dict[str, Any]
 
@@ -22,12 +23,15 @@ def counted(indicators: Sequence[Indicator], unused: int, hits: Sequence[Hit]) -
     return lines + [f"{_NOT_SEARCHED}{unused:,} of the lists' entries, each named above"] * bool(unused)
 
 
-def searched(directory: str, rows: Rows, components: int, swept: Sequence[Record]) -> List[str]:
-    span = f"from {rows.first} to {rows.last}" if rows.first else "with no time of their own"
+def searched(directory: str, rows: Rows, components: Sequence[Record], swept: Sequence[Record]) -> List[str]:
+    times = [time for span in rows.spans.values() for time in span]
+    span = f"sessions from {min(times)} to {max(times)}" if times else "no session with a time of its own"
+    listed = plural(sum(one["kind"] != SCRIPT for one in components), "component")
     files = plural(sum(one["files"] for one in swept), "file")
     lines = [
-        f"searched:   {plural(rows.total, 'row')} {span}, {plural(components, 'component')} and {files};"
-        " nothing outside that span is cleared"
+        f"searched:   {plural(rows.total, 'row')}, {listed} and {files}, with {span};"
+        " nothing outside that span is cleared",
+        *_shorter_spans(rows.spans, {one["host"] for one in components}),
     ]
     head, inputs = inventory_json.read(os.path.join(directory, inventory_json.NAME))
     if head.get("filtered_by"):
@@ -49,6 +53,17 @@ def searched(directory: str, rows: Rows, components: int, swept: Sequence[Record
     for cause, paths in sorted(by_cause.items()):
         lines.append(f"{_NOT_SEARCHED}the text of {plural(len(paths), 'file')} ({cause}): {_some(paths)}")
     return lines
+
+
+def _shorter_spans(spans: Dict[str, Tuple[str, str]], hosts: Set[str]) -> List[str]:
+    """One host's year of transcripts does not clear another that has kept a week."""
+    if not spans:
+        return []
+    first_day = min(spans.values())[0][:_DAY]
+    starts = sorted(((first[:_DAY], host or "-") for host, (first, _) in spans.items()), reverse=True)
+    later = [f"{host or '-'} (none)" for host in sorted(hosts.difference(spans))]
+    later += [f"{host} ({day})" for day, host in starts if day > first_day]
+    return [f"note: the sessions of some hosts begin later: {_some(later)}"] * bool(later)
 
 
 def of_unknown_version(indicators: Sequence[Indicator], components: Sequence[Record]) -> List[str]:

@@ -22,6 +22,7 @@ _KINDS = {
     "package": r"software:name",
 }
 _OBSERVABLES = ("domain-name", "ipv4-addr", "ipv6-addr", "url", "email-addr", "file", "directory", "software")
+_OTHER_OBSERVABLES = ("artifact", "mutex", "process", "user-account", "windows-registry-key", "x509-certificate")
 Values = List[Tuple[str, str]]  # each path, with one value
 
 
@@ -32,13 +33,15 @@ def read(document: Dict[str, Any], entries: Entries) -> bool:
         return False
     for number, one in enumerate(document.get("objects", [document]), 1):
         place, label = f"object {number}", str(one.get("name") or one.get("description") or "")
-        if one.get("type") in _OBSERVABLES:
-            _add(list(_observed(one)), place, "", entries)
-        elif one.get("type") != "indicator":
-            continue
+        kind = str(one.get("type")).strip().lower()
+        if kind in _OBSERVABLES:
+            _add(list(_observed({**one, "type": kind})), place, "", entries)
+        elif kind != "indicator" and "pattern" not in one:
+            if kind in _OTHER_OBSERVABLES or "value" in one:  # the rest is context, such as a report or an actor
+                entries.refuse(place, f"the type {kind} cannot be searched for", str(one.get("value", label)))
         elif one.get("revoked"):
             entries.refuse(place, "revoked", label or str(one.get("pattern")))
-        elif one.get("pattern_type", "stix") != "stix":
+        elif str(one.get("pattern_type") or "stix").strip().lower() != "stix":
             entries.refuse(place, f"a {one['pattern_type']} pattern cannot be searched for", label)
         else:
             _read_pattern(str(one.get("pattern", "")), place, label, entries)

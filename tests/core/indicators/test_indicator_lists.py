@@ -89,6 +89,18 @@ def test_a_stix_bundle(read):
     assert (found.indicators[0].label, found.places) == ("Wave", [f"object {number}" for number in range(5, 10)])
 
 
+def test_no_stix_object_with_a_value_is_passed_over_in_silence(read):
+    objects = [
+        {"type": "Indicator.", "pattern": "[domain-name:value = 'evil.example']", "pattern_type": "STIX"},
+        {"type": " IPv4-addr", "value": "192.0.2.7"},
+        {"type": "mutex", "name": "lock"},
+        {"type": "x-wallet", "value": "bc1q"},
+        {"type": "malware", "name": "Wave"},
+    ]
+    found = read({"type": "bundle", "objects": objects})
+    assert (found.plain, found.places) == (THREE[:2], ["object 3", "object 4"])
+
+
 @pytest.mark.parametrize("wrap", [lambda event: event, lambda event: [event], lambda event: {"response": [event]}])
 def test_a_misp_export(read, wrap):
     attributes = [

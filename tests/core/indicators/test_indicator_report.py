@@ -105,6 +105,20 @@ def test_each_place_is_searched_and_each_hit_is_a_finding(image, jobs):
     assert "installed in one that is not known: unpinned-mcp" in result.out
 
 
+def test_the_span_is_that_of_each_hosts_sessions(tmp_path):
+    job = {"tasks": [{"id": "1", "cron": "0 * * * *", "prompt": "Tidy.", "createdAt": 1600000000000}]}
+    for host, day in (("long", 1), ("short", 20), ("none", 0)):
+        files = {"etc/hostname": host, HOME + ".claude/scheduled_tasks.json": json.dumps(job)}
+        if day:
+            files[HOME + ".claude/projects/-srv-app/s.jsonl"] = transcript(host, day, ("ls", "", {}))
+        collecting.image(tmp_path / host, files)
+    listed = support.write(tmp_path / "l.txt", "absent.example")
+    hosts = [tmp_path / host for host in ("long", "short", "none")]
+    said = support.run("report", *hosts, "-o", tmp_path / "out", "--ioc", listed, "--jobs", 1).out
+    assert "sessions from 2026-03-01T10:00:00.000Z to 2026-03-20T10:00:01.000Z" in said
+    assert "begin later: none (none), short (2026-03-20)\n" in said
+
+
 def test_a_collection_gives_the_same_hits(image, tmp_path):
     archive = collecting.collect(image, out=tmp_path).archive
     assert places(report(archive)[2]) == sorted(EVERYWHERE)
