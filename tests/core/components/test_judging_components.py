@@ -34,7 +34,7 @@ def raised(tmp_path, cases):
     return {int(one["user"]) for one in findings if one["category"] == "component" and one["severity"] != "low"}
 
 
-@pytest.mark.parametrize(("cases", "found"), [(made_up.TUNED, 34), (made_up.LATER, 35)], ids=["tuned", "later"])
+@pytest.mark.parametrize(("cases", "found"), [(made_up.TUNED, 69), (made_up.LATER, 64)], ids=["tuned", "later"])
 def test_recall_is_at_least_what_the_docs_say(tmp_path, cases, found):
     assert len(raised(tmp_path, cases)) >= found
 
