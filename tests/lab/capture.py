@@ -15,7 +15,7 @@ from packages import RUNTIME
 from player import Player
 
 SCENARIOS = Path(__file__).resolve().parent / "scenarios"
-UNSHARE = ["unshare", "--net", "--uts", "--mount", "--pid", "--fork", "--mount-proc", "--kill-child"]
+UNSHARE = ["unshare", "--net", "--uts", "--ipc", "--mount", "--pid", "--fork", "--mount-proc", "--kill-child"]
 
 
 def capture(name, version, prefix, scenario, stem):

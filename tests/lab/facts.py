@@ -94,10 +94,13 @@ class Facts:
             wrong = "not joined to its call"
         allowed = ("ok", "") if not call.get("fails") else ("error", "") if "outcome" in self.absent else ("error",)
         yield f"output {call['output']}", wrong or differs(result, "outcome", *allowed)
+        yield from self.timed(call, call["output"], result)
+
+    def timed(self, call, name, result):
+        """A result came after the command's last write, if that is known, and before the model heard of it."""
         if "back" in call:
-            # It came after the command's last write, if that is known, and before the model heard of it.
             window = call.get("ended", call["sent"]), call["back"]
-            yield f"time of {call['output']}", self.mistimed(result, *window) if result else "no row"
+            yield f"time of {name}", self.mistimed(result, *window) if result else "no row"
 
     def refusal(self, call, use):
         rows = [row for row in self.rows if use and row["tool_use_id"] == use["tool_use_id"]]
@@ -106,6 +109,7 @@ class Facts:
         # An agent need not store who refused, but the wrong one must never be named.
         others = sorted({row["approval"] for row in rows} - {"", call["refused"]})
         yield f"who refused {call['command']}", f"approval is {others}" if others else "" if rows else "no row"
+        yield from self.timed(call, f"refusing {call['command']}", rows[-1] if rows else None)
 
     def delegate(self, turn, call):
         use, wrong = self.one(turn, "tool_use", marker(call["prompt"]))

@@ -11,13 +11,14 @@ from pathlib import Path
 from packages import RUNTIME
 
 UID = 1500
+COVERED = ("/home", "/srv", "/tmp", "/run", "/var/tmp", "/dev/shm")  # with new, empty folders
 KEEP_BYTES = 4 << 20
 BULK = {"node_modules", "__pycache__", ".npm", ".bun", "site-packages", "node-compile-cache"}
 MCP_SERVER = Path(__file__).with_name("mcp_server.py").read_text(encoding="utf-8")  # before a mount covers the checkout
 
 
 def namespaces():
-    return [os.readlink(f"/proc/self/ns/{kind}") for kind in ("net", "uts", "mnt", "pid")]
+    return [os.readlink(f"/proc/self/ns/{kind}") for kind in ("net", "uts", "ipc", "mnt", "pid")]
 
 
 class Lab:
@@ -74,7 +75,7 @@ class Lab:
 def build(lab, outer_namespaces):
     if os.getpid() != 1 or any(inner == outer for inner, outer in zip(namespaces(), outer_namespaces)):
         sys.exit("not in namespaces of its own, so no agent is run: use run.py")
-    for directory in ("/home", "/srv", "/tmp", "/run"):
+    for directory in COVERED:
         subprocess.run(["mount", "-t", "tmpfs", "none", directory], check=True)
     Path("/run/passwd").write_text(f"root:x:0:0::/root:/bin/sh\n{lab.user}:x:{UID}:{UID}::{lab.home}:/bin/bash\n")
     Path("/run/machine-id").write_text("1ab" * 10 + "00\n")

@@ -14,7 +14,7 @@ START = 1790000000
 SLOW = {"action": "shell", "tool": "Bash", "command": "sleep 9", "output": "woke"}
 CALLS = [
     {**SLOW, "ended": START + 10, "back": START + 11},
-    {"action": "shell", "tool": "Bash", "command": "mkdir no", "refused": "rule"},
+    {"action": "shell", "tool": "Bash", "command": "mkdir no", "refused": "rule", "back": START + 2},
     {"action": "mcp", "server": "ledger", "name": "lookup", "key": "bill-1", "output": "paid"},
     {"action": "delegate", "prompt": "task-1", "steps": [{"say": "sub-1"}]},
 ]
@@ -60,6 +60,7 @@ ROWS = {
         ("refusal", {"outcome": "error"}, ["refusal of mkdir no"]),
         ("mkdir", {"outcome": "ok"}, ["refusal of mkdir no"]),
         ("refusal", {"approval": "person"}, ["who refused mkdir no"]),
+        ("refusal", {"timestamp_utc": at(4)}, ["time of refusing mkdir no"]),
         ("mcp", {"target": "lookup"}, ["MCP call ledger/lookup"]),
         ("sub", {"parent_session_id": ""}, ["parent of task-1"]),
         ("sub", {"turn_type": "user"}, ["parent of task-1", "only prompts are user rows"]),
