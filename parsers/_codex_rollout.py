@@ -590,6 +590,10 @@ def _session_started(rollout: _Rollout, header: Record) -> Events:
     facts = scrub({name: header[name] for name in _HEADER_FACTS if header.get(name)})
     text = f"session started: {to_json(facts)}"
     yield rollout.thread.system("session", text, rollout.time, key=("header", str(header["id"])))
+    # The vendor's own prompt says nothing of this thread. One that was put in its place steers all of it.
+    if dig(header, "base_instructions", "provenance", "type") == "custom":
+        text, key = header["base_instructions"]["text"], ("instructions", str(header["id"]))
+        yield rollout.thread.system("context", text, rollout.time, key=key, name="base instructions")
 
 
 def _turn_context(rollout: _Rollout, payload: Record) -> Events:

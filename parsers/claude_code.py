@@ -14,7 +14,7 @@ from ._contract import Parser
 PARSER = Parser(
     agent="claude-code",
     validated="capture",
-    checked_version="2.1.328",
+    checked_version="2.1.358",
     stores=stores("claude", read_transcript, carves=True),
     tools=TOOLS,
     skips=SKIPS,

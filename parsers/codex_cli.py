@@ -15,7 +15,7 @@ from ._contract import Parser
 PARSER = Parser(
     agent="codex-cli",
     validated="capture",
-    checked_version="0.169.0",
+    checked_version="0.177.4",
     stores=stores(".codex", carves=True),
     tools=TOOLS,
     mcp_names=MCP_NAMES,

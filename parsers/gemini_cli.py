@@ -10,11 +10,12 @@ from . import _gemini
 from ._contract import Parser, Store, Tool
 
 _AGENTS = ("invoke_agent", "delegate_to_agent", "codebase_investigator", "generalist", "cli_help", "browser_agent")
+_HARMLESS = "complete_task enter_plan_mode list_background_processes read_background_output update_topic write_todos"
 
 PARSER = Parser(
     agent="gemini-cli",
     validated="capture",
-    checked_version="0.61.0",
+    checked_version="0.72.0",
     stores=[
         Store(
             "chats/**/*.jsonl",
@@ -29,6 +30,7 @@ PARSER = Parser(
     tools={
         **_gemini.TOOLS,
         **dict.fromkeys(_AGENTS, Tool("subagent", "agent_name")),
+        **dict.fromkeys(_HARMLESS.split(), Tool("other")),
         "activate_skill": Tool("other", "name"),
         "get_internal_docs": Tool("read", "path"),
     },

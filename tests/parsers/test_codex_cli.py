@@ -201,3 +201,16 @@ def test_what_was_cut_from_the_model_s_copy_of_an_output_is_kept(tmp_path):
         output("c1", head + "start…20 tokens truncated…end"),
     )
     assert found.one(turn_type="tool_result")["text"].endswith(printed)
+
+
+@pytest.mark.parametrize(
+    ("provenance", "shown_as"),
+    [({"type": "model", "model": "gpt-5"}, []), (None, []), ({"type": "custom"}, ["system"])],
+)
+def test_base_instructions_have_a_row_only_if_someone_replaced_the_vendor_s(tmp_path, provenance, shown_as):
+    """A rollout with no prompt, as a subagent's is, is searched for text that was missed."""
+    start = header(THREAD, base_instructions={"text": "Answer in rhyme.", "provenance": provenance})
+    codex.write_rollout(tmp_path / "home/alice/.codex", THREAD, stamped([start, message("assistant", "Done, my son.")]))
+    found = support.Timeline(tmp_path)
+    found.assert_clean()
+    assert [row["turn_type"] for row in found.where("Answer in rhyme.")] == shown_as

@@ -217,3 +217,10 @@ def test_a_saved_chat_that_a_new_session_loads_did_not_happen_again(tmp_path, ha
 def test_a_tool_that_a_headless_run_withholds_is_refused(tmp_path, tool, outcome):
     missing = call("c1", 2, tool, {}, f'Tool "{tool}" not found. Did you mean "glob"?', status="error")
     assert read(tmp_path, reply("r", 1, "", toolCalls=[missing])).one("not found")["outcome"] == outcome
+
+
+def test_the_call_that_ends_a_subagent_is_a_known_tool(tmp_path):
+    end = call("c1", 2, "complete_task", {"result": {"response": "Three files."}}, "Submitted.")
+    found = read(tmp_path, reply("r", 1, "", toolCalls=[end, call("c2", 2, "made_up", {}, "Fine.")]))
+    assert found.one("Three files.")["action"] == "other"
+    assert [name for source in found.sources for name in source["other_tools"]] == ["made_up"]

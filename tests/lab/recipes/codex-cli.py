@@ -1,7 +1,7 @@
 import packages
 
 AGENT = "codex-cli"
-VERSION = "0.177.3"
+VERSION = "0.177.4"
 PACKAGE = packages.npm("@openai/codex")
 MODEL = "gpt-5.5"
 BULK = {".system"}
