@@ -1,4 +1,4 @@
-"""Write the table in docs/agents.md from the parsers' own declarations. Run this file after changing one."""
+"""Write the table in docs/agents.md, and parsers/_index.json, from the parsers. Run this file after changing one."""
 
 import sys
 from pathlib import Path
@@ -27,5 +27,10 @@ def current():
     return PAGE.read_text(encoding="utf-8").split(HEADER)[0] + HEADER + "".join(lines)
 
 
+def current_index():
+    return plugins.Plugins(catalog.load().agents).index_text()
+
+
 if __name__ == "__main__":
+    Path(plugins.INDEX).write_bytes(current_index().encode("utf-8"))
     PAGE.write_bytes(current().encode("utf-8"))

@@ -1,7 +1,6 @@
 """Disk images as evidence: one that is the input, and those that lie in it."""
 
 import contextlib
-import re
 from typing import Iterator, List, NamedTuple, Optional
 
 from ..catalog import Catalog
@@ -14,19 +13,11 @@ from ..fs.mapped_root import TreeRoot
 from ..fs.os_files import to_text
 from ..gaps import Gap
 from ..outputs import work_directory
-from ..survey import packed
-from ..survey.scan import listing
 from . import guests, layouts, loose
 from .evidence import Evidence, MetDisk, Problem, ReadOptions
-from .unpack_selection import NEAR_TOP, SMALLEST_DISK
 
-__all__ = ["Bytes", "Salvage", "for_carving", "meet_unnamed", "read_input", "read_met"]
+__all__ = ["Bytes", "Salvage", "for_carving", "read_input", "read_met"]
 
-_RAW_NAME = re.compile(r"\.(?:00[12]|dd|raw|img)$", re.IGNORECASE)
-_NO_KNOWN_START = (
-    "named as a disk image, but it does not start as one; it may be encrypted, damaged, memory, or a later segment",
-    "run timeline --carve on it",
-)
 _CARVING_STEP = 32 << 10  # an E01's usual chunk
 
 
@@ -67,28 +58,6 @@ def for_carving(path: str, resources: contextlib.ExitStack) -> Optional[Bytes]:
     opened.find_volumes()
     gaps = [gap for gap in opened.gaps(path) if gap.kind != "disk_volume"]  # any file system's bytes can be searched
     return Bytes(opened, opened.container.medium if opened.container and opened.image.format != "raw" else None, gaps)
-
-
-def meet_unnamed(evidence: Evidence, top: TreeRoot) -> None:
-    """Elsewhere only a file's name leads to a look at it. Near the top of a case's folder, each file gets one."""
-    known, folders = {met.file.local for met in evidence.disks}, [(top.top, 1)]
-    for folder, level in folders:
-        with contextlib.suppress(OSError):  # the scan has reported it
-            names, below = listing(top, folder)
-            folders += [(local, level + 1) for local in below if level < NEAR_TOP]
-            for local in sorted({top.child(folder, name) for name in names}.difference(below, known)):
-                size = top.lstat(local).st_size if top.is_file(local) else 0
-                if size >= SMALLEST_DISK and _is_disk(top, local):
-                    evidence.disks.append(MetDisk(top, packed.Packed(packed.DISK, local, size), 0))
-                elif size >= SMALLEST_DISK and _RAW_NAME.search(local):
-                    evidence.gaps.append(Gap("disk_damaged", top.shown(top.host_path(local)), size, *_NO_KNOWN_START))
-
-
-def _is_disk(root: TreeRoot, local: str) -> bool:
-    try:
-        return disk.is_disk(root.fs, local)
-    except OSError:
-        return False
 
 
 def read_met(evidence: Evidence, catalog: Catalog, options: ReadOptions) -> None:

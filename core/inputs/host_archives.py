@@ -99,6 +99,8 @@ def _is_transcript(path: str) -> bool:
 
 def _disks(folder: str, names: List[str]) -> List[str]:
     """One file for each image. What cannot be read may be one, and its failure is then reported."""
+    if not names:
+        return []
     from ..disk import disk
 
     fs, top = OsFileSystem(), extended(without_links(folder))

@@ -115,7 +115,7 @@ def _read(path: str, top: TreeRoot, catalog: Catalog, options: ReadOptions) -> E
     root = collection.find(top)
     if root:
         return collection.read(path, root, catalog, options)
-    from . import loose
+    from . import loose, nested
 
     evidence = Evidence(path, "loose")
     below = layouts.folders(top, top.top)
@@ -130,7 +130,5 @@ def _read(path: str, top: TreeRoot, catalog: Catalog, options: ReadOptions) -> E
     else:
         loose.read(evidence, top, catalog, options, is_input=not top.tree)
         if is_wrapper:
-            from . import disks
-
-            disks.meet_unnamed(evidence, top)
+            nested.meet_unnamed(evidence, top)
     return evidence

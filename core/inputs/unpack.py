@@ -15,7 +15,8 @@ from ..gaps import Gap
 from ..limits import GIB, LimitError
 from ..survey import packed, signs
 from .evidence import Problem, ReadOptions
-from .unpack_selection import NEAR_TOP, SMALLEST_DISK, Selection
+from .nested import NEAR_TOP, SMALLEST_DISK
+from .unpack_selection import Selection
 
 
 class Unpacker:

@@ -22,7 +22,6 @@ _SAVED_IMAGE = re.compile(
     r"(?:^|/)(?:(?:manifest|index)\.json|repositories|(?:sha256:)?[0-9a-f]{64}(?:/layer\.tar|\.json|\.tar(?:\.gz)?)?)$"
 )
 _MOST_REMEMBERED = 4096
-NEAR_TOP, SMALLEST_DISK = 3, 1 << 16  # the levels in which a file of any name, of this size, may be a disk
 _DISK_PART = re.compile(r"\.(?:[0-9EeSs][0-9]{2}|aa)$|^(?:base)?disk$")
 
 

@@ -9,11 +9,11 @@ from typing import Any, Dict, Iterator, Optional, Tuple
 
 from .. import outputs
 from ..results.rowformat import digest, dump, read_own
+from ..results.spool import Extent
 from ..version import VERSION
 from ..windows import extended
 from .input_reader import ParsedInput
 from .missing_transcripts import Retention
-from .spool import Extent
 
 RESUME_FOLDER = ".doubleagent-resume"
 

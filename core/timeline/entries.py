@@ -8,7 +8,7 @@ from typing import Any, Dict, List, NamedTuple, Tuple
 
 from ..results import integrity, rowformat
 from ..results.rowformat import SESSION_FIELDS, digest, dump
-from .spool import PLACE_WIDTH, Spool, length_of
+from ..results.spool import PLACE_WIDTH, Spool, length_of
 
 
 def _fields(**widths: int) -> List[slice]:

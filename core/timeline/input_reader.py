@@ -14,6 +14,7 @@ from ..inputs import opening
 from ..inputs.evidence import Base, Evidence, File, ReadOptions
 from ..results import integrity
 from ..results.rowformat import BLANK, body_of
+from ..results.spool import Extent
 from ..workers import Lost, Pool
 from . import clock, detection, entries, installed, run_parser, tasks
 from .entries import unit_order
@@ -21,7 +22,6 @@ from .missing_transcripts import Retention, session_row
 from .plugins import Plugins
 from .routing import Route, Router
 from .sessions import Whose
-from .spool import Extent
 from .tasks import COUNTED_BY_KIND, ParsedUnit, Settings
 
 _HASHED_APART = 1 << 25

@@ -15,10 +15,10 @@ from ..inputs.evidence import Evidence, File
 from ..outputs import create_private
 from ..results import installed_file
 from ..results.installed_file import SCRIPT, Record
+from ..results.spool import SpoolReader
 from ..sorter import Sorter
 from ..workers import Lost, Pool
 from .filters import Filters
-from .spool import SpoolReader
 from .tasks import Settings, own_spool
 
 _NO_FILE = f"this output has no {installed_file.NAME}, so skills, plugins, accounts and the like are not known"

@@ -10,13 +10,13 @@ from typing import Dict, Iterable, Iterator, List, NamedTuple, Tuple
 from ..errors import Fatal
 from ..outputs import create_private
 from ..results import edits_file
+from ..results.spool import PLACE_WIDTH, Extent, Spool, SpoolReader
 from ..sorter import Sorter
 from ..workers import Lost, Pool
 from . import duplicates, entries
 from .looks import Looks
 from .missing_transcripts import Retention
 from .sessions import Sessions, Whose
-from .spool import PLACE_WIDTH, Extent, Spool, SpoolReader
 from .tasks import Settings
 
 _SLICE_ROWS = 4000

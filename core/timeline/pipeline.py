@@ -14,6 +14,7 @@ from ..inputs.host_archives import Input
 from ..inputs.opening import open_raw
 from ..results import inventory_json
 from ..results.rowformat import FORMAT
+from ..results.spool import Extent
 from ..version import VERSION
 from . import installed, merge, saved_timeline, tasks
 from .checkpoints import Checkpoints
@@ -24,7 +25,6 @@ from .looks import Looks
 from .missing_transcripts import Retention
 from .plugins import Plugins
 from .sessions import Whose
-from .spool import Extent
 from .summary import Summary
 
 

@@ -1,17 +1,21 @@
 """Finding the parsers in `parsers/` and loading them by name."""
 
+import binascii
+import contextlib
 import functools
 import importlib
+import json
 import os
 import re
-from typing import Dict, FrozenSet, Iterable, List, Optional, Set, Tuple
+from typing import Any, Dict, FrozenSet, Iterable, List, Optional, Set, Tuple
 
 from ..contract.declarations import VALIDATION, Parser
-from ..contract.patterns import as_tuple, compile_patterns
+from ..contract.patterns import as_tuple, compile_patterns, matches
 
 # By name: run as a script, `from ... import parsers` would load the package under `__main__`.
 package = importlib.import_module("...parsers", __package__)
 _FOLDER = package.__path__[0]
+INDEX = os.path.join(_FOLDER, "_index.json")  # written by tests/agents_page.py
 _WORD = re.compile(r"\w+")
 _IMPORT = re.compile(r"^from \..*", re.MULTILINE)
 _DOCSTRING = re.compile(r'^ *""".*?"""', re.MULTILINE | re.DOTALL)
@@ -55,6 +59,32 @@ def _spelt_in(name: str) -> Tuple[List[str], List[str]]:
     return _WORD.findall(" ".join(strings)), _WORD.findall(" ".join(_IMPORT.findall(code)))
 
 
+def _checksum() -> int:
+    """Of all the code in the folder."""
+    checksum = 0
+    for name in sorted(name for name in os.listdir(_FOLDER) if name.endswith(".py")):
+        with open(os.path.join(_FOLDER, name), "rb") as file:
+            checksum = binascii.crc32(os.fsencode(name) + file.read(), checksum)
+    return checksum
+
+
+def _saved_index() -> Optional[Dict[str, Any]]:
+    """Only loading a parser tells what it wants, and loading all takes half a second. So the answer is shipped.
+
+    It is used only if no parser has been added or changed since, so it never changes a result.
+    """
+    with contextlib.suppress(OSError, ValueError, LookupError), open(INDEX, encoding="utf-8") as file:
+        index: Dict[str, Any] = json.load(file)
+        if index["checksum"] == _checksum():
+            return index
+    return None
+
+
+def shared_patterns(store: Any) -> Tuple[str, ...]:
+    """Those that are offered the files which several agents share."""
+    return tuple(pattern for pattern in as_tuple(store.files) if pattern.startswith("/"))
+
+
 def is_working(parser: Parser) -> bool:
     """Whether it reads any history. One with nothing to parse may still have a store that says a file is encrypted."""
     return bool(parser.stores) and not parser.nothing_to_parse
@@ -74,6 +104,7 @@ class Plugins:
         self._known = set(catalog_agents)
         self._names = sorted(n[:-3] for n in os.listdir(_FOLDER) if n.endswith(".py") and n[0] not in "_.")
         self._loaded: Dict[str, Optional[Parser]] = {}
+        self._index: Dict[str, Any] = {}
         # A file that is not named after an agent of the catalog must be loaded to learn whose it is.
         self._strangers = self._load_all(name for name in self._names if name.replace("_", "-") not in self._known)
 
@@ -86,9 +117,31 @@ class Plugins:
         return {name: parser for name, parser in {**named, **self._strangers}.items() if parser.agent == agent}
 
     def offered(self, agent: str) -> Dict[str, Parser]:
-        """The parsers that are offered `agent`'s files. Any may ask for them, and only loading it can tell."""
-        others = {name: parser for name, parser in self.all().items() if agent in parser.reads_agents}
-        return {**self.own(agent), **others}
+        """The parsers that are offered `agent`'s files."""
+        others = (name for name, agents in self._wants("reads_agents").items() if agent in agents)
+        return {**self.own(agent), **self._load_all(others)}
+
+    def sharing(self, relative: str) -> Dict[str, Parser]:
+        """The parsers that want a file which belongs to no one agent."""
+        return self._load_all(name for name, wanted in self._wants("shared").items() if matches(wanted, relative))
+
+    def _make_index(self) -> Dict[str, Any]:
+        """What each parser wants beyond its own agent's files."""
+        parsers = self.all().items()
+        shared = {name: [one for store in parser.stores for one in shared_patterns(store)] for name, parser in parsers}
+        return {
+            "reads_agents": {name: parser.reads_agents for name, parser in parsers if parser.reads_agents},
+            "shared": {name: patterns for name, patterns in shared.items() if patterns},
+        }
+
+    def index_text(self) -> str:
+        return json.dumps({"checksum": _checksum(), **self._make_index()}, indent=1) + "\n"
+
+    def _wants(self, section: str) -> Dict[str, Any]:
+        if not self._index:
+            self._index = _saved_index() or self._make_index()
+        wants: Dict[str, Any] = self._index[section]
+        return wants
 
     def describe(self, agent: str) -> Tuple[bool, str]:
         """Whether the agent has a parser, and if it has nothing to parse, why."""

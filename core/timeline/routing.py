@@ -7,7 +7,7 @@ from ..contract.declarations import Group, Parser
 from ..contract.patterns import as_tuple, compile_patterns, matches
 from ..inputs import unread
 from ..inputs.evidence import File
-from .plugins import Plugins
+from .plugins import Plugins, shared_patterns
 
 _SHARED = ("project", "shared")
 _SIDECAR = re.compile(r"-(?:wal|journal|shm)\Z")
@@ -88,19 +88,22 @@ class Router:
         """Each parser that wants the file, with the index of its store."""
         if file.relative.startswith(".git/") or _SIDECAR.search(file.relative):
             return
-        for name, parser, stores in self._choices_for(file.agent):
+        for name, parser, stores in self._sharing(file) if file.agent in _SHARED else self._choices_for(file.agent):
             index = next((index for index, pattern in enumerate(stores) if pattern.search(file.relative)), None)
             if index is not None:
                 yield name, parser, index
 
     def _choices_for(self, agent: str) -> List[_Choice]:
         if agent not in self._choices:
-            shared = agent in _SHARED
-            offered = self._plugins.all() if shared else self._plugins.offered(agent)
             self._choices[agent] = [
-                _Choice(name, parser, _patterns(parser, shared)) for name, parser in offered.items()
+                _Choice(name, parser, [compile_patterns(as_tuple(store.files)) for store in parser.stores])
+                for name, parser in self._plugins.offered(agent).items()
             ]
         return self._choices[agent]
+
+    def _sharing(self, file: File) -> Iterator[_Choice]:
+        for name, parser in self._plugins.sharing(file.relative).items():
+            yield _Choice(name, parser, [compile_patterns(shared_patterns(store)) for store in parser.stores])
 
     def _looks_like_history(self, file: File) -> bool:
         if not file.size or file.agent in _SHARED or (self._agents and file.agent not in self._agents):
@@ -108,10 +111,3 @@ class Router:
         if not _TRANSCRIPT_LIKE.search(file.relative) or _NOT_STATE.search(file.relative):
             return False
         return not any(matches(choice.parser.skips, file.relative) for choice in self._choices_for(file.agent))
-
-
-def _patterns(parser: Parser, anchored_only: bool) -> List[Pattern[str]]:
-    return [
-        compile_patterns(tuple(pattern for pattern in as_tuple(store.files) if pattern[:1] == "/" or not anchored_only))
-        for store in parser.stores
-    ]

@@ -9,10 +9,10 @@ from ..contract.declarations import Event, Session
 from ..contract.edits import CONTENTS, Edit
 from ..results import edits_file
 from ..results.rowformat import Encoder, dump, inside_quotes
+from ..results.spool import Spool
 from . import entries
 from .filters import Filters, Matcher
 from .missing_transcripts import Trace
-from .spool import Spool
 
 _EXACT = ("record", "local")  # the bases of a time that the record itself gives
 _REMEMBERED = 50_000

@@ -3,13 +3,13 @@
 from typing import Any, Callable, Dict, Iterable, List, Optional, Set, Tuple
 
 from ..results import integrity, rowformat
+from ..results.spool import Spool, SpoolReader
 from . import entries, missing_transcripts
 from .cross_check import CrossCheck, Sign
 from .entries import BODY, CONTEXT, EDITS, KIND, RANK, TIME, TURN_TYPES
 from .filters import Filters
 from .looks import Looks
 from .missing_transcripts import Retention, Trace
-from .spool import Spool, SpoolReader
 
 Whose = Tuple[str, ...]  # host, user, agent; for retention, then the guest
 _UNDATED = entries.UNDATED.encode()

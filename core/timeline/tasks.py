@@ -9,9 +9,9 @@ from ..contract.ledger import Ledger
 from ..formats.text import CHUNK
 from ..gaps import Gap
 from ..limits import Limits
+from ..results.spool import Extent, Spool
 from .filters import Filters
 from .missing_transcripts import Retention
-from .spool import Extent, Spool
 
 COUNTED_BY_KIND = ("unknown", "drift", "other_tools")
 _spools: Dict[Tuple[int, str], Spool] = {}

@@ -1,7 +1,6 @@
 """A database's copy is read under its original's name, but only with its own log."""
 
 import pytest
-
 from doubleagent.core.contract.source import Source
 from doubleagent.core.contract.unit import Databases, Scope, SourceFile, Unit
 from doubleagent.core.limits import Limits

@@ -9,7 +9,7 @@ import os
 from typing import BinaryIO, Dict, Iterator, List, NamedTuple
 
 from ..outputs import create_private
-from ..results.rowformat import read_at
+from .rowformat import read_at
 
 PLACE_WIDTH = 24  # hex digits: 4 for the spool's number, 12 for the offset and 8 for the length
 
