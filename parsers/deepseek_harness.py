@@ -6,7 +6,7 @@ Releases store an exit code only when it is not zero.
 """
 
 import re
-from typing import Any, Dict, Optional, Tuple
+from typing import Any, Dict, List, Optional, Set, Tuple
 
 from ._content import dig, text_of, to_json
 from ._contract import Event, Events, Held, Parser, Session, Source, Store, Tool
@@ -56,11 +56,12 @@ class Log:
         self.is_subagent = False
         self.asked: Dict[Any, Any] = {}  # the call that each request for approval is about
         self.refused: Dict[Any, str] = {}  # by call: who refused it, if that is known
-        self.undelivered: Dict[Any, Held] = {}
+        self.queued: List[Held] = []
+        self.delivered: Set[Any] = set()
 
     def read(self) -> Events:
         yield from self.source.each(self.source.jsonl(), self.on_line)
-        yield from self.source.each(self.undelivered.values(), self.on_undelivered)
+        yield from self.source.each(self.queued, self.on_queued)
 
     def on_line(self, line: Record) -> Events:
         self.kind, self.time, number = line["type"], line.get("time"), line.get("seq")
@@ -88,14 +89,17 @@ class Log:
     def on_queue(self, data: Record) -> None:
         for message in data["inserted"]:
             if dig(message, "source", "kind") == "user":
-                self.undelivered[message["id"]] = self.source.hold((message, self.time))
+                self.queued.append(self.source.hold((message, self.time)))
 
-    def on_undelivered(self, queued: Tuple[Record, Any]) -> Events:
+    def on_queued(self, queued: Tuple[Record, Any]) -> Events:
         message, time = queued
-        yield self.session.system("other", message["content"], time, key=message["id"], target="queued and not sent")
+        if message["id"] not in self.delivered:
+            yield self.session.system(
+                "other", message["content"], time, key=message["id"], target="queued and not sent"
+            )
 
     def on_user(self, message: Record) -> Events:
-        self.undelivered.pop(message.get("id"), None)
+        self.delivered.add(message.get("id"))
         content = yield from sift(self.session, message["content"], self.time, self.key)
         if message["source"]["kind"] != "user":
             yield self.system("context", content, name=message["source"]["kind"])
