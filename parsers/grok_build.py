@@ -1,17 +1,17 @@
-"""Grok Build keeps a log of updates for each session and subagent, and a prompt history for each folder that outlives
-it. It also gives hooks, MCP servers and standing permissions. A session shows a refusal, but not an approval, its
-permission mode, or whether a script gave the prompt. The search index and the debug log are not read.
+"""Grok Build keeps a log of updates for each session and subagent, and copies of the files that each turn changed. A
+prompt history, a search index and a debug log outlive them. A session shows a refusal, but not who approved a call.
 """
 
 import re
-from typing import Any, Dict, Optional
+from typing import Any, Dict, List, Optional, Set
 from urllib.parse import unquote
 
 from . import _settings
 from ._content import dig, text_of, to_json
-from ._contract import Event, Events, Parser, Session, Source, Store, Tool
-from ._speakers import sift
-from ._time import parse
+from ._contract import Event, Events, Parser, Row, Session, Source, Store, Tool
+from ._edits import Edit, asks_for_all, is_cut
+from ._speakers import Answers, quoted_answers, sift
+from ._time import borrowed, parse
 from ._tools import patch_paths
 
 Record = Dict[str, Any]
@@ -20,6 +20,7 @@ _TYPED_CALL = "bash-mode-"
 _REFUSED_BY_PERSON = re.compile(r"User (?:rejected|cancelled) the execution|The user elected to avoid running")
 _REFUSED_BY_RULE = re.compile(r"Hook denied: |Tool `[^`]*` was not executed")
 _MODES = {"always-approve": "off", "auto": "partial", "ask": "on"}
+_ANSWERS = Answers(questions={"ask_user_question": quoted_answers})
 _FACTS = """
     auto_compact_completed compaction_checkpoint current_mode_update goal_updated hook_annotation hook_execution
     model_auto_switched model_changed monitor_event plan scheduled_task_created scheduled_task_deleted
@@ -42,6 +43,12 @@ def _folder(source: Source, depth: int) -> str:
     return unquote(name) if "%" in name else ""
 
 
+def _spawner(source: Source) -> str:
+    """A subagent's session does not name its parent, but the parent's folder names it."""
+    ending = f"/subagents/{source.parts[-2]}/meta.json"
+    return next((name.split("/")[-4] for name in source.names() if name.endswith(ending)), "")
+
+
 class Updates:
     def __init__(self, source: Source) -> None:
         self.source, summary = source, source.lookup("summary.json")
@@ -52,10 +59,13 @@ class Updates:
             parent=summary.get("parent_session_id"),
             branch=summary.get("head_branch"),
             title=summary.get("generated_title") or summary.get("session_summary"),
+            started="headless" if summary.get("session_kind") == "headless" else "",
             time=summary.get("created_at"),
         )
         self.forked = parse(summary.get("forked_at"))
         self.is_subagent = text_of(summary.get("session_kind")).startswith("subagent")
+        self.session.parent = self.session.parent or (_spawner(source) if self.is_subagent else "")
+        self.whole_reads: Set[str] = set()  # the calls that asked for all of a file
         self.time: Any = None
         self.key: Any = None
         self.speech: Optional[Event] = None  # a reply or thought, of which more may follow
@@ -105,7 +115,7 @@ class Updates:
         if is_injected or shown:
             yield session.system("context", content, self.time, key=self.key, actor="agent" if is_brief else "")
         if not is_injected:
-            actor = "program" if dig(block, "_meta", "displayAsCron") else ""
+            actor = "program" if dig(block, "_meta", "displayAsCron") else None
             yield session.user(shown or content, self.time, key=self.key, actor=actor)
 
     def on_call(self, update: Record) -> Events:
@@ -114,11 +124,15 @@ class Updates:
         name = "run_terminal_command" if is_typed else dig(update, "_meta", "x.ai/tool", "name") or update["title"]
         call = self.session.call(name, call_id, arguments, self.time, key=self.key, actor=_actor(call_id))
         call.twin = call.target if is_typed else None
+        if name == "read_file" and asks_for_all(arguments):
+            self.whole_reads.add(call_id)
         yield call
         yield from self.on_progress(update)
 
     def on_progress(self, update: Record) -> Events:
         call_id, status, raw = update["toolCallId"], update.get("status"), update.get("rawOutput")
+        if raw and status is None:
+            self.source.unknown("output with no status")
         if status not in ("completed", "failed"):
             return
         text = text_of([part.get("content") or to_json(part) for part in update.get("content") or ()])
@@ -131,7 +145,13 @@ class Updates:
             result.outcome, result.approval = "denied", "person" if _REFUSED_BY_PERSON.match(text) else "rule"
         else:
             result.outcome = "error"
-        yield result
+        if call_id in self.whole_reads:
+            result.edits = _whole_file(dig(raw, "FileContent"))
+        yield from _ANSWERS.with_words(result)
+
+    def on_tasks(self, update: Record) -> Events:
+        if update["tasks"]:
+            yield from self.on_fact(update)
 
     def on_rewind(self, update: Record) -> Events:
         text = f"The conversation went back to prompt {update['target_prompt_index']}."
@@ -139,6 +159,12 @@ class Updates:
 
     def on_fact(self, update: Record) -> Events:
         yield self.session.system("other", to_json(update), self.time, key=self.key, name=update["sessionUpdate"])
+
+
+def _whole_file(read: Any) -> List[Edit]:
+    text = dig(read, "raw_output")
+    is_whole = isinstance(text, str) and text.count("\n") + 1 == read.get("total_lines") and not is_cut(text)
+    return [Edit(after=text, rebuilt=True)] if is_whole else []
 
 
 def _actor(call_id: str) -> str:
@@ -151,6 +177,7 @@ _HANDLERS: Dict[str, Any] = {
     "user_message_chunk": Updates.on_user,
     "tool_call": Updates.on_call,
     "tool_call_update": Updates.on_progress,
+    "background_tasks": Updates.on_tasks,
     "rewind_marker": Updates.on_rewind,
 }
 
@@ -162,6 +189,57 @@ def note_model_copy(source: Source) -> Events:
             "only the model's copy of this session is left, which no parser reads", "read it by hand", "no_parser"
         )
     yield from ()
+
+
+def _session_beside(source: Source) -> Session:
+    return Session(
+        source, source.parts[-2], project=dig(source.lookup("summary.json"), "info", "cwd") or _folder(source, 3)
+    )
+
+
+def read_measurements(source: Source) -> Events:
+    """Timings, but for the start of a turn, which alone says whether calls were asked about."""
+    session = _session_beside(source)
+
+    def on_event(event: Record) -> Events:
+        if event["type"] == "turn_started":
+            mode, approval = ("always-approve", "off") if event["yolo_mode"] else ("not always-approve", "")
+            yield session.permission(mode, approval, event["ts"])
+
+    return source.each(source.jsonl(), on_event)
+
+
+def read_rewind_points(source: Source) -> Events:
+    session = _session_beside(source)
+
+    def on_point(point: Record) -> Events:
+        for kept in (*point["file_snapshots"].values(), *point.get("after_snapshots", {}).values()):
+            if kept.get("content") is not None:
+                yield session.files([Edit(kept["path"], "stored", after=kept["content"])], kept.get("captured_at"))
+
+    return source.each(source.jsonl(), on_point)
+
+
+def read_search_index(source: Source) -> Events:
+    kept = {name.split("/")[-2] for name in source.names() if name.endswith("/updates.jsonl")}
+
+    def on_document(row: Row) -> Events:
+        session = Session(source, row["session_id"], project=row["cwd"], title=row["title"])
+        yield session.trace(source.name, borrowed(row["updated_at"]), certain=False)
+        if session.id not in kept:  # its prompts and replies run together, so none can be told apart
+            yield session.system("other", row["content"], borrowed(row["updated_at"]), name="search index")
+
+    return source.each(source.database().rows("session_docs"), on_document)
+
+
+def read_debug_log(source: Source) -> Events:
+    def on_line(line: Record) -> Events:
+        if line.get("msg") == "prompt received":
+            session = Session(source, line["sid"])
+            session.ran_version(line.get("ver"))
+            yield session.trace(source.name, line["ts"], certain=False)
+
+    return source.each(source.jsonl(), on_line)
 
 
 def read_history(source: Source) -> Events:
@@ -205,11 +283,15 @@ _PATHS = ("file_path", "target_file", "filePath", "path")
 
 PARSER = Parser(
     agent="grok-build",
-    validated="source",
-    checked_version="1.0.6",
+    validated="capture",
+    checked_version="1.0.41",
     stores=[
         Store("sessions/*/*/updates.jsonl", lambda source: Updates(source).read()),
         Store("sessions/*/*/chat_history.jsonl", note_model_copy),
+        Store("sessions/*/*/events.jsonl", read_measurements),
+        Store("sessions/*/*/rewind_points.jsonl", read_rewind_points),
+        Store("sessions/session_search.sqlite", read_search_index, rank=3, secondary=True),
+        Store("logs/unified.jsonl", read_debug_log, rank=3, secondary=True),
         Store("sessions/*/prompt_history.jsonl", read_history, rank=2, secondary=True),
         Store((".grok/config.toml", ".grok/hooks/*.json"), read_settings),
     ],
@@ -222,8 +304,10 @@ PARSER = Parser(
         "list_dir": Tool("search", "target_directory"),
         **dict.fromkeys(("web_fetch", "web_search"), Tool("web", ("url", "query"))),
         **dict.fromkeys(("spawn_subagent", "task"), Tool("subagent", ("subagent_type", "description"))),
+        "scheduler_create": Tool("other", "prompt"),
+        "workflow": Tool("code", "source"),
         "use_tool": Tool("mcp", lambda arguments: arguments["tool_name"].replace("__", "/", 1)),
     },
     mcp_names=r"(.+?)__(.+)",
-    skips=("sessions/**/*.json", "rewind_points.jsonl", "feedback.jsonl"),
+    skips=("sessions/**/*.json", "feedback.jsonl"),
 )

@@ -19,7 +19,21 @@ def test_outcomes_and_who_ran_each_command(found):
         ("rm -r out", "agent", "denied"),
         ("id", "person", "ok"),
     ]
-    assert found.one("always-approve")["approval"] == "off"
+    assert sorted(found.pick("session_id", "approval", action="permission")) == [("", "off"), ("s1", "off")]
+
+
+def test_a_subagent_and_what_outlives_a_session(found):
+    assert found.pick("action", "parent_session_id", session_id="s4") == [("context", "s1")]
+    assert found.one("indexed words")["session_id"] == "s2"
+    assert found.one(session_id="s3")["action"] == "session"
+
+
+def test_restore_takes_the_copies_made_for_a_rewind(tmp_path):
+    grok_build.build(tmp_path / "image")
+    support.run("restore", tmp_path / "image", "-o", tmp_path / "out")
+    (version,) = support.read_jsonl(tmp_path / "out/restored.jsonl")
+    assert version["path"] == "/srv/my app/app.ini"
+    assert (tmp_path / "out" / version["file"]).read_bytes() == b"port = 1\n"
 
 
 def test_the_models_copy_alone_is_a_gap(tmp_path):
