@@ -3511,6 +3511,9 @@ shared|AppData/Roaming/GitHub CLI/hosts.yml
 shared|.config/JetBrains/*/workspace/*.xml
 shared|Library/Application Support/JetBrains/*/workspace/*.xml
 shared|AppData/Roaming/JetBrains/*/workspace/*.xml
+shared|.config/JetBrains/*/options/recentProjects.xml
+shared|Library/Application Support/JetBrains/*/options/recentProjects.xml
+shared|AppData/Roaming/JetBrains/*/options/recentProjects.xml
 
 # project artifacts (agent|glob)
 agent-zero|.a0proj
@@ -3636,6 +3639,7 @@ vscode|.vscode/mcp.json
 vscode|.vscode/settings.json
 vscode|.vscode/tasks.json
 warp|WARP.md
+warp|.warp
 windsurf|.windsurf
 windsurf|.devin
 windsurf|.windsurfrules
@@ -4716,6 +4720,7 @@ conversations/*
 *.traj.json
 .vibe/logs/session/*
 *.jsonl.zstd
+*/aia-task-history/*
 
 # project sources (agent|files under a home|method|keys|skip|needs)
 ## key     the string, or each string in the list, that follows one of the keys and a : or =
@@ -4870,6 +4875,7 @@ vscode|.local/share/code-server/User/workspaceStorage/*/workspace.json|key|folde
 vscode|.var/app/*/config/*/User/workspaceStorage/*/workspace.json|key|folder||
 vscode|.*-server*/data/User/workspaceStorage/*/workspace.json|remote|folder||
 grok-build|.grok/sessions/*/*/summary.json|key|cwd||
+junie|.junie/sessions/index.jsonl|key|projectDir||
 openclaude|.openclaude/history.jsonl|key|project||
 prime-agent|.prime/agent/sessions/*.jsonl|head|cwd||
 qoder|.qoder/projects/*/*.jsonl|head|cwd||
@@ -4960,6 +4966,10 @@ qwen-code|.qwen/usage_record.jsonl|key|project||
 qwen-code|.qwen/trustedFolders.json|names|||
 tabby|.tabby/ee/db.sqlite|sqlite|repositories.git_url,provided_repositories.git_url||
 windsurf|.local/share/devin/cli/sessions.db|sqlite|sessions.working_directory,sessions.workspace_dirs||
+warp|.local/state/warp-terminal*/warp.sqlite|sqlite|ai_queries.working_directory||
+warp|Library/Group Containers/2BBY89MBSN.dev.warp/Library/Application Support/dev.warp.Warp*/warp.sqlite|sqlite|ai_queries.working_directory||
+warp|Library/Application Support/dev.warp.Warp*/warp.sqlite|sqlite|ai_queries.working_directory||
+warp|AppData/Local/warp/Warp*/data/warp.sqlite|sqlite|ai_queries.working_directory||
 windsurf|Library/Application Support/devin/cli/sessions.db|sqlite|sessions.working_directory,sessions.workspace_dirs||
 windsurf|AppData/Roaming/devin/cli/sessions.db|sqlite|sessions.working_directory,sessions.workspace_dirs||
 zed|.local/share/zed/threads/threads.db|sqlite|threads.folder_paths||
@@ -5437,6 +5447,9 @@ gemini-cli|.gemini|tmp/*/chats/session-*.json|sessionId,projectHash,messages|set
 copilot-cli|.copilot|session-state/*.jsonl|type=session.start,data.sessionId|config.json,session-store.db,logs
 copilot-cli|.copilot|session-state/*/events.jsonl|type=session.start,data.sessionId|config.json,session-store.db,logs
 factory-droid|.factory|sessions/*/*.jsonl|type=session_start,id,title|settings.json,history.json,sessions-index.json
+oh-my-pi|.omp/agent|sessions/*/*.jsonl|type=title,updatedAt,pad|agent.db,models.yml,config.yml,history.db
+kimi-code|.kimi-code|sessions/*/*/agents/*/wire.jsonl|type=metadata,protocol_version|config.toml,session_index.jsonl,workspaces.json
+kimi-cli|.kimi|sessions/*/*/wire.jsonl|message.type=TurnBegin,timestamp|config.toml,kimi.json
 pi|.pi/agent|sessions/*/*.jsonl|type=session,id,cwd|settings.json,models.json,auth.json
 openclaw|.openclaw|agents/*/sessions/*.jsonl|type=session,id,cwd|openclaw.json,clawdbot.json
 letta|.letta|lc-local-backend/conversations/*/messages.jsonl|type=session,id,cwd|settings.json,sessions.jsonl
@@ -5546,10 +5559,15 @@ skill||SKILL.md||name,@folder|version,metadata.version|source,homepage,metadata.
 skill||.openhands*/microagents/**.md,.openhands*/skills/*.md,.pi/**/skills/*.md,.agents/skills/*.md||name,@stem|version|
 command||commands/**.md,commands/**.toml,command/**.md,prompts/**.md,prompts/*.prompt,workflows/*.md,global_workflows/*.md,recipes/*.yaml||@stem||
 instructions||CLAUDE.md,CLAUDE.local.md,AGENTS.md,AGENTS.override.md,AGENT.md,GEMINI.md,QWEN.md,CRUSH.md,HERMES.md,.hermes.md,AmazonQ.md||||
+instructions|gptme|lessons/**.md||||
+instructions|oh-my-pi|RULES.md||||
+instructions|junie|guidelines.md||||
+instructions|warp|WARP.md||||
 instructions||SOUL.md,USER.md,IDENTITY.md,TOOLS.md,HEARTBEAT.md,BOOT.md,BOOTSTRAP.md,MEMORY.md,SYSTEM.md,APPEND_SYSTEM.md||||
 instructions||*instructions.md,.openhands_instructions,.goosehints,.augment-guidelines,user-guidelines.md,global_rules.md,output-styles/*.md||||
 instructions||.cursorrules,.windsurfrules,.clinerules,.continuerules,.roorules*,.rules,.clinerules/**.md,rules/**.md,rules/**.mdc,rules-*/**.md,steering/**.md||||
 subagent||agents/*.md,agent/*.md,.claude*/agents/**.md,agents/*.toml,droids/*.md,chatmodes/*.md,cli-agents/*.json,.kiro/agents/*.json||name,@stem||
+subagent|deepagents-code|agents/*/AGENTS.md||name,@folder||
 subagent||.roomodes,.kilocodemodes||||
 plugin||.claude-plugin/plugin.json,.codex-plugin/plugin.json,.cursor-plugin/plugin.json,.factory-plugin/plugin.json,.plugin/plugin.json||name,@folder.|version|repository,repository.url,homepage
 plugin||installed-plugins/**/plugin.json,openclaw.plugin.json,plugins/*/plugin.yaml||id,name,@folder|version|repository,homepage
@@ -5557,10 +5575,15 @@ plugin||plugins/installed_plugins.json|plugins.*.*|@key|version|@market
 plugin||plugins/installed_plugins.json|plugins.*.version|@key|@value|@market
 plugin|codex-cli|config.toml|plugins.*|@key||@market
 plugin||opencode.json,opencode.jsonc,kilo.json,kilo.jsonc|plugin.*|@value||
+plugin|kimi-code|kimi.plugin.json,.kimi-plugin/plugin.json||name,@folder|version|homepage
+plugin|kimi-cli|plugins/*/plugin.json||name,@folder|version|
+plugin|mistral-vibe|.vibe/plugins/*/plugin.json||name,@folder|version|repository,homepage
+plugin|oh-my-pi|plugins/package.json|dependencies.*|@key|@value|
 plugin|pi|settings.json|packages.*|@value,source||
 extension||extensions/extensions.json|*|identifier.id|version|metadata.source
 extension||extensions/*/gemini-extension.json,extensions/*/qwen-extension.json||name,@folder|version|
 extension|claude-desktop|Claude Extensions/*/manifest.json||name,@folder|version|repository.url,homepage
+script||.omp/**/extensions/*.[jt]s,.omp/**/extensions/*/index.[jt]s,.omp/**/hooks/*/*.[jt]s,.omp/**/tools/*.[jt]s,.vibe/tools/*.py||||
 script||plugin/*.[jt]s,plugins/*.[jt]s,.pi/**/extensions/*.[jt]s,hooks/*.sh,hooks/*.py,hooks/*.ps1,hooks/*.[jt]s,hooks/*/handler.*,.clinerules/hooks/*,Cline/Hooks/*,.cline/hooks/*||||
 account|claude-code|.claude.json|oauthAccount|emailAddress||organizationName,organizationUuid
 account|codex-cli|auth.json|tokens.id_token|email||*/auth.organizations.*.title,*/auth.chatgpt_account_id
@@ -5573,11 +5596,14 @@ account|cursor|cli-config.json|authInfo|email||teamName,teamId
 account|cline|globalState.json|userInfo|email||organizations.*.name
 account||opencode/auth.json,kilo/auth.json,agent/auth.json|*|email,access.*/profile.email||@key
 account|openclaw|auth-profiles.json|profiles.*|email||provider
+credential||io.datasette.llm/keys.json,chatgpt-auth.json||||
 credential||auth.json,.credentials.json,oauth_creds.json,*oauth-token*,secrets.json,secrets.yaml,secrets.env,credentials.toml,auth-profiles.json,gemini-credentials.json||||
 credential||.oauth_token,.api_key,api_key.txt,gateway.token,.session_ingress_token,kiro-auth-token*.json,.factory*/auth.*,github-copilot/auth.db,secret_key,.secret_key,.jwt_secret||||
 ## Files that may name a script to start. collect --deep looks for these too, so each is whole and has no **.
 settings||.claude/settings*.json,.claude.json,.mcp.json,.claude/plugins/cache/*/*/*/hooks/hooks.json,.claude/plugins/cache/*/*/*/.mcp.json||||
 settings||.*/hooks.json,.*/mcp*.json,.*/settings.json,.*/settings/mcp.json,.*/hooks/*.json,.*/agents/*.json,.kiro/hooks/*.hook,.vscode/tasks.json||||
+settings||.kimi/config.toml,.kimi-code/config.toml,.vibe/config.toml,.vibe/hooks.toml,.deepagents/.mcp.json,.omp/agent/mcp.json,.config/gptme/config.toml,gptme.toml||||
+settings||.junie/config.json,.junie/mcp/mcp.json,.ai/mcp/mcp.json,.warp/.mcp.json,.grok/config.toml||||
 settings||.codex/config.toml,.gemini/*/hooks.json,.gemini/*/mcp_config.json,.*/extensions/*/*-extension.json,.*/extensions/*/hooks/hooks.json||||
 settings||.codeium/*/mcp_config.json,.codeium/*/hooks.json,.continue/config.*,.continue/mcpServers/*,.hermes/config.yaml,.openclaw/openclaw.json,.nanobot/config.json||||
 settings||opencode.json*,kilo.json*,crush.json,.crush.json,.config/opencode/*.json*,.config/kilo/*.json*,.config/crush/crush.json,.config/goose/config.yaml||||

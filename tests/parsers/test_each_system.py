@@ -50,6 +50,17 @@ LAYOUTS = [
     ),
     ("twinny", f"Users/alice/{SUPPORT}VSCodium", electron("Code")),
     ("ollama", f"Users/alice/{SUPPORT}Ollama", (".ollama", SUPPORT + "Ollama", "AppData/Local/Ollama")),
+    ("jetbrains_ai", "home/alice/.config/JetBrains", electron("JetBrains")),
+    ("junie", "home/alice/.junie", everywhere(".junie")),
+    (
+        "warp",
+        "home/alice/.local/state/warp-terminal",
+        (
+            ".local/state/warp-terminal",
+            f"Library/Group Containers/2BBY89MBSN.dev.warp/{SUPPORT}dev.warp.Warp-Stable",
+            "AppData/Local/warp/Warp/data",
+        ),
+    ),
     ("tabby", "var/lib/docker/volumes/tabby_data/_data", everywhere(".tabby")),
     ("n8n", "var/lib/docker/volumes/n8n_data/_data", everywhere(".n8n")),
     ("flowise", "home/alice/.flowise", everywhere(".flowise")),

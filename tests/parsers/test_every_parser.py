@@ -48,13 +48,19 @@ def test_every_parser_loads():
     assert PLUGINS.problems == []
 
 
+def test_how_many_agents_are_known_read_and_captured():
+    assert len(catalog.load().agents) >= 70
+    assert len({parser.agent for parser in PARSERS.values()}) >= 65
+    assert len({parser.agent for parser in PARSERS.values() if parser.validated == "capture"}) >= 33
+
+
 def test_an_agent_with_no_parser_is_a_gap(tmp_path):
     agents = [agent for agent in PLUGINS.agents() if not any(PLUGINS.describe(agent))]
     globs = dict(reversed(catalog.load().rows(catalog.HOME)))
     for agent in agents:
         support.write(tmp_path / "home/alice" / globs[agent].replace("*", "x") / "chat", "made up")
     gaps = support.Timeline(tmp_path).inventory["inputs"][0]["gaps"]
-    assert {"copilot", "jetbrains-ai"} <= set(agents)
+    assert {"copilot", "copilot-visual-studio"} <= set(agents)
     assert sorted(gap["why"] for gap in gaps) == [f"no parser reads the files of {agent}" for agent in agents]
 
 
