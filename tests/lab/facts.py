@@ -90,6 +90,8 @@ class Facts:
         if "output" in self.absent:
             return
         result, wrong = self.one(turn, "tool_result", call["output"], among=self.direct)
+        if not result and call.get("unheard"):
+            wrong += "; the model did not get it either, so the agent may have lost it: capture again"
         if not wrong and not (use and use["tool_use_id"] and use["tool_use_id"] == result["tool_use_id"]):
             wrong = "not joined to its call"
         allowed = ("ok", "") if not call.get("fails") else ("error", "") if "outcome" in self.absent else ("error",)

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import subprocess
 from pathlib import Path
 from typing import Callable, NamedTuple
@@ -22,7 +21,7 @@ class Package(NamedTuple):
 
 def shell(command, stdout=None, **variables):
     env = {**os.environ, "PATH": f"{RUNTIME}/bin:{os.environ['PATH']}", **variables}
-    return subprocess.run(command, shell=True, check=True, text=True, stdout=stdout, env=env).stdout
+    return subprocess.run(command, shell=True, check=True, encoding="utf-8", stdout=stdout, env=env).stdout
 
 
 def ask(command):
@@ -57,8 +56,7 @@ def install_runtime():
 def install(name, package, version):
     """Return the folder that holds this release. Only an installation that reached its end is used again."""
     prefix = LAB / f"{name}-{version}"
-    if not (prefix / "installed").exists():
-        shutil.rmtree(prefix, ignore_errors=True)
-        shell(package.command, PREFIX=str(prefix), VERSION=version, RUNTIME=str(RUNTIME))
-        (prefix / "installed").touch()
+    steps = f'[ -e "$PREFIX/installed" ] || (rm -rf "$PREFIX" && ({package.command}) && touch "$PREFIX/installed")'
+    # Locked, or a second run would remove what the first is still installing.
+    shell('flock "$PREFIX.lock" sh -c "$STEPS"', STEPS=steps, PREFIX=str(prefix), VERSION=version, RUNTIME=str(RUNTIME))
     return prefix

@@ -47,6 +47,7 @@ class Player:
             return model.Reply(self.recipe.aside(request))
         for call in voice.open_calls:
             call["back"] = time.time()
+            call["unheard"] = call.get("output", "") not in json.dumps(request)
         for subagent in () if voice.is_subagent else self.voices[1:]:
             subagent.done.wait(SUBAGENT_SECONDS)  # or a headless run may end while one works in the background
         self.note_versions([call["id"] for call in voice.open_calls])

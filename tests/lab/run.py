@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -12,6 +13,7 @@ import packages  # noqa: E402
 import recipe_book  # noqa: E402
 import score  # noqa: E402
 
+PROGRAMS = ("unshare", "flock", "ip", "hostname", "git", "micromamba")
 ON_REQUEST = {"edits"}  # long, and made for `restore`
 
 
@@ -28,6 +30,9 @@ def arguments():
             parser.error(f"{name} cannot play {scenario}, only {', '.join(known)}")
     if sys.platform != "linux" or os.geteuid() != 0:
         parser.error("the lab needs root on Linux, to make the namespaces that isolate an agent")
+    missing = [program for program in PROGRAMS if not shutil.which(program)]
+    if missing:
+        parser.error(f"the lab needs {', '.join(missing)} on the PATH")
     return options
 
 
@@ -39,7 +44,7 @@ def check(name, options):
         version = recipe.PACKAGE.newest() if options.newest else recipe.VERSION
         prefix = packages.install(name, recipe.PACKAGE, version)
     except subprocess.CalledProcessError as error:
-        print(f"{name}: FAILED to install: {error}")
+        print(f"{name}: FAILED to install: exit code {error.returncode}, for the reason above", flush=True)
         return False
     passed = True
     for scenario in options.scenario or [one for one in recipe.SCENARIOS if one not in ON_REQUEST]:

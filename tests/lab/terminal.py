@@ -1,5 +1,6 @@
 """Play the person at a terminal, through tmux."""
 
+import shutil
 import subprocess
 import sys
 import time
@@ -8,6 +9,8 @@ TMUX = ["tmux", "-u", "-S", "/run/tmux/lab"]
 
 
 def start(lab, command):
+    if not shutil.which("tmux"):
+        sys.exit("this recipe needs tmux")
     lab.scratch("tmux")
     lab.run([*TMUX, "new-session", "-d", "-x", "160", "-y", "60", command])
 

@@ -72,6 +72,11 @@ def test_only_the_wrong_fact_is_named(name, change, wrong):
     assert [fact for fact, why in Facts(truth(CALLS), rows) if why] == wrong
 
 
+def test_an_output_that_the_agent_itself_lost_is_still_wrong_but_says_so():
+    facts = dict(Facts(truth([{**SLOW, "unheard": True}]), [ROWS["prompt"], ROWS["slow"]]))
+    assert "the model did not get it either" in facts["output woke"]
+
+
 def test_an_empty_timeline_has_no_fact_right():
     facts = dict(Facts(truth(CALLS), []))
     assert facts and all(facts.values())
