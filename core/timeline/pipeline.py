@@ -1,6 +1,7 @@
 """From the inputs to timeline.jsonl, sessions.jsonl and inventory.json in a folder."""
 
 import contextlib
+import functools
 import os
 import sys
 from typing import Any, Dict, Iterator, List, NamedTuple, Optional, Sequence, Tuple
@@ -26,6 +27,8 @@ from .missing_transcripts import Retention
 from .plugins import Plugins
 from .sessions import Whose
 from .summary import Summary
+
+_LARGEST_FOR_ONE_WORKER = 1 << 27
 
 
 class Options(NamedTuple):
@@ -107,11 +110,12 @@ class Pipeline:
 
     def _read_all(self, reader: InputReader, checkpoints: Checkpoints) -> None:
         failures = []
-        for number, one in enumerate(self.inputs):
-            name = checkpoints.name(one.path, number)
-            if checkpoints.load(name):
-                self._summary.resumed += 1
-            else:
+        names = [checkpoints.name(one.path, number) for number, one in enumerate(self.inputs)]
+        left = [number for number, name in enumerate(names) if not checkpoints.load(name)]
+        self._summary.resumed = len(names) - len(left)
+        self._read_side_by_side(reader, checkpoints, {number: names[number] for number in left})
+        for number, (one, name) in enumerate(zip(self.inputs, names)):
+            if not checkpoints.load(name):
                 try:
                     checkpoints.save(name, self._read(reader, one, number))
                 except Fatal as error:
@@ -131,6 +135,20 @@ class Pipeline:
             name = checkpoints.name("", number)
             checkpoints.save(name, carve.read(reader, path, number, self._owners, host))
             self._absorb(name, checkpoints)
+
+    def _read_side_by_side(self, reader: InputReader, checkpoints: Checkpoints, names: Dict[int, str]) -> None:
+        """Give each of many small archives whole to one worker. What fails there is then read in the usual way."""
+        paths = {number: self.inputs[number].path for number in names}
+        sizes = {number: os.path.getsize(path) for number, path in paths.items() if os.path.isfile(path)}
+        largest = min(sum(sizes.values()) // (2 * self.options.jobs), _LARGEST_FOR_ONE_WORKER)
+        small = [number for number in sizes if sizes[number] <= largest and not saved_timeline.find(paths[number])]
+        if self.options.jobs == 1 or len(small) < 2:
+            return
+        # Under the run's own folder, what a killed worker had unpacked is removed with the rest.
+        options = reader.options._replace(work_dir=reader.settings.work_dir)
+        read = functools.partial(_read_alone, reader.settings, options, reader.take_out, reader.sweep, checkpoints)
+        for done, _ in enumerate(reader.pool.run(read, [(paths[one], one, names[one]) for one in small]), 1):
+            reader.progress.update(f"read {done:,} of {len(names):,} inputs")
 
     def _read(self, reader: InputReader, one: Input, number: int) -> ParsedInput:
         timeline = saved_timeline.find(one.path)
@@ -170,6 +188,24 @@ class Pipeline:
     def _inventories(self, checkpoints: Checkpoints) -> Iterator[Dict[str, Any]]:
         for name in self._finished:
             yield from _saved(checkpoints, name).inventories
+
+
+def _read_alone(
+    settings: tasks.Settings,
+    options: ReadOptions,
+    take_out: Optional[TakeOut],
+    sweep: Optional[Sweep],
+    checkpoints: Checkpoints,
+    task: Tuple[str, int, str],
+) -> None:
+    path, number, name = task
+    plugins, progress = Plugins(catalog.load().agents), terminal.Progress(enabled=False)
+    reader = InputReader(settings, options, plugins, workers.Pool(1), progress, take_out, sweep)
+    try:
+        checkpoints.save(name, reader.read(path, number))
+    except Fatal as error:
+        if is_full_disk(error):
+            raise
 
 
 def _saved(checkpoints: Checkpoints, name: str) -> ParsedInput:
