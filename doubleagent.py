@@ -83,8 +83,10 @@ def timeline(path: "os.PathLike[str] | str", **options: Any) -> Iterator[Dict[st
 
 def console() -> None:
     """Run as the whole process: a kill cleans up as Ctrl-C does, and a closed pipe stays quiet to the end."""
+    import gc
     import signal
 
+    gc.set_threshold(50_000)  # decoded records hold no cycles, and the default looks for them every 700 objects
     for name in ("SIGTERM", "SIGHUP", "SIGBREAK"):
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:  # nohup stays
             signal.signal(getattr(signal, name), signal.default_int_handler)

@@ -138,7 +138,10 @@ def _merged(loads: Iterable[Load]) -> Load:
 
 def _line(command: Command) -> str:
     """Spaces within an argument are marked, so that a pattern cannot take quoted words for arguments."""
-    return " ".join([command.name, *(_WHITESPACE.sub("\u2423", arg) for arg in with_search_root(command))])
+    args = with_search_root(command)
+    if _WHITESPACE.search("".join(args)):
+        args = [_WHITESPACE.sub("\u2423", arg) for arg in args]
+    return " ".join([command.name, *args])
 
 
 def _place(command: Command) -> str:
@@ -216,6 +219,8 @@ class _LineJudge:
             if fact
             for hit in self.rules.hits(fact._replace(place=self.place) if self.place else fact)
         ]
+        if not hits:
+            return {}
         self.verdict.hits += [
             hit._replace(shown=self.shown, rule=hit.rule if self.is_sure else _unsure(hit.rule)) for hit in hits
         ]
@@ -224,7 +229,7 @@ class _LineJudge:
         )
 
     def _from(self, commands: Iterable[Command]) -> Load:
-        return _merged(self.loads.get(command, {}) for command in commands)
+        return _merged(self.loads.get(command, {}) for command in commands) if commands else {}
 
     def take(self, command: Command) -> None:
         self.shown, self.copied = " ".join([command.path, *command.args]), ""

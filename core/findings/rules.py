@@ -29,6 +29,7 @@ FOLDS = {  # what the hits of one finding share, for a rule whose findings span 
 }
 _TEXT_KEYS = ("id", "category", "severity", "title", "why")
 _PATTERN_KEYS = ("match", "unless", "detail", "unless_detail", "unless_place")
+_LONGEST_REMEMBERED, _MOST_REMEMBERED = 200, 10_000
 _TECHNIQUE = re.compile(r"(?:AML\.)?T\d{4}(?:\.\d{3})?")
 _NAMED_PATTERN = re.compile(r"\{\{(\w+)\}\}")
 
@@ -74,8 +75,19 @@ class Rules:
         self._program_lists: Dict[str, List[str]] = {}
         self.clauses: Dict[Tuple[str, str], List[_Clause]] = {}  # by kind and program
         self._compiled: Dict[str, Pattern[str]] = {}  # on first use: most runs need few of them
+        self._remembered: Dict[Fact, List[Hit]] = {}
 
     def hits(self, fact: Fact) -> List[Hit]:
+        """Short facts recur, such as a file that is read again or a `cd` before each command."""
+        if len(fact.subject) + len(fact.detail) > _LONGEST_REMEMBERED:
+            return self._hits(fact)
+        if fact not in self._remembered:
+            if len(self._remembered) >= _MOST_REMEMBERED:
+                self._remembered.clear()
+            self._remembered[fact] = self._hits(fact)
+        return list(self._remembered[fact])
+
+    def _hits(self, fact: Fact) -> List[Hit]:
         clauses = self.clauses.get((fact.kind, ""), [])
         if fact.program:
             clauses = clauses + self.clauses.get((fact.kind, fact.program), [])
@@ -121,6 +133,7 @@ class Rules:
             with open(path, "rb") as file:
                 document = json.loads(file.read())  # bytes: a BOM or UTF-16 is recognised
             self._add_document(document, check_patterns)
+            self._remembered.clear()
         except OSError as error:
             raise Fatal.from_os(error, path) from error
         except (json.JSONDecodeError, UnicodeError, RecursionError) as error:

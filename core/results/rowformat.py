@@ -46,6 +46,8 @@ SESSION_FIELDS = ("host", "user", "agent", "session_id")  # together they name a
 _LINE_BREAKS = tuple((char.encode("utf-8"), b"\\u%04x" % ord(char)) for char in "\x85\u2028\u2029")
 # Makes a NUL of each control character that needs a `\u` escape or is rare.
 _RARE_CONTROLS = bytes(byte if byte >= 32 or byte in b"\n\t\r" else 0 for byte in range(256))
+_compact = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
+_decode = json.JSONDecoder().raw_decode
 
 
 def to_utf8(encoded_json: str) -> bytes:
@@ -76,8 +78,7 @@ def _without_line_breaks(data: bytes) -> bytes:
 
 
 def dump(value: Any, indent: Optional[int] = None) -> bytes:
-    separators = (",", ": " if indent else ":")
-    return to_utf8(json.dumps(value, ensure_ascii=False, indent=indent, separators=separators))
+    return to_utf8(json.dumps(value, ensure_ascii=False, indent=indent) if indent else _compact(value))
 
 
 class Encoder:
@@ -116,7 +117,7 @@ def ending(sequence: int) -> bytes:
 
 def load(line: bytes) -> Dict[str, Any]:
     """A row, or another object, from a line that this run wrote."""
-    record: Dict[str, Any] = json.loads(line.decode("utf-8"))
+    record: Dict[str, Any] = _decode(line.decode("utf-8"))[0]
     return record
 
 

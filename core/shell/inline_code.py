@@ -20,11 +20,13 @@ _RUNS = re.compile(
     r"(?:(?:\bsystem|popen|Popen|execSync|\bexec|shell_exec|getoutput|subprocess\.\w{1,12})\(\s{0,20}(\[)?"
     r"|do shell script )[rf]?$"
 )
+_LEADS_TO_A_CALL = re.compile(r"(?:\(\s*\[?|script )[rfb]?$")
 _QUERIES = re.compile(r"\.(?:execute(?:script)?|query|\$executeRaw\w{0,6})\(\s{0,20}(?:text\()?[rf]?$")
 _NAMED_PATH = re.compile(
     r"""\b(\w{1,30}) ?= ?(?:[\w.]{0,30}(?:expanduser|Path|join|resolve)\(){0,2}(['"][~/.][\w./ -]{1,120}['"])"""
     r"""\){0,2}(?:\.expanduser\(\))?(?=[;\n])"""
 )
+_PATH_START = re.compile(r"""['"][~/.]""")
 _REMOVES = re.compile(r"\.(?:replace|pop|sub|filter|remove)\(|\bdel(?:ete)? |\bnot in\b")
 _MOST_NAMES, _CONTEXT = 8, 4000
 _DELETES = re.compile(r"(?:rmtree|rmSync|rm_rf|rimraf|rmdirSync)" + _WRAPPED)
@@ -46,7 +48,7 @@ def calls_in(code: str) -> Tuple[str, List[Inner]]:
     skeleton: List[str] = []
     calls: List[Inner] = []
     done = 0
-    code = _with_paths_in_place(_FROM_HOME.sub(_home_path, code))
+    code = _with_paths_in_place(_FROM_HOME.sub(_home_path, code) if "home" in code.lower() else code)
     for match in _STRING_OR_COMMENT.finditer(code):
         before, literal = code[max(0, match.start() - 100) : match.start()], match.group()
         is_string = literal[0] in "'\"`"
@@ -72,7 +74,7 @@ def _input_of(call: Inner, code: str, source: str) -> str:
 
 def _with_paths_in_place(code: str) -> str:
     """Put a path that was given a name where that name is opened, read, written or deleted."""
-    for name, path in _NAMED_PATH.findall(code)[:_MOST_NAMES]:
+    for name, path in _NAMED_PATH.findall(code)[:_MOST_NAMES] if _PATH_START.search(code) else ():
         if len(re.findall(rf"\b{name} ?=(?!=)", code)) == 1:
             code = re.sub(rf"(open|rmtree|Sync)\({name}(?=[,)])", rf"\g<1>({path}", code)
             code = re.sub(rf"(?<![\w.]){name}(?=\.(?:read|write)_(?:text|bytes)\()", f"({path})", code)
@@ -80,6 +82,8 @@ def _with_paths_in_place(code: str) -> str:
 
 
 def _calls(before: str, text: str, after: str) -> List[Inner]:
+    if not _LEADS_TO_A_CALL.search(before[-30:]):  # most strings are no argument, and the patterns below are slow
+        return []
     runs = _RUNS.search(before)
     if runs:
         return [Inner([text, *_LIST_ITEM.findall(after.partition("]")[0])]) if runs.group(1) else Inner(text=text)]

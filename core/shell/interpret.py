@@ -34,6 +34,7 @@ _TAKES_FUNCTIONS = frozenset(("trap", "export", "declare", "typeset"))
 _ASSIGNMENT = re.compile(r"(\$?(?:env:)?[A-Za-z_]\w{0,80})\+?=", re.IGNORECASE)
 _METHOD = re.compile(r"(?:\.|::)(\w{1,40})$")
 _BRACES = re.compile(r"([^{}]{0,400})\{([^{}\s]{0,200},[^{}\s]{0,400})\}([^{}]{0,400})")
+_IS_ONE_WORD = re.compile(r"[^\s{]+").fullmatch
 _DECLARES = frozenset(("export", "declare", "local", "readonly", "typeset", "set"))
 _CHANGES_DIRECTORY = frozenset(("cd", "pushd", "chdir", "set-location", "sl", "push-location"))
 _WELL_KNOWN = {
@@ -131,10 +132,12 @@ class _Interpreter:
             runs = context.branches.runs(pipeline) if context.branches else not pipeline[0].keyword
             if runs is False:
                 continue
-            fed, last = context if runs else context._replace(is_sure=False), []
+            fed = context if runs else context._replace(is_sure=False)
+            last: List[Command] = []
             for stage in pipeline:
+                if stage is not pipeline[0]:
+                    fed = fed._replace(piped=last, stdin=_printed(last))
                 last = self._stage(stage, fed, len(pipeline) == 1 and stage.joint != "&")
-                fed = fed._replace(piped=last, stdin=_printed(last))
             printers += last
         return printers[-_MAX_SOURCES:]
 
@@ -298,6 +301,9 @@ class _Interpreter:
             self.files[paths.resolve(file, self.directory)] = command.output or ""
 
     def _arguments(self, word: Word, context: _Context) -> List[str]:
+        first = word.parts[0] if len(word.parts) == 1 else None
+        if type(first) is str and "\0" not in first and (word.has_quotes or _IS_ONE_WORD(first)):
+            return [Value(first)]  # nothing to expand or split
         given = context.branches.arguments if context.branches else None
         if given is not None and word.parts == [Variable("@", "$@")]:
             return list(given)

@@ -56,6 +56,7 @@ _ANSI_STRING = re.compile(r"\$'((?:[^'\\]|\\.){0,65536})'", re.DOTALL)
 _HERE_STRING = re.compile(r"""@(['"])\r?\n""")
 _BARE_NAME = re.compile(r"[A-Za-z%?-]{1,60}[({]")
 _FUNCTION_HEAD = re.compile(r"function ([\w:.-]{1,80})(?:\(\)| \0)?|([\w:.-]{1,80})(?:\(\)| \0)")
+_PLAIN_ARGUMENTS = re.compile(r"(?:[\w./:=@~,+%^*-]+(?: |\Z)){1,100}")
 _PARENTHESIS = re.compile(r"[()]")
 _LEADS_A_COMMAND = frozenset(("if", "then", "else", "elif", "do", "while", "until", "!", "time"))
 
@@ -104,11 +105,22 @@ class _Parser:
             if char == ")" or (char == "}" and self.dialect is POWERSHELL):
                 self.at += 1
                 script[-1:] = _case_arm(script[-1])
-            elif not self._redirection(stage) and not self._separator(script):
+            elif not (self._plain_arguments(stage) or self._redirection(stage) or self._separator(script)):
                 self._add_word(script, closer)
         self.depth -= 1
         pipelines = ([each for each in line if each.words or each.redirections or each.keyword] for line in script)
         return list(filter(None, pipelines))
+
+    def _plain_arguments(self, stage: Stage) -> bool:
+        """Most words are these, and taking a run of them at once is several times faster."""
+        run = _PLAIN_ARGUMENTS.match(self.text, self.at) if stage.words and self.dialect is POSIX else None
+        if not run:
+            return False
+        words = run.group().split()
+        self.budget[0] -= 4 * len(words)  # what each would cost with the blank after it
+        stage.words += map(_literal_word, words)
+        self.at = run.end()
+        return True
 
     def _skip_blanks(self) -> bool:
         while self.at < len(self.text):
