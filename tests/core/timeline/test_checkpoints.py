@@ -1,5 +1,6 @@
 """A folder of host archives in one command."""
 
+import json
 import os
 import tarfile
 
@@ -31,6 +32,20 @@ def test_one_bad_archive_does_not_stop_the_others(archives):
     assert (found.code, sorted(found.pick("host", "text"))) == (0, [(host, f"on {host}") for host in HOSTS])
     (problem,) = found.problems
     assert "ws0.tar.gz: cannot extract" in problem and f"problem: {problem}" in found.out
+
+
+def test_archives_read_side_by_side_give_the_same_outputs(archives, tmp_path):
+    for number in range(3):
+        support.write(archives / f"again{number}.tar.gz", (archives / "ws2.tar.gz").read_bytes())
+    support.write(archives / "ws0.tar.gz", (archives / "ws1.tar.gz").read_bytes()[:200])
+    indicators, outputs = support.write(tmp_path / "indicators.txt", "evil.example.org\n"), []
+    for jobs in (1, 2):
+        out = tmp_path / f"out{jobs}"
+        assert support.run("report", archives, "-o", out, "--jobs", jobs, "--ioc", indicators).code == 0
+        outputs.append({path.name: path.read_bytes() for path in out.glob("*.jsonl")})
+        outputs[-1]["inputs"] = json.loads((out / "inventory.json").read_text("utf-8"))["inputs"]
+    assert outputs[0] == outputs[1]
+    assert [len(one["problems"]) for one in outputs[1]["inputs"]] == [0, 0, 0, 0, 1, 0, 0]
 
 
 def test_a_bad_archive_that_is_named_is_an_error(archives, tmp_path):
