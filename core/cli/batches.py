@@ -1,6 +1,5 @@
 """For `detect` and `verify`: a folder of host archives, taken one at a time as `report` takes it."""
 
-import os
 from typing import List
 
 from ..inputs import host_archives
@@ -11,5 +10,5 @@ def members(path: str) -> List[str]:
     """Nothing if `path` is one input. Earlier outputs among the archives are no evidence."""
     found = host_archives.expand([path], "", saved_timeline.find)
     paths = [one.path for one in found if one.in_batch and not saved_timeline.find(one.path)]
-    is_a_wrapped_collection = len(paths) == 1 and os.path.isdir(paths[0])  # as unpacking one often leaves it
-    return [] if is_a_wrapped_collection else paths
+    # One folder is a collection as unpacking often leaves it. One disk is read with whatever lies beside it.
+    return [] if len(paths) == 1 and not host_archives.is_archive(paths[0]) else paths

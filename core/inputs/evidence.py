@@ -42,6 +42,7 @@ class File(NamedTuple):
     mtime: float  # as the evidence records it; 0 if unknown
     fs: FileSystem
     original: str = ""  # for a copy such as `.bak` that is read in its stead, the path that it was made from
+    same_as: str = ""  # the path on the host, if `path` was changed to tell two copies of it apart
 
 
 class MetDisk(NamedTuple):

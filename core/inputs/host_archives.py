@@ -43,6 +43,10 @@ def expand(paths: Sequence[str], output: str, is_timeline: IsTimeline) -> List[I
     return found
 
 
+def is_archive(path: str) -> bool:
+    return bool(_ARCHIVE.fullmatch(os.path.basename(path))) and not os.path.isdir(path)
+
+
 def holds_evidence(folder: str) -> bool:
     """For an earlier output's folder: whether anything in it is neither an output nor clutter."""
     table = catalog.load().home.folded

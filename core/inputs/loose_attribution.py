@@ -88,6 +88,7 @@ class Attribution:
         if found.local in self._locals or is_finder_litter(root.fs, found.local):
             return
         self._locals.add(found.local)
+        same_as = ""
         if root.encoded:  # Velociraptor may fetch one file through two accessors
             first = self._paths.setdefault(path, found.local)
             if first != found.local and _are_equal(root, first, found.local):
@@ -95,7 +96,8 @@ class Attribution:
                 return
             if first != found.local:  # as from a shadow copy: it may hold what was later removed
                 copy = f"{base.path} (copy {self._copies.setdefault(root.top, len(self._copies) + 2)})"
-                base, path = base._replace(path=copy), copy + path[len(base.path) :]
+                self.note(f"some files of {base.path} were collected again with other contents; those are under {copy}")
+                base, path, same_as = base._replace(path=copy), copy + path[len(base.path) :], path
         relative = walk.respell(found.relative, found.entry.glob) if found.folded else found.relative
         # Whole seconds, as in a manifest or a tar, so that an image and its collection give the same rows.
         mtime = max(0, found.stat.st_mtime // 1)
@@ -104,7 +106,7 @@ class Attribution:
         if root.tree and found.local in root.tree.unreadable:
             self.evidence.withheld.append(file._replace(local=""))
         else:
-            self.evidence.files.append(file)
+            self.evidence.files.append(file._replace(same_as=same_as) if same_as else file)
 
     def _is_new(self, remark: "str | Problem") -> bool:
         is_new = remark not in self._said

@@ -227,7 +227,7 @@ def _source_file(evidence: Evidence, file: File, may_wait: bool = False) -> Sour
     extract = file.fs.extractor(file.local) if may_wait else None
     entry = SourceFile(file.path, file.relative, "" if extract else evidence.real_path(file), file.size, file.mtime)
     entry = entry._replace(extract=extract, was_deleted=file.fs.is_recovered(file.local))
-    same_as = _usual_path(evidence, file) or file.original
+    same_as = file.same_as or _usual_path(evidence, file) or file.original
     return entry._replace(sha256=evidence.manifest_hashes.get(file.path, ""), same_as=same_as)
 
 

@@ -5,6 +5,8 @@ import json
 import pytest
 from input_kit import HISTORY, PASSWD, contents, detect, files_of, homes_of, make, make_tree, names_project, said
 
+import support
+
 WINDOWS_HISTORY = "C:\\Users\\al\\.claude\\history.jsonl"
 NOON = 1782907200  # 2026-07-01 12:00
 
@@ -86,10 +88,21 @@ def test_velociraptor_from_windows(build):
         "client_info.json": json.dumps({"Hostname": "WS-01", "LocalTZOffset": -12600}),
     }
     read, evidence = contents(build(files))
-    assert (read[WINDOWS_HISTORY], sorted(read.values())) == (b"first", [b"first", b"locked", b"odd"])
-    assert [(base.user, base.path) for base in evidence.bases] == [("al", "C:\\Users\\al")]
+    assert (read[WINDOWS_HISTORY], sorted(read.values())) == (b"first", [b"again", b"first", b"locked", b"odd"])
+    homes = [("al", "C:\\Users\\al"), ("al", "C:\\Users\\al (copy 2)")]
+    assert [(base.user, base.path) for base in evidence.bases] == homes
+    assert said(evidence.notes, "collected again with other contents", "(copy 2)")
     assert (evidence.host, evidence.zone.to_utc(NOON) - NOON) == ("WS-01", 12600)
     assert said(evidence.notes, "time zone -03:30", "only the offset on the day of collection")
+
+
+def test_a_file_that_grew_between_two_accessors_gives_each_event_once(build):
+    lines = [json.dumps({"display": text, "timestamp": 1.7e12 + at}) + "\n" for at, text in enumerate("ab")]
+    files = {
+        "uploads/auto/C%3A/Users/al/.claude/history.jsonl": lines[0],
+        "uploads/ntfs/%5C%5C.%5CC%3A/Users/al/.claude/history.jsonl": "".join(lines),
+    }
+    assert support.Timeline(build(files)).pick("text") == [("a",), ("b",)]
 
 
 def test_velociraptor_from_linux(build):

@@ -80,7 +80,7 @@ def test_a_store_that_cannot_be_read_is_one_gap(tmp_path, name, kind):
 
 
 def test_an_agent_with_no_parser_is_a_gap(tmp_path, monkeypatch):
-    root = image(tmp_path, {ALICE + ".qwen/a": "x", ALICE + ".qwen/b": "x", ALICE + ".config/github-copilot/a": "x"})
+    root = image(tmp_path, {ALICE + ".qwen/a": "x", ALICE + ".qwen/b": "x", ALICE + ".metagpt/config2.yaml": "x"})
     assert gaps_of(detect(root)) == []
     own = Plugins.own
     monkeypatch.setattr(Plugins, "own", lambda self, agent: {} if agent == "qwen-code" else own(self, agent))
@@ -128,7 +128,7 @@ def test_an_earlier_output_beside_the_evidence_doubles_nothing(tmp_path):
 
 def test_a_disk_under_any_name_at_the_top_of_a_folder(tmp_path):
     root = image(tmp_path, {"exhibit-4": b"LUKS\xba\xbe".ljust(1 << 16, b"\0"), "notes.bin": bytes(1 << 16)})
-    assert [path.partition("!")[0] for _, path in gaps_of(detect(root))] == ["exhibit-4"]
+    assert [path.partition("!")[0] for _, path in gaps_of(detect(root))] == ["/exhibit-4"]
 
 
 def test_collecting_the_folder_around_a_disk_names_the_disk(tmp_path):
