@@ -282,3 +282,8 @@ def test_a_full_disk_names_both_places_that_could_be_full(tmp_path, monkeypatch)
     done = support.run("timeline", support.EXAMPLE, "-o", tmp_path / "out", "--work-dir", tmp_path / "work")
     wanted = r"error: no space left on device; -o \S+out has .+ free, --work-dir \S+work has .+ free\n"
     assert (done.code, bool(re.fullmatch(wanted, done.err))) == (2, True)
+
+
+def test_the_sample_row_in_the_docs_is_one_of_the_example():
+    sample = (support.ROOT / "docs/timeline.md").read_text(encoding="utf-8").split("```json\n")[1].split("```")[0]
+    assert json.loads(sample) in support.Timeline(support.EXAMPLE).rows
