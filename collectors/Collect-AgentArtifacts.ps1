@@ -2192,6 +2192,7 @@ function Measure-Tree([string] $local) {
 #region Everything that a collection meets, each path once
 
 $script:NotAgents = 'shared', 'project'
+$script:MeasuredKinds = 'skipped_excluded', 'skipped_unmatched_volume'
 
 # The folders that might have held homes or volumes.
 function Get-UnreadableItem($places, [string] $user) {
@@ -2352,7 +2353,7 @@ function Get-LargestSize($item) {
 function Select-UrgentFirst {
     begin { $large, $rest, $urgent = (New-List), (New-List), (Get-Matcher 'taken first' $false) }
     process {
-        if (-not $script:Budget.Seconds -or $_.Kind -notin 'file', 'skipped_excluded') { return $_ }
+        if (-not $script:Budget.Seconds -or $_.Kind -notin $script:MeasuredKinds + 'file') { return $_ }
         $size = if ($_.Sidecars) { Get-LargestSize $_ } else { $_.Status.Size }
         if ($_.Kind -ne 'file') { $rest.Add($_) }
         elseif (-not ($urgent.IsMatch($_.Relative) -or ($_.Fold -and (Test-Transcript $_)))) { $rest.Add($_) }
@@ -2644,9 +2645,9 @@ function New-Totals {
     @{ Counts = $counts; Agents = [Collections.Generic.SortedDictionary[string, long]]::new([StringComparer]::Ordinal) }
 }
 
-# Measures an excluded directory, and tells of what went wrong with an item.
+# Measures a directory that is left out, and tells of what went wrong with an item.
 function Complete-Item($item) {
-    if ($item.Kind -eq 'skipped_excluded' -and $item.Status.Type -eq 'dir') {
+    if ($item.Kind -in $script:MeasuredKinds -and $item.Status.Type -eq 'dir') {
         $item.Size = Measure-Tree $item.Local
         if ($null -eq $item.Size) { $item.Error = '-MaxSeconds ended before it was measured' }
     } elseif ($item.Kind -eq 'error_read') { Write-Step "cannot read $($item.Path): $($item.Error)" }
@@ -2664,7 +2665,7 @@ function Format-RowEnd($item) {
 
 function Write-Row($writer, $totals) {
     process {
-        if ($_.Error -or $_.Kind -eq 'skipped_excluded') { Complete-Item $_ }
+        if ($_.Error -or $_.Kind -in $script:MeasuredKinds) { Complete-Item $_ }
         $base, $status, $agent, $size = $_.Base, $_.Status, [string]$_.Entry.Agent, $_.Size
         if ($null -eq $size) { $size = if ($status.Type -eq 'dir') { 0 } else { $status.Size } }
         if (-not $base.Json) {

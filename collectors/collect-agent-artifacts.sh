@@ -1125,7 +1125,9 @@ function add_gap(what, path, size, why, advice,    key) {
 
 function unreadable_gap(path, why) { add_gap("unreadable", path, 0, why, "run again as root or Administrator") }
 
-function volume_gap(path, why) { add_gap("volume", path, 0, why, "copy that folder and give the copy as an input") }
+function volume_gap(path, size, why) {
+    add_gap("volume", path, size, why, "copy that folder and give the copy as an input")
+}
 
 # Most exclusions are caches and programs, and are no gap.
 function exclusion_gap(path, size,    rest, advice) {
@@ -1139,7 +1141,8 @@ function row_gap(item, status, size, why,    path, base) {
     path = item_path(item); base = ITEM_BASE[item]
     if (status == "skipped_time") LATE_BYTES[row_home(base)] += size
     else if (status == "skipped_excluded" && (size + 0 || why != "")) exclusion_gap(path, size)
-    else if (status == "skipped_unmatched_volume") volume_gap(path, NO_AGENT_IN_VOLUME)
+    else if (status == "skipped_unmatched_volume")
+        volume_gap(path, size, NO_AGENT_IN_VOLUME (why == "" ? "" : ": " why))
     else if (status == "skipped_secret" && path ~ /[.](db|sqlite3?|vscdb)$/)
         add_gap("secret", path, size, "a database with tokens, which may hold chats too",
             "collect without --no-secrets")
@@ -1464,7 +1467,8 @@ function search_volume(volume,    top, suspects, is_whole, count, i) {
     if (!count) return
     IS_EXPLAINED[volume] = 1
     for (i = 1; i <= suspects[0]; i++) if (!is_taken(suspects[i]) && !leads_to_taken(suspects[i])) is_whole = 0
-    if (!is_whole) volume_gap(BASE_PATH[volume], "a container volume that may hold more than the script took from it")
+    if (!is_whole)
+        volume_gap(BASE_PATH[volume], 0, "a container volume that may hold more than the script took from it")
 }
 
 function leads_to_taken(local,    other) {
@@ -2267,7 +2271,8 @@ function record_group(item, status,    i) {
 
 # With a time budget: small transcripts as they are met, then large ones, then all else.
 function take(item) {
-    if (ITEM_KIND[item] != "file") record_other(item)
+    if (ITEM_KIND[item] == "unmatched") push(TO_MEASURE, item)
+    else if (ITEM_KIND[item] != "file") record_other(item)
     else if (!MAX_SECONDS) take_files(item)
     else if (!is_a("transcript", item)) push(LATER, item)
     else if (largest(item) > BATCH_BYTES) push(LARGE, padded(largest(item)) "/" item)
@@ -2285,7 +2290,7 @@ function take_the_rest(    i) {
 function record_other(item,    what, status) {
     what = ITEM_KIND[item]
     status = what == "symlink" ? what : what == "unreadable" ? "error_read" : what == "unreached" ? "skipped_time" : \
-        what == "unmatched" ? "skipped_unmatched_volume" : "skipped_special"
+        "skipped_special"
     add_row(item, status, is_a("secret", item), "", "", ITEM_ERROR[item])
     if (what == "unreadable") say("cannot read " item_path(item) ": " ITEM_ERROR[item])
 }
@@ -2327,22 +2332,28 @@ function measure(words, sizes, done,    command, pid, line, total, count) {
     close(command)
 }
 
-function record_excluded(    items, folders, sizes, first, words, item, i) {
+function record_excluded(    item, i) {
     for (i = 1; i <= EXCLUDED[0]; i++) {
         if (ITEM_LOCAL[item = EXCLUDED[i]] in SEEN) continue
-        if (kind_of(ITEM_STAT[item]) != "dir") record_group(item, "skipped_excluded"); else push(items, item)
+        if (kind_of(ITEM_STAT[item]) != "dir") record_group(item, "skipped_excluded"); else push(TO_MEASURE, item)
     }
+    record_measured(TO_MEASURE)
+}
+
+# A folder that is left out has one row, with the size of all the files in it.
+function record_measured(items,    sizes, first, words, status, i) {
     for (first = 1; first <= items[0] && now() && !is_late(); first = i) {
         words = ""
         for (i = first; i <= items[0] && length(words) < MOST_COMMAND; i++)
             words = words quote(ITEM_LOCAL[items[i]]) " ."
         measure(words, sizes, first - 1)
     }
-    for (i = 1; i <= items[0]; i++)
-        if (i in sizes) add_row(items[i], "skipped_excluded", 0, sizes[i], "", "")
+    for (i = 1; i <= items[0]; i++) {
+        status = ITEM_KIND[items[i]] == "unmatched" ? "skipped_unmatched_volume" : "skipped_excluded"
+        if (i in sizes) add_row(items[i], status, 0, sizes[i], "", "")
         else
-            add_row(items[i], "skipped_excluded", 0, "", "", (is_late() ? "--max-seconds" : "find") \
-                " ended before it was measured")
+            add_row(items[i], status, 0, "", "", (is_late() ? "--max-seconds" : "find") " ended before it was measured")
+    }
 }
 '
 

@@ -19,9 +19,10 @@ _STATUS_OF_KIND = {
     walk.SYMLINK: "symlink",
     walk.SPECIAL: "skipped_special",
     walk.UNREADABLE: "error_read",
-    UNMATCHED: "skipped_unmatched_volume",
     UNREACHED: "skipped_time",
 }
+# A folder of these kinds has one row, with the size of all the files in it.
+_STATUS_OF_MEASURED = {walk.EXCLUDED: "skipped_excluded", UNMATCHED: "skipped_unmatched_volume"}
 _LARGE = 32 << 20  # under a time budget, one store this large must not cost hundreds of smaller transcripts
 _DATABASE_ATTEMPTS = 3
 _DATABASE_CHANGED = "the database changed while it was copied; it and its sidecars may be from different moments"
@@ -41,9 +42,9 @@ class Archiver:
         large: List[Group] = []
         rest: List[Group] = []
         for group in groups:
-            if not self._budget.seconds or group[0].found.kind not in (walk.FILE, walk.EXCLUDED):
+            if not self._budget.seconds or group[0].found.kind not in (walk.FILE, *_STATUS_OF_MEASURED):
                 self._take(group)
-            elif group[0].found.kind == walk.EXCLUDED or not self._is_transcript(group[0]):
+            elif group[0].found.kind != walk.FILE or not self._is_transcript(group[0]):
                 rest.append(group)
             elif _largest(group) > _LARGE:
                 large.append(group)
@@ -56,9 +57,9 @@ class Archiver:
         item, kind = group[0], group[0].found.kind
         if kind == walk.FILE:
             self._take_files(group)
-        elif kind == walk.EXCLUDED:
+        elif kind in _STATUS_OF_MEASURED:
             for item in group:
-                self._record_excluded(item)
+                self._record_measured(item, _STATUS_OF_MEASURED[kind])
         else:
             error = "" if kind == walk.SYMLINK else item.found.detail
             self._manifest.add(item, _STATUS_OF_KIND[kind], self._is_secret(item), error=error)
@@ -66,13 +67,13 @@ class Archiver:
                 self._log.say(f"cannot read {item.path}: {error}")
                 self._warn_if_blocked(item.path, error)
 
-    def _record_excluded(self, item: Item) -> None:
+    def _record_measured(self, item: Item, status: str) -> None:
         if item.found.stat and stat.S_ISDIR(item.found.stat.st_mode):
             size = walk.tree_size(item.root, item.found.local, self._budget.is_late)
             error = "--max-seconds ended before it was measured" if size is None else ""
-            self._manifest.add(item, "skipped_excluded", size=size, error=error)
+            self._manifest.add(item, status, size=size, error=error)
         else:
-            self._manifest.add(item, "skipped_excluded")
+            self._manifest.add(item, status)
 
     def _take_files(self, group: Group) -> None:
         secret = any(map(self._is_secret, group))

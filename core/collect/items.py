@@ -123,7 +123,8 @@ class Traversal:
 
     def _by_content(self) -> Iterator[Group]:
         for place in self._search.by_content(self._is_accounted_for):
-            self._log.note(by_content.remark(place, place.base))
+            whose = f"{self._scope.guest.name}: " if self._scope.guest else ""
+            self._log.note(whose + by_content.remark(place, place.base))
             walked = deep.walk(self._root, place, self._catalog, full=self._full)
             yield from self._grouped(Base(place.kind, place.base, place.user, False), place.local, walked, place)
 

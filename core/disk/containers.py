@@ -5,37 +5,17 @@ import re
 import string
 from typing import Dict, List
 
+from .. import disk_marks
 from . import ewf, qcow, vhd, vhdx, vmdk
 from .image import Container, Image
 from .medium import SECTOR, Joined, Medium, Unsupported
 
 _READERS = {"E01": ewf.read, "VHDX": vhdx.read, "VHD": vhd.read, "VMDK": vmdk.read, "QCOW2": qcow.read}
-# Where each mark lies; below zero, from the end. Formats without a reader are here so that a gap can name them.
-_MARKS = (
-    ("E01", 0, (ewf.MAGIC,)),
-    ("VHDX", 0, (vhdx.MAGIC,)),
-    ("VHD", 0, (vhd.MAGIC,)),
-    ("VMDK", 0, (vmdk.HOSTED, vmdk.ESX)),
-    ("QCOW2", 0, (qcow.MAGIC,)),
-    ("Ex01", 0, (b"EVF2\r\n",)),
-    ("L01", 0, (b"LVF\t\r\n", b"LEF2\r\n")),
-    ("AD1", 0, (b"ADSEGMENTEDFILE",)),
-    ("AFF", 0, (b"AFF10\r\n",)),
-    ("QED", 0, (b"QED\0",)),
-    ("Parallels", 0, (b"WithoutFreeSpace", b"WithouFreSpacExt")),
-    ("VDI", 64, (b"\x7f\x10\xda\xbe",)),
-    ("DMG", 0, (b"encrcdsa", b"sprs\0", b"shdw\0")),
-    ("DMG", -SECTOR, (b"koly\0\0\0\4",)),
-    ("VHD", -SECTOR, (vhd.MAGIC,)),
-)
 
 
 def format_of(file: Medium) -> str:
     """Empty for a raw image, or for what is no image."""
-    head, tail = file.peek(0, SECTOR), file.peek(file.size - SECTOR, SECTOR)
-    if head.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(vmdk.DESCRIPTOR):  # text, which an editor may have saved
-        return "VMDK"
-    return next((name for name, at, marks in _MARKS if (tail if at < 0 else head).startswith(marks, at)), "")
+    return disk_marks.container(file.peek(0, SECTOR), file.peek(file.size - SECTOR, SECTOR))
 
 
 def read(image: Image, name: str) -> Container:

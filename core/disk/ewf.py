@@ -7,13 +7,13 @@ import struct
 import zlib
 from typing import Dict, List, NamedTuple, Optional, Tuple
 
+from ..disk_marks import EWF
 from ..fs.os_files import to_text
 from ..real_files import reason
 from ..terminal import plural
 from .image import Container, Image, Opener
 from .medium import Blocks, DiskError, Medium, inflate
 
-MAGIC = b"EVF\t\r\n\xff\0"
 _FILE_HEADER = struct.Struct("<8sxH2x")
 _SECTION = struct.Struct("<16sQ48xI")
 _TABLE = struct.Struct("<I4xQ4xI")
@@ -168,7 +168,7 @@ def _segments(image: Image, name: str) -> Dict[int, _Segment]:
             magic, number = _FILE_HEADER.unpack(file.read(0, _FILE_HEADER.size))
         except OSError:
             magic, number = b"", 0  # it will be named as missing
-        if magic != MAGIC or names.setdefault(number, other) != other:
+        if magic != EWF or names.setdefault(number, other) != other:
             image.parts.discard(other)
     return {number: _Segment(image.file(names[number]), names[number]) for number in sorted(names)}
 

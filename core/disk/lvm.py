@@ -5,6 +5,7 @@ import struct
 import zlib
 from typing import Any, Callable, Dict, Iterator, List, NamedTuple, Sequence, Tuple
 
+from ..disk_marks import LVM_LABEL
 from ..real_files import reason
 from .image import Unread
 from .medium import SECTOR, Blocks, DiskError, Joined, Lost, Medium, Slice
@@ -36,7 +37,7 @@ class _Striped(Blocks):
 def label_offset(head: bytes) -> int:
     """Where a physical volume's label lies, or -1."""
     starts = range(0, 4 * SECTOR, SECTOR)
-    return next((at for at in starts if head[at : at + 8] == b"LABELONE" and head[at + 24 : at + 28] == b"LVM2"), -1)
+    return next((at for at in starts if head[at : at + 8] == LVM_LABEL and head[at + 24 : at + 28] == b"LVM2"), -1)
 
 
 def read(physical: Dict[str, Medium], unread: Callable[[Unread], None]) -> Iterator[Logical]:

@@ -5,6 +5,7 @@ import uuid
 import zlib
 from typing import Callable, Iterator, List, NamedTuple, Optional, Set, Tuple
 
+from ..disk_marks import GPT
 from ..real_files import reason
 from .medium import Medium
 
@@ -33,9 +34,7 @@ class _MbrEntry(NamedTuple):
 
 
 def has_table(head: bytes) -> bool:
-    return any(head[size : size + 8] == b"EFI PART" for size in SECTOR_SIZES) or any(
-        entry.kind for entry in _mbr_entries(head)
-    )
+    return any(head[size : size + 8] == GPT for size in SECTOR_SIZES) or any(entry.kind for entry in _mbr_entries(head))
 
 
 def read(disk: Medium, sector_size: int, fits: Callable[[int], bool], lose: Callable[[str], None]) -> List[Partition]:
@@ -134,7 +133,7 @@ def _gpt(disk: Medium) -> Optional[List[Partition]]:
 def _gpt_entries(disk: Medium, offset: int, size: int) -> Optional[List[bytes]]:
     header = disk.read(offset, 512)
     magic, length, checksum, start, count, width, table_checksum = _GPT_HEADER.unpack_from(header)
-    if magic != b"EFI PART" or zlib.crc32(header[:16] + bytes(4) + header[20:length]) != checksum:
+    if magic != GPT or zlib.crc32(header[:16] + bytes(4) + header[20:length]) != checksum:
         return None
     if width < 128 or count * width > _LARGEST_GPT:
         return None

@@ -10,7 +10,6 @@ from ..terminal import plural
 from .image import NOTHING, Container, Image, Opener, Unread
 from .medium import SECTOR, Blocks, DiskError, Medium, Slice, Tables, Unsupported, inflate, read_mixed
 
-MAGIC = b"QFI\xfb"
 _CORRUPT, _DATA_FILE, _ZSTD, _SUBCLUSTERS, _KNOWN_FEATURES = 2, 4, 8, 16, 31
 _BACKING_FORMAT, _DATA_FILE_NAME = 0xE2792ACA, 0x44415441
 _OFFSET = (1 << 56) - SECTOR

@@ -3,10 +3,10 @@
 import struct
 from typing import List
 
+from ..disk_marks import VHD
 from .image import NOTHING, Container, Image, Opener
 from .medium import SECTOR, Blocks, DiskError, Medium, Slice, Tables, read_mixed
 
-MAGIC = b"conectix"
 _FOOTER = struct.Struct(">16xQ24xQ4xII16s")
 _HEADER = ">8s8xQ4xII4x16s8x512s"
 _LOCATORS = 576
@@ -39,7 +39,7 @@ class _Dynamic(Blocks):
 def read(image: Image, name: str, opener: Opener) -> Container:
     file = image.file(name)
     copies = (file.peek(file.size - SECTOR, SECTOR), file.peek(0, SECTOR))
-    footers = [copy for copy in copies if len(copy) == SECTOR and copy.startswith(MAGIC)]
+    footers = [copy for copy in copies if len(copy) == SECTOR and copy.startswith(VHD)]
     if not footers:
         raise DiskError("it is cut short")
     footer = max(footers, key=_is_sound)

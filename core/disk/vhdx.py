@@ -8,7 +8,6 @@ from typing import Dict, List, Tuple
 from .image import NOTHING, Container, Image, Opener
 from .medium import Blocks, DiskError, Medium, Slice, Tables, read_mixed
 
-MAGIC = b"vhdxfile"
 _KIB = 1 << 10
 _HEADERS, _REGION_TABLES = (64 * _KIB, 128 * _KIB), (192 * _KIB, 256 * _KIB)
 _BLOCK_TABLE, _METADATA, _PARAMETERS, _DISK_SIZE, _SECTOR_SIZE, _PARENT = (

@@ -4,11 +4,11 @@ import functools
 import re
 from typing import NamedTuple
 
+from ..disk_marks import VMDK_ESX, VMDK_HOSTED
 from ..real_files import reason
 from .image import NOTHING, Container, Image, Opener
 from .medium import SECTOR, Blocks, DiskError, Joined, Medium, Slice, Tables, Unsupported, Zeros, inflate
 
-HOSTED, ESX, DESCRIPTOR = b"KDMV", b"COWD", b"# Disk DescriptorFile"
 _HOSTED_HEADER = "<8xIQQQQI8xQ"
 _AT_END = (1 << 64) - 1
 _IS_COMPRESSED = 1 << 16
@@ -61,9 +61,9 @@ class _Sparse(Blocks):
 
 def _header(file: Medium) -> _Header:
     magic = file.peek(0, 4)
-    if magic == HOSTED:
+    if magic == VMDK_HOSTED:
         return _Header(*file.unpack(_HOSTED_HEADER, 0))
-    if magic == ESX:
+    if magic == VMDK_ESX:
         capacity, grain, directory = file.unpack("<III", 12)
         return _Header(0, capacity, grain, 0, 0, 4096, directory)
     raise DiskError("the header of a sparse extent is cut off or damaged")
@@ -71,7 +71,7 @@ def _header(file: Medium) -> _Header:
 
 def read(image: Image, name: str, opener: Opener) -> Container:
     file = image.file(name)
-    is_embedded = file.peek(0, 4) in (HOSTED, ESX)
+    is_embedded = file.peek(0, 4) in (VMDK_HOSTED, VMDK_ESX)
     start, size = (SECTOR * value for value in _header(file)[3:5]) if is_embedded else (0, file.size)
     text = file.peek(start, min(size, _LARGEST_DESCRIPTOR)).partition(b"\0")[0].decode("utf-8", "surrogateescape")
     settings = {key.lower(): value for key, value in re.findall(r'(?m)^[ \t]*(\w+) *= *"?([^"\r\n]*)', text)}

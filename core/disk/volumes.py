@@ -4,35 +4,14 @@ import struct
 import uuid
 from typing import Callable, Dict, FrozenSet, Iterator, List, NamedTuple, Optional, Tuple
 
+from ..disk_marks import FAT, GPT, HEAD, SWAP, unread_volume
 from ..real_files import reason
 from . import ext, lvm, ntfs, partitions
 from .image import Container, Unread
 from .medium import SECTOR, Medium, Slice
 from .partitions import Partition
 
-NTFS, EXT, _LVM, _FAT, _SWAP = "NTFS", "ext", "LVM", "FAT", "swap"
-_HEAD = 68 << 10  # Btrfs has its mark past 64 KiB
-_MARKS = (
-    ("BitLocker", 3, b"-FVE-FS-"),
-    ("BitLocker", 424, bytes.fromhex("3bd66749292ed84a8399f6a339e3d001")),  # To Go, which poses as FAT
-    ("LUKS", 0, b"LUKS\xba\xbe"),
-    ("APFS", 32, b"NXSB"),
-    ("XFS", 0, b"XFSB"),
-    ("Btrfs", 65600, b"_BHRfS_M"),
-    ("HFS+", 1024, b"H+\0\4"),
-    ("HFS+", 1024, b"HX\0\5"),
-    ("ReFS", 3, b"ReFS\0"),
-    ("F2FS", 1024, b"\x10\x20\xf5\xf2"),
-    ("EROFS", 1024, b"\xe2\xe1\xf5\xe0"),
-    ("SquashFS", 0, b"hsqs"),
-    ("Linux RAID", 0, b"\xfc\x4e\x2b\xa9"),
-    ("Linux RAID", 4096, b"\xfc\x4e\x2b\xa9"),
-    ("exFAT", 3, b"EXFAT   "),
-    (_FAT, 82, b"FAT32   "),
-    (_FAT, 54, b"FAT12   "),
-    (_FAT, 54, b"FAT16   "),
-    (_SWAP, 4086, b"SWAPSPACE2"),
-)
+NTFS, EXT, _LVM = "NTFS", "ext", "LVM"
 _ENCRYPTED = ("BitLocker", "LUKS")
 # Partitions that only serve the boot: EFI's, GRUB's and Microsoft's reserved one.
 _BOOT_KINDS = (
@@ -59,13 +38,12 @@ def kind_of(head: bytes) -> str:
         return NTFS
     if lvm.label_offset(head) >= 0:
         return _LVM
-    named = next((name for name, offset, mark in _MARKS if head.startswith(mark, offset)), "")
-    return named or (EXT if ext.recognises(head) else "")
+    return unread_volume(head) or (EXT if ext.recognises(head) else "")
 
 
 def is_raw_disk(file: Medium) -> bool:
-    head = file.peek(0, _HEAD)
-    has_last_table = any(file.peek(file.size - size, 8) == b"EFI PART" for size in partitions.SECTOR_SIZES)
+    head = file.peek(0, HEAD)
+    has_last_table = any(file.peek(file.size - size, 8) == GPT for size in partitions.SECTOR_SIZES)
     return bool(kind_of(head)) or partitions.has_table(head) or has_last_table
 
 
@@ -85,7 +63,7 @@ class Finder:
                 self._cut(f"p{partition.number}", min(partition.size, partition.start + partition.size - disk.size))
         for start, size in _between(table, disk.size) if table else ():
             kind = self._kind_at(disk, start)
-            if kind and kind != _SWAP:
+            if kind and kind != SWAP:
                 why = f"{kind} begins at byte {start}, in no partition; it may be one that was deleted"
                 self._unread(Unread("disk_volume", "unpartitioned", size, why))
         if not table:
@@ -123,8 +101,8 @@ class Finder:
         try:
             head = _head(medium)
             kind = kind_of(head)
-            serves_boot = partition and partition.kind in _BOOT_KINDS and kind in ("", _FAT)
-            if serves_boot or kind == _SWAP or (not kind and _is_blank(medium)):
+            serves_boot = partition and partition.kind in _BOOT_KINDS and kind in ("", FAT)
+            if serves_boot or kind == SWAP or (not kind and _is_blank(medium)):
                 return
         except OSError as error:
             self._unread(Unread("disk_damaged", part, medium.size, f"its start cannot be read: {reason(error)}"))
@@ -163,7 +141,7 @@ class Finder:
 def _head(medium: Medium) -> bytes:
     """Damage further in must not cost a volume whose mark is sound."""
     try:
-        return medium.peek(0, _HEAD)
+        return medium.peek(0, HEAD)
     except OSError:
         head = medium.peek(0, 4 * SECTOR)
         if not kind_of(head):
@@ -173,8 +151,8 @@ def _head(medium: Medium) -> bytes:
 
 def _is_blank(medium: Medium) -> bool:
     """A volume whose first sectors were wiped still has its tables further in, and NTFS a copy in its last sector."""
-    starts = [medium.size * step // _SAMPLES for step in range(_SAMPLES)] + [max(0, medium.size - _HEAD)]
-    pieces = (medium.peek(start, _HEAD if start else 4 * _ALIGNMENT) for start in starts)
+    starts = [medium.size * step // _SAMPLES for step in range(_SAMPLES)] + [max(0, medium.size - HEAD)]
+    pieces = (medium.peek(start, HEAD if start else 4 * _ALIGNMENT) for start in starts)
     return all(piece == bytes(len(piece)) for piece in pieces)
 
 

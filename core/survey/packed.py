@@ -4,6 +4,7 @@ import contextlib
 import re
 from typing import List, NamedTuple, Optional
 
+from .. import disk_marks
 from ..fs.os_files import to_text
 from ..fs.root import Root
 from ..gaps import Gap
@@ -29,15 +30,7 @@ _SOFTWARE = re.compile(
 _VAGUE_NAME = re.compile(r"\.(?:001|dd|raw|img|s[0-9]{2}|e(?!01)[0-9]{2})$|^(?:base)?disk$")
 _SMALLEST_DISK = 1 << 16
 _SECTOR = 512
-_SIGNATURES = (
-    *((DISK, 0, magic) for magic in (b"EVF\t", b"EVF2", b"LVF\t", b"vhdxfile", b"conectix", b"KDMV", b"QFI\xfb")),
-    *((DISK, 0, magic) for magic in (b"# Disk Descriptor", b"LUKS\xba\xbe", b"XFSB", b"ADSEGMENTED", b"<<< ")),
-    *((DISK, 32, b"NXSB"), (DISK, 510, b"\x55\xaa"), (DISK, 512, b"EFI PART"), (DISK, 512, b"LABELONE")),
-    *((DISK, 1024, b"H+\0\4"), (DISK, 1080, b"\x53\xef"), (DISK, 4096, b"EFI PART"), (DISK, 65600, b"_BHRfS_M")),
-    *((ARCHIVE, 0, magic) for magic in (b"PK\3\4", b"7z\xbc\xaf", b"Rar!\x1a")),
-    (ARCHIVE, 257, b"ustar"),
-)
-_HEAD = 65608
+_ARCHIVE_MARKS = ((0, b"PK\3\4"), (0, b"7z\xbc\xaf"), (0, b"Rar!\x1a"), (257, b"ustar"))
 
 
 class Packed(NamedTuple):
@@ -72,9 +65,11 @@ def is_software(directory: str) -> bool:
 
 def by_content(root: Root, local: str) -> Optional[Packed]:
     """For a file whose name says nothing. Raises OSError."""
-    head, size = root.fs.read(local, _HEAD), root.lstat(local).st_size
-    kinds = (kind for kind, offset, magic in _SIGNATURES if head.startswith(magic, offset))
-    return next((Packed(kind, local, size) for kind in kinds if size >= _SECTOR or kind == ARCHIVE), None)
+    head, size = root.fs.read(local, disk_marks.HEAD), root.lstat(local).st_size
+    if size >= _SECTOR and disk_marks.may_start_a_disk(head):
+        return Packed(DISK, local, size)
+    is_archive = any(head.startswith(mark, offset) for offset, mark in _ARCHIVE_MARKS)
+    return Packed(ARCHIVE, local, size) if is_archive else None
 
 
 def unnamed_disks(root: Root, directory: str) -> List[Packed]:

@@ -3,6 +3,7 @@
 Set DOUBLEAGENT_IMAGES to a folder of `*.tar.gz` images to compare on those too.
 """
 
+import functools
 import importlib
 import json
 import os
@@ -11,11 +12,11 @@ import sys
 from pathlib import Path
 
 import awkward
-import crowded
 import pytest
 import scripts
 
 import collecting
+import crowded
 import project_sources
 import support
 
@@ -83,6 +84,12 @@ def image_of(tmp_path_factory):
     return get
 
 
+@functools.lru_cache(maxsize=1)
+def reference(image, *options):
+    """What `collect` makes of an image, and its inventory. The scripts follow each other, so it is made once."""
+    return scripts.collect("python", image, *options), scripts.inventory("python", image, *options)
+
+
 def rows(collection, keys):
     return sorted(tuple(row.get(key, "") for key in keys) for row in collection.listed)
 
@@ -110,7 +117,8 @@ def test_it_collects_what_the_reference_does(collector, name, options, image_of,
     image = image_of(name, collector)
     options = [word.format(image=image) for word in options.split()]
     monkeypatch.chdir(tmp_path)
-    want, got = (scripts.collect(one, image, *options) for one in ("python", collector))
+    want, wanted_inventory = reference(image, *options)
+    got = scripts.collect(collector, image, *options)
     keys = ROW if collector == "pwsh" else UNIX_ROW
     assert want.summary["counts"]["collected"] or name in PACKED
     assert got.statuses == want.statuses
@@ -123,7 +131,7 @@ def test_it_collects_what_the_reference_does(collector, name, options, image_of,
     assert got.summary["timezone"] in zones(want.summary["timezone"], image)
     assert sorted(got.summary["projects"]) == sorted(want.summary["projects"])
     assert support.run("verify", got.archive).code == 0
-    assert scripts.inventory(collector, image, *options) == scripts.inventory("python", image, *options)
+    assert scripts.inventory(collector, image, *options) == wanted_inventory
     assert list(tmp_path.iterdir()) == []  # nothing from the image was run
 
 
@@ -132,6 +140,7 @@ def test_gaps_are_told_even_when_quiet(collector, image_of):
     want, got = (scripts.collect(one, image, "-q") for one in ("python", collector))
     assert {gap["kind"] for gap in got.summary["gaps"]} == {"disk", "guest", "restore_points", "volume"}
     assert gap_lines(got) == gap_lines(want)
+    assert [gap["size"] for gap in got.summary["gaps"] if gap["path"].endswith("/pg/_data")] == [3]
     assert gap_lines(scripts.run(collector, "-r", image, "--inventory", "-q")) == gap_lines(
         scripts.run("python", "-r", image, "--inventory", "-q")
     )

@@ -12,6 +12,7 @@ from doubleagent.core.disk.mounts import Mounted
 from hive_kit import hive
 from input_kit import make_tree, names_project
 
+import crowded
 import support
 
 pytestmark = pytest.mark.posix("runs the programs that make images")
@@ -73,6 +74,23 @@ def test_wsl_in_an_e01_is_a_guest_in_the_image_and_in_its_collection(tmp_path, l
         ("pc", "wsl:Ubuntu", "bob", "inside", f"/{WSL}!/home/bob/.claude/history.jsonl"),
     ]
     assert rows(collected(tmp_path, "--deep", "--host", "pc", "-r", laptop), fields=fields) == found
+
+
+def test_a_deep_collection_of_wsl_layers_and_volumes_gives_the_timeline_of_its_image(tmp_path):
+    docker = kit.ext(tmp_path / "docker", {**LINUX, **crowded.containers(), **crowded.volumes()}, mebibytes=4)
+    distribution = kit.converted(docker, tmp_path / "wsl", "vhdx", "-o", "block_size=1M").read_bytes()
+    image = crowded.build(tmp_path)
+    shutil.rmtree(str(image / crowded.ANN / "Local/wsl"))
+    support.write(image / WSL, distribution)
+    want, got = (support.Timeline(one) for one in (image, collected(tmp_path, "--deep", "-r", image)))
+    assert got.rows == want.rows
+    places = {(row["guest"].partition(":")[0], "/_data/" in row["source_file"]) for row in want.rows}
+    assert places == {("wsl", False), ("wsl", True), ("container", False), ("", True)}
+    assert "wsl:Ubuntu: files in /var/lib/docker/volumes/bare/_data" in got.out
+    left, not_collected = (
+        [(gap["kind"], gap["path"], gap["size"]) for gap in one.inventory["inputs"][0]["gaps"]] for one in (want, got)
+    )
+    assert not_collected == left and ("volume", f"/{WSL}!/{crowded.DOCKER}/volumes/pg/_data", 3) in left
 
 
 def test_no_guests_leaves_a_guest_as_a_gap_but_reads_the_hosts_disk(tmp_path, laptop):
@@ -234,6 +252,12 @@ def test_what_is_only_named_as_a_disk_is_a_gap(tmp_path, name):
     case = make_tree(tmp_path / "case", {name: b"unknown " * 10_000})
     for evidence in (case, zipped(case, tmp_path / "case.zip")):
         assert [(gap["kind"], gap["size"]) for gap in detect(evidence)["gaps"]] == [("disk_damaged", 80_000)]
+
+
+@pytest.mark.parametrize("start, kinds", [(b"QED\0", ["disk_format"]), (bytes(4086) + b"SWAPSPACE2", [])])
+def test_a_vague_name_inside_a_system_is_judged_by_the_readers_marks(tmp_path, start, kinds):
+    host = make_tree(tmp_path / "host", {**LINUX, "srv/x.img": start.ljust(80_000, b"\0")})
+    assert [gap["kind"] for gap in detect(host)["gaps"]] == kinds
 
 
 def test_collect_takes_the_system_drive_of_kapes_vhdx_and_names_the_others(tmp_path):
