@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 
 import support
 from collecting import TRANSCRIPT, history, image
@@ -24,6 +25,20 @@ SKELETON = {
 ENTER = """
 exec chroot "$top" /bin/sh -c '[ -e /made-up ] && cd /cases && exec "$@"' sh "$@"
 """
+# Python's library is outside the chroot, so a run on the image loads all that the live run will need.
+_IN_CHROOT = """
+import contextlib, io, os, subprocess, sys
+checkout, top, *argv = sys.argv[1:]
+sys.path.insert(0, checkout)
+import doubleagent
+with contextlib.redirect_stdout(io.StringIO()):
+    for mode in ("--deep", "--inventory"):
+        assert doubleagent.main(["collect", "-q", "-r", top, "-o", top + "-first", mode]) == 0
+os.chroot(top)
+os.chdir("/cases")
+assert os.path.exists("/made-up")
+sys.exit(doubleagent.main(argv))
+"""
 _ON_A_SMALL_DISK = (
     'out=$1; mount -t tmpfs -o size=$2 small "$out" || exit 99; shift 2; "$@"; code=$?; ls -A "$out"; exit $code'
 )
@@ -31,6 +46,17 @@ _ON_A_SMALL_DISK = (
 
 def build(top):
     return image(top, {**SKELETON, **_FILES}, {"alice": "/home/alice", "ollama": "/var/lib/ollama", "daemon": "/"})
+
+
+def run_live(host, *argv):
+    """Run a command of doubleagent.py with `host`, from `build`, as its whole world."""
+    support.need_posix("chroot")
+    become_root = [support.need("unshare"), "-r"] if os.geteuid() else []
+    if subprocess.call([*become_root, sys.executable, "-c", "import os; os.chroot('.')"], cwd=str(host)):
+        support.unavailable("chroot is not allowed here")
+    command = [*become_root, sys.executable, "-B", "-c", _IN_CHROOT, str(support.ROOT), str(host), *argv]
+    done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    return support.Result(done.returncode, done.stdout.decode(), done.stderr.decode())
 
 
 def check_collection(done):

@@ -1,20 +1,17 @@
 """The docs say what the product does."""
 
 import re
-import shlex
 
 import pytest
 from doubleagent.core.limits import Limits
 from doubleagent.core.results import rowformat
 
 import agents_page
+import playbook_evidence
 import support
+from manual import blocks, run, text_of
 
 PAGES = [support.ROOT / "README.md", *sorted((support.ROOT / "docs").glob("*.md"))]
-
-
-def text_of(name):
-    return (support.ROOT / name).read_text(encoding="utf-8")
 
 
 def test_the_agents_page_is_current():
@@ -22,12 +19,11 @@ def test_the_agents_page_is_current():
 
 
 def test_the_readme_s_first_command_tells_the_example_s_story(tmp_path, monkeypatch):
-    command = shlex.split(text_of("README.md").split("```sh\n")[1].splitlines()[0])
-    monkeypatch.chdir(support.ROOT)
-    assert (command[:3], command[-2]) == (["python3", "doubleagent.py", "report"], "-o")
-    done = support.run(*command[2:-1], tmp_path)
-    assert (done.code, "problem:" in done.out, (tmp_path / "report.html").exists()) == (0, False, True)
-    categories = {finding["category"] for finding in support.read_jsonl(tmp_path / "findings.jsonl")}
+    playbook_evidence.example(tmp_path)
+    monkeypatch.chdir(tmp_path)
+    run(blocks(text_of("README.md"), "sh")[0].splitlines()[0])
+    assert (tmp_path / "out/report.html").exists()
+    categories = {finding["category"] for finding in support.read_jsonl(tmp_path / "out/findings.jsonl")}
     assert {"prompt_injection", "exfiltration", "persistence", "permission_bypass", "anti_forensics"} <= categories
 
 
