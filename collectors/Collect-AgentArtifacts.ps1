@@ -114,7 +114,7 @@ $script:Epoch = [DateTime]::new(1970, 1, 1, 0, 0, 0, [DateTimeKind]::Utc)
 
 $script:NotPlainJson = [regex]::new('[^ !#-\[\]-~]')
 $script:LoneSurrogate = '[\ud800-\udbff](?![\udc00-\udfff])|(?<![\ud800-\udbff])[\udc00-\udfff]'
-# Controls can carry terminal escapes or forge a line; direction marks and tags hide text.
+# Controls can carry terminal escapes or fake a line; direction marks and tags hide text.
 $script:Unprintable = [regex]::new('[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]|\udb40.|' + $script:LoneSurrogate)
 $script:AsUnicodeEscape = [Text.RegularExpressions.MatchEvaluator] {
     param($match)

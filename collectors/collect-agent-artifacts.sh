@@ -365,7 +365,7 @@ function json_list(list,    text, i) {
     return "[" text "]"
 }
 
-# Evidence must not steer the terminal, turn the text around or forge a line.
+# Evidence must not steer the terminal, turn the text around or fake a line.
 function printable(text,    done, at, point) {
     if (text !~ /[^ -~]/) return text
     for (at = 1; at <= length(text); at += WIDTH) {
@@ -1358,7 +1358,7 @@ function is_taken(local) {
     return 1
 }
 
-# A name with a line feed can forge a line of find, and so a path through a link.
+# A name with a line feed can fake a line of find, and so a path through a link.
 function is_real(local, what) { return locate(own_path(local)) == local && kind(local) == what }
 
 # In a repository or in another home, the folder of an agent makes a project.
@@ -1434,6 +1434,7 @@ function add_place(sign, local, relative, top,    base, key) {
 
 function is_agents_folder(top, sign,    names, i) {
     if (top in IS_STRAY || examined(top "/.git") != "") return 0
+    for (i = split(FIELD[sign, 5], names, ","); i > 0; i--) want(top "/" names[i])
     for (i = split(FIELD[sign, 5], names, ","); i > 0; i--) if (examined(top "/" names[i]) != "") return 1
     return 0
 }

@@ -5,6 +5,7 @@ import os
 import tempfile
 from pathlib import Path
 
+import resident
 import scripts
 
 import support
@@ -30,7 +31,7 @@ def command(code, *argv):
 
 def collect(code, root, *options):
     out = tempfile.mkdtemp()
-    return scripts.Collection(out, scripts.execute(*command(code, "-r", root, "-o", out, *options)))
+    return scripts.Collection(out, resident.run(staged(code), "-r", root, "-o", out, *options))
 
 
 def evaluate(expressions, setup=""):

@@ -10,6 +10,8 @@ import tempfile
 import zipfile
 from pathlib import Path
 
+import resident
+
 import support
 
 SH = support.ROOT / "collectors" / "collect-agent-artifacts.sh"
@@ -72,6 +74,8 @@ def execute(line, environment, **options):
 def run(collector, *argv, **options):
     if collector == "python":
         return support.run("collect", *argv)
+    if collector == "pwsh" and "-r" in argv and not options:
+        return resident.run(PS1, *(POWERSHELL_NAMES.get(word, word) for word in argv))
     return execute(*command(collector, *argv), **options)
 
 
