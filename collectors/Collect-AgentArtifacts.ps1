@@ -1388,7 +1388,7 @@ function Add-DiskGaps($scope) {
 }
 
 # Runs $work with a guest as the system at hand.
-function Use-Guest($guest, [scriptblock] $work) {
+function Use-Guest($guest, $work) {
     $around = $script:Disk
     $script:Disk = (New-Disk $guest.Local $false) + @{ Outer = $guest.Outer; Depth = $around.Depth + 1 }
     try {
