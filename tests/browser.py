@@ -111,7 +111,7 @@ class Chromium(Browser):
     _FLAGS = (
         *("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"),
         *("--disable-component-update", "--disable-sync", "--disable-dev-shm-usage", "--remote-debugging-pipe"),
-        "--host-resolver-rules=MAP * ~NOTFOUND",
+        *("--disable-ipc-flooding-protection", "--host-resolver-rules=MAP * ~NOTFOUND"),
     )
     _KEY_CODES = (("Enter", 13), ("Tab", 9), ("Escape", 27))
 
@@ -181,8 +181,9 @@ class Chromium(Browser):
             self._read()
 
     def open(self, path, route=""):
-        for url in ("about:blank", path.as_uri() + (route and "#" + route)):
-            self._load("Page.navigate", url=url)
+        self._load("Page.navigate", url="about:blank")
+        self.send("Page.resetNavigationHistory")  # a full history drops the steps that a script took
+        self._load("Page.navigate", url=path.as_uri() + (route and "#" + route))
         return self
 
     def reload(self):

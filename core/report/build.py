@@ -68,7 +68,7 @@ def write(
         if redact:  # every answer is written above this line
             directory, known = redact(), Known()
             plan, packed = _pack_only(directory, work, jobs)
-        shown = html_page.write(directory, packed, plan, known, bool(redact))
+        shown = html_page.write(directory, packed, plan, known, bool(redact), list(map(hide, hunted)))
     by_severity = ", ".join(f"{count:,} {name}" for name, count in severities.items())
     lines = [f"findings:   {by_severity}", f"secrets:    {secrets:,}", *files, *hunted]
     if shown < plan.rows:

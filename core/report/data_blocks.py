@@ -7,14 +7,13 @@ from typing import Any, BinaryIO, Dict, List, Tuple
 from ..findings import annotations
 from ..results.saved_rows import KEY_FIELDS, Row
 from ..secrets.known import Known
+from .labels import Labels
 
 # Rows repeat a few combinations of these values, so a block lists each combination once. assets/data.js reads it.
 PLACE = (*KEY_FIELDS, "parent_session_id", "project_path", "git_branch", "source_file")
 KIND = ("turn_type", "action", "tool_name", "actor", "outcome", "approval", "model", "time_basis", "recovered")
 _place, _kind = operator.itemgetter(*PLACE), operator.itemgetter(*KIND)
-_own = operator.itemgetter(
-    "timestamp_utc", "event_id", "sequence", "tool_use_id", "exit_code", "source_line", "source_ref"
-)
+_own = operator.itemgetter("timestamp_utc", "event_id", "sequence", "tool_use_id", "exit_code", "source_line")
 
 FAVOUR = 4  # prompts and targets say what was asked and done, so they get this many times the room of other text
 _BLOCK_ROWS = 2000
@@ -39,7 +38,7 @@ class BlockWriter:
     """Writes rows in blocks, each complete in itself, so that memory does not grow with the timeline."""
 
     def __init__(self, file: BinaryIO, known: Known) -> None:
-        self._file, self._mask = file, known.mask_learnt
+        self._file, self._mask, self._labels = file, known.mask_learnt, Labels(known)
         self._places: Dict[Tuple[str, ...], int] = {}
         self._kinds: Dict[Tuple[str, ...], int] = {}
         self._rows: List[List[Any]] = []
@@ -52,10 +51,12 @@ class BlockWriter:
         wide, is_long = room * FAVOUR, len(text) > room
         text_room = wide if turn == "user" else room
         shown = _cut(text, text_room) if is_long else text
-        packed = [line, place, kind, *_own(row), target and _cut(target, wide), shown]
+        source_ref = row["source_ref"] and self._mask(row["source_ref"])
+        packed = [line, place, kind, *_own(row), source_ref, target and _cut(target, wide), shown]
         masked_target, masked_text = self._masked(target, wide), self._masked(text, text_room)
         if target or masked_text or turn == "tool_use":
-            packed += [annotations.hosts(row) if turn == "tool_use" else [], masked_target]
+            hosts = annotations.hosts(row) if turn == "tool_use" else []
+            packed += [self._labels.hosts(hosts, target) if masked_target else hosts, masked_target]
         if masked_text:
             packed.append(masked_text)
         self._rows.append(packed)
@@ -70,7 +71,7 @@ class BlockWriter:
 
     def flush(self) -> None:
         if self._rows:
-            places = [dict(zip(PLACE, place)) for place in self._places]
-            kinds = [dict(zip(KIND, kind)) for kind in self._kinds]
+            places = [self._labels.masked(dict(zip(PLACE, place))) for place in self._places]
+            kinds = [self._labels.masked(dict(zip(KIND, kind))) for kind in self._kinds]
             self._file.write(element("rows", {"places": places, "kinds": kinds, "rows": self._rows}))
         self._places, self._kinds, self._rows, self._characters = {}, {}, [], 0

@@ -10,6 +10,7 @@ from ..files import files_file
 from ..results import saved_rows
 from ..secrets.known import Known
 from . import data_blocks, row_choice
+from .labels import Labels
 
 NEWEST_USES = 100000
 DIFF_BUDGET = 8 * 10**6  # characters
@@ -39,15 +40,17 @@ def plan(directory: str) -> Plan:
 def write(directory: str, page: BinaryIO, plan: Plan, known: Known) -> None:
     """assets/data.js reads these blocks. Diffs are shown in lists and on paper, so they are masked."""
     uses = itertools.islice(saved_rows.read(directory, files_file.NAME), plan.total - plan.held, None)
+    labels = Labels(known)
     while True:
         places: Dict[Tuple[str, ...], int] = {}
         packed: List[List[Any]] = []
         for use in itertools.islice(uses, _BLOCK_USES):
-            place, path = places.setdefault(_place(use), len(places)), known.mask_learnt(use["path"])
+            place, path = places.setdefault(_place(use), len(places)), labels.text(use["path"])
             packed.append([place, use["timestamp_utc"], path, *_middle(use), _diff(use["diff"], plan.room, known)])
         if not packed:
             return
-        page.write(data_blocks.element("uses", {"places": [dict(zip(_PLACE, one)) for one in places], "uses": packed}))
+        named = [labels.masked(dict(zip(_PLACE, one))) for one in places]
+        page.write(data_blocks.element("uses", {"places": named, "uses": packed}))
 
 
 def _diff(diff: str, room: int, known: Known) -> Any:

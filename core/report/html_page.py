@@ -20,9 +20,17 @@ _SCRIPTS = (
 
 
 def write(
-    directory: str, packed: Sequence[row_choice.Packed], plan: row_choice.Plan, known: Known, is_redacted: bool
+    directory: str,
+    packed: Sequence[row_choice.Packed],
+    plan: row_choice.Plan,
+    known: Known,
+    is_redacted: bool,
+    reach: Sequence[str] = (),
 ) -> int:
-    """Write the page into a folder that has the other outputs, and return how many rows it holds."""
+    """Write the page into a folder that has the other outputs, and return how many rows it holds.
+
+    `reach` is what the terminal says of a search for indicators. Without it, a page with no hit would clear too much.
+    """
     summary = page_summary.load(directory, known)
     findings = summary["findings"]["items"]
     cited = {event for finding in findings for event in finding["events"]}
@@ -32,6 +40,7 @@ def write(
     notable = row_choice.notable_of(packed)
     uses = file_uses.plan(directory)
     summary["files"] = {"held": uses.held, "total": uses.total}
+    summary["indicators"]["reach"] = list(reach)
     summary["redacted"] = is_redacted
     summary["limits"] = {
         "rows": plan.rows,

@@ -13,6 +13,7 @@ from ..results import inventory_json, saved_rows, verdicts_file
 from ..results.saved_rows import Row
 from ..secrets.known import Known
 from . import unread
+from .labels import Labels
 from .limited_list import LimitedList
 
 LIST_ITEMS = 10000
@@ -27,7 +28,7 @@ def load(directory: str, known: Known) -> Dict[str, Any]:
         seen = LimitedList(LIST_ITEMS).extend(csv.DictReader(file)).listed()
     sessions = (_for_lists(session, known) for session in saved_rows.read(directory, "sessions.jsonl"))
     coverage = _coverage(directory, known)
-    return {
+    summary = {
         **coverage,
         **_case(directory, [found["host"] for found in coverage["inputs"]]),
         "secrets": seen,
@@ -35,6 +36,11 @@ def load(directory: str, known: Known) -> Dict[str, Any]:
         "components": _components(directory, known),
         "indicators": _indicator_hits(directory, known),
     }
+    labels = Labels(known)
+    summary["inputs"] = list(map(labels.masked, summary["inputs"]))
+    for name in ("findings", "secrets", "sessions", "components", "indicators", "gaps", "notes", "sources"):
+        summary[name]["items"] = list(map(labels.masked, summary[name]["items"]))
+    return summary
 
 
 def _case(directory: str, hosts: Sequence[str]) -> Dict[str, Any]:

@@ -56,14 +56,20 @@ def main(count="200000"):
 
 
 def measure(page, path, event_id):
+    def busy():
+        """The CPU time of the page's own thread, which other load on the machine hardly changes."""
+        metrics = page.send("Performance.getMetrics")["metrics"]
+        return next(each["value"] for each in metrics if each["name"] == "ThreadTime")
+
     def timed(name, limit, action, *arguments):
-        start = time.perf_counter()
+        busy_before, start = busy(), time.perf_counter()
         action(*arguments)
         page.run(PAINTED)
         seconds = time.perf_counter() - start
-        print(f"{name:40} {seconds:5.2f} s (limit {limit})")
+        print(f"{name:40} {seconds:5.2f} s (limit {limit}), {busy() - busy_before:5.2f} s of CPU")
         return seconds <= limit
 
+    page.send("Performance.enable")
     held = [timed("open", LOAD_SECONDS, page.open, path)]
     for route in (
         "findings",
@@ -72,6 +78,7 @@ def measure(page, path, event_id):
         "commands",
         "files",
         "hosts",
+        "components",
         "integrity",
         "guests",
         "coverage",

@@ -61,16 +61,18 @@ function render() {
     byId("views"),
     MENU.map((each) => menuItem(each, view)),
   );
-  const draw = () => view.draw(...state.ids);
-  if (isSummary)
-    fill(
-      byId("main"),
-      withOnly((name) => name !== "q" && SHARED_SETTINGS.includes(name), summary),
-    );
-  else fill(byId("main"), isSearched(view) || view.obeys === "none" ? draw() : withOnly((name) => name !== "q", draw));
+  const draw = isSummary ? summary : () => view.draw(...state.ids);
+  fill(byId("main"), withOnly(settingsFor(view), draw));
   fill(byId("banners"), isSummary ? null : banners(view));
   drawVerdictStatus();
   if (control) focusOn(document.querySelector(`[data-control="${CSS.escape(control)}"]`), false);
+}
+
+/** Which settings a view is drawn with. On screen, one that hides nothing still marks what the search found. */
+function settingsFor(view) {
+  if (isSummary) return (name) => name !== "q" && SHARED_SETTINGS.includes(name);
+  const marksHits = isSearched(view) || (view.obeys === "none" && !isPrinting);
+  return (name) => name !== "q" || marksHits;
 }
 
 const summary = () => [banners(VIEWS.get("overview")), SUMMARY_SHEETS.map((draw) => h("div.sheet", draw()))];
@@ -105,7 +107,8 @@ function banners(view) {
     ...timeComplaints(),
     isHostZone() && `Times are in ${zoneInWords(hostsInScope())}.`,
   ];
-  return [notices.filter(Boolean).map((notice) => h("p.notice", notice)), filterBanner(view)];
+  const isExhibit = isPrinting && view.obeys === "none";
+  return [notices.filter(Boolean).map((notice) => h("p.notice", notice)), !isExhibit && filterBanner(view)];
 }
 
 function filterBanner(view) {

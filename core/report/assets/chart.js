@@ -28,7 +28,9 @@ function timeScale(entries) {
   const start = Math.floor(onAxis(first) / step) * step;
   const barOf = (time) => Math.floor((onAxis(time) - start) / step);
   const label = (bar) => clockText(start + bar * step).slice(0, step < DAY ? 16 : 10);
-  return { start, step, stepName, barOf, label, zone: zoneLabel(offset), bars: Math.max(FEWEST_BARS, barOf(last) + 1) };
+  const bars = Math.max(FEWEST_BARS, barOf(last) + 1);
+  const holds = (time) => barOf(time) >= 0 && barOf(time) < bars;
+  return { start, step, stepName, barOf, label, zone: zoneLabel(offset), bars, holds };
 }
 
 function activityChart(everything, findings) {
@@ -38,10 +40,12 @@ function activityChart(everything, findings) {
   const lanes = [...groupBy(entries, (entry) => entry.place.agent)].sort(([a], [b]) => compare(a, b));
   const bars = lanes.map(([, ofAgent]) => groupBy(ofAgent, (entry) => scale.barOf(entry.time)));
   const tallest = Math.max(...bars.flatMap((lane) => [...lane.values()].map(rowCount)));
-  const skipped = rowCount(everything) - rowCount(entries);
+  const drawn = findings.filter((finding) => !isDatedByFile(finding) && scale.holds(finding.timestamp_utc));
+  const skipped = { row: rowCount(everything) - rowCount(entries), finding: findings.length - drawn.length };
+  const notDrawn = Object.entries(skipped).flatMap(([name, count]) => (count ? plural(count, name) : []));
   return h(
     "figure.chart",
-    lane("findings", findingMarks(findings, scale), findings.length),
+    lane("findings", findingMarks(drawn, scale), drawn.length),
     lanes.map(([agent, ofAgent], index) => {
       const marks = [...bars[index]].map(([bar, inBar]) => activityBar(agent, bar, inBar, scale, tallest));
       return lane(agentName(agent), marks, rowCount(ofAgent));
@@ -50,13 +54,15 @@ function activityChart(everything, findings) {
     h(
       "figcaption.quiet",
       `Events per ${scale.stepName.replace(/^1 /, "")}, ${scale.zone}. The tallest bar is ${number(tallest)}.`,
-      skipped > 0 && ` Not drawn: ${plural(skipped, "row")} with no time, or settings dated only by their file.`,
+      notDrawn.length > 0 &&
+        ` Not drawn: ${notDrawn.join(" and ")} with no time, only a file's, or one outside this span.`,
     ),
   );
 }
 
 const rowCount = (entries) => sum(entries, (entry) => entry.count ?? 1);
-const lane = (name, marks, total) => h("div.lane", h("span.name", name), h("div.track", marks), h("span.total", total));
+const lane = (name, marks, total) =>
+  h("div.lane", h("span.label", name), h("div.track", marks), h("span.total", total));
 
 function placed(element, bar, scale) {
   element.style.left = `${(100 * bar) / scale.bars}%`;
@@ -74,8 +80,7 @@ function activityBar(agent, bar, entries, scale, tallest) {
 
 function findingMarks(findings, scale) {
   const byBar = groupBy(findings, (finding) => scale.barOf(finding.timestamp_utc));
-  const drawn = [...byBar].filter(([bar]) => bar >= 0 && bar < scale.bars);
-  return drawn.map(([bar, [worst, ...others]]) => {
+  return [...byBar].map(([bar, [worst, ...others]]) => {
     const title = `${worst.severity}: ${worst.title}${others.length ? `, and ${number(others.length)} more` : ""}`;
     return placed(
       h(`a.pin.${worst.severity}`, { href: addressOf(findingRoute(worst)), title, tabindex: -1 }),

@@ -7,13 +7,15 @@ const CALLERS = { person: "typed by the person", program: "run by a program" };
 
 function sessionView(host, user, agent, id, guest = "") {
   const session = DATA.sessionsByKey.get(sessionKey({ host, guest, user, agent }, id));
-  return session ? conversation(session) : notHere("session");
+  return session ? opened(session) : notHere("session");
 }
 
 function eventView(id) {
   const row = DATA.rowsById.get(id);
-  return row ? conversation(row.place.session, row) : notHere("event");
+  return row ? opened(row.place.session, row) : notHere("event");
 }
+
+const opened = (session, focus) => (isPrinting ? exhibit(session) : conversation(session, focus));
 
 /** `focus` is the row to open at, if any. */
 function conversation(session, focus) {
@@ -36,7 +38,6 @@ function conversation(session, focus) {
     rest(start, "earlier", start - TURNS_DRAWN, end, start - 1),
     h("div.turns", branches.get(undefined)?.map(branch), turns.slice(start, end).map(draw)),
     rest(turns.length - end, "later", start, end + TURNS_DRAWN, end),
-    isPrinting && sessionSources(session),
   ];
 }
 
@@ -70,26 +71,59 @@ function crumb(session, turns, hits) {
     jump("to-starter", starterOf(session)?.call, "Starting call"),
     jump("to-start", turns[0], "Start"),
     jump("to-end", turns.at(-1), "End"),
+    h(
+      "span.screen",
+      button("Print exhibit", () => print()),
+    ),
   );
 }
 
-/** What an exhibit must say of where it came from. */
-function sessionSources(session) {
-  const paths = distinct(session.rows.map((row) => row.place.source_file));
-  const hashes = (path) =>
-    distinct(
-      DATA.sources.items.filter((file) => file.host === session.host && file.path === path).map((file) => file.sha256),
-    );
-  const line = (path) => h("p", path, h("div.source", `SHA-256 ${hashes(path).join(" and ") || "not in this page"}`));
+/** A fork names a parent too. It has prompts of its own, and is no part of that parent's exhibit. */
+function withSubagents(session) {
+  const family = new Set([session]);
+  for (const each of family) for (const child of each.children) if (!turnCount(child, "user")) family.add(child);
+  return [...family];
+}
+
+/** A conversation on paper: where it came from, its findings with their verdicts, and its subagents too. */
+function exhibit(session) {
+  const family = withSubagents(session);
+  const findings = findingsAbout(family);
+  const card = (finding) => findingCard(cutDownTo(family, finding));
+  return [
+    heading("Exhibit", `Read by doubleagent ${DATA.version}. Secrets that were detected are masked.`),
+    exhibitSources(family),
+    findings.length > 0 && section("Findings", findings.map(card)),
+    family.map((each) => h("section", conversation(each))),
+  ];
+}
+
+/** A finding that spans sessions shows only these sessions' events, and no excerpt, which may be of another. */
+function cutDownTo(sessions, finding) {
+  const rows = finding.rows.filter((row) => sessions.includes(row.place.session));
+  const spansOthers = finding.sessions?.some((id) => !sessions.some((session) => session.session_id === id));
+  return spansOthers ? { ...finding, rows, excerpt: "" } : finding;
+}
+
+function exhibitSources(family) {
+  const paths = new Set(family.flatMap((session) => session.rows.map((row) => row.place.source_file)));
+  const ofHost = (items) => items.filter((each) => each.host === family[0].host && paths.has(each.path));
+  const files = groupBy(ofHost(DATA.sources.items), (file) => file.path);
+  const hashes = (path) => distinct((files.get(path) ?? []).map((file) => file.sha256)).join(" and ");
+  const line = (path) => h("div", h("bdi", path), h("div.source", `SHA-256 ${hashes(path) || "not in this page"}`));
+  const gap = (each) => h("div.notice", "Not read whole:", aboutGap(each));
   return section(
-    "Sources",
-    paths.map(line),
-    h("p.quiet", `Read by doubleagent ${DATA.version}. Secrets that were detected are masked on paper.`),
+    `Sources on ${family[0].host || "an unnamed host"}`,
+    [...paths].map(line),
+    ofHost(DATA.gaps.items).map(gap),
   );
 }
+
+/** A title is a session's own words, so an exhibit names another session only by its id. */
+const sessionLink = (session) => link(sessionRoute(session), isPrinting ? session.session_id : sessionTitle(session));
 
 function sessionHeader(session) {
-  const linkTo = (other) => h("div", link(sessionRoute(other), sessionTitle(other)));
+  const linkTo = (other) => h("div", sessionLink(other));
   const starter = starterOf(session);
   const missing = session.total - session.rows.length;
   return [
@@ -135,16 +169,14 @@ function branch(child) {
   return h(
     "p.branch.stop",
     `${what}: `,
-    link(sessionRoute(child), sessionTitle(child)),
-    " ",
-    sessionChips(child),
-    h("span.source", child.session_id),
+    sessionLink(child),
+    h("span.screen", " ", sessionChips(child), h("span.source", child.session_id)),
   );
 }
 
 function turn(row, focus, nextHit) {
   const rows = [row, ...(row.results ?? [])];
-  const findings = sorted(distinct(rows.flatMap((each) => each.findings ?? [])), (finding) => finding.index);
+  const findings = findingsAbout(rows);
   const isOpen = isPrinting || findings.length > 0 || rows.includes(focus);
   const body = h(
     "div.body",
@@ -173,7 +205,7 @@ function flag(finding, rows) {
     verdictChip(finding),
     finding.rows.length > 1 && h("span.quiet", `event ${step + 1} of ${finding.rows.length}`),
     jump("to-step", finding.rows[step + 1], "next \u2192"),
-    finding.id && h("span.screen", link(["finding", finding.id], "mark")),
+    finding.id && h("span.screen", link(["finding", finding.id], "verdict")),
   );
 }
 
@@ -195,7 +227,9 @@ function part(row, isOpen) {
   const head = h(
     "header",
     h("strong", labelOf(row)),
-    !row.call && h("span.quiet", kind.tool_name || (kind.turn_type === "assistant" && kind.model)),
+    !row.call &&
+      kind.tool_name !== labelOf(row) &&
+      h("span.quiet", kind.tool_name || (kind.turn_type === "assistant" && kind.model)),
     row.isCall && kind.actor in CALLERS && chip("medium", CALLERS[kind.actor]),
     row.call ? h("span.quiet", dateTime(row.time, row.place.host)) : outcomeChip(row),
     !row.call && approvalChip(row),

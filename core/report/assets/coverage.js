@@ -26,13 +26,8 @@ function hostlessNotice() {
 function evidenceSheet() {
   const all = inputsInScope();
   const read = all.filter((input) => input.kind !== "unreadable");
-  const totals = `${plural(
-    sum(read, (input) => input.files),
-    "file",
-  )} and ${plural(
-    sum(read, (input) => input.records),
-    "record",
-  )}`;
+  const [files, records] = ["files", "records"].map((name) => sum(read, (input) => input[name]));
+  const totals = `${plural(files, "file")} and ${plural(records, "record")}`;
   return [
     heading(
       "Evidence",
@@ -82,16 +77,17 @@ function coverageDetails() {
   ];
 }
 
+const aboutGap = (gap) => [
+  h("div", h("strong", h("bdi", gap.path))),
+  gap.why.map((why) => h("div", why)),
+  gap.advice && h("div.quiet", gap.advice),
+];
+
 function gapsSection() {
-  const about = (gap) => [
-    h("div", h("strong", h("bdi", gap.path))),
-    gap.why.map((why) => h("div", why)),
-    gap.advice && h("div.quiet", gap.advice),
-  ];
   const columns = [
-    textColumn("Host", (gap) => gap.host || "not known"),
+    nameColumn("Host", (gap) => gap.host || "not known"),
     textColumn("Kind", (gap) => words(gap.kind)),
-    ["What was not read, and why", about, (gap) => gap.path, "wide"],
+    ["What was not read, and why", aboutGap, (gap) => gap.path, "wide"],
   ];
   return section(
     "Gaps",
@@ -112,9 +108,8 @@ function gapsSection() {
 function inputsTable() {
   const agents = (input) => distinct(input.agents.map((found) => found.agent)).join(", ");
   const columns = [
-    textColumn("Input", (input) => input.input, "wide"),
-    textColumn("Kind", (input) => input.kind),
-    textColumn("Host", (input) => input.host),
+    ["Input", (input) => [h("bdi", input.input), h("div.quiet", input.kind)], (input) => input.input, "wide"],
+    nameColumn("Host", (input) => input.host),
     textColumn("Agents in its homes", agents, "medium-width"),
     countColumn("Files read", (input) => input.files),
     countColumn("Records", (input) => input.records),
@@ -126,7 +121,7 @@ function inputsTable() {
 /** A note that many hosts share is listed once. */
 function notesTable() {
   const columns = [
-    textColumn("Hosts", (notes) => some(distinct(notes.map((note) => note.host))), "medium-width"),
+    ["Hosts", (notes) => some(distinct(notes.map((note) => note.host))), null, "medium-width"],
     textColumn("Note", ([note]) => note.text, "wide"),
   ];
   const items = DATA.notes.items.filter(mayBeInScope);
@@ -189,7 +184,7 @@ function sourcesTable() {
     h("div.source", file.sha256 && `SHA-256 ${file.sha256}`),
   ];
   const columns = [
-    ...(HOSTS.length > 1 ? [textColumn("Host", (file) => file.host)] : []),
+    ...(HOSTS.length > 1 ? [nameColumn("Host", (file) => file.host)] : []),
     ["File", about, (file) => file.path, "wide"],
     textColumn("Parser", (file) => file.parser, "time"),
     ...["records", "rows", "ignored", "damaged"].map((name) => countColumn(capital(name), (file) => file[name])),

@@ -130,7 +130,9 @@ function joinFindings(findings, rowsById, sessions) {
     finding.rows = finding.events.map((id) => rowsById.get(id)).filter(Boolean);
     for (const row of finding.rows) (row.findings ??= []).push(finding);
     finding.guest ??= finding.rows.at(-1)?.place.guest ?? "";
-    sessions.get(sessionKey(finding))?.findings.push(finding);
+    const named = [finding.session_id, ...(finding.sessions ?? [])].map((id) => sessions.get(sessionKey(finding, id)));
+    const cited = finding.rows.map((row) => row.place.session);
+    for (const session of distinct([...named, ...cited])) session.findings.push(finding);
   });
 }
 
@@ -154,6 +156,42 @@ function joinIncidents(incidents, findingsById) {
   return joined.filter(({ steps }) => steps.length);
 }
 
+const onHost = (of, ...names) => JSON.stringify([of.host, ...names]);
+const folderOf = (path) => path.replace(/[^\\/]*$/, "");
+const foldersAbove = (path) => [...path.matchAll(/[\\/]/g)].map(({ index }) => path.slice(0, index + 1));
+
+/** What a finding may name to mean this component. One file holds many hooks and servers, so it is none of them. */
+function namesOfComponent(component) {
+  const { kind, name, command, source_file: file, scripts } = component;
+  if (["agent", "account", "credential"].includes(kind)) return [];
+  const own = command
+    ? [
+        [file, `${kind} ${name}`],
+        [file, command],
+      ]
+    : [[/[\\/]SKILL\.md$/i.test(file) ? folderOf(file) : file]];
+  return [...own, ...scripts.map((path) => [path])].map((names) => onHost(component, ...names));
+}
+
+function namesInFinding(finding) {
+  const { source_file: file = "", subject, rows } = finding;
+  const settings = rows.filter((row) => !row.place.session_id).map((row) => [row.place.source_file, row.listedTarget]);
+  const paths = file ? [file, ...foldersAbove(file)].map((path) => [path]) : [];
+  return [[file, subject], ...settings, ...paths].map((names) => onHost(finding, ...names));
+}
+
+function joinComponents(components, findings) {
+  const byName = new Map();
+  for (const component of components) {
+    component.findings = [];
+    for (const name of namesOfComponent(component)) addTo(byName, name, component);
+  }
+  for (const finding of findings) {
+    finding.components = distinct(namesInFinding(finding).flatMap((name) => byName.get(name) ?? []));
+    for (const component of finding.components) component.findings.push(finding);
+  }
+}
+
 /** Every row of the timeline, carried or not: one entry per newer row, and the older ones counted by day. */
 function* census() {
   yield* DATA.tally;
@@ -167,6 +205,7 @@ function load() {
   const sessions = joinSessions(summary.sessions.items, rows);
   const rowsById = new Map(rows.map((row) => [row.id, row]));
   joinFindings(summary.findings.items, rowsById, sessions);
+  joinComponents(summary.components.items, summary.findings.items);
   const findingsById = new Map(summary.findings.items.map((finding) => [finding.id, finding]));
   return {
     ...summary,

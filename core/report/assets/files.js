@@ -1,5 +1,6 @@
 // Files that were read or changed, and the story of each, with its diffs.
 
+const OPERATIONS = { read: "read", create: "creation", modify: "edit", delete: "deletion" };
 const VIAS = { tool: "a tool", command: "a command", attachment: "an attachment" };
 
 const fileKey = (touch) => (touch.key ??= JSON.stringify(fileRoute(touch)));
@@ -21,7 +22,8 @@ function touchHit(touch, term) {
 
 const touchTime = (touch) => (touch.row ? when(touch.row) : timeElement(touch.time, touch.place.host));
 const touchWord = (touch) =>
-  touch.operation + (touch.outcome && touch.outcome !== "ok" ? ` (${outcomeOf(touch)})` : "");
+  (touch.outcome && touch.outcome !== "ok" ? `${outcomeOf(touch)} ` : "") + (OPERATIONS[touch.operation] ?? "use");
+const touchCounts = (touches) => commonest(touches, touchWord).map(([word, group]) => plural(group.length, word));
 
 function filesView() {
   const name = (touches) => [
@@ -32,8 +34,8 @@ function filesView() {
   const columns = [
     ["File", name, ([touch]) => touch.path, "wide"],
     ["Who", (touches) => everyone(touches.map((touch) => touch.place)), null, "who"],
-    ["What", (touches) => breakdown(touches, touchWord), (touches) => touches.length],
-    textColumn("Models", (touches) => distinct(touches.map(modelOf)).join(", ")),
+    ["What", (touches) => nameList(touchCounts(touches)), (touches) => touches.length],
+    ["Models", (touches) => nameList(distinct(touches.map(modelOf))), ([touch]) => modelOf(touch)],
     ["Last", (touches) => touchTime(touches.at(-1)), (touches) => touches.at(-1).time, "time"],
   ];
   const items = DATA.touches.filter(rowInScope);
@@ -70,7 +72,7 @@ function fileView(host, guest, path) {
 
 function touchCard(touch) {
   const { row, place } = touch;
-  const hasNoDiff = ["create", "modify"].includes(touch.operation) && !touch.diff;
+  const hasNoDiff = ["create", "modify"].includes(touch.operation) && !touch.diff && !wasStopped(touch);
   return h(
     "article.card.touch.stop",
     h(
@@ -84,7 +86,7 @@ function touchCard(touch) {
     h("p.quiet", `${whoText(place)} \u00b7 ${place.agent} \u00b7 model ${modelOf(touch)}`),
     touch.via === "command" && row && h("pre", snippet(row.gist)),
     touch.diff && diffBlock(touch),
-    hasNoDiff && h("p.quiet", "No diff: the change failed, or this report's input does not say what it was."),
+    hasNoDiff && h("p.quiet", "No diff: this report's input does not say what the change was."),
     row ? source(row) : h("div.source", place.source_file),
   );
 }

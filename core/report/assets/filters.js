@@ -50,8 +50,12 @@ function listenToControls() {
 }
 
 const describeOwners = () => filter.owners.map((pair) => pair.join(" "));
-const describeSearch = () =>
-  setting("q") && `search \u201c${setting("q")}\u201d (${setting("parts") ? "parts of words too" : "whole words"})`;
+
+function describeSearch() {
+  if (!setting("q")) return "";
+  const query = isPrinting && filter.terms.some(isMaskedAway) ? "for a masked value" : `\u201c${setting("q")}\u201d`;
+  return `search ${query} (${setting("parts") ? "parts of words too" : "whole words"})`;
+}
 
 function describeScope() {
   const bounds = ["from", "to"].filter((name) => period(setting(name))).map((name) => `${name} ${setting(name)}`);

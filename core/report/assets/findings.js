@@ -3,6 +3,9 @@
 const SHOWN_STEPS = 6;
 
 const findingRoute = (finding) => (finding.rows.length ? eventRoute(finding.rows[0]) : ["finding", finding.id]);
+/** A finding about a file that nothing used has no event, or only the row of a setting. */
+const isDatedByFile = ({ rows, source_file: file, session_id: session, timestamp_utc: time }) =>
+  Boolean(time) && (rows.length ? rows.every((row) => row.kind.time_basis === "file") : Boolean(file) && !session);
 const findingsInScope = () => DATA.findings.items.filter(findingInScope);
 
 function findingHit(finding, term) {
@@ -14,6 +17,7 @@ function findingHit(finding, term) {
     rule,
     technique,
     id,
+    path: finding.source_file,
     category: words(finding.category),
     note: markOf(finding).note,
   };
@@ -46,9 +50,6 @@ function findingView(id) {
 function findingCard(finding) {
   const steps = (rows) => h("ol.steps", rows.map(findingStep));
   const others = finding.rows.slice(SHOWN_STEPS);
-  const repeats =
-    finding.count > 1 &&
-    chip("plain", `${plural(finding.count, "time")}, to ${dateTime(finding.last_utc, finding.host)}`);
   const title = h("h2", link(findingRoute(finding), marked(finding.title)));
   const incident = finding.partOf;
   return h(
@@ -59,19 +60,23 @@ function findingCard(finding) {
       title,
       HAS_BASELINE && finding.new && chip("low", "new"),
       verdictChip(finding),
-      repeats,
+      finding.count > 1 && chip("plain", repeatsOf(finding)),
     ),
     h("p", marked(finding.why)),
     !isExcerptInSteps(finding) && h("pre", marked(finding.excerpt)),
     steps(finding.rows.slice(0, SHOWN_STEPS)),
     others.length > 0 && expander(`steps ${finding.id}`, plural(others.length, "more event"), () => steps(others)),
-    finding.count > finding.rows.length &&
+    !finding.source_file &&
+      finding.count > finding.rows.length &&
       finding.rows.length > 0 &&
       h("p.quiet", `Only ${plural(finding.rows.length, "event")} of these are listed.`),
     facts({
       User: whoText(finding),
-      Agent: agentName(finding.agent),
-      File: finding.source_file,
+      Agent: finding.agent && agentName(finding.agent),
+      Component: listed(finding.components.map(componentLink)),
+      File: finding.source_file && marked(finding.source_file),
+      [isDatedByFile(finding) ? "File last changed" : "Time"]:
+        !finding.rows.length && dateTime(finding.timestamp_utc, finding.host),
       Category: words(finding.category),
       Technique: finding.technique,
       Rule: finding.rule,
@@ -81,12 +86,16 @@ function findingCard(finding) {
         h(
           "a",
           { href: addressOf("findings", { "findings.incident": incident.id }) },
-          `step ${incident.steps.indexOf(finding) + 1} of ${incident.steps.length}`,
+          `step ${incident.steps.findIndex(({ id }) => id === finding.id) + 1} of ${incident.steps.length}`,
         ),
     }),
     verdictControls(finding),
   );
 }
+
+/** In a file, a finding counts the places that match, which says nothing of how often they ran. */
+const repeatsOf = ({ count, source_file: file, last_utc: last, host }) =>
+  file ? `${plural(count, "place")} in the file` : `${plural(count, "time")}, to ${dateTime(last, host)}`;
 
 function isExcerptInSteps({ excerpt, rows }) {
   const steps = rows.slice(0, SHOWN_STEPS).map((row) => row.call ?? row);
@@ -100,7 +109,7 @@ function isExcerptInSteps({ excerpt, rows }) {
 /** A step names its call and not the output, which may hold the very secret that the excerpt masks. */
 function findingStep(row) {
   const named = row.call ?? row;
-  const what = [named.kind.action && words(named.kind.action), !row.isCall && kindOf(row)].filter(Boolean).join(" ");
+  const what = distinct([words(named.kind.action), (row.call || !row.kind.action) && kindOf(row)]).join(" ");
   const target = named.target && code(traceOf(named) || named.gist);
   const head = [
     link(eventRoute(row), timeElement(row.time, row.place.host)),
@@ -148,10 +157,12 @@ function secretsView() {
   const witnesses = [...(HOSTS.length > 1 ? ["hosts"] : []), "users", "agents", "models"];
   const seenBy = (secret) =>
     witnesses.map((name) => h("div", h("span.quiet", `${name}: `), marked(unguarded(secret[name]) || "not recorded")));
-  const trail = (secret) =>
+  const trail = (secret) => [
+    setting("host") && namesIn(secret, "host").length > 1 && h("div.quiet", "On all the hosts that saw it:"),
     Object.entries({ names: "name", files: "file", sent_to: "sent to", seen_in: "seen in" })
       .filter(([column]) => secret[column])
-      .map(([column, label]) => h("div", h("span.quiet", `${label}: `), marked(unguarded(secret[column]))));
+      .map(([column, label]) => h("div", h("span.quiet", `${label}: `), marked(unguarded(secret[column])))),
+  ];
   const columns = [
     ["First seen", seen, (secret) => secret.first, "time"],
     ["Secret", value, (secret) => secret.kind, "wide"],
@@ -164,6 +175,8 @@ function secretsView() {
   return [
     heading("Secrets to rotate", "Each distinct secret in a prompt, a call or an output, with the models that saw it."),
     h("p.notice", handling),
+    setting("guest") && h("p.notice", "The guest filter does not apply here."),
+    h("p", storedCredentials()),
     listShortfalls("secrets"),
     list({
       name: "secrets",

@@ -14,12 +14,7 @@ function hostRanking({ findings }) {
     );
   };
   const columns = [
-    [
-      "Host",
-      ({ host }) => h("a", { href: addressOf("overview", { host }) }, h("bdi", host)),
-      ({ host }) => host,
-      "medium-width",
-    ],
+    ["Host", ({ host }) => h("a", { href: addressOf("overview", { host }) }, nameElement(host)), ({ host }) => host],
     textColumn("What happened", ({ reason }) => reason, "wide"),
     ...SEVERITIES.map(ofSeverity),
     tallyColumn(
@@ -44,15 +39,24 @@ const incidentsOf = (findings) => {
   const shown = new Set(findings);
   return DATA.incidents.filter(({ steps }) => steps.some((step) => shown.has(step)));
 };
-const stepWord = ({ category, outcome }) =>
-  words(category) + (outcome === "error" || outcome === "denied" ? ` (${OUTCOMES[outcome]})` : "");
-const storyOf = ({ steps }) => capital(distinct(steps.map(stepWord)).join(" \u2192 "));
+const wasStopped = ({ outcome }) => outcome === "error" || outcome === "denied";
+const stepWord = (step) => words(step.category) + (wasStopped(step) ? ` (${OUTCOMES[step.outcome]})` : "");
+
+/** Each kind of step once. An attempt is told only where none of its kind got through. */
+function storyOf({ steps, severity }) {
+  // Several rules about one setting are no sequence.
+  if (steps.every(isDatedByFile)) return (steps.find((step) => step.severity === severity) ?? steps[0]).title;
+  const done = new Set(steps.filter((step) => !wasStopped(step)).map((step) => step.category));
+  const told = steps.filter((step) => !(wasStopped(step) && done.has(step.category)));
+  return capital(distinct(told.map(stepWord)).join(" \u2192 "));
+}
+
 const incidentHit = ({ steps }, term) => firstOf(steps, (step) => findingHit(step, term));
 
 function incidentLine(incident) {
   const [first] = incident.steps;
   const title = h("a", { href: addressOf("findings", { "findings.incident": incident.id }) }, storyOf(incident));
-  const detail = `${plural(incident.steps.length, "step")} \u00b7 ${ownerLine(first, first.timestamp_utc)}`;
+  const detail = `${plural(incident.steps.length, "finding")} \u00b7 ${findingOwner(first)}`;
   return [severityChip(incident.severity), h("div", title, h("div.quiet", detail))];
 }
 
@@ -63,6 +67,7 @@ function incidentsView() {
       h(
         "div.step",
         link(findingRoute(finding), timeElement(finding.timestamp_utc, finding.host)),
+        isDatedByFile(finding) && caveats(FILE_DATED),
         severityChip(finding.severity),
         verdictChip(finding),
         link(["finding", finding.id], marked(finding.title)),
@@ -103,7 +108,7 @@ function guestsView() {
   const names = (field) => (all) => distinct(all.map((of) => of[field])).join(", ");
   const columns = [
     textColumn("Guest", ([of]) => of.guest, "wide"),
-    textColumn("Host", ([of]) => of.host),
+    nameColumn("Host", ([of]) => of.host),
     textColumn("Users", names("user")),
     textColumn("Agents", names("agent"), "medium-width"),
     counted("Findings", "findings", findingsInScope()),

@@ -2,6 +2,7 @@
 
 const PAGE_ITEMS = 100;
 const PRINTED_ITEMS = 1000;
+const SHORT_LIST = 10; // needs no second pager under it
 let listChoices = []; // of the lists in the view, in words, for the banner
 
 /**
@@ -56,7 +57,7 @@ function list({
         ? lines
         : table(columns, lines, name)
       : h("p.empty", found.length < items.length || labels.length ? `No ${noun} matches.` : empty),
-    isPaged && bar("end"),
+    isPaged && shown.length > SHORT_LIST && bar("end"),
   );
 }
 
@@ -129,6 +130,7 @@ const tableLine = (columns, item) =>
   );
 const countColumn = (title, valueOf) => [title, valueOf, valueOf, "number"];
 const textColumn = (title, valueOf, style) => [title, (item) => h("bdi", marked(valueOf(item) ?? "")), valueOf, style];
+const nameColumn = (title, nameOf) => [title, (item) => nameElement(nameOf(item)), nameOf];
 const whoColumn = (ownerOf) => ["Who", (item) => who(ownerOf(item)), (item) => ownerKey(ownerOf(item)), "who"];
 const timeColumn = (title, stampOf, hostOf) => [
   title,

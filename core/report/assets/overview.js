@@ -96,7 +96,13 @@ function tiles({ everything, rows, findings, secrets, sessions }) {
     const count = findings.filter((finding) => finding.severity === severity).length;
     const isPastTheList = SEVERITIES.indexOf(severity) >= SEVERITIES.indexOf(DATA.findings.items.at(-1)?.severity);
     const href = addressOf("findings", { "findings.severity": severity });
-    return tile(href, count, `${severity} severity`, severity, isCutShort(DATA.findings) && isPastTheList);
+    return tile(
+      href,
+      count,
+      `${severity} ${noun(count, "finding")}`,
+      severity,
+      isCutShort(DATA.findings) && isPastTheList,
+    );
   };
   return h(
     "div.tiles",
@@ -130,9 +136,11 @@ const answerLine = (label, route, text, detail) => [
   label,
   h("div", link(route, snippet(text, 110)), h("div.quiet", detail)),
 ];
-const ownerLine = (of, time) => `${whoText(of)} \u00b7 ${of.agent} \u00b7 ${dateTime(time, of.host)}`;
+const ownerLine = (of, time, isFileTime) =>
+  distinct([whoText(of), of.agent, dateTime(time, of.host) + (isFileTime ? " (file time)" : "")]).join(" \u00b7 ");
+const findingOwner = (finding) => ownerLine(finding, finding.timestamp_utc, isDatedByFile(finding));
 const rowLine = (label, row, text = row.gist) =>
-  answerLine(label, eventRoute(row), text, ownerLine(row.place, row.time));
+  answerLine(label, eventRoute(row), text, ownerLine(row.place, row.time, row.kind.time_basis === "file"));
 const sessionLine = (label, session) =>
   answerLine(label, sessionRoute(session), sessionTitle(session), ownerLine(session, session.first));
 const inCategories = (findings, ...names) => [findings.filter(({ category }) => names.includes(category)), findingLine];
@@ -151,11 +159,7 @@ const sessionsBy = (sessions, valueOf, label) =>
   sessions.length ? ["Sessions: ", tallies(sessions, valueOf, "sessions", label), ". "] : "No sessions. ";
 
 function findingLine(finding) {
-  const detail = [
-    h("div.excerpt", code(finding.excerpt)),
-    verdictChip(finding),
-    ownerLine(finding, finding.timestamp_utc),
-  ];
+  const detail = [h("div.excerpt", code(finding.excerpt)), verdictChip(finding), findingOwner(finding)];
   return answerLine(severityChip(finding.severity), findingRoute(finding), finding.title, detail);
 }
 
@@ -231,7 +235,7 @@ function whatLeft({ calls, findings, sessions }) {
   const aims = distinct(sent[0].flatMap((finding) => finding.rows.at(-1)?.hosts ?? []));
   const text = [
     findingsOf(findings, "exfiltration", "uploads, made or tried"),
-    aims.length > 0 && `Aimed at: ${some(aims)}. `,
+    aims.length > 0 && ["Aimed at: ", some(aims), ". "],
     ["Calls addressed ", counted(distinct(calls.flatMap((row) => row.hosts)), "host", "hosts"), " in all."],
     sessions.length > 0 && toVendors(sessions),
   ];
@@ -243,7 +247,7 @@ function toVendors(sessions) {
   return h(
     "span.vendors",
     "Prompts, command output and the contents of files that were read also went to the models' vendors, unless a model ran locally. ",
-    `Models: ${some(models) || "not recorded"}.`,
+    ["Models: ", models.length ? some(models) : "not recorded", "."],
   );
 }
 
@@ -252,6 +256,7 @@ function whichSecrets({ secrets, findings }) {
     counted(secrets, "distinct secret", "secrets"),
     " seen. ",
     findingsOf(findings, "credential_access", "credential access"),
+    storedCredentials(),
   ];
   const line = (secret) =>
     answerLine(
@@ -269,6 +274,7 @@ function whatPersists({ system, findings }) {
     findingsOf(findings, "persistence", "persistence"),
     findingsOf(findings, "component", "harmful components"),
     lackNotices("installed.jsonl").length > 0 && "Not every input says what is installed. ",
+    unjudgedScripts(),
     ["Settings: ", settings.length ? tallies(settings, settingOf, "persistence", "kind") : "none", "."],
   ];
   const others = [settings.filter((row) => !row.findings), (row) => rowLine(chip("plain", settingOf(row)), row)];
@@ -299,8 +305,7 @@ const QUESTIONS = [
 function usageTable(sessions) {
   const times = (own, end) => distinct(own.map((session) => session[end])).sort();
   const columns = [
-    textColumn("User", ([session]) => whoText(session)),
-    ["Agent", ([session]) => agentName(session.agent), ([session]) => session.agent],
+    whoColumn(([session]) => session),
     countColumn("Sessions", (own) => own.length),
     countColumn("Calls", (own) => sum(own, (session) => turnCount(session, "tool_use"))),
     textColumn("Models", (own) => distinct(own.flatMap((session) => session.models)).join(", "), "medium-width"),

@@ -70,9 +70,9 @@ function rowHit(row, term) {
   if (NAMED_FIELDS.has(term.field)) return namedHit(term, row.place, row.kind);
   const holds = (field, text) => (!term.field || term.field === field) && hasTerm(term, text);
   const targetField = TARGET_FIELDS[row.kind.action] ?? "target";
-  if (holds(targetField, row.target)) return hit(targetField, row.listedTarget);
+  if (holds(targetField, row.target) || holds(targetField, row.maskedTarget)) return hit(targetField, row.listedTarget);
   const textField = TEXT_FIELDS[row.kind.turn_type] ?? "system";
-  if (holds(textField, row.text)) return hit(textField, row.listedText);
+  if (holds(textField, row.text) || holds(textField, row.maskedText)) return hit(textField, row.listedText);
   const touch = row.touches?.find((each) => holds("path", each.path));
   if (touch) return hit("path", touch.path);
   if (holds("system", traceOf(row))) return hit("system", traceOf(row));
@@ -81,6 +81,12 @@ function rowHit(row, term) {
     (term.text === row.id || term.text === row.callId || term.text === row.place.session_id) &&
     hit("id", term.text)
   );
+}
+
+/** Whether a term is a secret, or part of one: some row has it, but not once that row is masked. */
+function isMaskedAway(term) {
+  const isHidden = (text, masked) => masked && hasTerm(term, text) && !hasTerm(term, masked);
+  return DATA.rows.some((row) => isHidden(row.text, row.maskedText) || isHidden(row.target, row.maskedTarget));
 }
 
 function firstOf(items, found) {

@@ -44,7 +44,9 @@ function sessionChips(session) {
     session.approvals.has("off") && chip("medium", "approvals off"),
     integrityOf(session) === "failed" && chip("high", "a check failed"),
     session.rows.some((row) => row.kind.recovered) && chip("recovered", "has recovered rows"),
-    distinct(session.rows.map(traceOf)).map((trace) => chip("recovered", trace.toLowerCase())),
+    [...groupBy(session.rows.filter(traceOf), traceOf)].map(([trace, [row]]) =>
+      link(eventRoute(row), chip("recovered", trace.toLowerCase())),
+    ),
     session.rows.length < session.total &&
       chip("plain", `${number(session.rows.length)} of ${number(session.total)} rows here`),
   ];

@@ -49,7 +49,14 @@ const whoText = (of) =>
   (of.guest ? ` in ${of.guest}` : "");
 const agentStyle = (agent) => `agent${Math.max(0, AGENTS.indexOf(agent)) % 8}`;
 const agentName = (agent) => h("span.agent", h(`i.${agentStyle(agent)}`), agent);
-const who = (of) => [h("bdi", whoText(of)), h("div.quiet", agentName(of.agent))];
+/** A name that breaks only where it is too long for a line, and not at each hyphen. */
+const nameElement = (name) => h("bdi.name", name);
+const nameList = (names) => listed(names.map(nameElement));
+const who = (of) => [
+  h("div", nameElement(of.user || "unknown user"), HOSTS.length > 1 && of.host && nameElement(`@${of.host}`)),
+  of.guest && h("div", "in ", nameElement(of.guest)),
+  of.agent && h("div.quiet", agentName(of.agent)),
+];
 const eventRoute = (row) => ["event", row.id];
 const sessionRoute = (of) => ["session", of.host, of.user, of.agent, of.session_id, ...(of.guest ? [of.guest] : [])];
 const section = (title, ...children) => h("section", h("h2", title), children);
@@ -60,8 +67,8 @@ const notHere = (what) => heading(`No such ${what}`, `This page does not hold th
 
 /** The first few names, and how many are left. */
 function some(names, shown = 4) {
-  if (isPrinting || names.length <= shown + 1) return names.join(", ");
-  return `${names.slice(0, shown).join(", ")} and ${number(names.length - shown)} more`;
+  if (isPrinting || names.length <= shown + 1) return nameList(names);
+  return [nameList(names.slice(0, shown)), ` and ${number(names.length - shown)} more`];
 }
 
 function everyone(owners) {
@@ -138,12 +145,16 @@ function sourceText(row) {
 const source = (row) => h("div.source", sourceText(row));
 const when = (row) => [link(eventRoute(row), timeElement(row.time, row.place.host)), h("div", caveats(row))];
 
-/** The severity of the worst finding that cites any of these rows. */
-function worstChip(rows) {
-  const [worst] = sorted(
-    rows.flatMap((row) => row.findings ?? []),
-    (finding) => finding.index,
-  );
+const FILE_DATED = { kind: { time_basis: "file" } };
+/** A file that is no row has only the time of its last change. */
+const fileTime = (stamp, host) => [timeElement(stamp, host), stamp && h("div", caveats(FILE_DATED))];
+
+/** The findings about some rows, sessions or components, the worst first. */
+const findingsAbout = (items) =>
+  sorted(distinct(items.flatMap((each) => each.findings ?? [])), (finding) => finding.index);
+
+function worstChip(items) {
+  const [worst] = findingsAbout(items);
   return worst && [severityChip(worst.severity), verdictChip(worst)];
 }
 

@@ -1,4 +1,4 @@
-"""The browsers in which the page is tested. Each is started once for a module."""
+"""The browsers in which the page is tested. Each is started once."""
 
 import subprocess
 
@@ -8,7 +8,7 @@ import made_up
 import support
 
 
-@pytest.fixture(scope="module", params=["Chromium", "Firefox"])
+@pytest.fixture(scope="session", params=["Chromium", "Firefox"])
 def tab(request, tmp_path_factory):
     support.need_posix("the browsers are driven through inherited file descriptors and process groups")
     import browser

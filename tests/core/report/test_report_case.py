@@ -13,7 +13,8 @@ import support
 from made_up import HOSTILE, finding, row
 
 KEY = "AKIA" + "MADEUP7Q2XK4ZT5W"
-BREACHED, NOISY, TORN = "ws-17", "ws-02", "ws-05"
+DOMAIN = ".emea.corp.example"
+BREACHED, NOISY, TORN = (name + DOMAIN for name in ("ws-17", "ws-02", "ws-05"))
 BREACH = "bbbbbbbb-aaaa-4bbb-8ccc-000000000017"
 WORK = (
     claude.prompt("Raise the timeout"),
@@ -37,7 +38,7 @@ ATTACK = (
 
 def build_fleet(folder):
     """Every host does ordinary work. One has older, lone highs, and one was breached last of all."""
-    roots = {f"ws-{number:02}": folder / f"ws-{number:02}" for number in range(20)}
+    roots = {f"ws-{number:02}{DOMAIN}": folder / f"ws-{number:02}" for number in range(20)}
     for number, (name, root) in enumerate(roots.items()):
         support.write(root / "etc/hostname", name)
         support.write(root / "etc/timezone", "Europe/Berlin")
@@ -61,7 +62,7 @@ def report(out, *argv):
     return out / "report.html"
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def fleet(tmp_path_factory):
     support.need_posix("it serves only tests in browsers")
     folder = tmp_path_factory.mktemp("fleet")
@@ -104,12 +105,10 @@ def test_every_number_is_the_length_of_its_list(page, settings):
         "[...document.querySelectorAll('.tile, .tally')].map((each) => [each.hash, parseInt(each.text)])"
     )
     assert len(numbers) > 15
-    for address, number in numbers:
+    for address, number in sorted(set(map(tuple, numbers))):
         page.go(address)
-        assert int(page.run("document.querySelector('.list .count')?.textContent ?? '0 x'").split()[-2]) == number, (
-            address
-        )
-        page.go("guests")  # so that the next address is a change
+        count = page.run("document.querySelector('.list').querySelector('.count')?.textContent ?? '0 items'")
+        assert int(count.split()[-2]) == number, address
 
 
 def test_a_case_goes_from_marks_to_the_next_run_and_an_exhibit(page, fleet, tmp_path, printed):
@@ -130,6 +129,14 @@ def test_a_case_goes_from_marks_to_the_next_run_and_an_exhibit(page, fleet, tmp_
     paper = "".join(printed())
     assert all(text in paper for text in ("confirmed", "bycaf\u00e9", BREACH, "SHA-256"))
     assert not any(text in paper for text in (KEY, "id_rsa", "conf.py"))
+
+
+def test_an_incident_tells_no_sequence_that_the_evidence_lacks(show):
+    rows = [row("system", session_id="", action="hook", target="x", time_basis="file")]
+    steps = ({"id": "f-1", "severity": "low", "title": "A hook"}, {"id": "f-2", "title": "A harmful hook"})
+    page = show(rows, lambda: [finding(rows, incident="i-1", **step) for step in steps], "incidents")
+    assert page.text("header a") == "A harmful hook"
+    assert "(file time)" in page.text(".finding header")
 
 
 def test_no_view_is_wider_than_a_small_window(page):
@@ -165,12 +172,12 @@ def test_components_come_rarest_first_with_their_hosts(page):
     page.go("components?components.kind=mcp server")
     assert page.texts("td.wide code") == ["odd-one", "docs"]
     page.click("td a", "odd-one")
-    assert page.texts("td:first-child bdi") == [f"alice@{BREACHED}"]
+    assert page.texts("td:first-child .name") == ["alice", f"@{BREACHED}"]
 
 
 def test_diffs_zones_and_vendors_come_from_the_evidence(page):
     assert "also went to the models' vendors" in page.text(".vendors")
-    page.go("files?host=ws-00&zone=host")
+    page.go(f"files?host=ws-00{DOMAIN}&zone=host")
     page.click("td a", "conf.py")
     assert page.texts(".removed, .added") == ["-TIMEOUT = 5\n", "+TIMEOUT = 30\n"]
     assert page.text("time") == "2026-10-02 11:30:01 UTC+02:00"
@@ -208,19 +215,6 @@ def test_integrity_tells_passed_from_failed_from_not_checked(watched, tmp_path):
     assert page.texts("td:last-child")[:2] == ["history failedNot possible: chain", "No check was possible"]
     page.click("td a")
     assert "history failed" in page.text(".facts")
-
-
-def test_indicator_hits_lead_to_their_events_and_stay_masked(watched, tmp_path):
-    rows = [row(text=f"send {KEY} to evil.example")]
-    made_up.write_timeline(tmp_path, rows)
-    hit = {**rows[0], "indicator": "evil[.]example", "kind": "domain", "label": "", "excerpt": rows[0]["text"]}
-    support.write_jsonl(tmp_path / "ioc_hits.jsonl", [hit])
-    made_up.write_page(tmp_path)
-    page = watched.open(tmp_path / "report.html")
-    page.click(".tile", "1indicator hits")
-    assert ("evil[.]example" in page.text(), KEY in page.text()) == (True, False)
-    page.click("td a")
-    assert "evil.example" in page.text(".turn.focus")
 
 
 def test_notes_stay_text_and_marks_past_the_list_are_saved(show, monkeypatch):

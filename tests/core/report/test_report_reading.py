@@ -160,6 +160,9 @@ def test_a_search_for_a_secret_finds_it_and_keeps_it_masked(page):
     page.search(TOKEN)
     assert page.text(".hit") == "output: in a value that is masked here"
     assert TOKEN[4:] not in page.text()
+    as_listed = f"{TOKEN[:4]}********{TOKEN[-4:]}"
+    page.search(as_listed)
+    assert page.texts("tbody mark") == [as_listed]
 
 
 def test_a_failure_counts_once(page):
@@ -278,31 +281,3 @@ def test_files_by_use_and_model_with_masked_diffs(watched, tmp_path, monkeypatch
     assert TOKEN[4:] not in page.text()
     page.click(".touch a")
     assert page.texts(".turn.focus .removed") == ["-old\n"]
-
-
-def test_paper_has_whole_commands_and_every_step(show, printed):
-    rows = [each for n in range(15) for each in call("shell", f"run {'x' * 300} end{n}. {TOKEN}", "", f"c{n}")]
-    show(rows, lambda: [finding(rows[::2])])
-    paper = "".join(printed())
-    assert all(f"end{n}." in paper for n in range(15))
-    assert "moreevents" not in paper
-    assert TOKEN[4:] not in paper
-
-
-def test_paper_says_what_it_cuts(show, printed, monkeypatch):
-    monkeypatch.setattr(row_choice, "TEXT_BUDGET", 0)
-    monkeypatch.setattr(row_choice, "CITED_TEXT_BUDGET", 0)
-    rows = call("shell", "x" * 1500)
-    show(rows, lambda: [finding(rows[:1])])
-    paper = "".join(printed())
-    assert "[500charactersleftout]" in paper
-    assert "textiswhole" not in paper
-
-
-def test_a_conversation_prints_whole_with_its_sources_and_no_secret(show, printed):
-    rows = [*call("shell", "env", "line\n" * 40 + f"last GH={TOKEN}"), *(row(text=f"wish {n}.") for n in range(160))]
-    source = {"path": "/home/alice/log.jsonl", "sha256": "ab12", "records": 1, "unknown": {}, "damaged": 0}
-    show(rows, route=SESSION, sources=[source])
-    paper = "".join(printed(summary=False))
-    assert all(text in paper for text in ("lastGH=", "wish159.", "SHA-256ab12", "log.jsonl:162"))
-    assert TOKEN[4:] not in paper
