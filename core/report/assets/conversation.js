@@ -102,7 +102,7 @@ function exhibit(session) {
 function cutDownTo(sessions, finding) {
   const rows = finding.rows.filter((row) => sessions.includes(row.place.session));
   const spansOthers = finding.sessions?.some((id) => !sessions.some((session) => session.session_id === id));
-  return spansOthers ? { ...finding, rows, excerpt: "" } : finding;
+  return spansOthers || rows.length < finding.rows.length ? { ...finding, rows, excerpt: "" } : finding;
 }
 
 function exhibitSources(family) {

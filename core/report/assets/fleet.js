@@ -56,7 +56,7 @@ const incidentHit = ({ steps }, term) => firstOf(steps, (step) => findingHit(ste
 function incidentLine(incident) {
   const [first] = incident.steps;
   const title = h("a", { href: addressOf("findings", { "findings.incident": incident.id }) }, storyOf(incident));
-  const detail = `${plural(incident.steps.length, "finding")} \u00b7 ${findingOwner(first)}`;
+  const detail = [plural(incident.steps.length, "finding"), " \u00b7 ", findingOwner(first)];
   return [severityChip(incident.severity), h("div", title, h("div.quiet", detail))];
 }
 

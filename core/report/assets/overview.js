@@ -136,8 +136,12 @@ const answerLine = (label, route, text, detail) => [
   label,
   h("div", link(route, snippet(text, 110)), h("div.quiet", detail)),
 ];
-const ownerLine = (of, time, isFileTime) =>
-  distinct([whoText(of), of.agent, dateTime(time, of.host) + (isFileTime ? " (file time)" : "")]).join(" \u00b7 ");
+
+function ownerLine(of, time, isFileTime) {
+  const names = distinct([whoText(of), of.agent]).map((name) => [nameElement(name), " \u00b7 "]);
+  return [names, nameElement(dateTime(time, of.host)), isFileTime && " (file time)"];
+}
+
 const findingOwner = (finding) => ownerLine(finding, finding.timestamp_utc, isDatedByFile(finding));
 const rowLine = (label, row, text = row.gist) =>
   answerLine(label, eventRoute(row), text, ownerLine(row.place, row.time, row.kind.time_basis === "file"));

@@ -21,7 +21,7 @@ function readAddress() {
   const [path, query = ""] = location.hash.slice(1).split("?");
   const [view, ...ids] = path.split("/").map(decoded);
   const pairs = query.split("&").map((pair) => pair.split("=").map(decoded));
-  state = { view, ids, settings: new Map(pairs.filter(([, value]) => value)) };
+  state = { hash: location.hash, view, ids, settings: new Map(pairs.filter(([, value]) => value)) };
 }
 
 const setting = (name) => state.settings.get(name) ?? "";
@@ -65,6 +65,7 @@ function go(route) {
 const stops = () => [...document.querySelectorAll(".stop")];
 
 function rememberPlace(element = document.activeElement) {
+  if (location.hash !== state.hash) return; // Back has moved the history, and the old view is still on the screen
   const place = { scroll: Math.round(scrollY), stop: stops().indexOf(element.closest(".stop")) };
   if (JSON.stringify(place) !== JSON.stringify(history.state)) history.replaceState(place, "");
 }

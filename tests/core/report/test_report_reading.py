@@ -120,6 +120,7 @@ def test_back_returns_to_the_place_in_a_files_edits(show):
     place, edit_time = scrolled(page), page.focused()
     page.press("Enter")
     page.until("document.querySelector('.turn.focus')")
+    page.run("addEventListener('popstate', () => rememberPlace())")  # as a timer may, before the view is drawn
     page.back()
     assert (page.texts(".count")[0], scrolled(page), page.focused()) == ("101 to 130 of 130 uses", place, edit_time)
     assert place > 0
