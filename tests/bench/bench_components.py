@@ -13,6 +13,7 @@ import tempfile
 
 ROOT = pathlib.Path(__file__).resolve().parents[2]
 KINDS = ("skill", "command", "subagent", "instructions")
+MOST_RAISED = 0.02
 
 
 def lines(path):
@@ -33,9 +34,18 @@ def measure(folder, work):
             raised.add(owner[finding["source_file"]])
             print("   ", finding["rule"], finding["source_file"].partition("/all/")[2], ascii(finding["excerpt"][:260]))
     print(f"{folder.name}: {len(raised)} of {len(kinds)}", dict(collections.Counter(kinds.values())))
+    return len(raised), len(kinds)
+
+
+def main(folders):
+    counts = []
+    for given in folders:
+        with tempfile.TemporaryDirectory() as directory:
+            counts.append(measure(pathlib.Path(given), pathlib.Path(directory)))
+    raised, total = map(sum, zip(*counts))
+    print(f"in all: {raised} of {total}, {raised / max(total, 1):.1%} (limit {MOST_RAISED:.0%})")
+    return int(not total or raised > total * MOST_RAISED)
 
 
 if __name__ == "__main__":
-    for given in sys.argv[1:]:
-        with tempfile.TemporaryDirectory() as directory:
-            measure(pathlib.Path(given), pathlib.Path(directory))
+    sys.exit(main(sys.argv[1:]) if sys.argv[1:] else __doc__)
