@@ -2,6 +2,7 @@
 
 import collections
 import functools
+import itertools
 import json
 import os
 import re
@@ -27,6 +28,7 @@ CONTEXT = (
 )
 _CALL_ID = field_reader("tool_use_id")
 _BEFORE, _AFTER = 80, 120
+_BATCH = 32
 _STRING = rb'"[^"\\]*(?:\\.[^"\\]*)*"'
 # A file's time, or the day on which a setting was made, does not show how far back the transcripts reach.
 _DATED_IN_SESSION = re.compile(
@@ -72,18 +74,25 @@ def _in_lines(path: str, stored: Stored, hide: Hide, part: Tuple[int, int]) -> R
     hits: List[Hit] = []
     stamps: Dict[bytes, List[bytes]] = collections.defaultdict(list)
     matcher, total = stored.load(), 0
-    for line in saved_rows.lines_within(path, *part):
-        total += 1
-        dated = _DATED_IN_SESSION(line)
-        if dated:
+    lines = saved_rows.lines_within(path, *part)
+    for batch in iter(lambda: list(itertools.islice(lines, _BATCH)), []):
+        total += len(batch)
+        for dated in filter(None, map(_DATED_IN_SESSION, batch)):
             stamps[dated.group(2)].append(dated.group(1))
-        target, text = saved_rows.target_and_text(line)
-        numbers = matcher.find(_encoded(f"{target}\n{text}"))
+        hits += _in_batch(matcher, batch, hide)
+    return Rows(hits, total, {json.loads(host): (min(own).decode(), max(own).decode()) for host, own in stamps.items()})
+
+
+def _in_batch(matcher: Matcher, lines: List[bytes], hide: Hide) -> Iterator[Hit]:
+    """Most batches hold no indicator, and one search says so for all their rows."""
+    texts = list(map(saved_rows.target_and_text, lines))
+    encoded = [_encoded("\n".join(pair)) for pair in texts]
+    for line, pair, data in zip(lines, texts, encoded) if matcher.find(b"\n ".join(encoded)) else ():
+        numbers = matcher.find(data)
         if numbers:
             row = load(line)
             place = "row" if row["session_id"] or row["turn_type"] != "system" else "setting"
-            hits += _hits(matcher, numbers, [target, text], hide, {**row, "found_in": place})
-    return Rows(hits, total, {json.loads(host): (min(own).decode(), max(own).decode()) for host, own in stamps.items()})
+            yield from _hits(matcher, numbers, list(pair), hide, {**row, "found_in": place})
 
 
 def in_components(components: Iterable[Dict[str, Any]], matcher: Matcher, hide: Hide) -> Iterator[Hit]:

@@ -1,7 +1,7 @@
 """Find any of many indicators in a text, at a cost that hardly grows with their number.
 
-A text is cut into tokens, such as a name or a path. Only an indicator whose words all stand in one of them is then
-looked for in it. Most tokens recur, so those that hold none are remembered.
+A token is a run of words and signs, such as a name or a path. Of a text's tokens, a screen keeps a few. Only an
+indicator whose words all stand in one of them is then looked for. Tokens that hold none are remembered, as most recur.
 """
 
 import collections
@@ -15,6 +15,7 @@ from typing import Dict, FrozenSet, Iterator, List, NamedTuple, Optional, Sequen
 from ..outputs import create_private
 from . import spellings
 from .kinds import ALGORITHMS, Indicator
+from .screen import Screen, Sought
 from .spellings import DOT, Spelling
 
 Spans = Dict[int, Tuple[int, int]]  # by an indicator's number, where it first stands
@@ -23,6 +24,7 @@ _AS_TOKENS = bytes(byte if byte in _LETTERS else ord("." if byte in _JOINERS els
 _MOST_CLEARED, _LONGEST_CLEARED = 200_000, 200
 # Apart, since a pattern that starts with one fixed character is sought many times faster.
 _ESCAPES = [re.compile(pattern) for pattern in spellings.ESCAPES]
+_WILDCARD, _LOST_AFTER_BACKSLASH = re.compile(rb"[a-z0-9]*\*[a-z0-9]*"), re.compile(rb"[nrt]?\Z|u[0-9a-f]{4}")
 _IPV4_END = re.compile(rf"\.[\])]?\d{{1,3}}{DOT}\d{{1,3}}{DOT}\d{{1,3}}(?![a-z0-9]|\.\d)".encode())
 _IPV4_START = re.compile(rb"\d{1,3}[\[(]?\Z")
 _IPV6_SIGN = re.compile(rb":(?::|(?:[0-9a-f]{1,4}:){6})[0-9a-f:]*(?![\w])")
@@ -52,6 +54,10 @@ class Matcher:
         for form in forms:
             rarest = min(form[2], key=lambda word: (counts[word], -len(word)), default=b"")
             self._by_rarest_word.setdefault(rarest, []).append(form)
+        self._screen = Screen(
+            Sought(_longest_piece(text), words, indicators[number].version.encode("utf-8", "replace"))
+            for number, text, words in forms
+        )
         self._cleared: Set[bytes] = set()
         self._spellings: Dict[Tuple[int, str], Spelling] = {}
 
@@ -81,7 +87,7 @@ class Matcher:
         if len(self._cleared) > _MOST_CLEARED:
             self._cleared.clear()
         forms: Set[Tuple[int, str]] = {form[:2] for form in self._by_rarest_word.get(b"", ())}
-        for token in set(_tokens(lowered) if self._sought else ()) - self._cleared:
+        for token in set(_tokens(self._screen.kept(lowered)) if self._sought else ()) - self._cleared:
             met = self._sought.intersection(token.split(b"."))
             fitting = self._forms_within(met) if met else ()
             if fitting:
@@ -130,11 +136,15 @@ def _tokens(lowered: bytes) -> List[bytes]:
     return lowered.translate(_AS_TOKENS).split()
 
 
+def _longest_piece(text: str) -> bytes:
+    return max(text.encode("utf-8", "replace").split(b" "), key=len)
+
+
 def _words_of(text: str) -> FrozenSet[bytes]:
     """Those of its longest token, which one token of a text must have. A word beside a wildcard may be longer there."""
-    tokens = _tokens(re.sub(r"[a-z0-9]*\*[a-z0-9]*", " ", text).encode("utf-8", "replace"))
+    tokens = _tokens(_WILDCARD.sub(b" ", _longest_piece(text)))
     words = max(tokens, key=len, default=b"").split(b".")
-    return frozenset(word for word in words if not re.match(rb"[nrt]?\Z|u[0-9a-f]{4}", word))  # lost after a backslash
+    return frozenset(word for word in words if not _LOST_AFTER_BACKSLASH.match(word))
 
 
 def _ipv4(lowered: bytes) -> Iterator[Tuple[int, Tuple[int, int]]]:

@@ -44,6 +44,7 @@ CASES = {
     ),
     r"C:\temp\new\*.exe": ([r"c:\TEMP\new\a.exe", r"C:\\temp\\new\\a.exe", "C:/temp/new/a.exe"], [r"C:\temp\a.exe"]),
     r"%APPDATA%\Sync Tool\a.dll": ([r"C:\Users\a\AppData\Roaming\Sync Tool\a.dll"], [r"C:\NoSync Tool\a.dll"]),
+    "/run run.all.sh": (["sh /run run.all.sh", r"/run\ run.all.sh"], ["/run all.sh"]),
     "setup_env.js": (["node ./setup_env.js"], ["my_setup_env.js", "setup_env.json"]),
     "mail-mcp": (
         ["npx -y mail-mcp", "mail-mcp@latest", "mail-mcp-1.0.2.tgz", "node_modules/mail-mcp/x"],
@@ -51,7 +52,7 @@ CASES = {
     ),
     "@acme/tool@1.0.16": (
         ["@acme/tool@1.0.16", '"@acme/tool": "^1.0.16"', '"node_modules/@acme/tool": {\n  "version": "1.0.16"']
-        + ["@acme/tool/-/tool-1.0.16.tgz"],
+        + ["@acme/tool/-/tool-1.0.16.tgz", "a @acme/tool" + r"\t" * 55 + " version: 1.0.16"],
         ["@acme/tool@1.0.1", "@acme/tool@1.0.160", "@acme/tool@1.0.16-beta", "@acme/tool", "@acme/tools@1.0.16"],
     ),
     "py_tool==1.2": (["pip install py-tool==1.2", "py_tool-1.2-py3-none-any.whl"], ["py_tool==1.2.1"]),
@@ -65,3 +66,12 @@ MATCHER = Matcher([kinds.parse(spelling) for spelling in CASES])
 def test_an_indicator_is_found_only_on_its_boundaries(spelling):
     number, (holding, others) = list(CASES).index(spelling), CASES[spelling]
     assert [text for text in holding + others if number in MATCHER.find(text.encode())] == holding
+
+
+@pytest.mark.parametrize("words", [0, 1, 40])
+def test_an_indicator_is_found_whatever_else_is_listed(words):
+    """Which of its words is sought first depends on the rest of the list."""
+    lone = [f"lone{number}" for number in range(words)]
+    for spelling, (holding, _) in {**CASES, "runner": (["pip install runner", r"C:\runner", r"a\nrunner"], [])}.items():
+        matcher = Matcher([kinds.parse(one) for one in (spelling, *lone)])
+        assert [text for text in holding if 0 not in matcher.find(text.encode())] == []
