@@ -20,10 +20,13 @@ _SECRET_NAME = re.compile(_SECRET_WORD + r"s?(?![a-z])|(?<![a-z])(?:secret|token
 _SECRET_MAPS = re.compile(r"env(?:s|ironment|_?vars)?|.*headers|oauth|query_?params", re.IGNORECASE)
 _VALUE = r"""(?!["']?\$)(?:"[^"]{1,2000}"|'[^']{1,2000}'|[^\s"'&;|]{1,2000})"""
 _SCHEME = "(?:bearer|basic|token|bot|apikey)"
+# Long, with both cases and a digit, and not a name made of short words. A commit's id has one case.
+_RANDOM_WORD = r"(?=[\w=-]*[a-z])(?=[\w=-]*[A-Z])(?=[\w=-]*\d)(?=[\w=-]*[A-Za-z\d]{12})[\w=-]{24,}"
 _INLINE_SECRETS = (
     re.compile(r"(://)(?:[^/\s?#]{1,500}|[\w.-]{1,100}:(?!\d{1,5}[/?#])[^\s@]{1,500})(?=@)"),
     # Addresses that are their own credential.
     re.compile(r"(hooks\.slack\.com/\w+/\w+/\w+/|/api/webhooks/\d+/|/bot\d+:|zapier\.com/api/mcp/s/)[\w=-]{8,500}"),
+    re.compile(rf"(://[^\s?#]{{1,500}}?/){_RANDOM_WORD}"),
     re.compile(rf"([?&](?:sig|code)=){_VALUE}"),
     re.compile(rf"((?<!\S)(?:-u|--user) [\"']?(?!\d+:)[\w.@-]{{1,100}}:){_VALUE}"),
     re.compile(rf"(\b(?:authorization|cookie|api_?key): ?(?:{_SCHEME} |(?!{_SCHEME} |\s))){_VALUE}", re.IGNORECASE),

@@ -11,6 +11,7 @@ import contextlib
 import json
 import posixpath
 import re
+import shlex
 from typing import Any, Dict, Iterator, List, Set
 
 from . import _settings
@@ -273,12 +274,24 @@ def _stored_chats(source: Source) -> Iterator[bytes]:
 
 
 def _tasks(session: Session, _name: str, tasks: Any) -> Events:
-    """A task that runs when the folder is opened is a way for an agent to persist."""
-    return (
-        _settings.hook(session, "folderOpen", task)
-        for task in tasks
-        if dig(task, "runOptions", "runOn") == "folderOpen"
-    )
+    """A task that runs when the folder is opened is a way for an agent to persist. So is any that it depends on."""
+    started = [task for task in tasks if dig(task, "runOptions", "runOn") == "folderOpen"]
+    for task in started:
+        needs = task.get("dependsOn") or []
+        needs = needs if isinstance(needs, list) else [needs]
+        started += [other for other in tasks if dig(other, "label") in needs and other not in started]
+        systems = [name for name in ("linux", "osx", "windows") if isinstance(task.get(name), dict)]
+        common = {name: value for name, value in task.items() if name not in systems}
+        variants = [{**common, **task[name], "system": name} for name in systems]
+        for variant in [common] * bool(common.get("command") or not variants) + variants:
+            yield _settings.hook(session, "folderOpen", _with_command_line(variant))
+
+
+def _with_command_line(task: Dict[str, Any]) -> Dict[str, Any]:
+    """The command may be a whole line for the shell, so only its arguments are quoted."""
+    words = [dig(word, "value") or word for word in (task.get("command"), *_settings.list_of(task.get("args")))]
+    line = " ".join([text_of(words[0]), *(shlex.quote(text_of(word)) for word in _settings.scrub(words)[1:])])
+    return {**task, "command": line.strip()}
 
 
 def _read_models(source: Source) -> Events:

