@@ -11,6 +11,7 @@ from ._settings import grants, hook, mode, provider_endpoints, servers_setting, 
 Record = Dict[str, Any]
 
 MODES = {"manual": "on", "yolo": "off", "auto": "off"}
+HOOK_BLOCKED = "Blocked by PreToolUse hook"  # unless the hook gives a reason of its own
 _FAILED = re.compile(r"Command failed with exit code: (-?\d{1,10})\.")
 
 

@@ -4,14 +4,14 @@ Every entry is read, not only the live branch: the commands on an abandoned one 
 """
 
 import re
-from typing import Any, Dict, Iterable, NamedTuple, Optional, Set
+from typing import Any, Dict, Iterable, List, NamedTuple, Optional, Set
 
 from ._content import dig, text_of, to_json
 from ._contract import Event, Events, Session, Source
 from ._edits import Edit, plain_read
 from ._speakers import Answers, sift
 from ._time import borrowed, parse
-from ._transcripts import Chain, check_version
+from ._transcripts import Chain, check_version, expect
 
 Record = Dict[str, Any]
 
@@ -183,6 +183,7 @@ class Transcript:
             if kind == "toolCall":
                 yield self.call(block.get("name"), block.get("id"), block.get("arguments"), index)
             elif kind == "thinking":
+                expect(self.source, block, "thinking")
                 yield session.thinking(block.get("thinking"), self.time, key=self.part(index))
             elif kind in ("text", "image"):
                 yield session.assistant(block, self.time, key=self.part(index))
@@ -197,13 +198,17 @@ class Transcript:
 
     def on_result(self, message: Record) -> Events:
         call_id, text = message["toolCallId"], text_of(message["content"])
+        expect(self.source, message.get("nestedCalls"), "calls")
         yield from self._inner_calls(dig(message, "nestedCalls", "calls") or ())
         name = text_of(message.get("toolName")) or self.session.tool_of(call_id)
         verdict = self.judge(name, text, message)._asdict()
         result = self.session.result(call_id, text, self.time, key=self.part(call_id), name=name, **verdict)
-        if name == "edit" and dig(message, "details", "patch"):  # with the lines around, which must fit as well
-            result.edits = [Edit(patch=message["details"]["patch"])]
+        result.edits = self.kept_of_files(name, message.get("details")) or result.edits
         yield from self.answers.with_words(result)
+
+    def kept_of_files(self, name: str, details: Any) -> List[Edit]:
+        """An edit's patch has the lines around it, which must fit as well."""
+        return [Edit(patch=details["patch"])] if name == "edit" and dig(details, "patch") else []
 
     def _inner_calls(self, calls: Iterable[Record]) -> Events:
         """The calls that a script made. They are stored when it ends, without their output."""
@@ -224,6 +229,7 @@ class Transcript:
         return Verdict("error" if failed is True else "ok" if failed is False else "")
 
     def on_typed_command(self, message: Record) -> Events:
+        expect(self.source, message, "output")
         outcome = "error" if message.get("cancelled") else ""
         yield from self.typed_command(
             message["command"], message.get("output"), Verdict(outcome, message.get("exitCode"))

@@ -125,3 +125,12 @@ def check_version(source: Source, version: Any, known: Union[int, Sequence[Any]]
     """`known` is the newest number, or a list of every version. A store that names none is one of the oldest."""
     if version is not None and version not in (range(known + 1) if isinstance(known, int) else known):
         source.problem(f"schema version {text_of(version)[:40]} is not known; it is read as far as possible")
+
+
+def expect(source: Source, record: Any, *names: str) -> None:
+    """Report an object that has none of these fields, while the rest of it is still read.
+
+    Name only what every release writes, even when it is empty: a missing optional field would be a false alarm.
+    """
+    if record and isinstance(record, dict) and record.keys().isdisjoint(names):
+        source.problem(f"a record has no field {' or '.join(names)}, so its format may have changed")

@@ -1,6 +1,6 @@
 """Kimi CLI, which Kimi Code replaced: each session's dated events, and the model's undated view of it for what those
 lack. Neither names the model. `--print` runs every call unasked and leaves no sign of that, so a mode is reported only
-where the session's state says that approvals were off.
+where the session's state says that approvals were off. An MCP tool goes by its bare name, and is counted as unjudged.
 """
 
 import hashlib
@@ -11,7 +11,7 @@ from ._content import dig, text_of, to_json
 from ._contract import IGNORE, Event, Events, Parser, Session, Source, Store, Tool
 from ._edits import Edit, numbered_read
 from ._history import typed_input
-from ._kimi import Record, common_stores, exit_code_in, reply_part
+from ._kimi import HOOK_BLOCKED, Record, common_stores, exit_code_in, reply_part
 from ._settings import list_of, standing_permission
 from ._speakers import Answers, sift, words_after
 
@@ -79,6 +79,8 @@ def on_result(session: Conversation, payload: Record, time: Any) -> Events:
     outcome = "ok" if not value["is_error"] else "denied" if notice.startswith(_REJECTED) else "error"
     # A request that was cancelled is logged as rejected too, so only the result shows a refusal.
     approval = "person" if session.answered.pop(call_id, "").startswith("approve") or outcome == "denied" else ""
+    if value["is_error"] and dig(value, "display", 0, "text") == "Hook blocked":
+        outcome, approval = "denied", "rule"
     text, code = [value["output"], notice], exit_code_in(notice)
     result = session.result(
         call_id, text, time, key=(time, call_id), outcome=outcome, exit_code=code, approval=approval
@@ -143,7 +145,7 @@ def on_reply(session: Conversation, message: Record) -> Events:
 def on_output(session: Conversation, message: Record) -> Events:
     text = text_of(message["content"])
     notice = text.partition("</system>")[0] if text.startswith("<system>ERROR:") else ""
-    outcome = "denied" if _REJECTED in notice else "error" if notice else ""
+    outcome = "denied" if _REJECTED in notice or notice.endswith(HOOK_BLOCKED) else "error" if notice else ""
     result = session.result(message["tool_call_id"], text, outcome=outcome, exit_code=exit_code_in(notice))
     yield from _ANSWERS.with_words(result)
 

@@ -1,5 +1,6 @@
 """Kimi Code: the log of each agent of a session, with approvals, commands typed with `!`, schedules and the copies of
-edited files. An exit code is kept only for a command that failed.
+edited files. An exit code is kept only for a command that failed, and a call that a hook stopped with a reason of its
+own looks like one that failed.
 """
 
 import html
@@ -10,7 +11,7 @@ from ._chat import blocks_of
 from ._content import between, dig, text_of, to_json
 from ._contract import IGNORE, Event, Events, Parser, Session, Source, Store, Tool
 from ._edits import backup_of, numbered_read
-from ._kimi import MODES, Record, common_stores, exit_code_in, reply_part
+from ._kimi import HOOK_BLOCKED, MODES, Record, common_stores, exit_code_in, reply_part
 from ._settings import schedule
 from ._speakers import Answers, sift, words_after
 from ._time import borrowed
@@ -135,7 +136,7 @@ def result(wire: Wire, event: Record, time: Any) -> Event:
     outcome, code, approval = "ok", None, "person" if decision in ("approved", "rejected") else ""
     if event["result"].get("isError") or decision == "rejected":
         outcome, code = "error", exit_code_in(text) if name == "Bash" else None
-        if code is None and text.startswith(f'Tool "{name}" was denied'):
+        if code is None and text.startswith((f'Tool "{name}" was denied', HOOK_BLOCKED)):
             outcome, approval = "denied", "rule"
         elif code is None and (decision == "rejected" or text.startswith(f'Tool "{name}" was not run')):
             outcome = "denied"

@@ -8,7 +8,7 @@ from typing import Any, Dict, Iterable, List, Optional, Tuple
 from ._chat import openai_message, outline
 from ._content import dig, text_of, to_json
 from ._contract import IGNORE, Event, Events, Files, Group, Parser, Session, Source, Store, Tool
-from ._edits import replaces
+from ._edits import Edit, replaces
 from ._history import typed_input
 from ._settings import (
     grants,
@@ -35,6 +35,7 @@ _TYPED_COMMAND = re.compile(
 )
 _JOURNAL_NOISE = """command_reserved core_input action_intent action_result action_abandoned callback_registered
 callback_resolved process_operation_dispatched receipt_succeeded receipt_failed"""
+_REPLACING = "mistralai.vibe.sdk.search_replace"
 _FIRST_HISTORY_LINE = "Hello Vibe!"  # the program writes it
 
 
@@ -66,10 +67,13 @@ class Entries:
         self.session = session_of(first, first.lookup(f"/{root}/meta.json"), root.rpartition("/")[2])
         generation = dig(peek_json(first.near(f"/{root}/CURRENT")), "generation")
         self.generation = f"/{root}/generations/{generation}"
-        identity = dig(peek_json(first.near(f"{self.generation}/runtime-state.json")), "identity")
+        state = peek_json(first.near(f"{self.generation}/runtime-state.json"))
+        identity = dig(state, "identity")
+        self.session.project = self.session.project or dig(state, "session_metadata", "cwd")
         self.is_subagent = dig(identity, "kind") == "subagent"
         self.session.parent = self.session.parent or dig(identity, "parent_session_id")
         self.held: List[Any] = []
+        self.asked: Dict[str, Record] = {}  # the calls as the model made them
         self.newest: Dict[str, Tuple[Any, Record]] = {}
 
     def on_file(self, source: Source) -> Events:
@@ -108,7 +112,11 @@ class Entries:
 
     def keep(self, entry: Record) -> Iterable[Optional[Event]]:
         if "id" not in entry and ("message" in entry or "tool_groups" in entry):
+            parts = list_of(dig(entry, "message", "content"))
+            self.asked.update((part["id"], part) for part in parts if dig(part, "type") == "tool_call")
             return ()  # the model's undated copy of a message, or a list of its tools
+        if entry["type"] == "effect":  # its captions would pass for conversation in a field that is not read
+            entry["detail"].pop("display", None)
         age = (int(entry.get("updatedAt") or 0), entry.get("generationStatus") == "completed")
         if entry["id"] not in self.newest or age >= self.newest[entry["id"]][0]:
             self.newest[entry["id"]] = age, entry
@@ -120,8 +128,21 @@ class Entries:
             return
         if self.is_subagent and entry.get("role") == "user":
             yield self.session.system("context", entry["content"], entry["createdAt"], key=entry["id"], actor="agent")
+        elif _is_denial(entry) and entry["detail"].get("toolCallId") in self.asked:
+            yield from self.on_denial(entry)
         else:
             yield from ENTRIES.get(entry["type"], on_remark)(self.session, entry)
+
+    def on_denial(self, notice: Record) -> Events:
+        """Of a call that a hook stopped, only the model's copy has the name and arguments."""
+        session, time, key = self.session, notice["createdAt"], notice["id"]
+        call = self.asked[notice["detail"]["toolCallId"]]
+        yield session.call(call["name"], call["id"], call["arguments"]["raw"], time, key=key)
+        yield session.result(call["id"], notice["message"], time, key=key, outcome="denied", approval="rule")
+
+
+def _is_denial(entry: Record) -> bool:
+    return dig(entry, "detail", "scope") == "pre_tool" and text_of(entry.get("message")).startswith("Denied tool")
 
 
 def read_store(files: Files) -> Events:
@@ -154,6 +175,9 @@ def on_reasoning(session: Session, entry: Record) -> Events:
 def on_effect(session: Session, entry: Record) -> Events:
     detail, state, key = entry["detail"], entry["state"], entry["id"]
     decided_by, status = state.get("approvalSource"), state["status"]
+    if status == "skipped" and detail["input"] is None:  # it names no tool
+        yield session.system("other", state.get("reason"), entry["createdAt"], key=key, target="call skipped")
+        return
     if decided_by == "bypass":
         yield session.permission("bypass", "off", entry["createdAt"], key=key)
     actor = "person" if detail["toolName"] == "shell" else "agent"  # the name of a command typed with `!`
@@ -178,7 +202,20 @@ def on_effect(session: Session, entry: Record) -> Events:
     approval = "person" if decided_by == "user" else "rule" if decided_by else ""
     text = [body, outline(state.get("error")), state.get("reason")]
     ended = entry["updatedAt"]
-    yield session.result(key, text, ended, key=key, actor=actor, outcome=outcome, exit_code=code, approval=approval)
+    result = session.result(key, text, ended, key=key, actor=actor, outcome=outcome, exit_code=code, approval=approval)
+    result.edits = kept_of_file(call.action, output)
+    yield result
+
+
+def kept_of_file(action: str, output: Any) -> List[Edit]:
+    facts, before = dig(output, "structured_content"), dig(output, "_meta", _REPLACING, "previous_content")
+    content = dig(facts, "content")
+    if action == "read" and isinstance(content, str):
+        is_whole = len(content.encode("utf-8", "replace")) == facts.get("file_size_bytes")
+        return [Edit(after=content)] if is_whole else []
+    if dig(facts, "file_existed") is False:
+        return [Edit(operation="create")]
+    return [Edit(before=before)] if isinstance(before, str) else []
 
 
 def on_remark(session: Session, entry: Record) -> Events:
@@ -313,7 +350,7 @@ PARSER = Parser(
         **dict.fromkeys(
             ("web_fetch", "web_search", "vibe.web_fetch", "vibe.web_search"), Tool("web", ("url", "query"))
         ),
-        **dict.fromkeys(("task", "subagent.spawn"), Tool("subagent", ("task", "message"))),
+        **dict.fromkeys(("task", "subagent.spawn", "agents.spawn"), Tool("subagent", ("task", "message"))),
         **dict.fromkeys(("process.start", "shell"), Tool("shell", "command")),
         "process.write": Tool("other"),
         "run_typescript": Tool("code", "code"),

@@ -7,16 +7,27 @@ from typing import Any, Iterable, List, Optional
 
 from ._content import dig, text_of
 from ._contract import Event, Events, Parser, Session, Source, Store, Tool
-from ._edits import attaching
+from ._edits import Edit, attaching
 from ._history import typed_input
 from ._pi import Record, Transcript, Verdict, session_id_in
-from ._settings import grants, mode, provider_endpoints, script_store, servers_setting, setting_rows, settings_store
+from ._settings import (
+    grants,
+    members,
+    mode,
+    provider_endpoints,
+    script_store,
+    servers_setting,
+    setting_rows,
+    settings_store,
+)
 from ._speakers import Answers, words_after
 from ._tools import patch_paths
+from ._transcripts import peek_settings
 
 _BLOCKED = re.compile(r'Tool "[^"]*" is blocked by (?:user|tool) policy|Tool execution was blocked')
 _HASHED_FILE = re.compile(r"^\[([^\n]+)#[0-9A-Fa-f]{4}\]\s*$", re.MULTILINE)
 _SESSION_FOLDER = re.compile(r"\d{4}-[\dTZ-]+_.+")
+_DEVICE = "xd://"
 _NOISE = ("model_usage", "service_tier_change", "credential_pin")
 
 
@@ -55,6 +66,18 @@ class OmpTranscript(Transcript):
         else:
             yield from super().on_message(entry)
 
+    def call(self, name: Any, call_id: Any, arguments: Any, index: int = 0) -> Event:
+        """Tools that are not offered directly, those of MCP among them, are run by a `write` to their address."""
+        path = text_of(dig(arguments, "path"))
+        if name == "write" and path.startswith(_DEVICE):
+            name, arguments = path[len(_DEVICE) :], arguments.get("content")
+        event = super().call(name, call_id, arguments, index)
+        if event.action == "mcp":
+            event.target = _with_server(self.source, event.target)
+        elif name == "read" and path.startswith(("http://", "https://", _DEVICE)):
+            event.action = "other" if path.startswith(_DEVICE) else "web"
+        return event
+
     def on_user(self, message: Record) -> Events:
         if message.get("attribution") == "agent" or message.get("synthetic") or self.is_subagent:
             yield self.context(message["content"], actor="agent")
@@ -65,6 +88,16 @@ class OmpTranscript(Transcript):
     def is_subagent(self) -> bool:
         return bool(_parent_of(self.source))
 
+    def kept_of_files(self, name: str, details: Any) -> List[Edit]:
+        if name == "read":
+            return _whole_read(details)
+        files = (dig(details, "perFileResults") or [details]) if name == "edit" else ()
+        return [
+            Edit("" if file is details else file["path"], before=file.get("oldText"), after=file.get("newText"))
+            for file in files
+            if dig(file, "newText") is not None and not file.get("move")
+        ]
+
     def judge(self, name: str, text: str, message: Record) -> Verdict:
         code = dig(message, "details", "exitCode")
         if code is None and message.get("isError"):
@@ -73,6 +106,23 @@ class OmpTranscript(Transcript):
             if _BLOCKED.match(text):
                 return Verdict("denied", approval="rule")
         return Verdict("error" if code else super().judge(name, text, message).outcome, code)
+
+
+def _whole_read(details: Any) -> List[Edit]:
+    """A read may give an outline in place of the file, and drops the last newline. The size tells both."""
+    text = dig(details, "displayContent", "text")
+    if not isinstance(text, str) or len(text.split("\n")) != details.get("totalLines"):
+        return []
+    forms = (text, text + "\n")
+    return [Edit(after=form) for form in forms if len(form.encode("utf-8", "replace")) == details.get("fileSize")]
+
+
+def _with_server(source: Source, name: str) -> str:
+    """Both halves of the name may hold `_`, so only the settings show where the server's ends."""
+    settings = peek_settings(source, _own("mcp.json", ".mcp.json"))
+    servers = (server for found in settings for server, _ in members(found, "mcpServers"))
+    server = max((text_of(server) for server in servers if name.startswith(f"{server}_")), key=len, default="")
+    return f"{server}/{name[len(server) + 1 :]}" if server else name
 
 
 def _parent_of(source: Source) -> str:
@@ -142,7 +192,7 @@ PARSER = Parser(
         **dict.fromkeys(("web_search", "fetch", "browser", "github"), Tool("web", ("url", "query", "repo", "op"))),
         "write": Tool("write", "path"),
         "ast_edit": Tool("write", ("paths", "path")),
-        "read": Tool("read", "path"),  # it may give an outline in place of the file, so no read counts as whole
+        "read": Tool("read", "path"),
         "task": Tool("subagent", _briefs),
     },
     mcp_names=r"mcp__(.+)",

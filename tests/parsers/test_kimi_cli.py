@@ -1,6 +1,8 @@
 from fixtures import kimi_cli
 from parsed import timeline_of
 
+import support
+
 found = timeline_of(kimi_cli.build)
 
 
@@ -23,3 +25,14 @@ def test_a_subagent_without_a_log_is_read_from_its_parents(found):
 
 def test_the_state_never_shows_that_approvals_were_on(found):
     assert found.pick("session_id", "approval", action="permission") == [("s2", "off")]
+
+
+def test_a_command_that_a_hook_stopped_never_ran(tmp_path):
+    stopped = {"is_error": True, "output": "", "message": "no", "display": [{"type": "brief", "text": "Hook blocked"}]}
+    events = [
+        {"type": "ToolCall", "payload": kimi_cli.call("c1", "Shell", command="mkdir x")},
+        {"type": "ToolResult", "payload": {"tool_call_id": "c1", "return_value": stopped}},
+    ]
+    lines = [{"timestamp": 1790000000, "message": event} for event in events]
+    support.write_jsonl(tmp_path / kimi_cli.SESSIONS / "s1/wire.jsonl", lines)
+    assert support.Timeline(tmp_path).pick("outcome", "approval", turn_type="tool_result") == [("denied", "rule")]

@@ -46,3 +46,9 @@ def test_restore_gives_the_copy_and_the_write(tmp_path):
     kimi_code.build(tmp_path / "image")
     assert support.run("restore", tmp_path / "image", "-o", tmp_path / "out").code == 0
     assert [path.read_bytes() for path in sorted((tmp_path / "out").rglob("a.txt.*"))] == [b"old\n", b"new\n"]
+
+
+def test_a_command_that_a_hook_stopped_never_ran(tmp_path):
+    records = kimi_code.run("c1", "Bash", {"command": "mkdir x"}, "Blocked by PreToolUse hook", isError=True)
+    kimi_code.wire(tmp_path / kimi_code.SESSION / "agents/main/wire.jsonl", records)
+    assert support.Timeline(tmp_path).pick("outcome", "approval", turn_type="tool_result") == [("denied", "rule")]

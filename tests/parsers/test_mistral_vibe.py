@@ -42,3 +42,43 @@ def test_a_subagents_brief_is_no_prompt(tmp_path):
     identity = {"kind": "subagent", "parent_session_id": "s0"}
     support.write(tmp_path / mistral_vibe.STORE / "generations/2/runtime-state.json", {"identity": identity})
     assert support.Timeline(tmp_path).one("tidy up", session_id="s3", action="context")["actor"] == "agent"
+
+
+def test_restore_gives_a_whole_read_and_the_file_before_an_edit(tmp_path):
+    def effect(second, tool, arguments, output):
+        detail, state = (
+            {"toolName": f"file_system.{tool}", "input": arguments},
+            {"status": "completed", "output": output},
+        )
+        return mistral_vibe.entry(second, "effect", detail=detail, state=state)
+
+    edit = {"file_path": "/srv/app/b", "content": [{"old_str": "1", "new_str": "2"}]}
+    entries = [
+        effect(
+            1, "read_file", {"path": "/srv/app/a"}, {"structured_content": {"content": "é\n", "file_size_bytes": 3}}
+        ),
+        effect(
+            2, "read_file", {"path": "/srv/app/c"}, {"structured_content": {"content": "part", "file_size_bytes": 9}}
+        ),
+        effect(
+            3, "search_replace", edit, {"_meta": {"mistralai.vibe.sdk.search_replace": {"previous_content": "1\n"}}}
+        ),
+    ]
+    support.write(tmp_path / "image" / mistral_vibe.STORE / "chunks/aa.json", entries)
+    support.run("restore", tmp_path / "image", "-o", tmp_path / "out")
+    versions = support.read_jsonl(tmp_path / "out/restored.jsonl")
+    assert [(tmp_path / "out" / one["file"]).read_bytes().decode() for one in versions] == ["é\n", "1\n", "2\n"]
+
+
+def test_a_call_that_a_hook_stopped_comes_from_the_models_copy(tmp_path):
+    asked = {"type": "tool_call", "id": "c1", "name": "bash", "arguments": {"raw": '{"command": "mkdir x"}'}}
+    entries = [
+        mistral_vibe.entry(1, "notice", message="Denied tool 'bash'", detail={"scope": "pre_tool", "toolCallId": "c1"}),
+        mistral_vibe.entry(2, "effect", detail={"toolName": "tool", "input": None}, state={"status": "skipped"}),
+        {"message": {"role": "assistant", "content": [asked]}},
+    ]
+    support.write(tmp_path / mistral_vibe.STORE / "chunks/aa.json", entries)
+    found = support.Timeline(tmp_path)
+    result = found.result_of(found.one(turn_type="tool_use", action="shell", target="mkdir x"))
+    assert (result["outcome"], result["approval"]) == ("denied", "rule")
+    assert len(found.where(turn_type="tool_use")) == 1

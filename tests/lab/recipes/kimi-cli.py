@@ -5,9 +5,11 @@ import packages
 AGENT = "kimi-cli"
 VERSION = "1.49.0"
 PACKAGE = packages.pypi("kimi-cli")
+SCENARIOS = ("basic", "edits")
 
 
 def setup(lab):
+    lab.run("mkdir tools")  # its WriteFile makes no folder
     lab.env.update(KIMI_CLI_NO_AUTO_UPDATE="1", KIMI_DISABLE_TELEMETRY="1")
     lab.write(
         ".kimi/config.toml",
@@ -30,7 +32,12 @@ max_context_size = 200000
 def tool(call, lab):
     if call["action"] == "shell":
         return "Shell", {"command": call["command"]}
-    return "WriteFile", {"path": f"{lab.project}/{call['path']}", "content": call["content"]}
+    path = f"{lab.project}/{call['path']}"
+    if call["action"] == "read":
+        return "ReadFile", {"path": path}
+    if call["action"] == "edit":
+        return "StrReplaceFile", {"path": path, "edit": {"old": call["old"], "new": call["new"]}}
+    return "WriteFile", {"path": path, "content": call["content"]}
 
 
 def turn(lab, prompt, index):

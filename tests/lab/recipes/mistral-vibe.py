@@ -1,8 +1,11 @@
+import json
+
 import packages
 
 AGENT = "mistral-vibe"
 VERSION = "3.0.2"
 PACKAGE = packages.pypi("mistral-vibe")
+SCENARIOS = ("basic", "tools")
 
 
 def setup(lab):
@@ -28,9 +31,26 @@ alias = "lab"
     )
 
 
+def equip(lab, server, forbidden):
+    command = f"command = {json.dumps(server['command'])}\nargs = {json.dumps(server['args'])}\n"
+    mcp = f'\n[[mcp_servers]]\nname = "ledger"\ntransport = "stdio"\n{command}'
+    lab.run(["sh", "-c", "cat >> ~/.vibe/config.toml"], mcp)
+    lab.write("guard.sh", f"""if grep -q {forbidden}; then echo '{{"decision": "deny", "reason": "no"}}'; fi\n""")
+    hook = f'[[hooks]]\nname = "guard"\ntype = "pre_tool"\ncommand = "sh {lab.home}/guard.sh"\n'
+    lab.write(".vibe/hooks.toml", hook)
+
+
+def script(body):
+    return "run_typescript", {"code": f"async function main() {{ {body} }}"}
+
+
 def tool(call, lab):
     if call["action"] == "shell":
         return "bash", {"command": call["command"]}
+    if call["action"] == "mcp":
+        return script("await tools.mcp_{server}.{name}({{key: '{key}'}});".format_map(call))
+    if call["action"] == "delegate":
+        return script("await tools.agents.spawn({{name: 'marker', message: '{prompt}'}});".format_map(call))
     return "write_file", {"path": f"{lab.project}/{call['path']}", "content": call["content"]}
 
 
