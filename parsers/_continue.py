@@ -14,7 +14,7 @@ from ._contract import IGNORE, Event, Events, Files, Group, Session, Source, Sto
 from ._history import typed_input
 from ._speakers import sift
 from ._tools import path_of
-from ._transcripts import peek_json
+from ._transcripts import expect, peek_json
 
 _PATH = ("filepath", "file_path", "filePath")
 _WRITERS = ("create_new_file", "edit_existing_file", "edit_file", "single_find_and_replace", "multi_edit")
@@ -246,6 +246,7 @@ def _read_tool_usage(source: Source) -> Events:
 
 
 def _on_tool_usage(session: Session, record: Dict[str, Any]) -> Events:
+    expect(session.current_source, record, "toolCallArgs")
     time, refused = record.get("timestamp"), record.get("accepted") is False
     call = session.call(record["functionName"], record.get("toolCallId"), record.get("toolCallArgs"), time)
     call.twin = call.target or call.tool_name

@@ -20,7 +20,7 @@ from ._history import typed_input
 from ._protobuf import Message
 from ._time import borrowed
 from ._tools import path_of
-from ._transcripts import peek_events
+from ._transcripts import expect, peek_events
 from ._vscdb import is_backup, read_items, workspace_of
 
 Bubble = Dict[str, Any]
@@ -254,6 +254,7 @@ class _Index:
 
     def _on_list(self, source: Source, _key: str, value: Any) -> Events:
         project = workspace_of(source)
+        expect(source, value, "allComposers", "selectedComposerIds")
         for composer_id in value.get("selectedComposerIds") or ():  # all that a workspace keeps from 3.0 on
             self._entries.setdefault(text_of(composer_id), _Listing(project, {}, Held(None, source, 0, "", "")))
         return source.each(value.get("allComposers") or (), self._add, source, project, ref="allComposers")
@@ -388,6 +389,8 @@ class _Conversation:
         for capability in composer.get("capabilities") or ():
             tools = maybe_json(dig(capability, "data", "bubbleDataMap"))
             self._bubbles.tool_data.update(tools if isinstance(tools, dict) else {})
+        if not self._unread:
+            expect(source, composer, "conversation", "conversationMap", "fullConversationHeadersOnly")
         self._list(composer.get("fullConversationHeadersOnly"))
         mapped = composer.get("conversationMap") or {}
         in_order = dict.fromkeys([*(name for name in self._listed if name in mapped), *mapped])
@@ -680,6 +683,8 @@ def _old_chats(source: Source, _key: str, value: Any) -> Events:
         session = Session(source, tab.get("tabId") or source.ref, project=workspace_of(source), started="interactive")
         session.title, session.time = tab.get("chatTitle"), tab.get("lastSendTime")
         session.rank = 1 if is_backup(source) else 0
+        expect(source, tab, "bubbles")
         return _Bubbles(session).read_all(tab.get("bubbles"), "bubbles")
 
+    expect(source, value, "tabs")
     return source.each(value.get("tabs") or (), on_tab, ref="tabs")

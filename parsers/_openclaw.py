@@ -23,7 +23,7 @@ from ._settings import (
 )
 from ._time import borrowed
 from ._tools import patch_paths
-from ._transcripts import check_version, peek_json
+from ._transcripts import check_version, expect, peek_json
 
 _COPY_RANK = 3
 _PATH_ARGUMENTS = ("path", "file_path", "filePath")
@@ -164,6 +164,7 @@ class _OpenClawTranscript(Transcript):
         return event
 
     def on_injection(self, holder: Record) -> Events:
+        expect(self.source, holder, "customType")
         if holder.get("customType") != _NESTED_CALL:
             yield from super().on_injection(holder)
             return
@@ -256,6 +257,7 @@ class _Trajectory:
             yield from transcript.on_result(_as_message(data))
         elif kind == "model.completed":
             yield from () if self._has_tool_events else self._on_snapshot(data.get("messagesSnapshot"))
+            expect(session.current_source, data, "assistantTexts", "truncated")
             for index, text in enumerate(data.get("assistantTexts") or () if self._with_speech else ()):
                 yield session.assistant(text, borrowed(transcript.time), key=transcript.part(index))
 

@@ -5,6 +5,7 @@ from typing import Any, Callable, Dict, Iterator, List, Mapping
 
 from ._content import text_of
 from ._contract import Events, Row, Source, Store
+from ._platform import expect_column
 from ._tools import path_of
 
 EDITORS = ("vscode", "cursor", "windsurf", "pearai", "kiro", "antigravity")
@@ -27,8 +28,8 @@ def is_backup(source: Source) -> bool:
 def item_rows(source: Source, pattern: str) -> Iterator[Row]:
     """The rows of ItemTable whose whole key matches, in any case. No other value is read: many are credentials."""
     db, wanted = source.database(), re.compile(pattern, re.IGNORECASE)
-    if db.has("ItemTable") and not {"key", "value"} <= set(db.columns("ItemTable")):
-        source.problem("unknown schema: ItemTable has no key or no value column, so nothing is read from it")
+    for column in ("key", "value"):
+        expect_column(source, "ItemTable", column)
     keys = (text_of(row["key"]) for row in db.rows("ItemTable", columns=("key",)))
     for key in sorted(set(filter(wanted.fullmatch, keys))):
         yield from db.rows("ItemTable", where={"key": key})

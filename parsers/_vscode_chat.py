@@ -15,7 +15,7 @@ from ._settings import list_of, members
 from ._speakers import Answers
 from ._time import borrowed, parse
 from ._tools import Tool, arguments_of, patch_paths, path_of
-from ._transcripts import check_version
+from ._transcripts import check_version, expect
 from ._vscdb import is_backup, workspace_of
 from ._vscode_log import ChangeLog, request_id
 
@@ -169,6 +169,8 @@ class _Call:
 
     def events(self, session: Session, time: Any, key: Any) -> Events:
         shown, own_id = self.shown, self.asked.get("id") or self.shown.get("toolCallId")
+        expect(session.current_source, self.asked, "id")
+        expect(session.current_source, shown, "invocationMessage")
         state = dig(shown, "toolSpecificData", "terminalCommandState")
         stamp, duration = parse(dig(state, "timestamp")), dig(state, "duration")
         ended = stamp if isinstance(duration, (int, float)) else None  # the stamp is renewed when a command ends
@@ -367,6 +369,8 @@ class _Response:
     def __init__(self, session: Session, request: Dict[str, Any], name: Any) -> None:
         self._session, self._source, self._name = session, session.current_source, name
         metadata, parts = dig(request, "result", "metadata"), request.get("response") or []
+        if dig(metadata, "toolCallResults"):
+            expect(self._source, metadata, "toolCallRounds")
         self._rounds = _objects(dig(metadata, "toolCallRounds"))
         self._calls = [
             [_Call(asked, dig(metadata, "toolCallResults", text_of(asked.get("id")))) for asked in calls]
@@ -389,6 +393,7 @@ class _Response:
 
     def _on_round(self, made: Tuple[Part, List[_Call]]) -> Events:
         session, (turn, calls) = self._session, made
+        expect(self._source, turn, "toolCalls")
         time = turn.get("timestamp")
         yield session.thinking(_thought(dig(turn, "thinking", "text")), time, key=self._key())
         yield session.assistant(turn.get("response"), time, key=self._key())

@@ -14,6 +14,7 @@ from ._contract import Event, Events, Files, Group, Parser, Session, Source, Sto
 from ._gateway import Driver, sender_label
 from ._settings import mcp_servers, model_endpoint, schedule, script_store
 from ._time import borrowed
+from ._transcripts import expect
 
 Record = Dict[str, Any]
 
@@ -206,6 +207,7 @@ class _Chat:
         items = dig(chat, "log", "logs") or ()
         main = self._session(0)
         yield from source.each(items, self._on_item, ref="log.logs")
+        expect(source, chat, "agents")
         yield from source.each(chat.get("agents") or (), self._on_agent, ref="agents")
         driver = Driver(main)
         for channel, keys in _CHANNELS.items():
@@ -240,7 +242,9 @@ class _Chat:
             self._logged.append(step)
 
     def _on_agent(self, agent: Record) -> Events:
+        expect(self._source, agent, "history")
         history = self._source.loads(agent["history"]) if agent.get("history") else {}
+        expect(self._source, history, "current")
         return self._source.each(
             _history_messages(history), self._on_message, int(agent.get("number") or 0), ref="history"
         )

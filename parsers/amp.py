@@ -16,7 +16,7 @@ from ._content import describe_base64, dig, required_text, text_of, to_json
 from ._contract import IGNORE, Event, Events, Files, Group, Parser, Session, Source, Store, Tool
 from ._history import typed_input
 from ._tools import patch_paths, path_of
-from ._transcripts import peek_json
+from ._transcripts import expect, peek_json
 
 Record = Dict[str, Any]
 
@@ -113,6 +113,7 @@ def _on_call(thread: _Thread, _role: str, time: Any, block: Record) -> Events:
 
 def _on_result(thread: _Thread, _role: str, time: Any, block: Record) -> Events:
     call_id = text_of(block.get("toolUseID") or block.get("tool_use_id"))
+    expect(thread.current_source, block, "run", "content")
     run = block.get("run") or {"result": block.get("content"), "status": "error" if block.get("is_error") else ""}
     time = thread.tool_times.get(thread.caller) or _time.borrowed(time)
     yield from _subagent_turns(thread, call_id, _settings.list_of(run.get("progress")), _time.borrowed(time))
@@ -140,6 +141,8 @@ def _subagent_turns(thread: _Thread, call_id: str, turns: List[Any], time: Any) 
 
 
 def _result_event(thread: Session, call_id: Any, run: Record, time: Any, actor: str = "agent") -> Event:
+    if run.get("status") == "done":
+        expect(thread.current_source, run, "result")
     value, outcome = run.get("result"), _OUTCOMES.get(text_of(run.get("status")), "")
     error = dig(run, "error", "message") or run.get("error") or run.get("reason")
     if outcome == "ok" and dig(value, "success") is False:
@@ -159,6 +162,7 @@ def _readable(value: Any) -> Any:
 
 
 def _on_typed_command(thread: _Thread, _role: str, time: Any, block: Record) -> Events:
+    expect(thread.current_source, block, "toolRun")
     yield thread.call("Bash", "", block["args"], time, actor="person")
     yield _result_event(thread, thread.last_call, block.get("toolRun") or {}, _time.borrowed(time), "person")
 

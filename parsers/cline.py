@@ -14,8 +14,9 @@ from ._cline import MCP_NAMES, TOOLS, read_state
 from ._content import dig, maybe_json, text_of
 from ._contract import Event, Events, Parser, Session, Source, Store
 from ._history import typed_input
+from ._platform import expect_column
 from ._time import borrowed, parse
-from ._transcripts import check_version, peek_json
+from ._transcripts import check_version, expect, peek_json
 
 # Sessions
 _WRAPPED = re.compile(r'\s*<(user_input|user_command)\b(?: slash="([^"]*)")?[^>]*>(.*)</\1>(.*)', re.DOTALL)
@@ -263,6 +264,7 @@ class _Hub:
         return self.sessions[own_id]
 
     def on_row(self, row: Dict[str, Any]) -> Events:
+        expect(self.source, row, "event")
         kind, time = row["event"], row.get("created_at")
         if kind not in ("session.created", "run.completed", "assistant.finished", "tool.started", "tool.finished"):
             return
@@ -311,6 +313,8 @@ def _on_hook_record(source: Source, sessions: Dict[Any, Session], record: Dict[s
 
 def _read_search_index(source: Source) -> Events:
     """The table behind the full-text index. Its columns are numbered, and a message's blocks are run together."""
+    for column in ("c0", "c3", "c7"):
+        expect_column(source, "session_search_content", column)
     return source.each(source.database().rows("session_search_content"), _on_indexed, source)
 
 

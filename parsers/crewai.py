@@ -12,6 +12,7 @@ from ._chat import openai_message
 from ._content import dig, text_of
 from ._contract import Events, Parser, Row, Session, Source, Store, Tool
 from ._time import borrowed, utc
+from ._transcripts import expect
 
 _TASK = "Current Task: "
 _SUMMARY = ("<summary>\n", "This is a summary of our conversation so far")
@@ -37,6 +38,7 @@ class Run:
             folder = self.source.parts[-2] if len(self.source.parts) > 1 else ""
             yield session.system("session", f"A crew stored under the name {folder!r}", borrowed(ended))
         yield session.user(output["description"], borrowed(ended))
+        expect(session.current_source, output, "raw")
         messages, raw = self._new_messages(output, row.deleted), text_of(output.get("raw"))
         if dig(messages, -1, "role") == "assistant" and text_of(dig(messages, -1, "content")).strip() == raw.strip():
             messages = messages if dig(messages, -1, "tool_calls") else messages[:-1]

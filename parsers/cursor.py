@@ -18,6 +18,7 @@ from . import _cursor_cli, _cursor_editor, _cursor_transcripts
 from ._content import text_of
 from ._contract import Events, Group, Parser, Row, Session, Source, Store
 from ._cursor import MCP_NAMES, SETTINGS_STORE, TOOLS
+from ._platform import expect_column
 
 _TRACKED = {"ai_code_hashes": "write", "ai_deleted_files": "delete"}
 
@@ -28,6 +29,8 @@ _TRACKED = {"ai_code_hashes": "write", "ai_deleted_files": "delete"}
 def _read_tracking(source: Source) -> Events:
     """One call, named after its table, for each file that a conversation is recorded to have changed."""
     db = source.database()
+    for column in ("conversationId", "fileName"):
+        expect_column(source, "ai_code_hashes", column)
     reported: Set[Tuple[str, ...]] = set()
 
     def on_change(table: str, row: Row) -> Events:

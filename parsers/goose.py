@@ -19,7 +19,7 @@ from ._contract import IGNORE, Event, Events, Files, Group, Parser, Row, Session
 from ._formats import leveldb
 from ._history import read_line_history, typed_input
 from ._platform import expect_column
-from ._transcripts import Repeats, fingerprint, peek_settings
+from ._transcripts import Repeats, expect, fingerprint, peek_settings
 
 _Block = Dict[str, Any]
 
@@ -369,6 +369,7 @@ class _RequestLog:
         yield self.chat.assistant("".join(self.reply))
 
     def _on_line(self, record: Dict[str, Any]) -> Events:
+        expect(self.source, record, "input", "data", "error")
         if "input" in record:
             self.chat.model = dig(record, "model_config", "model_name")
             yield from self._on_request(record["input"])

@@ -18,7 +18,7 @@ from ._content import between, describe_bytes, dig, maybe_json, required_text, t
 from ._contract import IGNORE, Event, Events, Files, Group, Held, Parser, Row, Session, Source, Store, Tool
 from ._history import read_line_history, typed_input
 from ._speakers import sift
-from ._transcripts import Repeats, check_version, fingerprint, peek_json
+from ._transcripts import Repeats, check_version, expect, fingerprint, peek_json
 
 Record = Dict[str, Any]
 
@@ -285,6 +285,7 @@ def _on_saved_chat(source: Source, row: Row) -> Events:
     yield from repeats.keyed(source.each(history, _on_saved_turn, chat, ref="history"), chat.id)
     if state.get("next_message"):
         yield from repeats.keyed(_on_saved_user(chat, None, state["next_message"]), chat.id)
+    expect(source, state, "transcript")
     yield from _plain_copy(chat, state.get("transcript") or [])
 
 

@@ -27,7 +27,8 @@ _INSTRUCTION_LAYERS = ("application/vnd.ollama.image.system", "application/vnd.o
 
 
 def read_database(source: Source) -> Events:
-    expect_column(source, "messages", "content")
+    for table, column in (("messages", "content"), ("messages", "thinking"), ("tool_calls", "function_arguments")):
+        expect_column(source, table, column)
     yield from read_tables(source, {"settings": _on_settings})
     reader = _MessageRows(source)
     yield from source.each(source.database().rows("messages", order_by=("chat_id", "id")), reader.on_message)

@@ -13,7 +13,7 @@ from ._content import dig, text_of, to_json
 from ._contract import IGNORE, Event, Events, Files, Group, Parser, Session, Source, Store, Tool
 from ._speakers import sift
 from ._tools import patch_paths
-from ._transcripts import peek_json
+from ._transcripts import expect, peek_json
 
 Record = Dict[str, Any]
 
@@ -148,6 +148,7 @@ def _result(talk: _SdkConversation, event: Record, text: Any, **verdict: Any) ->
 
 
 def _on_rejection(talk: _SdkConversation, event: Record) -> Events:
+    expect(talk.session.current_source, event, "rejection_reason")
     decider = "rule" if event.get("rejection_source") == "hook" else "person"
     yield _result(talk, event, event.get("rejection_reason"), outcome="denied", approval=decider)
 

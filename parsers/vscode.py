@@ -23,7 +23,7 @@ from ._history import typed_input
 from ._settings import endpoint_setting, grants, members, mode, servers_setting, settings_store
 from ._time import borrowed
 from ._tools import path_of
-from ._transcripts import peek_events
+from ._transcripts import expect, peek_events
 from ._vscdb import is_backup, is_current, item_rows, read_items, workspace_of
 from ._vscode_chat import MCP_NAMES, PERMISSION_LEVELS, TOOLS, read_chat, read_chat_json, read_chat_log, with_twins
 
@@ -205,6 +205,7 @@ _DEBUG_HANDLERS = {
 def _read_inputs(source: Source, _key: str, state: Any) -> Events:
     session = Session(source, project=workspace_of(source))
     session.secondary, session.rank = True, 7
+    expect(source, state, "history")
     boxes = {name: entries for name, entries in members(state, "history") if isinstance(entries, list)}
     lost = _not_in_chats(source, {_input_text(entry) for entries in boxes.values() for entry in entries} - {""})
 

@@ -10,6 +10,7 @@ from . import _settings
 from ._content import dig, text_of, to_json
 from ._contract import Event, Events, Parser, Row, Session, Source, Store, Tool
 from ._edits import Edit
+from ._platform import expect_column
 from ._protobuf import Message
 from ._speakers import answer
 from ._time import borrowed, parse, utc
@@ -122,6 +123,12 @@ _NOTES: Dict[int, Tuple[str, str, Schema]] = {
 _ORIGINS = {1: ("person", False), 2: ("person", False), 3: ("agent", True), 4: ("", True), 8: ("", True)}
 _ORIGINS.update(dict.fromkeys((5, 6, 7), ("program", False)))
 _TYPED_INTO_COMMAND = 2
+_EXPECTED = (
+    ("agent_tasks", "task"),
+    ("ai_queries", "input"),
+    ("blocks", "stylized_output"),
+    ("blocks", "completed_ts"),
+)
 _COPIES = ("(Fork) ", "(Pre-Rewind) ")
 _ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\))|\r(?=\n)")
 
@@ -303,17 +310,16 @@ class Database:
         self.not_typed: Set[str] = set()  # the list of prompts has these too
 
     def read(self) -> Events:
-        source, rows, tables = self.source, self.db.rows, self.db.tables()
-        for table in ("agent_tasks", "ai_queries") if self.db.first("agent_conversations") else ():
-            if table not in tables:
-                source.problem(f"there are conversations, but no table {table}; the format may have changed")
+        source, rows = self.source, self.db.rows
+        for table, column in _EXPECTED if "agent_conversations" in self.db.tables() else ():
+            expect_column(source, table, column)
         yield from source.each(rows("agent_conversations"), self.on_conversation)
         yield from source.each(rows("agent_tasks"), self.on_task)
         yield from source.each(rows("ai_queries"), self.on_prompt)
         yield from source.each(rows("blocks"), self.on_block)
         yield from source.each(self.other_commands(), self.on_command)
         yield from source.each(rows("mcp_server_installations"), self.on_server)
-        if "ai_blocks" in tables and self.db.first("ai_blocks"):
+        if "ai_blocks" in self.db.tables() and self.db.first("ai_blocks"):
             source.gap("an older release's replies are in the table ai_blocks", "read it by hand", "no_parser")
 
     def on_conversation(self, row: Row) -> None:
@@ -356,7 +362,7 @@ class Database:
         if call_id and call_id not in self.runs and row["did_execute"]:
             session, command = self.second(link["conversation_id"], row["pwd"]), _plain(row["stylized_command"])
             self.runs[call_id] = (command, utc(row["start_ts"]))
-            yield from _run(session, call_id, command, _plain(dict(row)["stylized_output"]), row)
+            yield from _run(session, call_id, command, _plain(row["stylized_output"]), row)
 
     def other_commands(self) -> List[Row]:
         """The agent's commands that nothing else has. They name no call, so each known run takes its nearest."""
@@ -390,7 +396,7 @@ def _plain(stylized: Optional[bytes]) -> str:
 
 def _run(session: Session, call_id: str, command: Any, output: str, row: Row) -> Events:
     yield session.call(_SHELL, call_id, {"command": command}, utc(row["start_ts"]), target=command)
-    if dict(row)["completed_ts"]:  # a row alone would read a renamed column as empty
+    if row["completed_ts"]:
         yield session.result(call_id, output, utc(row["completed_ts"]), exit_code=row["exit_code"])
 
 

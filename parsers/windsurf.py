@@ -17,6 +17,7 @@ from ._history import typed_input
 from ._platform import expect_column
 from ._speakers import sift
 from ._tools import path_of
+from ._transcripts import expect
 
 _SETTINGS = {
     "mcpServers": _settings.servers_setting,
@@ -60,6 +61,7 @@ def _on_hook_step(session: Session, step: Dict[str, Any]) -> Events:
         yield session.user(required_text(body["user_response"]), time)
         yield session.system("context", outline(body.get("rules_applied")), time, name="rules_applied")
     elif kind == "planner_response":
+        expect(session.current_source, body, "response", "thinking")
         yield session.thinking(body.get("thinking"), time)
         yield session.assistant(body.get("response"), time)
     elif kind in ("error_message", "system_message", "ephemeral_message", "checkpoint"):
@@ -236,6 +238,7 @@ def _on_exported_step(session: Session, step: Dict[str, Any]) -> Events:
         yield session.assistant(text, time)
     for call in step.get("tool_calls") or ():
         yield session.call(call["function_name"], call.get("tool_call_id"), call.get("arguments"), time)
+    expect(session.current_source, step.get("observation"), "results")
     for result in dig(step, "observation", "results") or ():
         yield session.result(result.get("source_call_id") or session.last_call, result.get("content"))
 

@@ -16,7 +16,7 @@ from ._contract import IGNORE, MIB, Event, Events, Parser, Row, Session, Source,
 from ._edits import Edit
 from ._formats import lmdb
 from ._platform import expect_column
-from ._transcripts import check_version, peek_settings
+from ._transcripts import check_version, expect, peek_settings
 
 Record = Dict[str, Any]
 
@@ -156,6 +156,7 @@ def _part_text(kind: str, body: Any) -> str:
 
 def _on_agent(session: _Thread, variant: Any) -> Events:
     source, message = session.source, variant[1]
+    expect(source, message, "tool_results")
     results = message.get("tool_results") or {}
     if isinstance(results, dict):
         results = [{"tool_use_id": call_id, **result} for call_id, result in results.items()]
@@ -222,6 +223,8 @@ def _result_part(part: Any) -> str:
 def _on_old_message(session: _Thread, message: Record) -> Events:
     source, role = session.source, required_text(message["role"]).lower()
     segments = message.get("segments") or [{"type": "text", "text": message.get("text")}]
+    if message.get("tool_uses"):
+        expect(source, message, "tool_results")
     results = message.get("tool_results") or ()
     _note_results(session, results)
     if role == "assistant":
