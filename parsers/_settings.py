@@ -103,6 +103,13 @@ def mcp_servers(session: Session, servers: Any, ref: str = "mcpServers") -> Even
     return source.each(servers.items() if isinstance(servers, dict) else servers or (), handle)
 
 
+def mcp_target(settings: Iterable[Any], name: str) -> str:
+    """`server/tool` for a tool named `server_tool`, if one of the settings has that server. Either may hold `_`."""
+    servers = (text_of(server) for found in settings for server, _ in members(found, "mcpServers"))
+    server = max((server for server in servers if name.startswith(f"{server}_")), key=len, default="")
+    return server and f"{server}/{name[len(server) + 1 :]}"
+
+
 def hook(session: Session, trigger: Any, definition: Any, time: Any = None) -> Optional[Event]:
     """One command that the agent runs by itself on `trigger`: a string, an argv, or a mapping that holds one."""
     command = definition = scrub(definition)

@@ -397,7 +397,7 @@ def _read_providers(source: Source) -> Events:
 PARSER = Parser(
     agent="cline",
     validated="capture",
-    checked_version="3.0.76",
+    checked_version="3.52.0 (extension), 3.0.76 (CLI)",  # the first is compared: only its tasks name a version
     stores=[
         Store("sessions/*/*.messages.json", _read_transcript),
         Store("sessions/*/*.compaction.json", _read_compaction),

@@ -11,16 +11,30 @@ from ._contract import Event, Events, Parser, Session, Source, Store, Tool
 from ._edits import numbered_read
 from ._history import typed_input
 from ._msgpack import Extension, unpack
-from ._settings import grants, hook, hooks, provider_endpoints, servers_setting, setting_rows, settings_store
+from ._settings import (
+    grants,
+    hook,
+    hooks,
+    mcp_target,
+    provider_endpoints,
+    servers_setting,
+    setting_rows,
+    settings_store,
+)
 from ._speakers import sift
 from ._time import borrowed
+from ._transcripts import peek_json
 
 Record = Dict[str, Any]
 
 _MODES = {"yolo": "off", "auto": "partial", "manual": "on"}
 _ROLES = {"user": "human", "assistant": "ai"}
 _ENDED = re.compile(r"\[Command (?:succeeded|failed) with exit code (-?\d{1,10})\]\s*\Z")
-_REFUSALS = {"User rejected the tool call": "person", "Auto denied [": "rule", "Shell command rejected": "rule"}
+_REFUSALS = {
+    "User rejected the tool call": "person",
+    r"Auto denied \[|Shell command rejected|\S+ blocked by hook: |This MCP action requires approval": "rule",
+}
+_MCP_SETTINGS = ".deepagents/.mcp.json"
 _TYPED_COMMAND = re.compile(
     r"<user_shell_command>\n<command>\n(.*?)\n</command>\n<result>\nExit code: (\S+)\nOutput:\n"
     r"(.*)\n</result>\n</user_shell_command>",
@@ -148,7 +162,11 @@ def on_reply(session: Session, message: Record, time: Any) -> Events:
             yield session.system("other", block, time, key=key, name=block["type"])
     calls: List[Record] = [*(message.get("tool_calls") or ()), *(message.get("invalid_tool_calls") or ())]
     for call in calls:
-        yield session.call(call["name"], call["id"], call["args"], time, key=key and (key, call["id"]))
+        event = session.call(call["name"], call["id"], call["args"], time, key=key and (key, call["id"]))
+        if event.action == "other":
+            event.target = mcp_target([peek_json(session.source.near(f"/{_MCP_SETTINGS}"))], event.tool_name)
+            event.action = "mcp" if event.target else "other"
+        yield event
 
 
 def on_result(session: Session, message: Record, time: Any) -> List[Event]:
@@ -157,7 +175,7 @@ def on_result(session: Session, message: Record, time: Any) -> List[Event]:
     code, status = dig(message, "artifact", "exit_code"), message.get("status")
     ended = _ENDED.search(text[-100:]) if code is None and name == "execute" else None
     code = ended.group(1) if ended else code
-    approval = next((who for words, who in _REFUSALS.items() if status == "error" and text.startswith(words)), "")
+    approval = next((who for words, who in _REFUSALS.items() if status == "error" and re.match(words, text)), "")
     if approval:
         outcome = "denied"
     elif status == "error" or (code is None and text.startswith("Error")):
@@ -207,7 +225,7 @@ PARSER = Parser(
         Store((".deepagents/.state/history.jsonl", ".deepagents/history.jsonl"), read_history, rank=2, secondary=True),
         Store(".deepagents/config.toml", read_config),
         settings_store(".deepagents/hooks.json", {"hooks": _hooks}),
-        settings_store(".deepagents/.mcp.json", {"mcpServers": servers_setting}),
+        settings_store(_MCP_SETTINGS, {"mcpServers": servers_setting}),
     ],
     tools={
         **dict.fromkeys(("execute", "shell"), Tool("shell", "command")),

@@ -12,7 +12,7 @@ from ._history import typed_input
 from ._pi import Record, Transcript, Verdict, session_id_in
 from ._settings import (
     grants,
-    members,
+    mcp_target,
     mode,
     provider_endpoints,
     script_store,
@@ -33,6 +33,7 @@ _NOISE = ("model_usage", "service_tier_change", "credential_pin")
 
 class OmpTranscript(Transcript):
     answers = Answers(questions={"ask": words_after(r"User (?:selected|provided custom input|answers):\s*")})
+    mcp_settings: Optional[List[Record]] = None  # looked for at the first call that needs them
 
     def on_entry(self, entry: Record) -> Events:
         if entry["type"] == "title":  # a line of fixed width before the header, and no part of the tree
@@ -73,7 +74,9 @@ class OmpTranscript(Transcript):
             name, arguments = path[len(_DEVICE) :], arguments.get("content")
         event = super().call(name, call_id, arguments, index)
         if event.action == "mcp":
-            event.target = _with_server(self.source, event.target)
+            if self.mcp_settings is None:
+                self.mcp_settings = list(peek_settings(self.source, _own("mcp.json", ".mcp.json")))
+            event.target = mcp_target(self.mcp_settings, event.target) or event.target
         elif name == "read" and path.startswith(("http://", "https://", _DEVICE)):
             event.action = "other" if path.startswith(_DEVICE) else "web"
         return event
@@ -115,14 +118,6 @@ def _whole_read(details: Any) -> List[Edit]:
         return []
     forms = (text, text + "\n")
     return [Edit(after=form) for form in forms if len(form.encode("utf-8", "replace")) == details.get("fileSize")]
-
-
-def _with_server(source: Source, name: str) -> str:
-    """Both halves of the name may hold `_`, so only the settings show where the server's ends."""
-    settings = peek_settings(source, _own("mcp.json", ".mcp.json"))
-    servers = (server for found in settings for server, _ in members(found, "mcpServers"))
-    server = max((text_of(server) for server in servers if name.startswith(f"{server}_")), key=len, default="")
-    return f"{server}/{name[len(server) + 1 :]}" if server else name
 
 
 def _parent_of(source: Source) -> str:

@@ -3,6 +3,8 @@ from doubleagent.parsers._msgpack import Extension, unpack
 from fixtures import deepagents_code
 from parsed import timeline_of
 
+import support
+
 found = timeline_of(deepagents_code.build)
 
 
@@ -37,3 +39,17 @@ def test_the_short_forms_of_messagepack():
 def test_damaged_messagepack_is_refused(data):
     with pytest.raises(ValueError, match="MessagePack"):
         unpack(data)
+
+
+def test_an_mcp_call_is_known_by_its_server_and_a_hook_refuses_as_a_rule(tmp_path):
+    messages = [
+        deepagents_code.message("ai", "Asking.", tool_calls=[{"id": "c1", "name": "ledger_look_up", "args": {}}]),
+        deepagents_code.message("tool", "ledger_look_up blocked by hook: no", tool_call_id="c1", status="error"),
+    ]
+    written = {"thread_id": "t1", "channel": "messages", "type": "msgpack", "value": deepagents_code.pack(messages)}
+    state = tmp_path / deepagents_code.STATE
+    support.write_db(state / "sessions.db", deepagents_code.SCHEMA, writes=[written])
+    support.write(state.parent / ".mcp.json", {"mcpServers": {"ledger": {"command": "ledger"}}})
+    found = support.Timeline(tmp_path)
+    result = found.result_of(found.one(action="mcp", target="ledger/look_up"))
+    assert (result["outcome"], result["approval"]) == ("denied", "rule")

@@ -3,6 +3,7 @@ import packages
 AGENT = "deepagents-code"
 VERSION = "0.2.2"
 PACKAGE = packages.pypi("deepagents-code", python="3.14")
+SCENARIOS = ("basic", "edits")
 
 
 def setup(lab):
@@ -13,7 +14,12 @@ def setup(lab):
 def tool(call, lab):
     if call["action"] == "shell":
         return "execute", {"command": call["command"]}
-    return "write_file", {"file_path": f"{lab.project}/{call['path']}", "content": call["content"]}
+    path = f"{lab.project}/{call['path']}"
+    if call["action"] == "read":
+        return "read_file", {"file_path": path}
+    if call["action"] == "edit":
+        return "edit_file", {"file_path": path, "old_string": call["old"], "new_string": call["new"]}
+    return "write_file", {"file_path": path, "content": call["content"]}
 
 
 def turn(lab, prompt, index):  # one thread a turn; the interpreter would add 1.3 MB to each
