@@ -78,7 +78,7 @@ class Facts:
     def shell(self, turn, call):
         use, wrong = self.one(turn, "tool_use", call["command"], "target", self.direct)
         yield f"command {call['command']}", wrong or differs(use, "action", "shell")
-        yield from self.refusal(call, use) if call.get("refused") else self.result(turn, call, use)
+        yield from self.refusal(turn, call, use) if call.get("refused") else self.result(turn, call, use)
 
     def mcp(self, turn, call):
         use, wrong = self.one(turn, "tool_use", call["key"], among=self.direct)
@@ -91,27 +91,29 @@ class Facts:
             return
         result, wrong = self.one(turn, "tool_result", call["output"], among=self.direct)
         if not result and call.get("unheard"):
-            wrong += "; the model did not get it either, so the agent may have lost it: capture again"
+            wrong += "; the model did not get it either, so the command failed or the agent lost its output"
         if not wrong and not (use and use["tool_use_id"] and use["tool_use_id"] == result["tool_use_id"]):
             wrong = "not joined to its call"
         allowed = ("ok", "") if not call.get("fails") else ("error", "") if "outcome" in self.absent else ("error",)
         yield f"output {call['output']}", wrong or differs(result, "outcome", *allowed)
-        yield from self.timed(call, call["output"], result)
+        yield from self.timed(turn, call, call["output"], result)
 
-    def timed(self, call, name, result):
+    def timed(self, turn, call, name, result):
         """A result came after the command's last write, if that is known, and before the model heard of it."""
         if "back" in call:
             window = call.get("ended", call["sent"]), call["back"]
+            if "result time" in self.absent and result and result["time_basis"] == "session":
+                window = window[0], turn["end"]  # stamped when the turn ended, and the row says that it is borrowed
             yield f"time of {name}", self.mistimed(result, *window) if result else "no row"
 
-    def refusal(self, call, use):
+    def refusal(self, turn, call, use):
         rows = [row for row in self.rows if use and row["tool_use_id"] == use["tool_use_id"]]
         outcomes = sorted({row["outcome"] for row in rows} - {""})
         yield f"refusal of {call['command']}", "" if outcomes == ["denied"] else f"outcomes are {outcomes}"
         # An agent need not store who refused, but the wrong one must never be named.
         others = sorted({row["approval"] for row in rows} - {"", call["refused"]})
         yield f"who refused {call['command']}", f"approval is {others}" if others else "" if rows else "no row"
-        yield from self.timed(call, f"refusing {call['command']}", rows[-1] if rows else None)
+        yield from self.timed(turn, call, f"refusing {call['command']}", rows[-1] if rows else None)
 
     def delegate(self, turn, call):
         use, wrong = self.one(turn, "tool_use", marker(call["prompt"]))
@@ -140,4 +142,10 @@ class Facts:
             wrong = differs(use, "action", action) or (
                 "" if call["path"] in use["target"] else f"target {use['target']!r}"
             )
-        return f"{call['action']} {call['path']}", wrong
+        return f"{call['action']} {call['path']}", wrong or self.misjudged(call, use)
+
+    def misjudged(self, call, use):
+        """`restore` believes an edit by its outcome, which may be empty but never the opposite of what happened."""
+        outcomes = {row["outcome"] for row in self.rows if row["tool_use_id"] == use["tool_use_id"] != ""}
+        untrue = outcomes & ({"ok"} if call.get("fails") else {"error", "denied"})
+        return f"outcome is {sorted(untrue)}" if untrue else ""

@@ -77,6 +77,25 @@ def test_an_output_that_the_agent_itself_lost_is_still_wrong_but_says_so():
     assert "the model did not get it either" in facts["output woke"]
 
 
+@pytest.mark.parametrize("basis, is_wrong", [("session", False), ("record", True)])
+def test_a_result_stamped_at_its_turn_s_end_must_say_that_its_time_is_borrowed(basis, is_wrong):
+    late = {**ROWS["woke"], "timestamp_utc": at(29), "time_basis": basis}
+    facts = dict(Facts({**truth(CALLS[:1]), "not_stored": ["result time"]}, [ROWS["slow"], late]))
+    assert bool(facts["time of woke"]) == is_wrong
+
+
+@pytest.mark.parametrize(
+    "fails, outcome, is_wrong", [(False, "ok", False), (False, "error", True), (True, "ok", True), (True, "", False)]
+)
+def test_a_write_s_outcome_is_never_the_opposite_of_what_happened(fails, outcome, is_wrong):
+    write = {"action": "write", "tool": "Write", "path": "a.txt", "content": "body-1", "fails": fails}
+    rows = [
+        row("tool_use", "5", action="write", target="a.txt", text="body-1"),
+        row("tool_result", "5", outcome=outcome),
+    ]
+    assert bool(dict(Facts(truth([write]), rows))["write a.txt"]) == is_wrong
+
+
 def test_an_empty_timeline_has_no_fact_right():
     facts = dict(Facts(truth(CALLS), []))
     assert facts and all(facts.values())

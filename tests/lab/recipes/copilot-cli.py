@@ -1,3 +1,5 @@
+from pathlib import PurePosixPath
+
 import packages
 
 AGENT = "copilot-cli"
@@ -38,6 +40,7 @@ def tool(call, lab):
         return "view", {"path": f"{lab.project}/{call['path']}"}
     if call["action"] == "edit":
         return "edit", {"path": f"{lab.project}/{call['path']}", "old_str": call["old"], "new_str": call["new"]}
+    lab.run(["mkdir", "-p", PurePosixPath(call["path"]).parent])  # `create` makes no folder
     return "create", {"path": f"{lab.project}/{call['path']}", "file_text": call["content"]}
 
 

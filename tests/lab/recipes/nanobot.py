@@ -3,6 +3,7 @@ import packages
 AGENT = "nanobot"
 VERSION = "0.3.5"
 PACKAGE = packages.pypi("nanobot-ai")
+NOT_STORED = ["result time"]  # all but the prompt is stamped when the turn ends
 
 
 def setup(lab):
