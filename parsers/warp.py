@@ -159,8 +159,9 @@ def _value(value: Message) -> Any:
 class Task:
     """A conversation, or one of its subagents."""
 
-    def __init__(self, store: "Database", session: Session, messages: List[bytes]) -> None:
-        self.store, self.session, self.messages = store, session, messages
+    def __init__(self, store: "Database", session: Session, conversation: str, messages: List[bytes]) -> None:
+        self.store, self.session = store, session
+        self.not_typed = store.not_typed.setdefault(conversation, set())
         self.time: Any = None
         self.key: Any = None
         self.awaits_brief = bool(session.parent)
@@ -174,7 +175,7 @@ class Task:
                 yield from _HANDLERS[number](self, message.message(number)) or ()
             elif number in _NOTES:
                 action, name, schema = _NOTES[number]
-                self.store.not_typed.add((message.text(9, 1, 1) or message.text(27, 1, 3, 1)).strip())
+                self.not_typed.add((message.text(9, 1, 1) or message.text(27, 1, 3, 1)).strip())
                 text = to_json(_decode(message.message(number), schema))
                 yield self.session.system(action, text, self.time, key=self.key, name=name)
             elif number not in _FRAME + _BOOKKEEPING:
@@ -189,7 +190,7 @@ class Task:
         actor, is_context = _ORIGINS.get(origins[0] if origins else 0, ("agent", True) if is_brief else ("", False))
         self.awaits_brief = False
         if is_context:
-            self.store.not_typed.add(text.strip())
+            self.not_typed.add(text.strip())
             yield session.system("context", text, self.time, key=self.key, actor=actor)
         else:
             yield session.user(text, self.time, key=self.key, actor=actor)
@@ -221,6 +222,7 @@ class Task:
         event = self.session.call(kind.name, call_id, arguments, self.time, key=self.key)
         if kind.name == _SHELL:
             self.store.runs[call_id] = (event.target, self.time)
+            self.store.unanswered[call_id] = self.session.id
         elif list(arguments.keys() - {"summary"}) == ["deleted_files"]:
             event.action = "delete"
         yield event
@@ -233,6 +235,7 @@ class Task:
         call_id = result.text(1)
         number = next((number for number in result.numbers() if number not in (1, 11)), 0)
         self.time = self.time or result.timestamp(11, 4)
+        self.store.unanswered.pop(call_id, None)
         if number in _TERMINAL_RESULTS:
             yield self.terminal_result(call_id, number, result.message(number))
         elif number == _CANCELLED:
@@ -307,7 +310,8 @@ class Database:
         self.source, self.db = source, source.database()
         self.conversations: Dict[str, Record] = {}
         self.runs: Dict[str, Tuple[str, Any]] = {}  # by call: the command and its time
-        self.not_typed: Set[str] = set()  # the list of prompts has these too
+        self.unanswered: Dict[str, str] = {}  # by call: its session
+        self.not_typed: Dict[str, Set[str]] = {}  # by conversation; the list of prompts has these too
 
     def read(self) -> Events:
         source, rows = self.source, self.db.rows
@@ -336,7 +340,7 @@ class Database:
         session.rank += bool(data.get("forked_from_server_conversation_token") or task.text(2).startswith(_COPIES))
         if not task:
             raise ValueError("a task with nothing in it")
-        yield from self.source.each(task.blobs(5), Task(self, session, task.blobs(5)).on_message, ref="messages")
+        yield from self.source.each(task.blobs(5), Task(self, session, name, task.blobs(5)).on_message, ref="messages")
         if is_root and data.get("autoexecute_override") == "RunToCompletion":
             text = "permission mode when last saved: RunToCompletion"
             yield session.permission("RunToCompletion", "off", session.time, text=text)
@@ -352,14 +356,19 @@ class Database:
         for item in self.source.loads(row["input"]):
             if "Query" not in item:
                 self.source.unknown(f"input:{next(iter(item))}")
-            elif item["Query"]["text"].strip() not in self.not_typed:
+            elif item["Query"]["text"].strip() not in self.not_typed.get(session.id, ()):
                 yield session.user(item["Query"]["text"], time)
         yield session.trace("ai_queries", time, certain=False)
 
     def on_block(self, row: Row) -> Events:
         link = self.source.loads(row["ai_metadata"] or "null") or {}
         call_id = link.get("requested_command_action_id") or link.get("action_id")
-        if call_id and call_id not in self.runs and row["did_execute"]:
+        if not call_id or not row["did_execute"]:
+            return
+        if call_id in self.unanswered:  # a result is saved only once it has been sent to the server
+            session = self.second(self.unanswered.pop(call_id), row["pwd"])
+            yield _ending(session, call_id, _plain(row["stylized_output"]), row)
+        elif call_id not in self.runs:
             session, command = self.second(link["conversation_id"], row["pwd"]), _plain(row["stylized_command"])
             self.runs[call_id] = (command, utc(row["start_ts"]))
             yield from _run(session, call_id, command, _plain(row["stylized_output"]), row)
@@ -396,8 +405,13 @@ def _plain(stylized: Optional[bytes]) -> str:
 
 def _run(session: Session, call_id: str, command: Any, output: str, row: Row) -> Events:
     yield session.call(_SHELL, call_id, {"command": command}, utc(row["start_ts"]), target=command)
-    if row["completed_ts"]:
-        yield session.result(call_id, output, utc(row["completed_ts"]), exit_code=row["exit_code"])
+    yield _ending(session, call_id, output, row)
+
+
+def _ending(session: Session, call_id: str, output: str, row: Row) -> Optional[Event]:
+    if not row["completed_ts"]:
+        return None
+    return session.result(call_id, output, utc(row["completed_ts"]), name=_SHELL, exit_code=row["exit_code"])
 
 
 def _edits(arguments: Record) -> Iterator[Edit]:

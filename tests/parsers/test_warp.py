@@ -52,3 +52,12 @@ def test_new_kinds_and_damage_are_counted(tmp_path):
     odd = support.Timeline(tmp_path)
     assert [(source["unknown"], source["damaged"]) for source in odd.sources] == [({"message:77": 1, "tool:99": 1}, 1)]
     assert odd.one("still here")["session_id"] == "c1"
+
+
+def test_a_block_gives_the_result_that_its_conversation_never_saved(tmp_path):
+    tables = {"agent_tasks": [warp.task("c1", "t1", warp.MAIN[:4])], "blocks": [warp.shown("k1", "c1", b"make")]}
+    support.write_db(tmp_path / "home/alice/.local/state/warp-terminal/warp.sqlite", warp.SCHEMA, **tables)
+    cut = support.Timeline(tmp_path)
+    result = cut.result_of(cut.one(turn_type="tool_use"))
+    assert (result["text"], result["outcome"], result["recovered"]) == ("done", "ok", "secondary")
+    cut.assert_clean()
