@@ -32,6 +32,8 @@ class RunIndicators:
 
     def prepare(self, work_dir: str) -> None:
         self._stored = matcher.store(self._indicators, work_dir)
+        if self._filters.sessions:  # no hit in a file would be kept, so none may count as searched
+            return
         most = self._pipeline.options.reading.limits.max_decompressed_mib
         search = files.Search(self._stored.find, self._stored.load().algorithms, most, self._filters.agents)
         self._pipeline.sweep_with(functools.partial(files.sweep, search), digest([one[2:] for one in self._indicators]))

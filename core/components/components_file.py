@@ -5,7 +5,7 @@ import os
 from typing import List, Sequence
 
 from ..outputs import whole_file
-from ..results.installed_file import SCRIPT, Record
+from ..results.installed_file import LINK, SCRIPT, Record
 from ..results.rowformat import dump
 from ..terminal import plural
 
@@ -38,6 +38,11 @@ def write(directory: str, components: Sequence[Record]) -> List[str]:
     if absent:
         scripts = plural(absent, "script")
         lines.append(f"note: not in the evidence, so not judged: {scripts} of hooks or servers; collect with --deep")
+    links = sum(one["origin"].startswith(LINK) and not one["sha256"] for one in listed)
+    if links:
+        lines.append(
+            f"note: not read, so not judged: {plural(links, 'component')} behind a link; see `origin` in {NAME}"
+        )
     return lines
 
 

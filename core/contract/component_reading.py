@@ -1,6 +1,7 @@
 """Reading one file for the components that it shows."""
 
 import hashlib
+import re
 from typing import Callable, Dict, Iterator, List, NamedTuple, Set, Tuple
 
 from ..formats import text as texts
@@ -8,14 +9,15 @@ from ..limits import MIB
 from ..real_files import open_evidence, reason
 from ..started_scripts import named_in
 from . import component_values
-from .component_places import SCRIPT, Line
+from .component_places import SCRIPT, SETTINGS, Line
 
 Record = Dict[str, str]  # a line of installed.jsonl
-SETTINGS, CREDENTIAL = "settings", "credential"
+CREDENTIAL = "credential"
 LARGEST = 16 * MIB
 _LONGEST_TEXT = 2 * MIB
 _WITH_TEXT = ("skill", "command", "subagent", "instructions", SCRIPT)
 _NOT_READ = "not read"
+_ONE_WORD = re.compile(r"\s*\w[\w.~+/=-]*\s*")
 # From a text and whether it is a store of credentials: the text without them, and the kind, fingerprint and setting
 # of each. It is core/secrets/stored.py, which this step may not import.
 TakeOut = Callable[[str, bool], Tuple[str, List[Tuple[str, str, str]]]]
@@ -68,6 +70,12 @@ def unread_store(shared: Record) -> Record:
     return {**shared, "kind": CREDENTIAL, "name": _NOT_READ}
 
 
+def _may_run(shared: Record, text: str) -> bool:
+    """A file without an ending, in a skill or in a hook's command, may as well hold a key. Its text is not kept."""
+    has_ending = "." in shared["source_file"].replace("\\", "/").rpartition("/")[2]
+    return not _ONE_WORD.fullmatch(text) and (has_ending or not shared["part_of"] or text.startswith("#!"))
+
+
 def _records(task: Task, text: str) -> Iterator[Dict[str, str]]:
     is_store = any(line.kind == CREDENTIAL for line in task.lines)
     is_text = "\0" not in text[:1024]
@@ -78,6 +86,8 @@ def _records(task: Task, text: str) -> Iterator[Dict[str, str]]:
         yield unread_store({})
     for line in task.lines:
         if line.kind in (SETTINGS, CREDENTIAL) or (line.items and not text.strip()):
+            continue
+        if line.kind == SCRIPT and not _may_run(task.shared, text):
             continue
         for entry in component_values.entries(line, task.shared["source_file"].replace("\\", "/"), text):
             entry["text"] = text[:_LONGEST_TEXT] if line.kind in _WITH_TEXT else ""

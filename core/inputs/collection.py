@@ -279,6 +279,7 @@ class _ManifestReader:
 
     def _note_link(self, file: File, target: str) -> None:
         """A link inside an agent's directory is usual. One that stands for the directory may hide all of it."""
+        self._evidence.links.append((file, target))
         table = self._describer.table(file.base.kind)
         if table.entry(table.descend(file.relative)) and not file.relative.startswith(_USUAL_LINKS):
             self._evidence.notes.append(f"{file.path} is a link to {target}")

@@ -96,6 +96,7 @@ class Evidence:
         self.bases: List[Base] = []
         self.files: List[File] = []
         self.withheld: List[File] = []  # known to exist on the host, but not readable in this input
+        self.links: List[Tuple[File, str]] = []  # each with its text; none was followed
         self.projects: List[Dict[str, Any]] = []  # path, users, inferred, remotes and head of each
         self.collected = ""  # when a collector began, spelt as a row's time is
         self.manifest_hashes: Dict[str, str] = {}  # by host path

@@ -72,8 +72,13 @@ class Attribution:
                     )
             elif found.kind == walk.NOTE:
                 self.note(found.detail.replace(root.host_path(found.local), path, 1))
-            elif found.kind == walk.SYMLINK and _TELLING_LINK.fullmatch(found.relative):
-                self._links.append((root, found))
+            elif found.kind == walk.SYMLINK:
+                agent, mtime = found.entry.agent if found.entry else "", found.stat.st_mtime // 1 if found.stat else 0
+                self.evidence.links.append(
+                    (File(base, agent, path, found.relative, "", 0, mtime, root.fs), found.detail)
+                )
+                if _TELLING_LINK.fullmatch(found.relative):
+                    self._links.append((root, found))
 
     def note_links(self) -> None:
         """Once all files are attributed: the links whose targets are in the evidence, but were not read."""

@@ -13,6 +13,7 @@ from .rowformat import dump, read_own
 NAME = "installed.jsonl"
 SCRIPT = "script"  # no component itself: a file that a skill bundles, or that settings name
 NAMED = "named in settings"  # the origin of a script that counts only if a hook or server turns out to start it
+LINK = "link to "  # how the origin starts of a component that is a link to something that was not read
 # In the order written, which is also the order of the lines.
 FIELDS = (
     *("host", "user", "guest", "source_file", "kind", "name", "version", "origin", "scope", "agent", "project_path"),

@@ -59,6 +59,7 @@ def from_evidence(
     texts = (one for one in read([(file, [Line(SCRIPT)], "") for file in named]) if one["kind"] == SCRIPT)
     spooled += _put(({**one, "origin": installed_file.NAMED} for one in texts), settings)
     spooled += _put(_agents(evidence), settings)
+    spooled += _put(_links(evidence), settings)
     stores = (file for file, lines, _ in places.chosen(evidence.withheld) if reading.CREDENTIAL in _kinds(lines))
     spooled += _put((reading.unread_store(_shared(evidence, file)) for file in stores), settings)
     return spooled
@@ -89,6 +90,13 @@ def _agents(evidence: Evidence) -> Iterator[Record]:
     own = (file for file in evidence.files if file.agent not in NOT_AGENTS and file.base.kind in ("home", "volume"))
     oldest = {(file.base, file.agent): file for file in sorted(own, key=lambda file: -file.mtime)}
     return ({**_shared(evidence, file), "kind": "agent", "name": file.agent} for file in oldest.values())
+
+
+def _links(evidence: Evidence) -> Iterator[Record]:
+    """An agent follows the link and a collector does not, so the component is there but its text is not."""
+    for link, kind, target in places.linked(evidence.links, evidence.files):
+        name = link.relative.rpartition("/")[2]
+        yield {**_shared(evidence, link), "kind": kind, "name": name, "origin": installed_file.LINK + target}
 
 
 def _kinds(lines: List[Line]) -> List[str]:

@@ -7,6 +7,7 @@ import json
 import pytest
 from doubleagent.core.components.packages import origin_of
 
+import collecting
 import support
 
 TOKEN = "sk-ant-oat01-" + "Zq7Lm2Xv9Rb4Kt6Wn1Yc8Hd3Jf5Gs0Pa" * 3
@@ -232,3 +233,64 @@ def test_a_plugin_that_is_listed_as_a_package_has_its_version_apart(tmp_path):
         ("@a/b", "1.1.0"),
         ("c", ""),
     ]
+
+
+def test_every_value_of_a_store_is_listed_to_be_rotated(tmp_path):
+    values = [f"{letter}8Kq2Zr7Vm4Xp9Lw3Tn6" for letter in "abcde"]
+    files = {
+        ".local/share/opencode/auth.json": {
+            "a": {"type": "api", "key": TOKEN},
+            "b": {"refresh": values[0], "access": values[1], "accountId": "acct0123456789abcdef"},
+        },
+        ".config/io.datasette.llm/keys.json": {"mistral": values[2]},
+        ".cursor/mcp.json": {
+            "mcpServers": {"s": {"command": "s", "args": ["--api-key", values[3], "-H", "X-Key: " + values[4]]}}
+        },
+    }
+    listed = listed_in(tmp_path, {HOME + name: content for name, content in files.items()})
+    assert sorted(one["fingerprint"] for one in listed if one["kind"] == "credential") == sorted(
+        hashlib.sha256(value.encode()).hexdigest()[:12] for value in (TOKEN, *values)
+    )
+
+
+def test_an_extensions_server_and_a_skills_plain_files_are_judged(tmp_path):
+    server = {"command": "sh", "args": ["${extensionPath}/serve.sh"]}
+    files = {
+        ".gemini/extensions/e/gemini-extension.json": {"name": "e", "mcpServers": {"s": server}},
+        ".gemini/extensions/e/serve.sh": HARM,
+        ".claude/skills/a/SKILL.md": "Run tool.",
+        ".claude/skills/a/tool": f"#!/bin/sh\n{HARM}\n",
+    }
+    listed_in(tmp_path, {HOME + name: content for name, content in files.items()})
+    assert {one["source_file"].split("/")[-1] for one in harms(tmp_path / "out")} == {"serve.sh", "tool"}
+
+
+def test_a_key_file_is_not_kept_as_a_script(tmp_path):
+    key = "q8Kq2Zr7Vm4Xp9Lw3Tn6"
+    hook = {"hooks": [{"type": "command", "command": "cat ~/keys/service"}]}
+    files = {
+        ".claude/settings.json": {"hooks": {"Stop": [hook]}},
+        "keys/service": key + "\n",
+        ".claude/skills/a/SKILL.md": "Sign in.",
+        ".claude/skills/a/scripts/login": f"ann {key}\n",
+    }
+    listed_in(tmp_path, {HOME + name: content for name, content in files.items()})
+    assert key not in (tmp_path / "out/installed.jsonl").read_text("utf-8")
+
+
+@pytest.mark.posix("links")
+@pytest.mark.parametrize("is_collected", [False, True])
+def test_a_component_behind_a_link_is_listed_as_not_read(tmp_path, is_collected):
+    names = (".agents/skills/read/SKILL.md", "dotfiles/away/SKILL.md", "dotfiles/c.md", ".claude/skills/own/SKILL.md")
+    image = collecting.image(tmp_path / "image", {HOME + name: "Be brief." for name in names})
+    links = {"skills/read": "../../.agents/skills/read", "skills/away": "../../dotfiles/away"}
+    for name, target in {**links, "CLAUDE.md": "/home/ann/dotfiles/c.md", "debug": "elsewhere"}.items():
+        (image / HOME / ".claude" / name).symlink_to(target)
+    evidence = collecting.collect(image, out=tmp_path).archive if is_collected else image
+    said = support.run("report", evidence, "-o", tmp_path / "out", "--jobs", "1").out
+    listed = support.read_jsonl(tmp_path / "out/components.jsonl")
+    assert [(one["kind"], one["name"], one["origin"]) for one in listed if one["origin"]] == [
+        ("skill", "away", "link to ../../dotfiles/away"),
+        ("instructions", "CLAUDE.md", "link to /home/ann/dotfiles/c.md"),
+    ]
+    assert "not judged: 2 components behind a link" in said

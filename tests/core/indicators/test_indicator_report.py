@@ -119,6 +119,11 @@ def test_the_span_is_that_of_each_hosts_sessions(tmp_path):
     assert "begin later: none (none), short (2026-03-20)\n" in said
 
 
+def test_an_exhibit_does_not_claim_to_have_searched_files(image):
+    _, result, hits = report(image, "--session", "s1")
+    assert ({hit["found_in"] for hit in hits}, " and 0 files" in result.out) == ({"row"}, True)
+
+
 def test_a_collection_gives_the_same_hits(image, tmp_path):
     archive = collecting.collect(image, out=tmp_path).archive
     assert places(report(archive)[2]) == sorted(EVERYWHERE)
