@@ -12,16 +12,16 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench_timeline import TEXT, write_transcript
+from heavy_user import CODE, Author
 from measuring import TOOL, measure
 
 COUNT, MOST_ADDED = 10000, 0.5
-PLANTED = "/srv/app/m7.py"
+PLANTED = "/srv/app/lib/part7.py"
 
 
 def indicators(rng):
     """Names are made of the transcripts' own words, so that they are not ruled out at a glance."""
-    words = sorted(set(re.findall(r"\b[a-z]{4,12}\b", TEXT)))
+    words = sorted(set(re.findall(r"\b[a-z]{4,12}\b", CODE)))
     shapes = (
         lambda a, b: f"{a}-{b}.com",
         lambda a, b: f"{a}.{b}.net",
@@ -49,8 +49,7 @@ def cpu_seconds(*argv):
 def main(megabytes="100", pairs="3"):
     rng, added = random.Random(1), []
     with tempfile.TemporaryDirectory() as work:
-        for _ in range(int(megabytes)):
-            write_transcript(f"{work}/evidence", 10**6, rng)
+        Author(rng).write_sessions(f"{work}/evidence", int(megabytes) * 10**6)
         Path(work, "list").write_text("\n".join(indicators(rng)))
         report = ("report", f"{work}/evidence", "-o", f"{work}/out", "--jobs", "2")
         for _ in range(int(pairs)):  # in pairs, because a shared machine's speed drifts

@@ -1,64 +1,29 @@
 """Time and memory of `timeline` and `report` on made-up Claude Code transcripts.
 
-usage: bench_timeline.py [heavy | single | fleet] [MEGABYTES]
+usage: bench_timeline.py [heavy | single | fleet | example] [MEGABYTES]
 
 heavy: one user's sessions (200 MB), as ratios to a process that only calls json.loads on every line.
-single: one transcript (1,000 MB). fleet: 500 host archives (2 MB of transcripts each), with 256 open files allowed.
+single: one transcript (1,000 MB). example: the report of tests/example, which is nearly all start-up.
+fleet: 500 host archives (2 MB of transcripts each) on one core and on two, with 256 open files allowed.
 """
 
-import json
 import os
 import random
+import statistics
 import sys
 import tarfile
 import tempfile
-import time
-import uuid
 from pathlib import Path
 
+from heavy_user import FOLDER, Author
 from measuring import TOOL, count_lines, measure
 
 MEMORY_MIB = 200
-RATIOS = {("timeline", "--jobs", "1"): 4.0, ("timeline", "--jobs", "2"): 2.5, ("report", "--jobs", "2"): 4.5}
+RATIOS = {"timeline": 2.2, "report": 5.0}
+TWO_CORES = 0.6  # of the time on one
 FLOOR = (
     "import glob, json, sys\nfor name in glob.glob(sys.argv[1]):\n for line in open(name, 'rb'):\n  json.loads(line)"
 )
-FOLDER = "home/alice/.claude/projects/-srv-app"
-# Real source code as the text, so that the secret scanner has realistic work.
-TEXT = "".join(path.read_text("utf-8", "replace") for path in sorted(Path(os.__file__).parent.glob("*.py")))
-
-
-def step(rng):
-    """A reply, a call and its result, with the second copy of the output that Claude Code keeps."""
-
-    def text(mean):
-        start = rng.randrange(len(TEXT))
-        return TEXT[start : start + 10 + int(rng.expovariate(1 / mean))].strip() or "ok"
-
-    call, output = f"toolu_{rng.getrandbits(96):x}", text(3000)
-    shell = ("Bash", {"command": f"pytest -q tests/test_{rng.randrange(50)}.py | tail -20"})
-    name, arguments = rng.choice((shell, ("Read", {"file_path": f"/srv/app/m{rng.randrange(500)}.py"})))
-    speaker = "user" if rng.random() < 0.15 else "assistant"
-    yield speaker, [{"type": "text", "text": text(500)}], {}
-    yield "assistant", [{"type": "tool_use", "id": call, "name": name, "input": arguments}], {}
-    result = {"type": "tool_result", "tool_use_id": call, "content": output}
-    yield "user", [result], {"toolUseResult": {"stdout": output, "stderr": ""}}
-
-
-def write_transcript(root, size, rng):
-    """Returns the number of rows that it should give."""
-    session, parent, now, rows = str(uuid.UUID(int=rng.getrandbits(128))), None, 1.79e9 + rng.randrange(10**6), 0
-    Path(root, FOLDER).mkdir(parents=True, exist_ok=True)
-    with open(f"{root}/{FOLDER}/{session}.jsonl", "wb") as file:
-        while file.tell() < size:
-            for role, content, more in step(rng):
-                now, rows = now + rng.randrange(9), rows + 1
-                record = {"parentUuid": parent, "isSidechain": False, "type": role}
-                parent = str(uuid.UUID(int=rng.getrandbits(128)))
-                record.update(message={"role": role, "model": "m", "content": content}, uuid=parent, cwd="/srv/app")
-                record.update(timestamp=time.strftime("%Y-%m-%dT%H:%M:%S.000Z", time.gmtime(now)), sessionId=session)
-                file.write(json.dumps({**record, **more}, ensure_ascii=False).encode("utf-8") + b"\n")
-    return rows
 
 
 def run(label, evidence, rows, *command, **options):
@@ -70,13 +35,13 @@ def run(label, evidence, rows, *command, **options):
     return seconds, memory <= MEMORY_MIB
 
 
-def heavy(root, rng, megabytes=200):
-    rows = sum(write_transcript(root, 10**6, rng) for _ in range(megabytes))
+def heavy(root, author, megabytes=200):
+    author.write_sessions(root, megabytes * 10**6)
     for command, limit in RATIOS.items():
         ratios = []
         for _ in range(5):  # in pairs, because a shared machine's speed drifts
             floor = measure(sys.executable, "-c", FLOOR, f"{root}/{FOLDER}/*")[0]
-            seconds, small_enough = run(" ".join(command), root, rows, *command)
+            seconds, small_enough = run(command, root, author.rows, command, "--jobs", "2")
             ratios.append(seconds / floor)
             yield small_enough
         least, _, median, _, most = sorted(ratios)
@@ -84,32 +49,43 @@ def heavy(root, rng, megabytes=200):
         yield median <= limit
 
 
-def single(root, rng, megabytes=1000):
-    rows = write_transcript(root, megabytes * 10**6, rng)
-    for command in (("timeline", "--jobs", "1"), ("report",)):
-        yield run(f"one transcript, {command[0]}", root, rows, *command)[1]
+def single(root, author, megabytes=1000):
+    author.write_transcript(root, megabytes * 10**6)
+    for command in RATIOS:
+        yield run(f"one transcript, {command}", root, author.rows, command)[1]
 
 
-def fleet(root, rng, megabytes=2):
-    rows = 0
+def fleet(root, author, megabytes=2):
     os.mkdir(root)
     for host in range(500):
         with tempfile.TemporaryDirectory() as image:
-            rows += sum(write_transcript(image, megabytes * 10**5, rng) for _ in range(10))
+            author.write_sessions(image, megabytes * 10**6)
             Path(image, "etc").mkdir()
             Path(image, "etc/hostname").write_text(f"ws{host}")
             with tarfile.open(f"{root}/ws{host}.tar.gz", "w:gz", compresslevel=1) as archive:
                 archive.add(image, ".")
-    for command in ("timeline", "report"):
-        yield run(f"500 archives, {command}", root, rows, command, open_files=256)[1]
+    for command in RATIOS:
+        (one, fits_one), (two, fits_two) = (
+            run(f"500 archives, {command} --jobs {jobs}", root, author.rows, command, "--jobs", jobs, open_files=256)
+            for jobs in (1, 2)
+        )
+        print(f"  two cores take {two / one:.2f} of the time of one (limit {TWO_CORES})")
+        yield fits_one and fits_two and two / one <= TWO_CORES
+
+
+def example(root, _):
+    evidence = Path(__file__).resolve().parent.parent / "example"
+    runs = [measure(*TOOL, "report", evidence, "-o", root) for _ in range(9)]
+    print(f"the example: {statistics.median(seconds for seconds, _ in runs):.2f} s, the median of 9")
+    return (memory <= MEMORY_MIB for _, memory in runs)
 
 
 def main(case="heavy", *megabytes):
-    cases = {"heavy": heavy, "single": single, "fleet": fleet}
+    cases = {"heavy": heavy, "single": single, "fleet": fleet, "example": example}
     if case not in cases:
         return __doc__
     with tempfile.TemporaryDirectory() as work:
-        held = list(cases[case](f"{work}/evidence", random.Random(1), *map(int, megabytes)))
+        held = list(cases[case](f"{work}/evidence", Author(random.Random(1)), *map(int, megabytes)))
     return int(not all(held))
 
 
