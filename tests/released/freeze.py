@@ -1,6 +1,8 @@
 """Store what this version writes and offers, for later versions to be tested against.
 
 usage: freeze.py IMAGE      IMAGE is a copy of tests/example, at a path that may be published, such as /mnt/image
+
+Then add `third_party/` by hand: a parser that uses what this version adds to the contract, an image, and its timeline.
 """
 
 import inspect
@@ -21,8 +23,11 @@ from doubleagent.parsers import _contract  # noqa: E402
 import doubleagent  # noqa: E402
 import support  # noqa: E402
 
-COMMANDS = ("detect", "timeline", "report", "show", "collect", "verify", "inventory", "catalog")
-KEPT_OUTPUTS = ("timeline.jsonl", "sessions.jsonl", "inventory.json", "findings.jsonl", "secrets.csv")
+COMMANDS = ("detect", "timeline", "report", "show", "restore", "collect", "verify", "inventory", "catalog")
+KEPT_OUTPUTS = (
+    *("timeline.jsonl", "sessions.jsonl", "inventory.json", "findings.jsonl", "secrets.csv"),
+    *("files.jsonl", "edits.jsonl", "components.jsonl", "installed.jsonl"),
+)
 
 
 def options():

@@ -40,7 +40,8 @@ def shape(value, path=""):
 
 def test_its_timeline_opens_whole(release, tmp_path):
     assert support.run("report", release / "out", "-o", tmp_path).code == 0
-    for name in ("timeline.jsonl", "sessions.jsonl"):
+    answers = [name for name in ("files.jsonl", "components.jsonl") if (release / "out" / name).exists()]
+    for name in ("timeline.jsonl", "sessions.jsonl", *answers):
         assert_kept(support.read_jsonl(release / "out" / name), support.read_jsonl(tmp_path / name))
     session = support.read_jsonl(release / "out/sessions.jsonl")[0]
     assert session["first_prompt"] in support.run("show", release / "out", session["session_id"]).out
@@ -58,6 +59,13 @@ def test_its_collection_verifies_and_gives_the_same_events_and_fields(release, t
     readers = {".jsonl": support.read_jsonl, ".json": read_json, ".csv": read_csv}
     for path in (release / "out").iterdir():
         assert shape(readers[path.suffix](path)) - shape(readers[path.suffix](tmp_path / path.name)) == set()
+
+
+def test_its_findings_are_a_baseline_and_keep_their_ids(release, tmp_path):
+    assert support.run("report", release / "out", "-o", tmp_path, "--baseline", release / "out").code == 0
+    then, now = (support.read_jsonl(out / "findings.jsonl") for out in (release / "out", tmp_path))
+    known = {finding["id"] for finding in now if not finding["new"]}
+    assert known and {finding["id"] for finding in then if "id" in finding} <= known
 
 
 def test_its_saved_inventory_gives_the_same_table(release, tmp_path):
