@@ -3155,6 +3155,9 @@ jetbrains-ai|.config/JetBrains/*/aia-task-history
 jetbrains-ai|Library/Application Support/JetBrains/*/aia-task-history
 jetbrains-ai|AppData/Roaming/JetBrains/*/aia-task-history
 junie|.junie
+junie|.cache/JetBrains/*/projects/*/matterhorn/.matterhorn
+junie|Library/Caches/JetBrains/*/projects/*/matterhorn/.matterhorn
+junie|AppData/Local/JetBrains/*/projects/*/matterhorn/.matterhorn
 kilo-code|.kilo
 kilo-code|.kilocode
 kilo-code|.config/kilo
@@ -5554,6 +5557,7 @@ encrypted|.gemini/antigravity*/implicit/*.pb
 encrypted|*com.openai.chat/conversations-v*/*.data
 encrypted|*encrypted_databases/*.db
 no_parser|camel_logs/*
+no_parser|*/matterhorn/.matterhorn/*
 no_parser|*workspace/storage/team/team.json
 no_parser|*/coco/sessions/*.jsonl
 no_parser|*/CherryStudio/cherrystudio.sqlite

@@ -1,6 +1,6 @@
 """Junie, in the terminal or an IDE, logs each step of a session, with both versions of each file that it changed. A
 headless run's task is kept only in the session's last state. The log does not say which model took a step, nor whether
-a read or an MCP call succeeded. The sessions of its older IDE plugin are not collected.
+a read or an MCP call succeeded. The sessions of its older IDE plugin are collected, and are a gap.
 """
 
 import re

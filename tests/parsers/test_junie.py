@@ -48,3 +48,10 @@ def test_restore_gives_both_versions_of_a_changed_file(tmp_path):
     support.run("restore", tmp_path / "image", "-o", tmp_path / "out")
     restored = {path.read_bytes() for path in (tmp_path / "out").rglob("*") if path.is_file()}
     assert {b"port = 1\n", b"port = 2\n", b"old\n"} <= restored
+
+
+def test_the_older_plugins_sessions_are_a_gap(tmp_path):
+    kept = "Users/ann/Library/Caches/JetBrains/GoLand2025.2/projects/app.1a/matterhorn/.matterhorn/issues/chain-1.json"
+    support.write(tmp_path / kept, {"name": "made up"})
+    gaps = support.Timeline(tmp_path).inventory["inputs"][0]["gaps"]
+    assert [(gap["kind"], gap["path"]) for gap in gaps] == [("no_parser", f"/{kept}")]
