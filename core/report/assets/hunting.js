@@ -158,7 +158,7 @@ function reachOfSearch() {
       ? [[unfiltered, " on the search's limits may concern what is shown here."]]
       : notes.map((note) => capital(note.slice("note: ".length)));
   const items = [...totals.map(capital), ...shown].map((line) => h("li", line));
-  return totals.length > 0 && h("div.card", h("h2", "What was searched, in the whole case"), h("ul.reach", items));
+  return totals.length > 0 && h("div.card", h("h2", "What was searched, in the whole report"), h("ul.reach", items));
 }
 
 function indicatorsView() {

@@ -81,7 +81,7 @@ def test_no_hit_on_a_host_is_no_all_clear(page, printed):
     page.go("indicators?host=clean")
     assert page.text(".empty") == "No hit matches."
     paper = "".join(printed())
-    assert all(text in paper for text in ("3searchedfor", "nothingoutsidethatspaniscleared", "1noteonthesearch"))
+    assert all(text in paper for text in ("3searchedfor", "nothingoutsidethatspaniscleared", "mayconcernwhatisshown"))
     assert "mail-mcp" not in paper
     page.click(".reach a")
     assert "installed in one that is not known: mail-mcp" in page.text(".reach")
