@@ -20,7 +20,7 @@ def counted(indicators: Sequence[Indicator], unused: int, hits: Sequence[Hit]) -
     by_kind = ", ".join(f"{counts[kind]:,} {kind}" for kind in KINDS if counts[kind])
     found = f"{len({hit['number'] for hit in hits}):,} found, in {plural(len(hits), 'hit')}"
     lines = [f"indicators: {len(indicators):,} searched for ({by_kind}); {found}"]
-    return lines + [f"{_NOT_SEARCHED}{unused:,} of the lists' entries, each named above"] * bool(unused)
+    return lines + [f"{_NOT_SEARCHED}{unused:,} of the lists' entries, each named in a warning"] * bool(unused)
 
 
 def searched(directory: str, rows: Rows, components: Sequence[Record], swept: Sequence[Record]) -> List[str]:
