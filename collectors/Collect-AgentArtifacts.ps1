@@ -239,6 +239,7 @@ $script:GapOfStatus = @{
 
 function Add-Gap([string] $kind, [string] $path, [long] $size, [string] $why, [string] $advice) {
     if ($script:Gaps.ContainsKey("$path`0$kind")) { return }
+    if ($why.Contains($script:NotRecalled)) { $advice = 'download it on the host, and collect again' }
     $script:Gaps["$path`0$kind"] = [ordered]@{ kind = $kind; path = $path; size = $size; why = $why; advice = $advice }
 }
 
@@ -1730,7 +1731,8 @@ function Resolve-Project([string] $path) {
     $found = Resolve-HostPath $path
     if ($found.Status.Type -eq 'dir') { return $found.Local }
     if ($found.Error -in $script:NotUtf8, $script:Denied, $script:NotRecalled) {
-        return Write-DiscoveryProblem $path $found.Error
+        Add-UnreadableGap $path $found.Error
+        return Write-DiscoveryProblem $path "$($found.Error); a project there is not collected"
     }
     if ($path -cnotmatch '\A/.') { return }
     $private = $path -creplace '\A(?=/(?:etc|tmp|var)(?:/|\z))', '/private'

@@ -1117,6 +1117,7 @@ AWK_GAPS='
 
 function add_gap(what, path, size, why, advice,    key) {
     if ((key = path "\001" what) in GAP_KIND) return
+    if (index(why, IN_THE_CLOUD)) advice = "download it on the host, and collect again"
     push(GAPS, key); GAP_KIND[key] = what
     GAP_LINE[key] = path "" (size + 0 ? " (" size_text(size) ")" : "") ": " why "; " advice
     GAP_JSON[key] = "{\"kind\": " json(what) ", \"path\": " json(path) ", \"size\": " (size + 0) \
@@ -1799,9 +1800,9 @@ function scan_file(local,    file, bytes, plain) {
 AWK_PROJECTS='
 # Projects: the directories that the sources in each home name, then those given with -p.
 
-function discovery_problem(path, why,    text) {
+function discovery_problem(path, why, cost,    text) {
     warn_if_blocked(path, why)
-    text = "discovery: " path ": " why "; places that it names may be missed"
+    text = "discovery: " path ": " why "; " (cost == "" ? "places that it names may be missed" : cost)
     if (++DISCOVERY_PROBLEMS <= 20) note(text); else record(text)
 }
 
@@ -1903,7 +1904,11 @@ function add_project(user, local) {
 function in_private(path) { return path ~ "^/(etc|tmp|var)(/|$)" ? "/private" path : path }
 function locate_project(path,    local) {
     if ((local = locate_folder(path)) != "") return local
-    if (is_denied(MISSED) || MISSED == IN_THE_CLOUD) { discovery_problem(path, MISSED); return "" }
+    if (is_denied(MISSED) || MISSED == IN_THE_CLOUD) {
+        unreadable_gap((TOP == "." ? "" : host_path(TOP)) path, MISSED)
+        discovery_problem(path, MISSED, "a project there is not collected")
+        return ""
+    }
     if (path !~ /^\/./) return ""
     if ((local = locate_folder(in_private(path))) != "") return local
     return locate_folder(DATA_VOLUME in_private(path))

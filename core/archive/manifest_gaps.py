@@ -4,6 +4,7 @@ from typing import Dict, List
 
 from ..catalog import RESTORE_POINTS, SNAPSHOTS, load
 from ..gaps import Gap
+from ..real_files import IN_THE_CLOUD
 from .manifest import Row, number, text
 
 _BY_STATUS = {
@@ -24,6 +25,11 @@ _LATE = Gap("time", "", 0, "the collector's time ran out before all of it was co
 _SECRET = Gap("secret", "", 0, "a database with tokens, which may hold chats too", "collect without --no-secrets")
 _DATABASES = (".db", ".sqlite", ".sqlite3", ".vscdb")
 _RESTORE_POINTS = Gap("restore_points", "", 0, "earlier versions of files, which are excluded", "collect with --full")
+
+
+def advised(gap: Gap) -> Gap:
+    """More rights do not help with what is not on the disk."""
+    return gap._replace(advice="download it on the host, and collect again") if IN_THE_CLOUD in gap.why else gap
 
 
 def of_exclusion(path: str, size: int) -> List[Gap]:
@@ -53,9 +59,8 @@ class ManifestGaps:
             self._gaps.append(_SECRET._replace(path=path, size=size))
         elif status in _BY_STATUS:
             gap = _BY_STATUS[status]
-            self._gaps.append(
-                gap._replace(path=path, size=size, why=": ".join(filter(None, (gap.why, text(row, "error")))))
-            )
+            why = ": ".join(filter(None, (gap.why, text(row, "error"))))
+            self._gaps.append(advised(gap._replace(path=path, size=size, why=why)))
 
     def all(self) -> List[Gap]:
         return self._gaps + [_LATE._replace(path=base, size=size) for base, size in self._late.items()]

@@ -8,6 +8,7 @@ import sys
 from typing import TYPE_CHECKING, Any, Dict, Iterator, List, NamedTuple, Optional, Set, Tuple
 
 from .. import catalog
+from ..archive.manifest_gaps import advised
 from ..discovery import homes, registry, systems, volumes, zones
 from ..discovery.bases import Site, outside
 from ..discovery.hostname import host_name
@@ -71,7 +72,7 @@ class HostScope:
         self._tell()
 
     def gap(self, gap: Gap) -> None:
-        self.gaps.append(gap)
+        self.gaps.append(advised(gap))
 
     def of_guest(self, root: Root, name: str, prefix: str) -> "HostScope":
         """-u and -p speak of the host, so they choose nothing inside a guest."""
@@ -186,6 +187,7 @@ class HostScope:
         except OSError as error:
             if isinstance(error, PermissionError) or reason(error) in _ADVICE:
                 self.discovery_problem(project, f"{reason(error)}; a project there is not collected")
+                self.gap(Gap("unreadable", project, 0, reason(error), "run again as root or Administrator"))
 
     def discovery_problem(self, path: str, why: str) -> None:
         """A search of a whole disk without root meets thousands of these, so only the first few are notes."""

@@ -22,7 +22,9 @@ function Read-Status { process { Get-WindowsStatus (ConvertTo-RealPath $_) } }
 function Open-Shared { process { ConvertTo-RealPath $_ | Real-Open-Shared } }
 function Get-LinkText($local) { [IO.FileInfo]::new((ConvertTo-RealPath $local)).LinkTarget }
 function Get-Listing($local) {
-    $names = foreach ($path in [IO.Directory]::GetFileSystemEntries((ConvertTo-RealPath $local))) { $path.Split('/')[-1] }
+    $real = ConvertTo-RealPath $local
+    try { $names = foreach ($path in [IO.Directory]::GetFileSystemEntries($real)) { $path.Split('/')[-1] } }
+    catch { return @{ Names = [string[]]@(); Error = Get-Reason $_ } }
     @{ Names = [string[]]@($names | Sort-Object); Error = '' }
 }
 

@@ -73,3 +73,4 @@ def test_sh_downloads_nothing(name, status, lost, tmp_path):
     expected = {"/" + other: "collected" for other in FILES if other not in lost}
     assert done.statuses == {**expected, **({"/" + name: status} if status else {})}
     assert done.err.count("stored in the cloud, not on this disk; nothing was downloaded") == 1
+    assert {gap["advice"] for gap in done.summary["gaps"]} == {"download it on the host, and collect again"}

@@ -12,6 +12,7 @@ import scripts
 import live_host
 import support
 from collecting import TRANSCRIPT, history, image
+from made_up_evidence import gaps_of
 
 CLAUDE = "home/alice/.claude/"
 STOPPED_CLOCK = "$script:Clock = @{ Elapsed = @{ TotalSeconds = 0 } }\n"
@@ -169,7 +170,9 @@ def test_unreadable_places_are_reported_as_the_reference_does():
     # Root without its right to pass over permissions, because nobody else may be able to start this PowerShell.
     unprivileged = [] if os.geteuid() else [support.need("setpriv"), "--bounding-set=-dac_override,-dac_read_search"]
     with support.public_folder() as folder:
-        root = image(folder / "image", dict.fromkeys(names, "1"))
+        root = image(folder / "image", dict.fromkeys([*names, "mnt/shut/app/AGENTS.md"], "1"))
+        support.write(root / "home/alice/.claude.json", {"projects": {"/mnt/shut/app": {}}})
+        (root / "mnt/shut").chmod(0)
         for name, mode in {**dict.fromkeys(closed, 0), CLAUDE + "unsearchable": 0o444, "home/eve": 0o444}.items():
             (root / name).chmod(mode)
         done = []
@@ -180,4 +183,6 @@ def test_unreadable_places_are_reported_as_the_reference_does():
     got, want = (sorted([row[key] for key in keys] for row in one.listed) for one in done)
     assert got == want
     assert sorted(done[0].summary["notes"]) == sorted(done[1].summary["notes"])
+    assert done[0].summary["gaps"] == done[1].summary["gaps"]
+    assert ("unreadable", "/mnt/shut/app") in gaps_of(done[0].summary)
     assert done[0].summary["counts"]["error_read"] == 6

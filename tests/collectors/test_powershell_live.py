@@ -114,7 +114,8 @@ def test_a_cloud_placeholder_is_reported_and_never_opened(tmp_path):
         function Read-Status { process { ($_ | Real-Read-Status) + @{ IsRemote = $_.EndsWith('.jsonl') } } }"""
     done = kit.collect(code, root)
     assert done.statuses == {"/home/a/.claude/history.jsonl": "error_copy"}
-    assert done.err.count("stored in the cloud") == 2  # once for the copy, once for the projects that it may name
+    assert done.err.count("stored in the cloud") == 3  # for the copy, for the projects that it may name, and as a gap
+    assert [gap["advice"] for gap in done.summary["gaps"]] == ["download it on the host, and collect again"]
 
 
 def test_what_only_windows_and_macos_would_call():

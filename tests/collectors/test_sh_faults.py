@@ -15,6 +15,7 @@ from sh_kit import every_shell
 import live_host
 import support
 from collecting import TRANSCRIPT, history, image
+from made_up_evidence import gaps_of
 
 CLAUDE = "home/alice/.claude/"
 
@@ -176,11 +177,14 @@ def locked_image(folder):
         *(f"{CLAUDE}{name}" for name in [*"abcdefgh", "locked", "closed/a", "unsearchable/a"]),
         "srv/app/AGENTS.md",
     ]
+    names += ["mnt/shut/app/AGENTS.md"]
     names += ["home/bob/.claude/a", "home/eve/.claude/a", "var/lib/docker/volumes/hermes/_data/a", "Users/x/.claude/a"]
     root = image(folder, {**dict.fromkeys(names, "1"), CLAUDE + "history.jsonl": history("/srv/app")})
+    support.write(root / "home/alice/.claude.json", {"projects": {"/mnt/shut/app": {}}})
     subprocess.run(["chmod", "-R", "a+rX", str(root)], check=True)
     for name in (CLAUDE + "locked", CLAUDE + "closed", CLAUDE + "history.jsonl", "home/bob", "var/lib/docker", "Users"):
         (root / name).chmod(0)
+    (root / "mnt/shut").chmod(0)
     for name in (CLAUDE + "unsearchable", "home/eve"):
         (root / name).chmod(0o444)
     return root
@@ -206,5 +210,6 @@ def test_unreadable_places_are_reported_as_the_reference_does(shell):
     ours, theirs = (sorted([row[key].lower() for key in keys] for row in done.listed) for done in (got, want))
     assert ours == theirs
     assert sorted(map(str.lower, got.summary["notes"])) == sorted(map(str.lower, want.summary["notes"]))
+    assert gaps_of(got.summary) == gaps_of(want.summary) and ("unreadable", "/mnt/shut/app") in gaps_of(got.summary)
     assert got.summary["counts"]["error_read"] == 6
     assert (host["users_scanned"], host["users_unreadable"]) == (3, 2)

@@ -150,6 +150,7 @@ def test_a_folder_in_the_cloud_is_never_looked_into(folder, lost, mark, tmp_path
     expected = {"/" + name: "collected" for name in FILES if name != lost}
     assert done.statuses == (expected if lost == APP else {**expected, "/" + folder: "error_read"})
     assert done.err.count("stored in the cloud, not on this disk; nothing was downloaded") == 1
+    assert {gap["advice"] for gap in done.summary["gaps"]} == {"download it on the host, and collect again"}
 
 
 def test_a_file_in_the_cloud_gets_a_row_and_a_warning(tmp_path, monkeypatch):
