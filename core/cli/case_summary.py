@@ -1,11 +1,14 @@
 """What `report` prints about the case: the hosts to open first, the incidents, the verdicts, and what is new."""
 
-from typing import Iterator, List
+import collections
+import os
+from typing import Counter, Iterator, List
 
 from ..findings import host_ranking, incidents
 from ..findings.casework import Casework
 from ..findings.rules import SEVERITIES
-from ..results import saved_rows, verdicts_file
+from ..report import unread
+from ..results import inventory_json, saved_rows, verdicts_file
 from ..results.saved_rows import Row
 from ..terminal import plural
 
@@ -17,7 +20,11 @@ def lines(directory: str, case: Casework) -> List[str]:
         {**one, "why": "", "excerpt": "", "subject": ""} for one in saved_rows.read(directory, "findings.jsonl")
     ]
     hosts = {session["host"] for session in saved_rows.read(directory, "sessions.jsonl")}
-    return [*_casework(findings, case), *_hosts(host_ranking.ranked(findings, hosts)), *_incidents(findings)]
+    not_read: Counter[str] = collections.Counter()
+    for found in inventory_json.read(os.path.join(directory, inventory_json.NAME))[1]:
+        not_read.update(place["host"] for place in unread.places(found) if place["kind"] != "unreadable_input")
+    ranked = host_ranking.ranked(findings, {*hosts, *not_read})
+    return [*_casework(findings, case), *_hosts(ranked, not_read), *_incidents(findings)]
 
 
 def _casework(findings: List[Row], case: Casework) -> Iterator[str]:
@@ -34,10 +41,11 @@ def _casework(findings: List[Row], case: Casework) -> Iterator[str]:
         yield f"note: --verdicts has {plural(len(unmatched), 'id')} of no finding in this run, {kept}: {named}"
 
 
-def _hosts(ranked: List[host_ranking.RankedHost]) -> Iterator[str]:
+def _hosts(ranked: List[host_ranking.RankedHost], not_read: Counter[str]) -> Iterator[str]:
     for place, host in enumerate(ranked[:_HOSTS] if ranked[1:] else (), 1):
         counts = f"{host.high:,} high, {host.medium:,} medium, {host.low:,} low"
-        yield f"{f'host {place}:':<11} {host.host or '-'} ({counts}); {host.reason}"
+        caution = f"; {plural(not_read[host.host], 'place')} not read" if not_read[host.host] else ""
+        yield f"{f'host {place}:':<11} {host.host or '-'} ({counts}); {host.reason}{caution}"
     if ranked[_HOSTS:]:
         yield f"hosts:      {len(ranked) - _HOSTS:,} more rank below these"
 

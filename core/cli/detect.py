@@ -80,7 +80,7 @@ def _print(found: Found) -> None:
     kind = found["kind"] + (" (users and projects are inferred)" if found["kind"] == "loose" else "")
     for label, value in (("input", found["input"]), ("kind", kind), ("host", found["host"] or "unknown")):
         terminal.say(f"{label + ':':6} {value}")
-    homes = [(home["user"] or "-", home["home"], *row) for home in found["homes"] for row in _agent_cells(home)]
+    homes = [(_user_cell(home), home["home"], *row) for home in found["homes"] for row in _agent_cells(home)]
     _table(("USER", "HOME", "AGENT", "FILES", "SIZE", "PARSER"), homes, right=(3, 4))
     _table(("PROJECT", "USERS", "AGENTS", "HEAD", "REMOTES"), [_project_cells(p) for p in found["projects"]])
     _table(("USER", "AGENT", "FILE"), [(f["user"] or "-", f["agent"], f["path"]) for f in found.get("files", ())])
@@ -100,6 +100,11 @@ def _table(header: Tuple[str, ...], rows: List[Any], right: Tuple[int, ...] = ()
     if rows:
         terminal.say()
         terminal.table(header, rows, right)
+
+
+def _user_cell(home: Found) -> str:
+    """An account inside a guest is not one more person on the host."""
+    return (home["user"] or "-") + (f" ({home['guest']})" if home.get("guest") else "")
 
 
 def _agent_cells(home: Found) -> List[Tuple[str, ...]]:

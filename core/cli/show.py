@@ -13,7 +13,7 @@ from .show_sources import Sources
 
 _LONG_LINES, _LONG_CHARACTERS = 30, 3000
 _SHORTENED = ("tool_result", "system")
-_FACTS = ("session_id", "agent", "user", "host", "project_path", "title", "started", "channel", "sender")
+_FACTS = ("session_id", "agent", "user", "host", "guest", "project_path", "title", "started", "channel", "sender")
 _MORE_FACTS = ("parent_session_id", "models", "permission_modes", "source_files")
 
 
@@ -37,7 +37,8 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _list(sessions: List[Dict[str, Any]]) -> None:
-    hosts = ("host",) if len({session.get("host") for session in sessions}) > 1 else ()
+    hosts = ["host"] if len({session.get("host") for session in sessions}) > 1 else []
+    hosts += ["guest"] if any(session.get("guest") for session in sessions) else []
     header = ("FIRST (UTC)", *map(str.upper, hosts), "USER", "AGENT", "SESSION", "PROMPTS", "CALLS", "TITLE")
     rows = [
         (

@@ -14,6 +14,7 @@ KINDS = (
     *("agent", "account", "credential", "mcp_server", "skill", "plugin", "extension", "hook", "command", "subagent"),
     *("instructions", "schedule"),
 )
+_NOUNS = {"mcp_server": "MCP server", "instructions": "instruction file"}
 _OWN = (
     *("kind", "name", "version", "origin", "scope", "host", "user", "agent", "project_path", "source_file", "sha256"),
     "modified_utc",
@@ -33,7 +34,8 @@ def write(directory: str, components: Sequence[Record]) -> List[str]:
             record = {**one, "first_used": use.first, "last_used": use.last, "sessions": len(use.sessions)}
             file.write(dump({name: record[name] for name in FIELDS}) + b"\n")
     counts = collections.Counter(one["kind"] for one in listed)
-    lines = ["components: " + (", ".join(f"{counts[kind]:,} {kind}" for kind in KINDS if counts[kind]) or "0")]
+    totals = [plural(counts[kind], _NOUNS.get(kind, kind)) for kind in KINDS if counts[kind]]
+    lines = ["components: " + (", ".join(totals) or "0")]
     absent = sum(len(one["absent_scripts"]) for one in listed)
     if absent:
         scripts = plural(absent, "script")

@@ -8,6 +8,7 @@ from typing import Any, Dict, Iterator, List, Set, Tuple
 from .. import workers
 from ..outputs import create_private
 from ..results.rowformat import SESSION_FIELDS, dump
+from ..terminal import plural
 from . import actions, commands, diffs, spelling, touches
 from .actions import Action
 from .touches import Touch
@@ -26,7 +27,8 @@ def write(directory: str) -> List[str]:
             counts[line["operation"]] += line["outcome"] not in _FAILED
             file.write(dump(line) + b"\n")
     written = counts["create"] + counts["modify"]
-    return [f"files:      {counts['read']:,} reads, {written:,} writes, {counts['delete']:,} deletions"]
+    totals = (plural(counts["read"], "read"), plural(written, "write"), plural(counts["delete"], "deletion"))
+    return ["files:      " + ", ".join(totals)]
 
 
 def _lines(directory: str) -> Iterator[Dict[str, Any]]:

@@ -46,7 +46,7 @@ def searched(directory: str, rows: Rows, components: Sequence[Record], swept: Se
             f" {_some(saved)}; give the evidence itself"
         )
     if damaged:
-        lines.append(f"{_NOT_SEARCHED}what the problems and gaps of {_some(damaged)} name")
+        lines.append(f"{_NOT_SEARCHED}what could not be read in {_some(damaged)}")
     by_cause: Dict[str, List[str]] = {}
     for path, cause in (pair for one in swept for pair in one["unsearched"]):
         by_cause.setdefault(cause, []).append(path)
