@@ -1,3 +1,3 @@
 """The version of the tool, which the collectors and every output record."""
 
-VERSION = "2.0.0"
+VERSION = "2.1.0"

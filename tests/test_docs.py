@@ -16,6 +16,7 @@ PAGES = [support.ROOT / "README.md", *sorted((support.ROOT / "docs").glob("*.md"
 
 def test_the_agents_page_is_current():
     assert text_of("docs/agents.md") == agents_page.current(), "run tests/agents_page.py"
+    assert text_of("parsers/_index.json") == agents_page.current_index(), "run tests/agents_page.py"
 
 
 def test_the_readme_s_first_command_tells_the_example_s_story(tmp_path, monkeypatch):

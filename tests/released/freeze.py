@@ -2,7 +2,7 @@
 
 usage: freeze.py IMAGE      IMAGE is a copy of tests/example, at a path that may be published, such as /mnt/image
 
-Then add `third_party/` by hand: a parser that uses what this version adds to the contract, an image, and its timeline.
+Then add `third_party/` by hand: a parser that uses what this version adds to the contract, an image, and its outputs.
 """
 
 import inspect

@@ -105,6 +105,7 @@ def test_a_parser_written_for_it_gives_the_same_rows(release, tmp_path):
     shutil.copytree(str(kept / "image"), str(image))
     for path in image.rglob("*"):
         os.utime(str(path), (SAVED_AT, SAVED_AT))
-    done = support.spawn("timeline", image, "-o", tmp_path / "out", tool=tool / "doubleagent.py")
+    done = support.spawn("report", image, "-o", tmp_path / "out", tool=tool / "doubleagent.py")
     assert (done.code, "problem:" in done.out, done.err) == (0, False, "")
-    assert_kept(support.read_jsonl(kept / "timeline.jsonl"), support.read_jsonl(tmp_path / "out/timeline.jsonl"))
+    for name in {"timeline.jsonl", *(path.name for path in kept.glob("*.jsonl"))}:
+        assert_kept(support.read_jsonl(kept / name), support.read_jsonl(tmp_path / "out" / name))
