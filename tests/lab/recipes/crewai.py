@@ -7,7 +7,7 @@ import packages
 AGENT = "crewai"
 VERSION = "1.15.30"
 PACKAGE = packages.pypi("crewai")
-NOT_STORED = ["think", "project", "outcome"]
+NOT_STORED = ["think", "project", "outcome", "result time"]  # a task has one time, its end
 
 CREW = '''
 import subprocess, sys
