@@ -1,5 +1,6 @@
 """Make the checkout and the test helpers importable, and keep temporary files inside each test's own folder."""
 
+import itertools
 import sys
 import tempfile
 from pathlib import Path
@@ -23,10 +24,28 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.skipif(sys.platform == "win32", reason=f"needs POSIX: {mark.args[0]}"))
 
 
+@pytest.fixture(scope="session")
+def new_folder(tmp_path_factory):
+    """To number a new folder, pytest lists all the earlier ones. With thousands of tests, that takes minutes."""
+    parent, numbers = tmp_path_factory.mktemp("tests"), itertools.count()
+
+    def make():
+        folder = parent / str(next(numbers))
+        folder.mkdir(mode=0o700)
+        return folder
+
+    return make
+
+
+@pytest.fixture
+def tmp_path(new_folder):
+    return new_folder()
+
+
 @pytest.fixture(autouse=True)
-def temp_root(tmp_path_factory, monkeypatch):
+def temp_root(new_folder, monkeypatch):
     """The folder that the tool takes for the system's temp folder."""
-    folder = tmp_path_factory.mktemp("temp")
+    folder = new_folder()
     for name in ("TMPDIR", "TEMP", "TMP"):
         monkeypatch.setenv(name, str(folder))
     monkeypatch.setattr(tempfile, "tempdir", str(folder))

@@ -44,7 +44,7 @@ def expand(paths: Sequence[str], output: str, is_timeline: IsTimeline) -> List[I
 
 
 def is_archive(path: str) -> bool:
-    return bool(_ARCHIVE.fullmatch(os.path.basename(path))) and not os.path.isdir(path)
+    return bool(_ARCHIVE.fullmatch(path)) and not os.path.isdir(path)
 
 
 def holds_evidence(folder: str) -> bool:
