@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 from doubleagent.core.files import files_file
-from doubleagent.core.report import html_page, partition, row_choice
+from doubleagent.core.report import file_uses, html_page, partition, row_choice
 from doubleagent.core.results.rowformat import BLANK, dump
 from doubleagent.core.secrets import learning, rotation_list
 from doubleagent.core.secrets.known import Known
@@ -134,4 +134,5 @@ def write_page(folder, findings=()):
         for part in split.partitions:
             packed.append(row_choice.pack(partition.rows(part, secrets.feed), part.places + ".packed", plan, known))
         secrets.write(str(folder / "secrets.csv"))
-        return html_page.write(str(folder), packed, plan, known, False)
+        uses = file_uses.pack(str(folder), str(Path(work, "uses")), known)
+        return html_page.write(str(folder), packed, uses, plan, known, False)

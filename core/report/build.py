@@ -21,7 +21,7 @@ from ..indicators.hunt import Hunt
 from ..results.installed_file import Record
 from ..secrets import learning
 from ..secrets.known import Known
-from . import html_page, partition, row_choice
+from . import file_uses, html_page, partition, row_choice
 
 _BATCH = 50  # components that a worker judges at a time
 
@@ -49,13 +49,13 @@ def write(
         split = partition.split(os.path.join(directory, "timeline.jsonl"), work, row_choice.NEWEST_ROWS)
         plan = row_choice.plan(split)
         read = functools.partial(_read_partition, pickle.dumps(rules), known, bool(redact), plan)
-        # files.jsonl follows a file across sessions, so it is one task. It starts first, beside the others.
+        # files.jsonl follows a file across sessions, so it is one task. It starts first, and the shortest comes last.
         tasks = [
-            functools.partial(files_file.write, directory),
+            functools.partial(_write_files, directory, work, known),
             *(functools.partial(read, part) for part in split.partitions),
+            functools.partial(listing.components, directory),
         ]
-        files, *done = workers.run_all(operator.methodcaller("__call__"), tasks, jobs)
-        components = listing.components(directory)
+        (files, uses), *done, components = workers.run_all(operator.methodcaller("__call__"), tasks, jobs)
         _judge_components(components, rules, jobs, done[0][0].groups)
         _cached_judge.cache_clear()
         hide = known.redact if redact else known.mask_text
@@ -68,12 +68,17 @@ def write(
         if redact:  # every answer is written above this line
             directory, known = redact(), Known()
             plan, packed = _pack_only(directory, work, jobs)
-        shown = html_page.write(directory, packed, plan, known, bool(redact), list(map(hide, hunted)))
+            uses = file_uses.pack(directory, os.path.join(work, "redacted-uses"), known)
+        shown = html_page.write(directory, packed, uses, plan, known, bool(redact), list(map(hide, hunted)))
     by_severity = ", ".join(f"{count:,} {name}" for name, count in severities.items())
     lines = [f"findings:   {by_severity}", f"secrets:    {secrets:,}", *files, *hunted]
     if shown < plan.rows:
         lines.append(f"note: report.html holds {shown:,} of {terminal.plural(plan.rows, 'row')}; Coverage says which")
     return lines
+
+
+def _write_files(directory: str, work_dir: str, known: Known) -> Tuple[List[str], file_uses.Packed]:
+    return files_file.write(directory), file_uses.pack(directory, os.path.join(work_dir, "uses"), known)
 
 
 def _read_partition(

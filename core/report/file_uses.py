@@ -4,9 +4,10 @@ import collections
 import itertools
 import operator
 import os
-from typing import Any, BinaryIO, Deque, Dict, List, NamedTuple, Tuple
+from typing import Any, BinaryIO, Deque, Dict, Iterator, List, NamedTuple, Tuple
 
 from ..files import files_file
+from ..outputs import create_private
 from ..results import saved_rows
 from ..secrets.known import Known
 from . import data_blocks, row_choice
@@ -21,36 +22,38 @@ _place = operator.itemgetter(*_PLACE)
 _middle = operator.itemgetter("operation", "via", "outcome", "event_id")
 
 
-class Plan(NamedTuple):
+class Packed(NamedTuple):
+    path: str  # the blocks, as the page carries them
     total: int
     held: int
-    room: int  # characters of a diff
 
 
-def plan(directory: str) -> Plan:
+def pack(directory: str, path: str, known: Known) -> Packed:
     total = 0
     lengths: Deque[int] = collections.deque(maxlen=NEWEST_USES)
     with open(os.path.join(directory, files_file.NAME), "rb", 1 << 20) as lines:
         for line in lines:
             total += 1
             lengths.append(len(line))
-    return Plan(total, len(lengths), row_choice.room_within(lengths, DIFF_BUDGET))
+    uses = itertools.islice(saved_rows.read(directory, files_file.NAME), total - len(lengths), None)
+    with create_private(path) as file:
+        _write_blocks(uses, file, row_choice.room_within(lengths, DIFF_BUDGET), known)
+    return Packed(path, total, len(lengths))
 
 
-def write(directory: str, page: BinaryIO, plan: Plan, known: Known) -> None:
+def _write_blocks(uses: Iterator[saved_rows.Row], file: BinaryIO, room: int, known: Known) -> None:
     """assets/data.js reads these blocks. Diffs are shown in lists and on paper, so they are masked."""
-    uses = itertools.islice(saved_rows.read(directory, files_file.NAME), plan.total - plan.held, None)
     labels = Labels(known)
     while True:
         places: Dict[Tuple[str, ...], int] = {}
         packed: List[List[Any]] = []
         for use in itertools.islice(uses, _BLOCK_USES):
             place, path = places.setdefault(_place(use), len(places)), labels.text(use["path"])
-            packed.append([place, use["timestamp_utc"], path, *_middle(use), _diff(use["diff"], plan.room, known)])
+            packed.append([place, use["timestamp_utc"], path, *_middle(use), _diff(use["diff"], room, known)])
         if not packed:
             return
         named = [labels.masked(dict(zip(_PLACE, one))) for one in places]
-        page.write(data_blocks.element("uses", {"places": named, "uses": packed}))
+        file.write(data_blocks.element("uses", {"places": named, "uses": packed}))
 
 
 def _diff(diff: str, room: int, known: Known) -> Any:

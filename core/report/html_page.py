@@ -22,6 +22,7 @@ _SCRIPTS = (
 def write(
     directory: str,
     packed: Sequence[row_choice.Packed],
+    uses: file_uses.Packed,
     plan: row_choice.Plan,
     known: Known,
     is_redacted: bool,
@@ -38,7 +39,6 @@ def write(
     cited.update(hit["event_id"] for hit in summary["indicators"]["items"] if hit["event_id"])
     sessions = row_choice.whole_sessions(findings, saved_rows.read(directory, "sessions.jsonl"))
     notable = row_choice.notable_of(packed)
-    uses = file_uses.plan(directory)
     summary["files"] = {"held": uses.held, "total": uses.total}
     summary["indicators"]["reach"] = list(reach)
     summary["redacted"] = is_redacted
@@ -56,10 +56,9 @@ def write(
     with outputs.whole_file(os.path.join(directory, "report.html")) as page:
         page.write(before + data_blocks.element("summary", summary))
         page.write(data_blocks.element("tally", [[*key, n] for part in packed for key, n in part.tally.items()]))
-        file_uses.write(directory, page, uses, known)
-        for part in packed:
-            with open(part.path, "rb") as rows:
-                shutil.copyfileobj(rows, page, 1 << 20)
+        for path in (uses.path, *(part.path for part in packed)):
+            with open(path, "rb") as blocks:
+                shutil.copyfileobj(blocks, page, 1 << 20)
         shown = row_choice.pack_chosen(
             os.path.join(directory, "timeline.jsonl"), page, plan, cited, sessions, notable, known
         )
