@@ -232,9 +232,9 @@ function start() {
   if (HOSTS.length === 1) document.title = `${spelled(HOSTS[0])}: ${document.title}`;
   document.documentElement.dataset.theme = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
   history.scrollRestoration = "manual";
-  readDrafts();
   listen();
   navigate();
+  readDraftsOnceReady().then(() => drafts.size && navigate());
 }
 
 start();

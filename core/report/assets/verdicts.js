@@ -23,6 +23,12 @@ const readDrafts = () =>
   areDraftsKept && withStorage((storage) => (drafts = new Map(JSON.parse(storage.getItem(DRAFTS_KEY)))));
 const writeDrafts = () => withStorage((storage) => storage.setItem(DRAFTS_KEY, JSON.stringify([...drafts])));
 
+/** Chromium may give a file that asks too early an empty storage, which keeps nothing. Any answer shows it is ready. */
+async function readDraftsOnceReady() {
+  await navigator.permissions?.query({ name: "notifications" }).catch(() => {});
+  readDrafts();
+}
+
 function draftOf(finding) {
   const draft = drafts.get(finding.id);
   return draft && isSameMark(draft.replaced, markInReport(finding)) && !isSameMark(draft, draft.replaced)

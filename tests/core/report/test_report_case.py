@@ -116,6 +116,7 @@ def test_a_case_goes_from_marks_to_the_next_run_and_an_exhibit(page, fleet, tmp_
     page.click(".verdict button", "Confirmed")
     page.type(".verdict textarea", '=1+1, "seen"\nby caf\u00e9')
     page.reload()
+    page.until("document.querySelector('#unsaved').textContent")
     assert page.text("#unsaved") == "1 mark not saved"
     verdicts = support.write(tmp_path / "verdicts.csv", page.download("#save", "verdicts.csv") + b"f-0,benign,old\r\n")
     assert page.text("#unsaved").startswith("Saved")
