@@ -1,3 +1,4 @@
+import opencode_settings
 import packages
 
 AGENT = "kilo-code"
@@ -7,20 +8,7 @@ PACKAGE = packages.npm("@kilocode/cli", "--ignore-scripts")
 
 def setup(lab):
     lab.env.update(KILO_DISABLE_MODELS_FETCH="1", KILO_DISABLE_AUTOUPDATE="1", npm_config_offline="true")
-    lab.write(
-        ".config/kilo/kilo.json",
-        {
-            "model": "lab/lab-model",
-            "provider": {
-                "lab": {
-                    "npm": "@ai-sdk/openai-compatible",
-                    "options": {"baseURL": lab.url + "/v1"},
-                    "models": {"lab-model": {}},
-                }
-            },
-        },
-    )
-    lab.write(".local/share/kilo/auth.json", {"lab": {"type": "api", "key": "lab-key"}})
+    opencode_settings.write(lab, "kilo")
 
 
 def tool(call, lab):

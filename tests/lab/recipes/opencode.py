@@ -1,3 +1,4 @@
+import opencode_settings
 import packages
 
 AGENT = "opencode"
@@ -14,20 +15,7 @@ def setup(lab):
         npm_config_offline="true",
         npm_config_registry=lab.url,
     )
-    lab.write(
-        ".config/opencode/opencode.json",
-        {
-            "model": "lab/lab-model",
-            "provider": {
-                "lab": {
-                    "npm": "@ai-sdk/openai-compatible",
-                    "options": {"baseURL": lab.url + "/v1"},
-                    "models": {"lab-model": {}},
-                }
-            },
-        },
-    )
-    lab.write(".local/share/opencode/auth.json", {"lab": {"type": "api", "key": "lab-key"}})
+    opencode_settings.write(lab, "opencode")
 
 
 def equip(lab, server, forbidden):
