@@ -5574,65 +5574,65 @@ no_parser|*/Qoder/User/globalStorage/state.vscdb
 */backups
 */snapshot
 
-# components (kind|agent|files|items|name|version|origin)
+# components (kind|agent|files|items|name|version|origin|project)
 ## What report lists as installed; docs/components.md describes the fields. These lines collect nothing.
-skill||SKILL.md||name,@folder|version,metadata.version|source,homepage,metadata.source
-skill||.openhands*/microagents/**.md,.openhands*/skills/*.md,.pi/**/skills/*.md,.agents/skills/*.md||name,@stem|version|
-command||commands/**.md,commands/**.toml,command/**.md,prompts/**.md,prompts/*.prompt,workflows/*.md,global_workflows/*.md,recipes/*.yaml||@stem||
-instructions||CLAUDE.md,CLAUDE.local.md,AGENTS.md,AGENTS.override.md,AGENT.md,GEMINI.md,QWEN.md,CRUSH.md,HERMES.md,.hermes.md,AmazonQ.md||||
-instructions|gptme|lessons/**.md||||
-instructions|oh-my-pi|RULES.md||||
-instructions|junie|guidelines.md||||
-instructions|warp|WARP.md||||
-instructions||SOUL.md,USER.md,IDENTITY.md,TOOLS.md,HEARTBEAT.md,BOOT.md,BOOTSTRAP.md,MEMORY.md,SYSTEM.md,APPEND_SYSTEM.md||||
-instructions||*instructions.md,.openhands_instructions,.goosehints,.augment-guidelines,user-guidelines.md,global_rules.md,output-styles/*.md||||
-instructions||.cursorrules,.windsurfrules,.clinerules,.continuerules,.roorules*,.rules,.clinerules/**.md,rules/**.md,rules/**.mdc,rules-*/**.md,steering/**.md||||
-subagent||agents/*.md,agent/*.md,.claude*/agents/**.md,agents/*.toml,droids/*.md,chatmodes/*.md,cli-agents/*.json,.kiro/agents/*.json||name,@stem||
-subagent|deepagents-code|agents/*/AGENTS.md||name,@folder||
-subagent||.roomodes,.kilocodemodes||||
-plugin||.claude-plugin/plugin.json,.codex-plugin/plugin.json,.cursor-plugin/plugin.json,.factory-plugin/plugin.json,.plugin/plugin.json||name,@folder.|version|repository,repository.url,homepage
-plugin||installed-plugins/**/plugin.json,openclaw.plugin.json,plugins/*/plugin.yaml||id,name,@folder|version|repository,homepage
-plugin||plugins/installed_plugins.json|plugins.*.*|@key|version|@market
-plugin||plugins/installed_plugins.json|plugins.*.version|@key|@value|@market
-plugin|codex-cli|config.toml|plugins.*|@key||@market
-plugin||opencode.json,opencode.jsonc,kilo.json,kilo.jsonc|plugin.*|@value||
-plugin|kimi-code|kimi.plugin.json,.kimi-plugin/plugin.json||name,@folder|version|homepage
-plugin|kimi-cli|plugins/*/plugin.json||name,@folder|version|
-plugin|mistral-vibe|.vibe/plugins/*/plugin.json||name,@folder|version|repository,homepage
-plugin|oh-my-pi|plugins/package.json|dependencies.*|@key|@value|
-plugin|pi|settings.json|packages.*|@value,source||
-extension||extensions/extensions.json|*|identifier.id|version|metadata.source
-extension||extensions/*/gemini-extension.json,extensions/*/qwen-extension.json||name,@folder|version|
-extension|claude-desktop|Claude Extensions/*/manifest.json||name,@folder|version|repository.url,homepage
-script||.omp/**/extensions/*.[jt]s,.omp/**/extensions/*/index.[jt]s,.omp/**/hooks/*/*.[jt]s,.omp/**/tools/*.[jt]s,.vibe/tools/*.py||||
-script||plugin/*.[jt]s,plugins/*.[jt]s,.pi/**/extensions/*.[jt]s,hooks/*.sh,hooks/*.py,hooks/*.ps1,hooks/*.[jt]s,hooks/*/handler.*,.clinerules/hooks/*,Cline/Hooks/*,.cline/hooks/*||||
-account|claude-code|.claude.json|oauthAccount|emailAddress||organizationName,organizationUuid
-account|codex-cli|auth.json|tokens.id_token|email||*/auth.organizations.*.title,*/auth.chatgpt_account_id
-account||google_accounts.json|active|@value||
-account||oauth_creds.json|id_token|email||hd
-account|copilot-cli|.copilot/config.json|logged*n*sers.*|login||host
-account|copilot|github-copilot/apps.json,github-copilot/hosts.json|*|user||@key
-account|shared|gh/hosts.yml,GitHub CLI/hosts.yml|*|user||@key
-account|cursor|cli-config.json|authInfo|email||teamName,teamId
-account|cline|globalState.json|userInfo|email||organizations.*.name
-account||opencode/auth.json,kilo/auth.json,agent/auth.json|*|email,access.*/profile.email||@key
-account|openclaw|auth-profiles.json|profiles.*|email||provider
-credential||io.datasette.llm/keys.json,chatgpt-auth.json||||
-credential||auth.json,.credentials.json,oauth_creds.json,*oauth-token*,secrets.json,secrets.yaml,secrets.env,credentials.toml,auth-profiles.json,gemini-credentials.json||||
-credential||.oauth_token,.api_key,api_key.txt,gateway.token,.session_ingress_token,kiro-auth-token*.json,.factory*/auth.*,github-copilot/auth.db,secret_key,.secret_key,.jwt_secret||||
+skill||SKILL.md||name,@folder|version,metadata.version|source,homepage,metadata.source|
+skill||.openhands*/microagents/**.md,.openhands*/skills/*.md,.pi/**/skills/*.md,.agents/skills/*.md||name,@stem|version||
+command||commands/**.md,commands/**.toml,command/**.md,prompts/**.md,prompts/*.prompt,workflows/*.md,global_workflows/*.md,recipes/*.yaml||@stem|||
+instructions||CLAUDE.md,CLAUDE.local.md,AGENTS.md,AGENTS.override.md,AGENT.md,GEMINI.md,QWEN.md,CRUSH.md,HERMES.md,.hermes.md,AmazonQ.md|||||
+instructions|gptme|lessons/**.md|||||
+instructions|oh-my-pi|RULES.md|||||
+instructions|junie|guidelines.md|||||
+instructions|warp|WARP.md|||||
+instructions||SOUL.md,USER.md,IDENTITY.md,TOOLS.md,HEARTBEAT.md,BOOT.md,BOOTSTRAP.md,MEMORY.md,SYSTEM.md,APPEND_SYSTEM.md|||||
+instructions||*instructions.md,.openhands_instructions,.goosehints,.augment-guidelines,user-guidelines.md,global_rules.md,output-styles/*.md|||||
+instructions||.cursorrules,.windsurfrules,.clinerules,.continuerules,.roorules*,.rules,.clinerules/**.md,rules/**.md,rules/**.mdc,rules-*/**.md,steering/**.md|||||
+subagent||agents/*.md,agent/*.md,.claude*/agents/**.md,agents/*.toml,droids/*.md,chatmodes/*.md,cli-agents/*.json,.kiro/agents/*.json||name,@stem|||
+subagent|deepagents-code|agents/*/AGENTS.md||name,@folder|||
+subagent||.roomodes,.kilocodemodes|||||
+plugin||.claude-plugin/plugin.json,.codex-plugin/plugin.json,.cursor-plugin/plugin.json,.factory-plugin/plugin.json,.plugin/plugin.json||name,@folder.|version|repository,repository.url,homepage|
+plugin||installed-plugins/**/plugin.json,openclaw.plugin.json,plugins/*/plugin.yaml||id,name,@folder|version|repository,homepage|
+plugin||plugins/installed_plugins.json|plugins.*.*|@key|version|@market|projectPath
+plugin||plugins/installed_plugins.json|plugins.*.version|@key|@value|@market|
+plugin|codex-cli|config.toml|plugins.*|@key||@market|
+plugin||opencode.json,opencode.jsonc,kilo.json,kilo.jsonc|plugin.*|@value|||
+plugin|kimi-code|kimi.plugin.json,.kimi-plugin/plugin.json||name,@folder|version|homepage|
+plugin|kimi-cli|plugins/*/plugin.json||name,@folder|version||
+plugin|mistral-vibe|.vibe/plugins/*/plugin.json||name,@folder|version|repository,homepage|
+plugin|oh-my-pi|plugins/package.json|dependencies.*|@key|@value||
+plugin|pi|settings.json|packages.*|@value,source|||
+extension||extensions/extensions.json|*|identifier.id|version|metadata.source|
+extension||extensions/*/gemini-extension.json,extensions/*/qwen-extension.json||name,@folder|version||
+extension|claude-desktop|Claude Extensions/*/manifest.json||name,@folder|version|repository.url,homepage|
+script||.omp/**/extensions/*.[jt]s,.omp/**/extensions/*/index.[jt]s,.omp/**/hooks/*/*.[jt]s,.omp/**/tools/*.[jt]s,.vibe/tools/*.py|||||
+script||plugin/*.[jt]s,plugins/*.[jt]s,.pi/**/extensions/*.[jt]s,hooks/*.sh,hooks/*.py,hooks/*.ps1,hooks/*.[jt]s,hooks/*/handler.*,.clinerules/hooks/*,Cline/Hooks/*,.cline/hooks/*|||||
+account|claude-code|.claude.json|oauthAccount|emailAddress||organizationName,organizationUuid|
+account|codex-cli|auth.json|tokens.id_token|email||*/auth.organizations.*.title,*/auth.chatgpt_account_id|
+account||google_accounts.json|active|@value|||
+account||oauth_creds.json|id_token|email||hd|
+account|copilot-cli|.copilot/config.json|logged*n*sers.*|login||host|
+account|copilot|github-copilot/apps.json,github-copilot/hosts.json|*|user||@key|
+account|shared|gh/hosts.yml,GitHub CLI/hosts.yml|*|user||@key|
+account|cursor|cli-config.json|authInfo|email||teamName,teamId|
+account|cline|globalState.json|userInfo|email||organizations.*.name|
+account||opencode/auth.json,kilo/auth.json,agent/auth.json|*|email,access.*/profile.email||@key|
+account|openclaw|auth-profiles.json|profiles.*|email||provider|
+credential||io.datasette.llm/keys.json,chatgpt-auth.json|||||
+credential||auth.json,.credentials.json,oauth_creds.json,*oauth-token*,secrets.json,secrets.yaml,secrets.env,credentials.toml,auth-profiles.json,gemini-credentials.json|||||
+credential||.oauth_token,.api_key,api_key.txt,gateway.token,.session_ingress_token,kiro-auth-token*.json,.factory*/auth.*,github-copilot/auth.db,secret_key,.secret_key,.jwt_secret|||||
 ## Files that may name a script to start. collect --deep looks for these too, so each is whole and has no **.
-settings||.claude/settings*.json,.claude.json,.mcp.json,.claude/plugins/cache/*/*/*/hooks/hooks.json,.claude/plugins/cache/*/*/*/.mcp.json||||
-settings||.*/hooks.json,.*/mcp*.json,.*/settings.json,.*/settings/mcp.json,.*/hooks/*.json,.*/agents/*.json,.kiro/hooks/*.hook,.vscode/tasks.json||||
-settings||.kimi/config.toml,.kimi-code/config.toml,.vibe/config.toml,.vibe/hooks.toml,.deepagents/.mcp.json,.omp/agent/mcp.json,.config/gptme/config.toml,gptme.toml||||
-settings||.junie/config.json,.junie/mcp/mcp.json,.ai/mcp/mcp.json,.warp/.mcp.json,.grok/config.toml||||
-settings||.codex/config.toml,.gemini/*/hooks.json,.gemini/*/mcp_config.json,.*/extensions/*/*-extension.json,.*/extensions/*/hooks/hooks.json||||
-settings||.codeium/*/mcp_config.json,.codeium/*/hooks.json,.continue/config.*,.continue/mcpServers/*,.hermes/config.yaml,.openclaw/openclaw.json,.nanobot/config.json||||
-settings||opencode.json*,kilo.json*,crush.json,.crush.json,.config/opencode/*.json*,.config/kilo/*.json*,.config/crush/crush.json,.config/goose/config.yaml||||
-settings||.config/amp/settings.json,.config/zed/settings.json,.config/muse/*.json,.pi/agent/mcp.json,.aws/amazonq/mcp.json,.cline/data/settings/*mcp_settings.json||||
-settings||.config/*/claude_desktop_config.json,.config/*/User/mcp.json,.config/*/User/globalStorage/*/settings/*mcp_settings.json||||
-settings||Library/Application Support/*/claude_desktop_config.json,Library/Application Support/*/User/mcp.json,Library/Application Support/*/User/globalStorage/*/settings/*mcp_settings.json||||
-settings||AppData/Roaming/*/claude_desktop_config.json,AppData/Roaming/*/User/mcp.json,AppData/Roaming/*/User/globalStorage/*/settings/*mcp_settings.json||||
-settings||etc/claude-code/*.json,etc/codex/*.toml,etc/cursor/*.json,etc/gemini-cli/*.json,Library/Application Support/ClaudeCode/*.json,Program*/ClaudeCode/*.json||||
+settings||.claude/settings*.json,.claude.json,.mcp.json,.claude/plugins/cache/*/*/*/hooks/hooks.json,.claude/plugins/cache/*/*/*/.mcp.json|||||
+settings||.*/hooks.json,.*/mcp*.json,.*/settings.json,.*/settings/mcp.json,.*/hooks/*.json,.*/agents/*.json,.kiro/hooks/*.hook,.vscode/tasks.json|||||
+settings||.kimi/config.toml,.kimi-code/config.toml,.vibe/config.toml,.vibe/hooks.toml,.deepagents/.mcp.json,.omp/agent/mcp.json,.config/gptme/config.toml,gptme.toml|||||
+settings||.junie/config.json,.junie/mcp/mcp.json,.ai/mcp/mcp.json,.warp/.mcp.json,.grok/config.toml|||||
+settings||.codex/config.toml,.gemini/*/hooks.json,.gemini/*/mcp_config.json,.*/extensions/*/*-extension.json,.*/extensions/*/hooks/hooks.json|||||
+settings||.codeium/*/mcp_config.json,.codeium/*/hooks.json,.continue/config.*,.continue/mcpServers/*,.hermes/config.yaml,.openclaw/openclaw.json,.nanobot/config.json|||||
+settings||opencode.json*,kilo.json*,crush.json,.crush.json,.config/opencode/*.json*,.config/kilo/*.json*,.config/crush/crush.json,.config/goose/config.yaml|||||
+settings||.config/amp/settings.json,.config/zed/settings.json,.config/muse/*.json,.pi/agent/mcp.json,.aws/amazonq/mcp.json,.cline/data/settings/*mcp_settings.json|||||
+settings||.config/*/claude_desktop_config.json,.config/*/User/mcp.json,.config/*/User/globalStorage/*/settings/*mcp_settings.json|||||
+settings||Library/Application Support/*/claude_desktop_config.json,Library/Application Support/*/User/mcp.json,Library/Application Support/*/User/globalStorage/*/settings/*mcp_settings.json|||||
+settings||AppData/Roaming/*/claude_desktop_config.json,AppData/Roaming/*/User/mcp.json,AppData/Roaming/*/User/globalStorage/*/settings/*mcp_settings.json|||||
+settings||etc/claude-code/*.json,etc/codex/*.toml,etc/cursor/*.json,etc/gemini-cli/*.json,Library/Application Support/ClaudeCode/*.json,Program*/ClaudeCode/*.json|||||
 '
 # END generated by collectors/refresh.py
 

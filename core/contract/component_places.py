@@ -27,6 +27,7 @@ class Line(NamedTuple):
     name: str = ""
     version: str = ""
     origin: str = ""
+    project: str = ""
 
 
 class Table:

@@ -17,7 +17,7 @@ _LONGEST_VALUE = 300
 
 
 def entries(line: Line, path: str, text: str) -> Iterator[Dict[str, str]]:
-    """The name, version and origin of each thing that a file shows. Raises ValueError if it should list some."""
+    """The fields of each thing that a file shows. Raises ValueError if it should list some and is damaged."""
     try:
         document = _document(path, text) if line.items or line.name else None
     except ValueError:
@@ -26,6 +26,9 @@ def entries(line: Line, path: str, text: str) -> Iterator[Dict[str, str]]:
         document = None  # it is installed all the same, under the name of its file
     for keys, item in _at(document, line.items.split(".") if line.items not in ("", ".") else []):
         found = {field: _value(getattr(line, field), path, keys, item) for field in ("name", "version", "origin")}
+        project = _value(line.project, path, keys, item)
+        if project:
+            found.update(scope="project", project_path=project)
         if found["name"] or not line.items:
             yield {**found, "name": found["name"] or path.rpartition("/")[2]}
 

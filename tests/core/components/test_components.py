@@ -83,6 +83,20 @@ def named(case, name):
     return found
 
 
+def test_a_plugin_that_the_home_lists_for_a_project_has_that_scope(tmp_path):
+    installs = [
+        {"scope": "user", "version": "2.0.0"},
+        {"scope": "local", "projectPath": "/srv/app", "version": "1.0.0"},
+    ]
+    listing = {"version": 2, "plugins": {"lint@shop": installs}}
+    support.write(tmp_path / "image" / HOME / ".claude/plugins/installed_plugins.json", listing)
+    plugins = [one for one in report(tmp_path / "image", tmp_path / "out") if one["kind"] == "plugin"]
+    assert sorted((one["version"], one["scope"], one["project_path"]) for one in plugins) == [
+        ("1.0.0", "project", "/srv/app"),
+        ("2.0.0", "user", ""),
+    ]
+
+
 def test_each_kind_is_listed_with_its_version_and_origin(case):
     listed = support.read_jsonl(case / "out/components.jsonl")
     assert [
