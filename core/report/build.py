@@ -51,7 +51,7 @@ def write(
         read = functools.partial(_read_partition, pickle.dumps(rules), known, bool(redact), plan)
         # files.jsonl follows a file across sessions, so it is one task. It starts first, and the shortest comes last.
         tasks = [
-            functools.partial(_write_files, directory, work, known),
+            functools.partial(_write_files, directory, work, known, bool(redact)),
             *(functools.partial(read, part) for part in split.partitions),
             functools.partial(listing.components, directory),
         ]
@@ -68,7 +68,7 @@ def write(
         if redact:  # every answer is written above this line
             directory, known = redact(), Known()
             plan, packed = _pack_only(directory, work, jobs)
-            uses = file_uses.pack(directory, os.path.join(work, "redacted-uses"), known)
+            uses = file_uses.pack(directory, os.path.join(work, "uses"), known)
         shown = html_page.write(directory, packed, uses, plan, known, bool(redact), list(map(hide, hunted)))
     by_severity = ", ".join(f"{count:,} {name}" for name, count in severities.items())
     lines = [f"findings:   {by_severity}", f"secrets:    {secrets:,}", *files, *hunted]
@@ -77,8 +77,11 @@ def write(
     return lines
 
 
-def _write_files(directory: str, work_dir: str, known: Known) -> Tuple[List[str], file_uses.Packed]:
-    return files_file.write(directory), file_uses.pack(directory, os.path.join(work_dir, "uses"), known)
+def _write_files(
+    directory: str, work_dir: str, known: Known, is_redacted: bool
+) -> Tuple[List[str], Optional[file_uses.Packed]]:
+    lines = files_file.write(directory)
+    return lines, None if is_redacted else file_uses.pack(directory, os.path.join(work_dir, "uses"), known)
 
 
 def _read_partition(
