@@ -4,6 +4,9 @@ start, and a `session` row says when it was last saved. Refusals are recorded, b
 The model is the thread's latest. Any tool that is not one of Zed's own is taken for an MCP server's; the target names
 the server only where the settings or the tool's name tell it. An external agent's thread is only listed here: its
 transcript is in that agent's own store.
+
+An edit's result keeps the whole file before and after, with LF for every line end. An edit that fails halfway is saved
+as far as it got, so it has a diff and no outcome.
 """
 
 import io
@@ -58,6 +61,8 @@ _UNFINISHED = re.compile(
 )
 _NO_SUCH_TOOL = re.compile(r"No tool named |The tool '[^']*' doesn't exist")
 _SUCCEEDED = ("```", "Command executed successfully", "Command output too long")
+_DIFF = re.compile(r"(?:\A|\n)Edited [^\n]*:\n\n```diff\n(@@ .*)\n```\Z", re.DOTALL)
+_EDIT_MODES = {"create": "create", "edit": "modify"}  # any other may or may not find a file there
 
 _VERSIONS = ("0.1.0", "0.2.0", "0.3.0")
 
@@ -107,9 +112,10 @@ def _listed_tools(agent: Any) -> Iterator[Tuple[str, str]]:
 
 
 class _Thread(Session):
-    def __init__(self, source: Source, id: Any, servers: _Servers, **facts: Any) -> None:
-        super().__init__(source, id, **facts)
-        self.servers = servers
+    def __init__(self, source: Source, id: Any, servers: _Servers, folders: List[str], **facts: Any) -> None:
+        super().__init__(source, id, project=dig(folders, 0), **facts)
+        self.servers, self.folders = servers, folders
+        self.written: Dict[str, str] = {}  # the file of each write that awaits its result
         self.answers: Dict[str, Record] = {}  # the results in the message being read
 
 
@@ -179,19 +185,42 @@ def _on_call(session: _Thread, call: Record) -> Events:
     if event.action == "other" and name not in _TOOLS and not _NO_SUCH_TOOL.match(_result_text(answer)):
         event.action, event.target = "mcp", session.servers.target(name)
     if session.wants_edits and event.action in ("read", "write", "delete"):
-        event.edits = _in_project(event, text_of(session.project))
+        event.edits = _asked_edits(event, text_of(dig(arguments, "mode")), session.folders)
+        if event.action == "write" and len(event.edits) == 1:
+            session.written[event.tool_use_id] = event.edits[0].path
+    elif event.edits:  # a command's directory
+        event.edits = [edit._replace(path=_placed(edit.path, session.folders)) for edit in event.edits]
     yield event
 
 
-def _in_project(call: Event, project: str) -> List[Edit]:
-    """A relative path starts with the name of the project's own folder."""
-    top = re.split(r"[/\\]", project.rstrip("/\\"))[-1]
-    paths = ["../" + path if re.split(r"[/\\]", path)[0] == top != "" else path for path in call.target.split("\n")]
+def _asked_edits(call: Event, mode: str, folders: List[str]) -> List[Edit]:
+    paths = [_placed(path, folders) for path in call.target.split("\n")]
     if call.tool_name == "move_path":
         return [Edit(paths[0], "modify", moved_to=paths[-1])]
     if call.tool_name == "copy_path":
         return [Edit(paths[0], "read"), Edit(paths[-1], "write")]
-    return [edit._replace(path=path) for path in paths for edit in call.edits or [Edit()]]
+    edits = [edit._replace(operation=_EDIT_MODES.get(mode, edit.operation)) for edit in call.edits or [Edit()]]
+    return [edit._replace(path=path) for path in paths for edit in edits]
+
+
+def _placed(path: str, folders: List[str]) -> str:
+    """A relative path starts with the name of one of the project's folders."""
+    top = re.split(r"[/\\]", path)[0]
+    for folder in (folder.rstrip("/\\") for folder in folders):
+        if top and top == re.split(r"[/\\]", folder)[-1]:
+            return folder + path[len(top) :]
+    return path
+
+
+def _made_edit(path: str, output: Any, diff: str) -> Edit:
+    """Zed matches loosely, indents and formats, so what it kept counts for more than what the call asked."""
+    after = dig(output, "new_text")
+    return Edit(path, before=dig(output, "old_text"), after=after, patch=diff if after is None else "")
+
+
+def _diff_in(text: str) -> str:
+    found = _DIFF.search(text)
+    return found.group(1) if found else ""
 
 
 def _result_text(result: Any) -> str:
@@ -199,7 +228,7 @@ def _result_text(result: Any) -> str:
     return text_of([_result_part(part) for part in (content if isinstance(content, list) else [content])])
 
 
-def _on_result(session: Session, result: Record) -> Events:
+def _on_result(session: _Thread, result: Record) -> Events:
     call_id, text = result.get("tool_use_id"), _result_text(result)
     name, failed = session.tool_of(call_id) or result.get("tool_name"), result.get("is_error")
     approval = next((who for who, words in _REFUSALS.items() if failed and text.startswith(words)), "")
@@ -211,8 +240,15 @@ def _on_result(session: Session, result: Record) -> Events:
             outcome = "error"
         elif not failed and not text.startswith(_SUCCEEDED):
             outcome = ""
-    text = text or text_of(result.get("output"))
-    yield session.result(call_id, text, name=name, outcome=outcome, exit_code=exit_code, approval=approval)
+    output = result.get("output")
+    diff = _diff_in(text) if session.classify(text_of(name), {})[0] == "write" else ""
+    if diff and failed:
+        outcome = ""  # `error` would say that the file was left as it was
+    event = session.result(call_id, text or output, name=name, outcome=outcome, exit_code=exit_code, approval=approval)
+    path = session.written.pop(event.tool_use_id, "")
+    if path:
+        event.edits = [_made_edit(path, output, diff)]
+    yield event
 
 
 def _result_part(part: Any) -> str:
@@ -305,14 +341,14 @@ def _on_thread(source: Source, servers: _Servers, row: Row) -> Events:
     thread = _document_in(source, row["data"])
     check_version(source, thread.get("version"), _VERSIONS)
     snapshot, saved = thread.get("initial_project_snapshot"), _time.utc(row["updated_at"] or thread.get("updated_at"))
-    worktree = dig(snapshot, "worktree_snapshots", 0)
+    worktrees = _settings.list_of(dig(snapshot, "worktree_snapshots"))
     session = _Thread(
         source,
         row["id"],
         servers,
-        project=_first_folder(row) or dig(worktree, "worktree_path"),
+        _folders(row) or [text_of(dig(one, "worktree_path")) for one in worktrees],
         parent=row["parent_id"] or dig(thread, "subagent_context", "parent_thread_id"),
-        branch=dig(worktree, "git_state", "current_branch"),
+        branch=dig(worktrees, 0, "git_state", "current_branch"),
         model=dig(thread, "model", "model"),
         title=row["summary"] or thread.get("title") or thread.get("summary"),
         time=_time.utc(dig(snapshot, "timestamp") or row["created_at"]) or saved,
@@ -329,8 +365,8 @@ def _on_thread(source: Source, servers: _Servers, row: Row) -> Events:
         yield session.system("session", "The thread was last saved.", saved, key=(session.id, saved))
 
 
-def _first_folder(row: Row) -> str:
-    return text_of(row["folder_paths"]).split("\n")[0]
+def _folders(row: Row) -> List[str]:
+    return [folder for folder in text_of(row["folder_paths"]).split("\n") if folder]
 
 
 def read_sidebar(source: Source) -> Events:
@@ -341,7 +377,7 @@ def read_sidebar(source: Source) -> Events:
 
 
 def _on_listed(source: Source, row: Row) -> Events:
-    session = Session(source, row["session_id"], project=_first_folder(row), title=row["title"])
+    session = Session(source, row["session_id"], project=dig(_folders(row), 0), title=row["title"])
     if row["agent_id"]:
         text = f"A thread with the external agent {text_of(row['agent_id'])}: {text_of(row['title'])}"
         yield session.system("session", text, _time.utc(row["created_at"] or row["updated_at"]), name=row["agent_id"])
