@@ -1,10 +1,13 @@
 """Kimi CLI, which Kimi Code replaced: each session's dated events, and the model's undated view of it for what those
 lack. Neither names the model. `--print` runs every call unasked and leaves no sign of that, so a mode is reported only
-where the session's state says that approvals were off. An MCP tool goes by its bare name, and is counted as unjudged.
+where the session's state says that approvals were off.
+
+An MCP tool goes by its bare name. It is known for one only if the session asked for approval to call it, or listed its
+server's tools, as it does when a turn has to wait for a server. Otherwise it is counted as unjudged.
 """
 
 import hashlib
-from typing import Any, Dict, Iterable, Optional
+from typing import Any, Dict, Iterable, Optional, Set
 
 from ._chat import blocks_of
 from ._content import dig, text_of, to_json
@@ -35,6 +38,28 @@ class Conversation(Session):
         self.asked: Dict[str, str] = {}  # the call that each request for approval is about
         self.answered: Dict[str, str] = {}
         self.children: Dict[str, Conversation] = {}
+        self._mcp_tools: Optional[Dict[str, Set[str]]] = None
+
+    def mcp_target(self, tool: str) -> Optional[str]:
+        """`server/tool`, the tool alone if its server cannot be told, or None if nothing says that it has one."""
+        if self._mcp_tools is None:
+            self._mcp_tools = _mcp_tools_in(self.source.near("wire.jsonl"))
+        servers = self._mcp_tools.get(tool)
+        return None if servers is None else f"{min(servers)}/{tool}" if len(servers) == 1 else tool
+
+
+def _mcp_tools_in(wire: Optional[Source]) -> Dict[str, Set[str]]:
+    """Each with the servers that list it. This looks ahead, because a request for approval comes after its call."""
+    found: Dict[str, Set[str]] = {}
+    for line in wire.peek().jsonl() if wire else ():
+        payload = dig(line, "message", "payload")
+        sender = text_of(dig(payload, "sender"))
+        if dig(payload, "action") == f"mcp:{sender}":
+            found.setdefault(sender, set())
+        for server in list_of(dig(payload, "mcp_status", "servers")):
+            for tool in list_of(dig(server, "tools")):
+                found.setdefault(text_of(tool), set()).add(text_of(dig(server, "name")))
+    return found
 
 
 def _project(source: Source, folder: str) -> str:
@@ -70,7 +95,11 @@ def given(session: Conversation, content: Any, time: Any = None) -> Events:
 
 def on_call(session: Conversation, call: Record, time: Any = None) -> Events:
     function = call["function"]
-    yield session.call(function["name"], call["id"], function["arguments"], time, key=time and (time, call["id"]))
+    event = session.call(function["name"], call["id"], function["arguments"], time, key=time and (time, call["id"]))
+    target = session.mcp_target(event.tool_name) if event.action == "other" else None
+    if target:
+        event.action, event.target = "mcp", target
+    yield event
 
 
 def on_result(session: Conversation, payload: Record, time: Any) -> Events:

@@ -36,3 +36,20 @@ def test_a_command_that_a_hook_stopped_never_ran(tmp_path):
     lines = [{"timestamp": 1790000000, "message": event} for event in events]
     support.write_jsonl(tmp_path / kimi_cli.SESSIONS / "s1/wire.jsonl", lines)
     assert support.Timeline(tmp_path).pick("outcome", "approval", turn_type="tool_result") == [("denied", "rule")]
+
+
+def test_a_bare_name_is_an_mcp_tool_only_where_the_session_says_so(tmp_path):
+    servers = [{"name": "books", "tools": ["lookup", "shared"]}, {"name": "mail", "tools": ["shared"]}]
+    calls = [kimi_cli.call(name, name) for name in ("lookup", "shared", "asked", "plugin")]
+    asked = {"id": "r1", "tool_call_id": "asked", "sender": "asked", "action": "mcp:asked"}
+    events = [
+        ("StatusUpdate", {"mcp_status": {"servers": servers}}),
+        *(("ToolCall", call) for call in calls),
+        ("ApprovalRequest", asked),
+        ("ApprovalRequest", {"id": "r2", "tool_call_id": "plugin", "sender": "plugin", "action": "plugin:plugin"}),
+    ]
+    lines = [{"timestamp": 1790000000, "message": {"type": kind, "payload": payload}} for kind, payload in events]
+    support.write_jsonl(tmp_path / kimi_cli.SESSIONS / "s1/wire.jsonl", lines)
+    support.write_jsonl(tmp_path / kimi_cli.SESSIONS / "s1/context.jsonl", [{"role": "assistant", "tool_calls": calls}])
+    found = support.Timeline(tmp_path).pick("action", "target", turn_type="tool_use")
+    assert found == [("mcp", "books/lookup"), ("mcp", "shared"), ("mcp", "asked"), ("other", "")]

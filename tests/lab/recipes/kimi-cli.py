@@ -5,7 +5,7 @@ import packages
 AGENT = "kimi-cli"
 VERSION = "1.49.0"
 PACKAGE = packages.pypi("kimi-cli")
-SCENARIOS = ("basic", "edits")
+SCENARIOS = ("basic", "edits", "tools")
 
 
 def setup(lab):
@@ -29,9 +29,21 @@ max_context_size = 200000
     )
 
 
+def equip(lab, server, forbidden):
+    # A session lists a server's tools only if a turn had to wait for it to start.
+    slow = {"command": "sh", "args": ["-c", 'sleep 10; exec "$@"', "sh", server["command"], *server["args"]]}
+    lab.write(".kimi/mcp.json", {"mcpServers": {"ledger": slow}})
+    check = f"if grep -q {forbidden}; then echo No new folders. >&2; exit 2; fi"
+    lab.run(["sh", "-c", "cat >> ~/.kimi/config.toml"], f'\n[[hooks]]\nevent = "PreToolUse"\ncommand = "{check}"\n')
+
+
 def tool(call, lab):
     if call["action"] == "shell":
         return "Shell", {"command": call["command"]}
+    if call["action"] == "mcp":
+        return call["name"], {"key": call["key"]}
+    if call["action"] == "delegate":
+        return "Agent", {"description": "Print a marker", "prompt": call["prompt"]}
     path = f"{lab.project}/{call['path']}"
     if call["action"] == "read":
         return "ReadFile", {"path": path}
