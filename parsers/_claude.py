@@ -6,7 +6,7 @@ of what it stores in the user's role was written by the program, and an exit cod
 
 import itertools
 import re
-from typing import Any, Callable, Dict, Iterable, List, Optional, Set, Tuple
+from typing import Any, Callable, Dict, Iterable, List, Mapping, Optional, Set, Tuple
 
 from . import _claude_files, _settings
 from ._audit import ChainAudit
@@ -18,6 +18,7 @@ from ._speakers import Answers, quoted_answers, unknown_block, words_after
 from ._transcripts import Chain, saved_output
 
 Record = Dict[str, Any]
+Verdict = Tuple[str, Optional[int], str]  # a result's outcome, exit code and approval
 
 # Tools
 TOOLS = {
@@ -54,6 +55,11 @@ _APPROVALS = {
     "default": "on",
     "plan": "on",
     "dontAsk": "on",  # what would be asked is refused
+    "fullAccess": "off",  # OpenClaude's
+    "bypass_permissions": "off",  # Qoder's, like the next three
+    "yolo": "off",
+    "accept_edits": "partial",
+    "dont_ask": "on",
 }
 _EXIT_CODE = re.compile(r"(?:Error: )?Exit code (-?\d{1,10})\b")
 _MEANINGS_OF_EXIT_1 = ("No matches found", "Files differ", "Condition is false", "Some directories were inaccessible")
@@ -62,9 +68,10 @@ _MARKS_REFUSALS_SINCE = [2, 1, 328]
 _REFUSED_BY_PERSON = re.compile(r"The user doesn't want to (?:proceed|take this action)|User rejected tool use")
 _REFUSED_BY_RULE = re.compile(
     r"(?:<tool_use_error>)?(?:Permission (?:to use|to read|for this) .{0,4000}?denied"
-    r"|Claude requested permissions to|This command requires approval|This call was denied"
+    r"|(?:Open)?Claude requested permissions to|This command requires approval|This call was denied"
     r"|This Bash command contains multiple operations|PreToolUse:\S{1,200} hook (?:blocking )?error"
-    r"|\S{1,200} operation blocked by hook|\S{1,40} in '.{1,1000}?' was blocked)",
+    r"|\S{1,200} operation blocked by hook"
+    r"|(?:\S{1,40} (?:in|targeting)|Output redirection to) '.{1,1000}?' was blocked)",
     re.DOTALL,
 )
 _RESULT_FIELDS = frozenset(("type", "tool_use_id", "content", "is_error", "cache_control"))
@@ -173,8 +180,8 @@ def approval_of(mode: Any) -> str:
     return _APPROVALS.get(mode, "") if isinstance(mode, str) else ""
 
 
-def _judge_result(record: Dict[str, Any], block: Dict[str, Any], text: str) -> Tuple[str, Optional[int], str]:
-    """The outcome, exit code and approval of a result. An exit code is stored only when it is not zero."""
+def _judge_result(record: Dict[str, Any], block: Dict[str, Any], text: str) -> Verdict:
+    """An exit code is stored only when it is not zero."""
     decision = record.get("permissionDecision")
     approval = ""
     if isinstance(decision, dict) and decision.get("source"):
@@ -608,7 +615,7 @@ class Transcript:
             yield from self.source.each([self._started.pop(call_id)], Transcript._only_started, self)
         for field in sorted(block.keys() - _RESULT_FIELDS):
             self.source.unknown(f"tool_result.{field}")
-        outcome, exit_code, approval = _judge_result(record, block, text)
+        outcome, exit_code, approval = self.judge(session.tool_of(call_id), record, block, text)
         if text.startswith("<persisted-output>"):
             text += saved_output(self.source, text, _SAVED_OUTPUT)
         key = key and (key, call_id)
@@ -616,6 +623,10 @@ class Transcript:
         if session.wants_edits and result.tool_name in _FILE_TOOLS:
             result.edits = _claude_files.in_result(record.get("toolUseResult")) or result.edits
         yield from _ANSWERS.with_words(result)
+
+    def judge(self, tool: str, record: Record, block: Record, text: str) -> Verdict:
+        """A relative that records a call's end in its own way overrides this."""
+        return _judge_result(record, block, text)
 
     def on_assistant(self, record: Record) -> Events:
         session, moved = self._enter(record)
@@ -836,10 +847,12 @@ def _is_within(path: str, folder: Any) -> bool:
 # Settings
 
 
-def read_settings(source: Source) -> Events:
+def read_settings(source: Source, added: Optional[Mapping[str, _settings.Rule]] = None) -> Events:
+    """A relative gives rules for the settings that it `added`."""
     settings, session = source.config("json"), Session(source)
     source.keeps_transcripts_for(settings.get("cleanupPeriodDays"))
-    return source.each(settings.items(), _setting, source, session)
+    yield from _settings.setting_rows(session, settings, added or {})
+    yield from source.each(settings.items(), _setting, source, session)
 
 
 def _setting(source: Source, session: Session, pair: Any) -> Events:

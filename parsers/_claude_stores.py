@@ -1,8 +1,9 @@
 """The stores of a Claude Code folder, which programs that are built on it keep too under another name."""
 
 import re
+from functools import partial
 from itertools import chain
-from typing import Any, Callable, Dict, List, Optional, Tuple, Union
+from typing import Any, Callable, Dict, List, Mapping, Optional, Tuple, Union
 
 from . import _settings
 from ._claude import SIGNATURE, is_claude_record, read_settings, read_with_parent, typed_line
@@ -104,11 +105,11 @@ def _read_schedule(source: Source) -> Events:
     return source.each(document["tasks"] if isinstance(document, dict) else document, on_task, ref="tasks")
 
 
-def _read_state(source: Source) -> Events:
+def _read_state(source: Source, added: Mapping[str, _settings.Rule]) -> Events:
     """`.claude.json` or a backup of it. A backup adds only what has since been removed."""
     state = source.config("json")
     seen: Dict[Any, int] = {}
-    for event in _state_events(source, state):
+    for event in chain(_settings.setting_rows(Session(source), state, added), _state_events(source, state)):
         if event and event.key is None:
             name = (event.session.project, event.action, event.text)
             seen[name] = seen.get(name, 0) + 1
@@ -137,8 +138,17 @@ def _project_state(source: Source, pair: Any) -> Events:
     yield from _read_old_history(source, path, project.get("history") or [])
 
 
-def stores(name: str, read: Callable[[Source], Events], carves: bool = False) -> List[Union[Store, Group]]:
-    """`name` is the folder's, less its dot. No record says which program wrote it, so only one of them `carves`."""
+def stores(
+    name: str,
+    read: Callable[[Source], Events],
+    carves: bool = False,
+    settings: Optional[Mapping[str, _settings.Rule]] = None,
+) -> List[Union[Store, Group]]:
+    """`name` is the folder's, less its dot. No record says which program wrote it, so only one of them `carves`.
+
+    `settings` has rules for those that Claude Code lacks.
+    """
+    read_state = partial(_read_state, added=settings or {})
     return [
         Store(
             ("projects/*/*/subagents/**/agent-*.jsonl", "projects/*/agent-*.jsonl"),
@@ -157,11 +167,11 @@ def stores(name: str, read: Callable[[Source], Events], carves: bool = False) ->
             lambda _: "all",
             secondary=True,
         ),
-        Store(f".{name}.json", _read_state),
-        Store((f".{name}.json.backup*", f".{name}.json.corrupted*"), _read_state, secondary=True),
+        Store(f".{name}.json", read_state),
+        Store((f".{name}.json.backup*", f".{name}.json.corrupted*"), read_state, secondary=True),
         Store(
             (f".{name}*/settings.json", f".{name}*/settings.local.json", "/settings.json", *_POLICY),
-            read_settings,
+            partial(read_settings, added=settings),
         ),
         Store(("/.mcp.json", "managed-mcp.json", "plugins/cache/**/.mcp.json"), _read_mcp),
         Store("plugins/cache/**/hooks/hooks.json", _read_hooks),

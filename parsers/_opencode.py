@@ -1,4 +1,4 @@
-"""The stores that OpenCode and Kilo Code's CLI share.
+"""The stores that OpenCode, Kilo Code's CLI and MiMo Code share.
 
 A session is a list of messages, each a list of parts, kept in a database or in older releases in one file each. The log
 and the prompt history outlive a session, but show only what was about to run and what was typed.
@@ -16,7 +16,7 @@ from ._history import typed_input
 from ._speakers import Answers, quoted_answers, words_after
 from ._time import borrowed, utc
 from ._tools import patch_paths
-from ._transcripts import peek_json, saved_output
+from ._transcripts import expect, peek_json, saved_output
 
 # Tools and parts
 _PATH_KEYS = ("filePath", "file_path", "path")
@@ -54,6 +54,12 @@ _SAVED_OUTPUT = re.compile(r"Full output saved to: .{0,1000}?[/\\](tool-output[/
 _SUBAGENT_TITLE = re.compile(r" subagent\)\Z|\AChild session - ")
 _PART_ID = re.compile(r"prt_([0-9a-f]{9})[0-9a-f]{3}")
 _QUICKEST_ANSWER_MS = 250
+# A script of MiMo Code's is "completed" however it ends. Its own status is in the metadata.
+SCRIPTS = ("exec", "tool_script")
+_SCRIPT_OUTCOMES = {
+    "completed": "ok",
+    **dict.fromkeys(("code_error", "timeout", "cancelled", "budget_exceeded"), "error"),
+}
 _NO_ROW = ("step-finish", "snapshot", "agent")
 
 _SESSION_TABLES = ("session_v2", "session")  # OpenCode 2 copies the older table's rows into its own
@@ -206,7 +212,7 @@ class _Conversation:
         self.typed_command_follows = False
         call = session.call(name, call_id, state.get("input") or state.get("raw"), times[0], key=key, actor=actor)
         server = next((server for server in self.shared.mcp_servers if call.tool_name.startswith(server + "_")), None)
-        if server and call.tool_name not in TOOLS:
+        if server and call.action == "other" and call.tool_name not in TOOLS:
             call.action, call.target = "mcp", f"{server}/{call.tool_name[len(server) + 1 :]}"
         if actor == "person":
             call.twin = call.target
@@ -219,7 +225,7 @@ class _Conversation:
         text = text_of([error, output, state.get("attachments")])
         exit_code = dig(metadata, "exit") if call.action == "shell" else None
         result = session.result(call.tool_use_id, text, times[1], key=key, actor=actor, exit_code=exit_code)
-        _judge(result, call, state["status"], error, dig(metadata, "approval"))
+        _judge(result, call, state["status"], error, metadata)
         result.text += saved_output(result.source, text, _SAVED_OUTPUT)
         if session.wants_edits and call.action == "write":
             result.edits = _changed(metadata)
@@ -243,13 +249,16 @@ def _changed(metadata: Any) -> List[Edit]:
     ]
 
 
-def _judge(result: Event, call: Event, status: Any, error: str, approval: Any) -> None:
+def _judge(result: Event, call: Event, status: Any, error: str, metadata: Any) -> None:
+    approval = dig(metadata, "approval")
     refuser = next((who for start, who in _REFUSALS.items() if start in error[:120]), "")
     was_stopped = call.action == "shell" and result.exit_code is None and _STOPPED.search(result.text[-600:])
     if status == "error":
         result.outcome = "denied" if refuser else "error"
     elif was_stopped or call.tool_name == "invalid":  # that tool stands in for a call that the model got wrong
         result.outcome = "error"
+    elif call.action == "code" and call.tool_name in SCRIPTS:
+        result.outcome = _SCRIPT_OUTCOMES.get(text_of(dig(metadata, "status")), "")
     elif status == "completed" and call.action != "shell":
         result.outcome = "ok"
     if refuser == "rule" or dig(approval, "rule", "action") == "allow":
@@ -308,7 +317,17 @@ def _on_reasoning(talk: _Conversation, message: _Message, part: Dict[str, Any]) 
 def _on_tool(talk: _Conversation, message: _Message, part: Dict[str, Any]) -> Events:
     state = part["state"]
     start = dig(state, "time", "start") or _part_time(message, part)
-    return talk.tool(part["tool"], part.get("callID"), state, (start, dig(state, "time", "end")), part["id"])
+    yield from talk.tool(part["tool"], part.get("callID"), state, (start, dig(state, "time", "end")), part["id"])
+    source, metadata = talk.session.current_source, state.get("metadata")
+    if part["tool"] in SCRIPTS and isinstance(metadata, dict):
+        if "exec_schema" in metadata:  # earlier releases only count a script's calls
+            expect(source, metadata, "sub_parts")
+        yield from source.each(metadata.get("sub_parts") or (), _on_inner_tool, talk, message, part["id"])
+
+
+def _on_inner_tool(talk: _Conversation, message: _Message, script_id: str, part: Dict[str, Any]) -> Events:
+    """A call that a script made is a part in all but its id."""
+    return _on_tool(talk, message, {**part, "id": f"{script_id}:{part['seq']}"})
 
 
 def _attachment(session: Session, file: Dict[str, Any], time: Any, key: Any) -> Optional[Event]:
@@ -334,6 +353,11 @@ def _on_compaction(talk: _Conversation, message: _Message, part: Dict[str, Any])
     yield talk.session.system("compaction", text, _part_time(message, part), key=part["id"])
 
 
+def _on_checkpoint(talk: _Conversation, message: _Message, part: Dict[str, Any]) -> Events:
+    text = f"context rebuilt from checkpoint {part['checkpointNumber']}"
+    yield talk.session.system("compaction", text, _part_time(message, part), key=part["id"])
+
+
 def _on_subtask(talk: _Conversation, message: _Message, part: Dict[str, Any]) -> Events:
     command = part.get("command")
     action, target = ("slash_command", f"/{command}") if command else ("context", part.get("agent"))
@@ -352,6 +376,7 @@ _PARTS: Dict[str, Any] = {
     "file": _on_file,
     "patch": _on_patch,
     "compaction": _on_compaction,
+    "checkpoint": _on_checkpoint,
     "subtask": _on_subtask,
     "retry": _on_retry,
     **dict.fromkeys(_NO_ROW, IGNORE),
@@ -361,7 +386,7 @@ _PARTS: Dict[str, Any] = {
 def _mcp_server_names(source: Source) -> Sequence[str]:
     """The home's MCP servers as they prefix their tools, longest first. Nothing else marks an MCP call."""
     names: Set[str] = set()
-    for folder in ("opencode", "kilo"):
+    for folder in ("opencode", "kilo", "mimocode"):
         for name in ("config.json", f"{folder}.json", f"{folder}.jsonc") if folder in source.parts else ():
             servers = source.lookup(f"/.config/{folder}/{name}").get("mcp")
             names.update(re.sub(r"[^a-zA-Z0-9_-]", "_", key) for key in (servers if isinstance(servers, dict) else ()))

@@ -27,6 +27,8 @@ SIGNATURE = (
     b'{"type":"model_change","id":"',
 )
 _NEWEST_VERSION = 4
+_SKILL = re.compile(r'<skill name="([^"]+)" location="[^"]+">\n.*?\n</skill>', re.DOTALL)
+_ATTACHED_FILE = re.compile(r'<file name="[^"]+">.*?</file>\n?', re.DOTALL)
 _SESSION_FILE = re.compile(r"(?:.*[/\\])?(?:\d{4}-[\dTZ-]+_)?(.+?)(?:\.jsonl.*)?", re.DOTALL)
 
 
@@ -174,6 +176,20 @@ class Transcript:
 
     def on_user(self, message: Record) -> Events:
         yield self.session.user(message["content"], self.time, key=self.key)
+
+    def expanded_prompt(self, text: str) -> Events:
+        """A prompt, apart from the skill or the files that the program put before it."""
+        session = self.session
+        skill = _SKILL.match(text)
+        if skill:
+            command = "/skill:" + skill.group(1)
+            yield session.system("slash_command", command, self.time, key=self.key, actor="person", target=command)
+        start, inserted = 0, skill or _ATTACHED_FILE.match(text)
+        while inserted:
+            yield self.context(inserted.group(), start)
+            start = inserted.end()
+            inserted = _ATTACHED_FILE.match(text, start)
+        yield session.user(text[start:].lstrip("\n") if start else text, self.time, key=self.key)
 
     def on_assistant(self, message: Record) -> Events:
         session, content = self.session, message["content"]

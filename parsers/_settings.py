@@ -231,6 +231,10 @@ def endpoint_setting(session: Session, name: str, value: Any) -> Events:
     yield model_endpoint(session, name, value)
 
 
+def providers_setting(session: Session, name: str, value: Any) -> Events:
+    return provider_endpoints(session, {name: value}, name)
+
+
 def grants(approval: str) -> Rule:
     """For a switch or a list that, when set, lets calls go unasked."""
 

@@ -29,27 +29,16 @@ _STEERING = re.compile(
     r"|You just made the exact same tool call|Tool '[^']*' does not exist\. |The arguments for tool '[^']*' were malf"
     r"|Issue detected: \S+\. Please try again\."
 )
-_SKILL = re.compile(r'<skill name="([^"]+)" location="[^"]+">\n.*?\n</skill>', re.DOTALL)
-_ATTACHED_FILE = re.compile(r'<file name="[^"]+">.*?</file>\n?', re.DOTALL)
 _PATH = ("path", "file_path")
 
 
 class PiTranscript(Transcript):
     def on_user(self, message: Record) -> Events:
-        session, text = self.session, text_of(message["content"])
+        text = text_of(message["content"])
         if _STEERING.match(text):
             yield self.context(text, actor="program")
-            return
-        skill = _SKILL.match(text)
-        if skill:
-            command = "/skill:" + skill.group(1)
-            yield session.system("slash_command", command, self.time, key=self.key, actor="person", target=command)
-        start, inserted = 0, skill or _ATTACHED_FILE.match(text)
-        while inserted:
-            yield self.context(inserted.group(), start)
-            start = inserted.end()
-            inserted = _ATTACHED_FILE.match(text, start)
-        yield session.user(text[start:].lstrip("\n") if start else text, self.time, key=self.key)
+        else:
+            yield from self.expanded_prompt(text)
 
     def judge(self, name: str, text: str, message: Record) -> Verdict:
         footer = _SHELL_SESSION_EXIT.search(text[-5000:]) if name == "ShellSession" else None
