@@ -4845,7 +4845,9 @@ etc/codex/*config.toml
 .snowflake/cortex/settings.json
 .snowflake/cortex/mcp_oauth/*
 .dsh/.credentials.yaml
-.dsh/settings.yaml
+.dsh/settings.yaml*
+.dsh/cordis.patch.yml
+.dsh/profiles/*/cordis.patch.yml
 .forge/.forge.toml
 .grok/config.toml
 .grok/mcp_credentials.json
