@@ -11,6 +11,7 @@ from ._content import dig, text_of, to_json
 from ._contract import Events, Files, Group, Parser, Session, Source, Store
 from ._jetbrains import KINDS, Steps, kind_of, tools
 from ._time import borrowed
+from ._transcripts import expect
 
 Record = Dict[str, Any]
 
@@ -108,7 +109,10 @@ class Log:
 
     def read_state(self, source: Source) -> Events:
         state = source.json_in(source.json()["event"]["agentEvent"]["blob"])
-        text = text_of(dig(state["lastAgentState"], "issue", "description"))
+        last = state["lastAgentState"]
+        expect(source, last, "issue")
+        expect(source, dig(last, "issue"), "description")
+        text = text_of(dig(last, "issue", "description"))
         added = _HOOK_OUTPUT.match(text)
         task, time = text[added.end() if added else 0 :].strip(), borrowed(self.task_started)
         if not (task or self.prompts):

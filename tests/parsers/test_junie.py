@@ -1,3 +1,6 @@
+import json
+
+import pytest
 from fixtures import junie
 from parsed import timeline_of
 
@@ -41,6 +44,15 @@ def test_subagents_lost_sessions_and_settings(found):
     assert found.one(session_id="s3")["action"] == "session"
     assert found.one(action="hook")["target"] == "./start.sh"
     assert "git" in found.one(action="permission")["text"] and "rm" not in found.one(action="permission")["text"]
+
+
+@pytest.mark.parametrize("last", [{"task": {"description": "and deploy"}}, {"issue": {"text": "and deploy"}}])
+def test_a_state_in_another_shape_is_a_problem_even_where_the_log_has_prompts(tmp_path, last):
+    junie.build(tmp_path)
+    state = junie.block("AgentState", blob=json.dumps({"lastAgentState": last}))
+    support.write(tmp_path / junie.HOME / "sessions/s1/state.json", state)
+    (problem,) = support.Timeline(tmp_path).problems
+    assert "s1/state.json" in problem and "format may have changed" in problem
 
 
 def test_restore_gives_both_versions_of_a_changed_file(tmp_path):
