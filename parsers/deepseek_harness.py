@@ -1,6 +1,6 @@
 """DeepSeek Harness keeps one event log for each session and subagent, with the calls that its scripts made, hook runs
 and the sandbox mode. It does not show whether a person or a program gave a prompt or answered for an approval. A reply
-that a crash cut short, its settings, and the long outputs that it moves to the temporary folder are not read.
+that a crash cut short, its schedules, and the long outputs that it moves to the temporary folder are not read.
 
 Early releases store an exit code only when it is not zero. A later one that resumes their session copies the log into
 its own format, numbers the events anew, and leaves the old file beside the new.
@@ -12,6 +12,8 @@ from typing import Any, Dict, List, Optional, Set, Tuple
 from ._content import dig, text_of, to_json
 from ._contract import Event, Events, Held, Parser, Session, Source, Store, Tool
 from ._edits import numbered_read, writes
+from ._formats import yaml
+from ._settings import hook, list_of, mcp_server
 from ._speakers import Answers, sift
 from ._time import borrowed
 from ._transcripts import check_version
@@ -305,6 +307,21 @@ def read_cache(source: Source) -> Events:
     return source.each([source.json()], on_cached)
 
 
+def read_patch(source: Source) -> Events:
+    """A list of changes to the plugins that it loads. One with a `serverName` is its client for an MCP server."""
+    session = Session(source)
+
+    def on_change(change: Record) -> Events:
+        for plugin in list_of(change.get("insert")) or [change]:
+            state = {"disabled": plugin["disabled"]} if "disabled" in plugin else {}
+            if dig(plugin, "config", "serverName"):
+                yield mcp_server(session, plugin["config"]["serverName"], {**plugin["config"], **state})
+            elif "insert" in change:
+                yield hook(session, "plugin", {"command": plugin["name"], **state})
+
+    return source.each(list_of(yaml.loads(source.text())), on_change)
+
+
 _HANDLERS: Dict[str, Any] = {
     **dict.fromkeys(_NOTES, Log.on_note),
     **dict.fromkeys(_FACTS, Log.on_fact),
@@ -338,6 +355,7 @@ PARSER = Parser(
     stores=[
         Store(("sessions/**/session*.jsonl", "sessions/**/session*.jsonl.zstd"), lambda source: Log(source).read()),
         Store("storages/session_projcache/sessions/*.json", read_cache, secondary=True, fallback=True),
+        Store((".dsh/cordis.patch.yml", "profiles/*/cordis.patch.yml"), read_patch),
     ],
     tools={
         **dict.fromkeys(_SHELLS, Tool("shell", "command")),

@@ -22,6 +22,12 @@ def test_only_the_prompt_is_a_prompt_and_a_fork_does_not_repeat_it(found):
     assert found.one("and then deploy")["target"] == "queued and not sent"
 
 
+def test_servers_and_plugins_that_the_settings_add(found):
+    assert found.pick("tool_name", "target", action="mcp_server") == [("ledger", "npx -y ledger-mcp@1.2.0")]
+    assert found.pick("target", action="hook", tool_name="plugin") == [("/home/alice/rule.mjs",)]
+    assert found.where("made-up-secret") == []
+
+
 def test_outcomes(found):
     results = {call["target"]: found.result_of(call) for call in found.where(turn_type="tool_use")}
     assert {target: (row["outcome"], row["exit_code"]) for target, row in results.items()} == {
