@@ -6,7 +6,7 @@ from typing import Any, Dict, List, Optional
 from ._content import text_of
 from ._contract import Events, Session, Source, Store
 from ._history import typed_input
-from ._settings import grants, hook, mode, provider_endpoints, servers_setting, setting_rows, settings_store
+from ._settings import grants, hook, mode, providers_setting, servers_setting, setting_rows, settings_store
 
 Record = Dict[str, Any]
 
@@ -35,16 +35,12 @@ def _read_history(source: Source) -> Events:
     return source.each(source.jsonl(), lambda line: [typed_input(session, text_of(line["content"]), None)])
 
 
-def _providers(session: Session, name: str, value: Any) -> Events:
-    return provider_endpoints(session, {name: value}, name)
-
-
 def _hooks(session: Session, _name: str, value: Any) -> Events:
     return (hook(session, item.get("event"), item) for item in value)
 
 
 _SETTINGS = {
-    "providers": _providers,
+    "providers": providers_setting,
     "hooks": _hooks,
     "default_yolo": grants("off"),
     "default_permission_mode": mode(MODES),
