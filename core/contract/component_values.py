@@ -29,6 +29,8 @@ def entries(line: Line, path: str, text: str) -> Iterator[Dict[str, str]]:
         project = _value(line.project, path, keys, item)
         if project:
             found.update(scope="project", project_path=project)
+        elif line.project and _value("scope", path, keys, item) == "managed":
+            found.update(scope="policy")
         if found["name"] or not line.items:
             yield {**found, "name": found["name"] or path.rpartition("/")[2]}
 

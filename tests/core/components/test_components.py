@@ -83,10 +83,11 @@ def named(case, name):
     return found
 
 
-def test_a_plugin_that_the_home_lists_for_a_project_has_that_scope(tmp_path):
+def test_a_plugin_that_the_home_lists_has_the_scope_that_it_was_installed_for(tmp_path):
     installs = [
         {"scope": "user", "version": "2.0.0"},
         {"scope": "local", "projectPath": "/srv/app", "version": "1.0.0"},
+        {"scope": "managed", "version": "3.0.0"},
     ]
     listing = {"version": 2, "plugins": {"lint@shop": installs}}
     support.write(tmp_path / "image" / HOME / ".claude/plugins/installed_plugins.json", listing)
@@ -94,6 +95,7 @@ def test_a_plugin_that_the_home_lists_for_a_project_has_that_scope(tmp_path):
     assert sorted((one["version"], one["scope"], one["project_path"]) for one in plugins) == [
         ("1.0.0", "project", "/srv/app"),
         ("2.0.0", "user", ""),
+        ("3.0.0", "policy", ""),
     ]
 
 
