@@ -9,12 +9,15 @@ AGENT = "zed"
 VERSION = "0.226.4"
 SCREEN = "xvfb xdotool xclip mesa-vulkan-drivers libvulkan1 fonts-dejavu-core"
 PACKAGE = packages.conda("zed").then(f"apt-get install -y --no-install-recommends {SCREEN}")
-NOT_STORED = ["time", "content"]
+SCENARIOS = ("basic", "edits")
+NOT_STORED = ["time"]
 BULK = [".cache"]
-said, contents = [], []
+EDIT = "<edits>\n<old_text>\n{old}\n</old_text>\n<new_text>\n{new}\n</new_text>\n</edits>"
+said, changes = [], []
 
 
 def setup(lab):
+    lab.run("mkdir tools")  # its edit_file makes no folder
     lab.env.update(
         DISPLAY=":7",
         ZED_ALLOW_EMULATED_GPU="1",
@@ -58,21 +61,27 @@ def tool(call, lab):
     root = lab.project.rsplit("/", 1)[1]
     if call["action"] == "shell":
         return "terminal", {"command": call["command"], "cd": root}
-    contents.append(call["content"])
-    return "edit_file", {"display_description": "Write a file", "path": f"{root}/{call['path']}", "mode": "create"}
+    path = f"{root}/{call['path']}"
+    if call["action"] == "read":
+        return "read_file", {"path": path}
+    if call["action"] == "edit":
+        changes.append(EDIT.format_map(call))
+        return "edit_file", {"display_description": f"Put in {call['new']}", "path": path, "mode": "edit"}
+    changes.append(f"```\n{call['content']}\n```")
+    return "edit_file", {"display_description": f"Put in {call['content']}", "path": path, "mode": "create"}
 
 
-def wants_file(request):
-    """The call names only the path: Zed asks for the file's text in a request of its own."""
-    return "write a new file from scratch" in str(request["messages"][-1]["content"])
+def wants_change(request):
+    """A call only describes the change: Zed asks for the new text in a request of its own."""
+    return request.get("tool_choice") == "none"
 
 
 def is_main(request):
-    return bool(request.get("tools")) and not wants_file(request)
+    return bool(request.get("tools")) and not wants_change(request)
 
 
 def aside(request):
-    return f"```\n{contents[-1]}\n```" if wants_file(request) else "Lab conversation"
+    return changes[-1] if wants_change(request) else "Lab conversation"
 
 
 def shape(reply, request):
@@ -83,7 +92,7 @@ def shape(reply, request):
 def turn(lab, prompt, index):
     lab.run(["xclip", "-selection", "clipboard"], prompt)
     lab.run("xdotool key ctrl+v sleep 3 key Return")
-    last, deadline = lab.scenario["turns"][index]["steps"][-1]["say"], time.time() + 70
+    last, deadline = lab.scenario["turns"][index]["steps"][-1]["say"], time.time() + 400
     while last not in said and time.time() < deadline:
         time.sleep(1)
     time.sleep(6)
