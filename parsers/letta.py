@@ -328,7 +328,7 @@ _TOOLS = {
 PARSER = Parser(
     agent="letta",
     validated="capture",
-    checked_version="0.32.18",
+    checked_version="0.34.98",
     stores=[
         Store("conversations/*/messages.jsonl", read_conversation, signature=SIGNATURE, confirms=_is_letta_record),
         Store("conversations/*/messages.jsonl.*backup*", read_conversation, rank=2, secondary=True, fallback=True),

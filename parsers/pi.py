@@ -107,7 +107,7 @@ def _own(*names: str) -> Any:
 PARSER = Parser(
     agent="pi",
     validated="capture",
-    checked_version="1.10.0",
+    checked_version="1.11.0",
     stores=[
         Store(
             (".pi/**/sessions/**/*.jsonl", ".pi/agent/*.jsonl"),

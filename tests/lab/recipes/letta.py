@@ -1,9 +1,10 @@
 import packages
 
 AGENT = "letta"
-VERSION = "0.32.18"
-# The program is one bundled file; of its declared dependencies a headless run loads only ws.
-UNPACK = """npm install --prefix "$PREFIX" ws@8 && cd "$PREFIX" && npm pack --silent "@letta-ai/letta-code@$VERSION" &&
+VERSION = "0.34.98"
+# The program is one bundled file; of its declared dependencies a headless run loads only two.
+UNPACK = """npm install --prefix "$PREFIX" ws@8 @shikijs/langs@4 && cd "$PREFIX" &&
+npm pack --silent "@letta-ai/letta-code@$VERSION" &&
 tar xzf letta-ai-*.tgz && mkdir bin && ln -s ../package/letta.js bin/letta"""
 PACKAGE = packages.npm("@letta-ai/letta-code", command=UNPACK)
 

@@ -1,7 +1,7 @@
 import packages
 
 AGENT = "pi"
-VERSION = "1.10.0"
+VERSION = "1.11.0"
 PACKAGE = packages.npm("@earendil-works/pi-coding-agent", "--ignore-scripts")
 SCENARIOS = ("basic", "edits")
 
