@@ -4314,6 +4314,7 @@ AppData/Local/Programs/muse/.muse-update.*
 .n8n/n8n-sdk-templates
 .nanobot/bin
 .nanobot/cli-apps
+.nanobot*/updates/data-locks
 .nanobot*/node_modules
 .ollama/models/blobs
 AppData/Local/Ollama/updates*
@@ -4438,6 +4439,7 @@ AppData/Local/Zed/build_timings
 .prime/*/node_modules
 .qclaw/*/node_modules
 .qoder*/bin
+.qoder*/.bin
 .qoder*/extensions
 .qoder*/worktrees
 .qwenpaw/venv
@@ -5766,6 +5768,7 @@ pi|.pi/agent|sessions/*/*.jsonl|type=session,id,cwd|settings.json,models.json,au
 openclaw|.openclaw|agents/*/sessions/*.jsonl|type=session,id,cwd|openclaw.json,clawdbot.json
 letta|.letta|lc-local-backend/conversations/*/messages.jsonl|type=session,id,cwd|settings.json,sessions.jsonl
 nanobot|.nanobot|sessions/*/*.jsonl|_type=metadata,key,created_at|config.json,workspace
+nanobot|.nanobot|sessions/*/sessions.sqlite3|storage_meta,last_archived,pending_inputs|config.json,workspace
 vscode|.config/Code/User|workspaceStorage/*/chatSessions/*.jsonl|kind,v.sessionId,v.requests|globalStorage
 vscode|.config/Code/User|workspaceStorage/*/chatSessions/*.json|responderUsername,requests|globalStorage
 continue|.continue|sessions/*.json|sessionId,workspaceDirectory,history|config.yaml,config.json,dev_data

@@ -3,7 +3,7 @@ from parsed import timeline_of
 
 MAIN = "cli:direct@01234567"
 
-found = timeline_of(nanobot.build, "--timezone", "+02:00")
+found = timeline_of(nanobot.build_files, "--timezone", "+02:00")
 
 
 def test_only_prompts_have_a_time_of_their_own(found):
