@@ -9,11 +9,12 @@ from typing import Any, Callable, Dict, List, Optional, Tuple
 from . import _settings
 from ._content import dig, maybe_json, text_of
 from ._contract import Events, Session, Source, Tool
-from ._edits import Edit, block_edits, usual_edits
+from ._edits import Edit, block_edits, numbered_read, usual_edits
 from ._tools import command_line, patch_paths
 
 _NESTED_PATH = re.compile(r"<path>([^<]{1,2000})</path>")
 _PATH_KEYS = ("path", "absolutePath", "file_path", "filePath", "target_file")
+_NUMBERED = numbered_read(r" *(\d+) \| ?")
 _SAVED_FILE = re.compile(r'<final_file_content path="[^\n]*">\n')
 _WRITERS = ("write_to_file", "replace_in_file", "apply_diff", "insert_content", "search_and_replace", "search_replace")
 _MORE_WRITERS = ("edit", "edit_file", "fast_edit_file", "write_file", "new_rule", "generate_image", "editor")
@@ -75,6 +76,11 @@ def _paths(call: Any) -> List[str]:
     return nested or _paths([call.get(key) for key in (*_PATH_KEYS, "files", "file_paths", "paths")])
 
 
+def _only_file(text: str, call: Any) -> Optional[Edit]:
+    files = dig(call, "files")
+    return _NUMBERED(text, files[0]) if isinstance(files, list) and len(files) == 1 else None
+
+
 def _commands(call: Any) -> str:
     if isinstance(call, list):
         return "\n".join(map(_commands, call))
@@ -92,7 +98,8 @@ def _on_server(key: str) -> Callable[[Any], str]:
 TOOLS = {
     **dict.fromkeys(("execute_command", "attempt_completion"), Tool("shell", "command")),
     **dict.fromkeys(("run_commands", "bash"), Tool("shell", _commands)),
-    **dict.fromkeys(("read_file", "read_files"), Tool("read", _paths)),
+    "read_file": Tool("read", _paths),
+    "read_files": Tool("read", _paths, returns=_only_file),
     **dict.fromkeys((*_WRITERS, *_MORE_WRITERS), Tool("write", _paths)),
     "write_to_file": Tool("write", _paths, _whole_file, _saved_file),
     **dict.fromkeys(

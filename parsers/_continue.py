@@ -11,6 +11,7 @@ from typing import Any, Dict, Iterator, List, Optional, Set, Tuple, Union
 from . import _settings
 from ._content import describe_base64, dig, text_of
 from ._contract import IGNORE, Event, Events, Files, Group, Session, Source, Store, Tool
+from ._edits import framed_read
 from ._history import typed_input
 from ._speakers import sift
 from ._tools import path_of
@@ -32,7 +33,8 @@ TOOLS = {
     **_EDITOR_TOOLS,
     **{f"builtin_{name}": tool for name, tool in _EDITOR_TOOLS.items()},
     "Bash": Tool("shell", "command"),
-    **dict.fromkeys(("Read", "Diff"), Tool("read", (*_PATH, "path"))),
+    "Read": Tool("read", (*_PATH, "path"), returns=framed_read(r"Content of [^\n]*:\n(.*)")),
+    "Diff": Tool("read", (*_PATH, "path")),
     **dict.fromkeys(("Write", "Edit", "MultiEdit"), Tool("write", _PATH)),
     **dict.fromkeys(("Search", "List"), Tool("search", ("pattern", "dirpath"))),
     **dict.fromkeys(("Fetch", "UploadArtifact"), Tool("web", ("url", *_PATH))),

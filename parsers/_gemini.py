@@ -32,10 +32,11 @@ _NOT_THE_FILE = (
     r"|\AFile .{1,1000} unchanged|--- Newly Discovered Project Context|<hook_context>|<system-reminder>"
     r"|<untrusted_context>|<tool_output_masked|[Ff]ull output (?:see|has been saved|saved)"
 )
+WHOLE_READ = plain_read(_NOT_THE_FILE)
 _ATTACHED = re.compile(r"^Content from @?(.{1,1000}):$", re.MULTILINE)
 TOOLS = {
     _SHELL: Tool("shell", "command"),
-    "read_file": Tool("read", _FILE_KEYS, returns=plain_read(_NOT_THE_FILE)),
+    "read_file": Tool("read", _FILE_KEYS, returns=WHOLE_READ),
     "read_many_files": Tool("read", ("paths", "include")),
     "write_file": Tool("write", _FILE_KEYS),
     "replace": Tool("write", _FILE_KEYS),

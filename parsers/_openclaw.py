@@ -10,6 +10,7 @@ from . import _zstd
 from ._content import dig, maybe_json, text_of, to_json
 from ._contract import MIB, Event, Events, Files, Group, Row, Session, Source, Store, Tool
 from ._gateway import Driver, channel_access, on_job, read_jobs, sender_label
+from ._masks import minding_masks
 from ._pi import READ, Record, Transcript, Verdict, session_id_in
 from ._settings import (
     hook,
@@ -641,7 +642,7 @@ STORES: List[Union[Store, Group]] = [
     Store("logs/commands.log", read_commands),
     script_store("hooks/*/handler.[jt]s", "hook"),
 ]
-TOOLS = {
+_TOOLS = {
     **dict.fromkeys(("exec", "bash"), Tool("shell", "command")),
     **dict.fromkeys(("code_execution", "tool_search_code"), Tool("code", ("code", "task"))),
     **dict.fromkeys(("memory_get", "view_image", "image", "pdf"), Tool("read", (*_PATH_ARGUMENTS, "image", "pdf"))),
@@ -657,6 +658,7 @@ TOOLS = {
     "message": Tool("other", ("target", "to", "channel")),
     **dict.fromkeys(("process", "cron", "automations", "gateway", "nodes", "terminal"), Tool("other", "action")),
 }
+TOOLS = minding_masks(_TOOLS)
 MCP_NAMES = r"(?:mcp__)?(.+?)__(.+)"
 SKIPS = (
     "*lock.sqlite",

@@ -8,7 +8,7 @@ from typing import Any, Dict, List, Optional, Tuple
 from ._chat import blocks_of
 from ._content import dig, required_text, text_of
 from ._contract import Event, Events, Parser, Session, Source, Store, Tool
-from ._edits import numbered_read
+from ._edits import framed_read, numbered_read
 from ._history import typed_input
 from ._msgpack import Extension, unpack
 from ._settings import (
@@ -216,6 +216,9 @@ def _hooks(session: Session, name: str, value: Any) -> Events:
     return (hook(session, ",".join(item.get("events") or ["*"]), item) for item in value)
 
 
+_FRAMED = framed_read(r"@@ lines 1-\d+ of \d+ @@\n(.*)", hides_end=True)  # a part would name the next offset
+_NUMBERED = numbered_read(r" *(\d+)\t", most=100)  # in earlier releases
+
 PARSER = Parser(
     agent="deepagents-code",
     validated="capture",
@@ -232,7 +235,7 @@ PARSER = Parser(
         **dict.fromkeys(("write_file", "edit_file"), Tool("write", "file_path")),
         **dict.fromkeys(("glob", "grep"), Tool("search", "pattern")),
         **dict.fromkeys(("fetch_url", "http_request", "web_search"), Tool("web", ("url", "query"))),
-        "read_file": Tool("read", "file_path", returns=numbered_read(r" *(\d+)\t", most=100)),
+        "read_file": Tool("read", "file_path", returns=lambda *read: _FRAMED(*read) or _NUMBERED(*read)),
         "delete": Tool("delete", ("file_path", "path")),
         "ls": Tool("search", "path"),
         "task": Tool("subagent", "description"),

@@ -12,6 +12,7 @@ from . import _settings
 from ._chat import anthropic_message
 from ._content import dig, maybe_json, text_of, to_json
 from ._contract import IGNORE, Events, Parser, Session, Source, Store, Tool
+from ._edits import framed_read
 from ._history import typed_input
 from ._tools import patch_paths
 from ._transcripts import check_version
@@ -252,6 +253,8 @@ def read_processes(source: Source) -> Events:
     return source.each(document.get("processes") or document.get("tasks") or (), on_process, ref=source.stem)
 
 
+_WHOLE_FILE = r"(?!.*(?:<system-reminder>|\[Showing lines ))(.+)"
+
 PARSER = Parser(
     agent="factory-droid",
     validated="capture",
@@ -269,7 +272,7 @@ PARSER = Parser(
     ],
     tools={
         "Execute": Tool("shell", "command"),
-        "Read": Tool("read", "file_path"),
+        "Read": Tool("read", "file_path", returns=framed_read(_WHOLE_FILE)),
         **dict.fromkeys(("Create", "Edit", "MultiEdit"), Tool("write", "file_path")),
         "ApplyPatch": Tool("write", lambda call: patch_paths(dig(call, "input") or dig(call, "patch") or call)),
         "LS": Tool("search", "directory_path"),

@@ -16,6 +16,7 @@ from . import _settings, _time
 from ._chat import anthropic_message, blocks_of, openai_message
 from ._content import dig, maybe_json, required_text, text_of, to_json
 from ._contract import IGNORE, Event, Events, Files, Group, Parser, Row, Session, Source, Store, Tool
+from ._edits import replaces
 from ._formats import leveldb
 from ._history import read_line_history, typed_input
 from ._platform import expect_column
@@ -31,7 +32,8 @@ _DESKTOP_FILES = ("Local Storage/leveldb/*.log", "Local Storage/leveldb/*.ldb")
 _TOOLS_BY_EXTENSION = {
     "developer": {
         "shell": Tool("shell", "command"),
-        **dict.fromkeys(("text_editor", "write", "edit"), Tool("write", "path")),
+        **dict.fromkeys(("text_editor", "write"), Tool("write", "path")),
+        "edit": Tool("write", "path", edits=replaces("before", "after")),
         **dict.fromkeys(("read", "read_image", "image_processor"), Tool("read", ("path", "source"))),
         **dict.fromkeys(("tree", "analyze"), Tool("search", "path")),
         **dict.fromkeys(("glob", "grep"), Tool("search", ("pattern", "command"))),

@@ -8,7 +8,7 @@ from typing import Any, Dict, Iterator, List, NamedTuple, Optional, Tuple
 
 from ._content import dig, text_of
 from ._contract import Events, Parser, Session, Source, Store, Tool
-from ._edits import Edit, attaching
+from ._edits import Edit, attaching, numbered_read
 from ._history import read_inputs, read_line_history, typed_input
 from ._settings import endpoint_setting, hook, members, model_endpoint, servers_setting, setting_rows
 from ._time import parse, utc
@@ -30,6 +30,7 @@ _REFUSALS = (
 _DONE = {
     "shell": ("Ran command", "Ran allowlisted command"),
     "ipython": ("Executed code block",),
+    "read": ("````",),
     "save": ("Saved to ",),
     "append": ("Appended to ",),
     "patch": ("Patch successfully applied",),
@@ -266,7 +267,7 @@ PARSER = Parser(
         ),
         "save": Tool("write", "path", edits=_saved),
         "patch": Tool("write", "path", edits=_patched),
-        "read": Tool("read", ("path", "content")),
+        "read": Tool("read", ("path", "content"), returns=numbered_read(r" *(\d+)\t", r"````[^\n]*\n(.*)\n````")),
         "ipython": Tool("code", "code"),
         "gh": Tool("web", ("url", "path", "command")),
         "browser": Tool("web", ("url", "query")),

@@ -13,8 +13,10 @@ from typing import Any, Counter, Dict, Iterable, Iterator, List, Match, Optional
 from ._chat import openai_message
 from ._content import dig, maybe_json, text_of, to_json
 from ._contract import Event, Events, Parser, Row, Session, Source, Store, Tool
+from ._edits import Edit, numbered_read
 from ._gateway import Driver, sender_label
 from ._history import read_inputs
+from ._masks import minding_masks
 from ._settings import (
     hooks,
     list_of,
@@ -446,6 +448,31 @@ def _in_home(*names: str) -> Any:
     return tuple(top + name for top in (".hermes/", "AppData/Local/hermes/", "profiles/*/", "/") for name in names)
 
 
+_NUMBERED = numbered_read(r" *(\d+)\|", hides_end=False)
+
+
+def _file_read(text: str, arguments: Any) -> Optional[Edit]:
+    result = maybe_json(text)
+    return _NUMBERED(text_of(result.get("content")), arguments) if dig(result, "truncated") is False else None
+
+
+_TOOLS = {
+    "terminal": Tool("shell", "command"),
+    "execute_code": Tool("code", "code"),
+    "read_file": Tool("read", "path", returns=_file_read),
+    "skill_view": Tool("read", "name"),
+    "write_file": Tool("write", "path"),
+    "patch": Tool("write", lambda arguments: arguments.get("path") or patch_paths(arguments.get("patch"))),
+    "search_files": Tool("search", "pattern"),
+    "session_search": Tool("search", "query"),
+    "delegate_task": Tool("subagent", _goals),
+    **dict.fromkeys(("web_search", "x_search"), Tool("web", "query")),
+    **dict.fromkeys(("web_extract", "browser_navigate"), Tool("web", ("urls", "url"))),
+    **{f"browser_{verb}": Tool("web") for verb in _BROWSING},
+    **dict.fromkeys(("process", "cronjob", "memory", "skill_manage", "computer_use"), Tool("other", "action")),
+    "send_message": Tool("other", "target"),
+}
+
 PARSER = Parser(
     agent="hermes",
     validated="capture",
@@ -471,22 +498,7 @@ PARSER = Parser(
         script_store(_in_home("hooks/*/handler.py"), "gateway hook"),
         script_store(_in_home("plugins/*/__init__.py"), "plugin"),
     ],
-    tools={
-        "terminal": Tool("shell", "command"),
-        "execute_code": Tool("code", "code"),
-        "read_file": Tool("read", "path"),
-        "skill_view": Tool("read", "name"),
-        "write_file": Tool("write", "path"),
-        "patch": Tool("write", lambda arguments: arguments.get("path") or patch_paths(arguments.get("patch"))),
-        "search_files": Tool("search", "pattern"),
-        "session_search": Tool("search", "query"),
-        "delegate_task": Tool("subagent", _goals),
-        **dict.fromkeys(("web_search", "x_search"), Tool("web", "query")),
-        **dict.fromkeys(("web_extract", "browser_navigate"), Tool("web", ("urls", "url"))),
-        **{f"browser_{verb}": Tool("web") for verb in _BROWSING},
-        **dict.fromkeys(("process", "cronjob", "memory", "skill_manage", "computer_use"), Tool("other", "action")),
-        "send_message": Tool("other", "target"),
-    },
+    tools=minding_masks(_TOOLS),
     mcp_names=r"mcp__(.+?)__(.+)|mcp_(.+)",
     skips=("sessions/sessions.json", "projects.db", "kanban.db", "cron/executions.db", "hermes-agent/**"),
 )

@@ -14,7 +14,9 @@ from typing import Any, Dict, Iterator, List
 
 from ._content import dig, text_of
 from ._contract import Events, Parser, Session, Source, Store, Tool
+from ._edits import numbered_read
 from ._gateway import Driver, channel_access, sender_label
+from ._masks import minding_masks
 from ._pi import SIGNATURE, Record, Transcript, Verdict
 from ._settings import hooks, mcp_servers, members, provider_endpoints, schedule, script_store, standing_permission
 from ._speakers import Answers, quoted_answers
@@ -54,7 +56,7 @@ _FAILED = re.compile(
 _SAVED_OUTPUT = re.compile(
     r"\[Full output written to: .{0,1000}?[/\\](projects[/\\][^/\\\n]{1,255}[/\\]agent-tools[/\\][\w.-]{1,200})\]"
 )
-_WROTE = re.compile(r'Successfully |\{"message":"Successfully ')
+_WORKED = re.compile(r'Successfully |\{"message":"Successfully | *1[\t→]')  # the last starts a file that was read
 _NEWEST_SCHEMA = 2
 
 _PATH_ARGUMENTS = ("file_path", "path")
@@ -74,7 +76,7 @@ def _judge_text(name: str, text: str, failed: bool) -> Verdict:
         return Verdict("denied", approval="rule" if _BY_RULE.search(head) else "")
     if name in _EXIT:
         return Verdict("error" if failed or head.startswith("Command timed out") else "")
-    return Verdict("error" if failed or _FAILED.match(head) else "ok" if _WROTE.match(head) else "")
+    return Verdict("error" if failed or _FAILED.match(head) else "ok" if _WORKED.match(head) else "")
 
 
 def _conversation_name(conversation_id: Any, agent_id: Any) -> Any:
@@ -309,9 +311,10 @@ _TOOLS = {
     Tool("shell", ("command", "cmd")): "Bash Monitor shell Shell shell_command ShellCommand exec_command "
     "run_shell_command RunShellCommand",
     Tool("other", "chars"): "write_stdin",
+    Tool("read", _PATH_ARGUMENTS, returns=numbered_read(r" *(\d+)[\t→]", most=2000, hides_end=False)): "Read",
     Tool(
         "read", _PATH_ARGUMENTS
-    ): "Read ReadLSP ViewImage view_image read_file ReadFile read_file_gemini ReadFileGemini read_artifact_file",
+    ): "ReadLSP ViewImage view_image read_file ReadFile read_file_gemini ReadFileGemini read_artifact_file",
     Tool("read", "include"): "read_many_files ReadManyFiles",
     Tool("write", _PATH_ARGUMENTS): "Write Edit MultiEdit replace Replace write_file_gemini WriteFileGemini "
     "write_artifact_file memory",
@@ -341,6 +344,6 @@ PARSER = Parser(
         Store("channels/*/accounts.json", read_channel),
         script_store((".letta/mods/*.[jt]s", ".letta/extensions/*.[jt]s"), "mod"),
     ],
-    tools={name: tool for tool, names in _TOOLS.items() for name in names.split()},
+    tools=minding_masks({name: tool for tool, names in _TOOLS.items() for name in names.split()}),
     skips=("conversations/*/manifest.json", "conversations/*/system-prompt.json", "transcripts/**/*.json", "logs/**"),
 )

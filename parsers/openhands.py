@@ -11,11 +11,17 @@ from typing import Any, Dict, Optional, Set, Tuple
 from . import _settings
 from ._content import dig, text_of, to_json
 from ._contract import IGNORE, Event, Events, Files, Group, Parser, Session, Source, Store, Tool
+from ._edits import Edit, numbered_read
 from ._speakers import sift
 from ._tools import patch_paths
 from ._transcripts import expect, peek_json
 
 Record = Dict[str, Any]
+
+# It numbers the lines after it has clipped them, so only the notice shows a gap.
+_VIEW = numbered_read(
+    r" *(\d+)\t", r"Here's the result of running `cat -n` on [^\n]*:\n(?!.*<response clipped>)(.*)", hides_end=False
+)
 
 _STATE_FILES = ("base_state.json", "meta.json", "metadata.json")
 _CONVERSATION_FILES = [
@@ -139,7 +145,17 @@ def _on_observation(talk: _SdkConversation, event: Record) -> Events:
     is_command = "exit_code" in seen or "metadata" in seen  # `is_error` is false even if the command failed
     outcome = "error" if failed else "ok" if failed is False and not is_command else ""
     text = _content_text(seen.get("content")) or seen.get("output") or seen.get("message") or seen.get("error")
-    yield _result(talk, event, text, outcome=outcome, exit_code=None if exit_code == -1 else exit_code)  # -1: running
+    result = _result(
+        talk, event, text, outcome=outcome, exit_code=None if exit_code == -1 else exit_code
+    )  # -1: running
+    if outcome == "ok" and isinstance(seen.get("new_content"), str):  # with LF for every line end
+        result.edits = [Edit(before=seen.get("old_content"), after=seen["new_content"])]
+    yield result
+
+
+def _viewed(text: str, arguments: Any) -> Optional[Edit]:
+    is_all = dig(arguments, "command") == "view" and not dig(arguments, "view_range")
+    return _VIEW(text, {"path": arguments.get("path")}) if is_all else None
 
 
 def _result(talk: _SdkConversation, event: Record, text: Any, **verdict: Any) -> Event:
@@ -464,7 +480,8 @@ PARSER = Parser(
         **dict.fromkeys(("terminal", "execute_bash", "bash", "run"), Tool("shell", "command")),
         "run_ipython": Tool("code", "code"),
         **dict.fromkeys(("read", "read_file"), Tool("read", ("path", "file_path"))),
-        **dict.fromkeys(("file_editor", "str_replace_editor", "planning_file_editor"), Tool("write", "path")),
+        "file_editor": Tool("write", "path", returns=_viewed),
+        **dict.fromkeys(("str_replace_editor", "planning_file_editor"), Tool("write", "path")),
         **dict.fromkeys(("write", "edit", "write_file"), Tool("write", ("path", "file_path"))),
         "apply_patch": Tool("write", lambda call: patch_paths(call["patch"])),
         **dict.fromkeys(("grep", "glob", "list_directory"), Tool("search", ("pattern", "dir_path"))),

@@ -10,12 +10,14 @@ from typing import Any, Dict, Optional, Set
 from . import _settings
 from ._content import dig, text_of, to_json
 from ._contract import IGNORE, Events, Parser, Session, Source, Store, Tool
+from ._edits import Edit
 from ._file_history import backups
 from ._gemini import (
     ANSWERS,
     APPROVAL_MODES,
     HISTORY_STORES,
     TOOLS,
+    WHOLE_READ,
     edits_shown,
     has_failed,
     joined_text,
@@ -256,6 +258,12 @@ def _read_todos(source: Source) -> Events:
     yield Session(source, source.stem).trace("todos", source.mtime, certain=False)
 
 
+def _trimmed_read(text: str, arguments: Any) -> Optional[Edit]:
+    """It drops the spaces at the end of each line, so this is not the file as it was stored."""
+    read = WHOLE_READ(text, arguments)
+    return read and read._replace(rebuilt=True)
+
+
 PARSER = Parser(
     agent="qwen-code",
     validated="capture",
@@ -277,6 +285,7 @@ PARSER = Parser(
     ],
     tools={
         **TOOLS,
+        "read_file": TOOLS["read_file"]._replace(returns=_trimmed_read),
         **dict.fromkeys(("edit", "notebook_edit"), _WRITE_TOOL),
         **dict.fromkeys(("agent", "task", "create_sub_session", "send_message", "workflow"), _SUBAGENT_TOOL),
         **dict.fromkeys(("zoom_image", "display_image"), Tool("read", "file_path")),

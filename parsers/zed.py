@@ -16,7 +16,7 @@ from typing import Any, Dict, Iterator, List, Optional, Set, Tuple
 from . import _settings, _time, _zstd
 from ._content import decode, describe_base64, dig, required_text, text_of, to_json
 from ._contract import IGNORE, MIB, Event, Events, Parser, Row, Session, Source, Store, Tool
-from ._edits import Edit
+from ._edits import Edit, framed_read
 from ._formats import lmdb
 from ._platform import expect_column
 from ._transcripts import check_version, expect, peek_settings
@@ -26,10 +26,13 @@ Record = Dict[str, Any]
 _SETTINGS_FILES = ("zed/settings.json", ".zed/settings.json", "zed/global_settings.json")
 _MCP_NAMES = r"mcp:(.+?):(.+)"
 _SHELLS = ("terminal", "sandboxed_terminal", "bash")
+# Of a large file it gives the start or an outline, and says so first.
+_WHOLE_FILE = r"(?!# First 1KB of |# File outline for |SUCCESS: File outline |This file was too | *1\t)(.+)"
 _TOOL_NAMES = (
     (Tool("shell", "command"), " ".join(_SHELLS)),
     (Tool("code", "lua_script"), "lua_interpreter"),
-    (Tool("read", "path"), "read_file contents"),
+    (Tool("read", "path", returns=framed_read(_WHOLE_FILE)), "read_file"),
+    (Tool("read", "path"), "contents"),
     (Tool("write", "path"), "edit_file edit_files streaming_edit_file write_file create_file find_replace_file"),
     (Tool("write", "path"), "create_directory rename rename_symbol apply_code_action"),
     (Tool("write", "paths"), "save_file restore_file_from_disk"),
@@ -115,7 +118,7 @@ class _Thread(Session):
     def __init__(self, source: Source, id: Any, servers: _Servers, folders: List[str], **facts: Any) -> None:
         super().__init__(source, id, project=dig(folders, 0), **facts)
         self.servers, self.folders = servers, folders
-        self.written: Dict[str, str] = {}  # the file of each write that awaits its result
+        self.paths: Dict[str, str] = {}  # the file of each read or write that awaits its result
         self.answers: Dict[str, Record] = {}  # the results in the message being read
 
 
@@ -186,8 +189,8 @@ def _on_call(session: _Thread, call: Record) -> Events:
         event.action, event.target = "mcp", session.servers.target(name)
     if session.wants_edits and event.action in ("read", "write", "delete"):
         event.edits = _asked_edits(event, text_of(dig(arguments, "mode")), session.folders)
-        if event.action == "write" and len(event.edits) == 1:
-            session.written[event.tool_use_id] = event.edits[0].path
+        if event.action != "delete" and len(event.edits) == 1:
+            session.paths[event.tool_use_id] = event.edits[0].path
     elif event.edits:  # a command's directory
         event.edits = [edit._replace(path=_placed(edit.path, session.folders)) for edit in event.edits]
     yield event
@@ -241,13 +244,14 @@ def _on_result(session: _Thread, result: Record) -> Events:
         elif not failed and not text.startswith(_SUCCEEDED):
             outcome = ""
     output = result.get("output")
-    diff = _diff_in(text) if session.classify(text_of(name), {})[0] == "write" else ""
+    is_write = session.classify(text_of(name), {})[0] == "write"
+    diff = _diff_in(text) if is_write else ""
     if diff and failed:
         outcome = ""  # `error` would say that the file was left as it was
     event = session.result(call_id, text or output, name=name, outcome=outcome, exit_code=exit_code, approval=approval)
-    path = session.written.pop(event.tool_use_id, "")
+    path = session.paths.pop(event.tool_use_id, "")
     if path:
-        event.edits = [_made_edit(path, output, diff)]
+        event.edits = [_made_edit(path, output, diff)] if is_write else [one._replace(path=path) for one in event.edits]
     yield event
 
 

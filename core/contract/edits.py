@@ -84,6 +84,22 @@ def plain_read(not_the_file: str = "") -> Returns:
     return returns
 
 
+def framed_read(frame: str, hides_end: bool = False) -> Returns:
+    """For a tool that shows the lines without numbers, but in a frame or with their ends changed.
+
+    `frame` must match the whole result of a whole file, and no other, with the lines as its group. `hides_end` is true
+    if a final newline does not show.
+    """
+
+    def returns(text: str, arguments: Any) -> Optional[Edit]:
+        framed = re.fullmatch(frame, text, re.DOTALL)
+        if not framed or is_cut(text) or has_long_line(text) or not asks_for_all(arguments):
+            return None
+        return Edit(after=framed.group(1) + "\n" * hides_end, rebuilt=True)
+
+    return returns
+
+
 def numbered_read(number: str, frame: str = "(.*)", most: int = 0, hides_end: bool = True) -> Returns:
     """For a tool that numbers the lines.
 

@@ -1,6 +1,8 @@
 from fixtures import openhands
 from parsed import timeline_of
 
+import support
+
 found = timeline_of(openhands.build, "--timezone", "+02:00")
 
 
@@ -46,3 +48,15 @@ def test_settings_appear_once_and_give_no_credential(found):
     assert found.pick("target", "user", action="mcp_server") == [("docs-mcp", "docker")]
     assert found.pick("target", action="hook") == [("./check.sh",)]
     assert not found.where("made-up-key")
+
+
+def test_an_edit_keeps_the_file_before_and_after(tmp_path):
+    openhands.write_events(
+        tmp_path / "image" / openhands.CLI,
+        openhands.action("c1", "file_editor", command="insert", path="/srv/a.txt", insert_line=1, new_str="two"),
+        openhands.observation("c1", "Edited.", old_content="one\n", new_content="one\ntwo\n"),
+    )
+    out = tmp_path / "out"
+    support.run("restore", tmp_path / "image", "-o", out)
+    versions = [(out / line["file"]).read_bytes() for line in support.read_jsonl(out / "restored.jsonl")]
+    assert versions == [b"one\n", b"one\ntwo\n"]

@@ -46,6 +46,11 @@ def test_a_result_keeps_the_file_before_and_after(tmp_path):
     assert versions(tmp_path, *messages) == [b"one\n", b"two\n", b"by hand\n", b""]
 
 
+def test_a_read_gives_the_file_at_its_place_in_the_project(tmp_path):
+    assert versions(tmp_path, step("read_file", {"path": "app/a.txt"}, "one\n")) == [b"one\n"]
+    assert [line["path"] for line in support.read_jsonl(tmp_path / "restore/restored.jsonl")] == ["/srv/app/a.txt"]
+
+
 def test_the_file_as_saved_counts_for_more_than_what_was_asked(tmp_path):
     asked = [{"old_text": "x = 0", "new_text": "x=1"}]
     assert versions(tmp_path, edit("edit", "x = 0\n", "x = 1\n", edits=asked)) == [b"x = 0\n", b"x = 1\n"]
