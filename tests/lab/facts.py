@@ -4,6 +4,7 @@
 Each check returns what is wrong, or "".
 """
 
+import hashlib
 from datetime import datetime, timezone
 
 SLACK = 1  # second: some agents store whole ones
@@ -20,6 +21,30 @@ def marker(text):
 
 def differs(row, field, *allowed):
     return "" if row[field] in allowed else f"{field} is {row[field]!r}, not {allowed[0]!r}"
+
+
+def text_hash(data, not_stored):
+    """Without line ends, which many agents change when they show a file."""
+    if "trailing spaces" in not_stored:
+        data = b"\n".join(line.rstrip() for line in data.split(b"\n"))
+    return hashlib.sha256(data.replace(b"\r\n", b"\n").rstrip(b"\n")).hexdigest()
+
+
+def calls_in(truth):
+    return [call for turn in truth["turns"] for step in turn["steps"] for call in step["calls"]]
+
+
+def restored_facts(truth, restored):
+    """Each version of a file that the agent read or wrote comes back, and none that the disk never held."""
+    actions = ("write",) if "reads" in truth["not_stored"] else ("write", "read")
+    whole = [call for call in calls_in(truth) if call["action"] in actions and not call.get("may_be_cut")]
+    known = {f"{truth['project']}/{call['path']}" for call in whole}
+    real = [(version["path"], version["text_hash"]) for version in truth["versions"] if version["text_hash"]]
+    for path, digest in real:
+        if path in known:
+            yield f"version {digest[:8]} of {path}", "" if (path, digest) in restored else "not restored"
+    invented = sorted(path for path, digest in restored - set(real) if path in dict(real))
+    yield "only real versions are restored", f"also one of each of {invented}" if invented else ""
 
 
 class Facts:
@@ -135,7 +160,10 @@ class Facts:
         yield self.file_call(call, "read", *self.one(turn, "tool_use", call["path"], "target", self.of(call)))
 
     def of(self, call):
-        return [row for row in self.rows if call["id"] in row["tool_use_id"]]
+        """By its id, or by its place where the agent gives ids of its own."""
+        place = [one["id"] for one in calls_in(self.truth)].index(call["id"])
+        uses = [row for row in self.rows if row["turn_type"] == "tool_use"]
+        return [row for row in self.rows if call["id"] in row["tool_use_id"]] or uses[place : place + 1]
 
     def file_call(self, call, action, use, wrong):
         if not wrong and call["tool"] not in self.shell_tools:
@@ -147,5 +175,5 @@ class Facts:
     def misjudged(self, call, use):
         """`restore` believes an edit by its outcome, which may be empty but never the opposite of what happened."""
         outcomes = {row["outcome"] for row in self.rows if row["tool_use_id"] == use["tool_use_id"] != ""}
-        untrue = outcomes & ({"ok"} if call.get("fails") else {"error", "denied"})
+        untrue = outcomes & ({"ok"} if call.get("fails") else set() if call.get("may_be_cut") else {"error", "denied"})
         return f"outcome is {sorted(untrue)}" if untrue else ""

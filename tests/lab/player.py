@@ -1,6 +1,5 @@
 """Answer an agent's requests from a scenario, and write down what really happened, and when."""
 
-import hashlib
 import json
 import sys
 import threading
@@ -8,6 +7,7 @@ import time
 from pathlib import Path
 
 import model
+from facts import text_hash
 
 PAUSE = 1.1  # before each reply, so that no two steps share a second
 SUBAGENT_SECONDS = 120
@@ -86,8 +86,8 @@ class Player:
         """Record each file of the project that differs from the last look. A file that has gone has no hash."""
         project = Path(self.lab.project)
         files = (path for path in project.rglob("*") if path.is_file() and "/." not in f"/{path.relative_to(project)}")
-        now = {str(path): hashlib.sha256(path.read_bytes()).hexdigest() for path in files}
-        before = {version["path"]: version["sha256"] for version in self.versions}
+        now = {str(path): text_hash(path.read_bytes(), self.recipe.NOT_STORED) for path in files}
+        before = {version["path"]: version["text_hash"] for version in self.versions}
         for path in sorted({*now, *before}):
             if now.get(path) != before.get(path):
-                self.versions.append({"path": path, "sha256": now.get(path), "after": after})
+                self.versions.append({"path": path, "text_hash": now.get(path), "after": after})

@@ -8,18 +8,33 @@ import tempfile
 from pathlib import Path
 
 sys.dont_write_bytecode = True
-from facts import Facts  # noqa: E402
+from facts import Facts, calls_in, restored_facts, text_hash  # noqa: E402
 
 ROOT = Path(__file__).resolve().parents[2]
 KEY = ".truth.json"
 COUNTED = {"unknown": "unknown record", "drift": "changed format", "other_tools": "unknown tool"}
 
 
+def run(command, image, out):
+    argv = [sys.executable, "-B", str(ROOT / "doubleagent.py"), command, image, "-o", out]
+    return subprocess.run(argv, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+
+
+def restored(image, not_stored):
+    """The path and hash of each version that comes back."""
+    with tempfile.TemporaryDirectory() as out:
+        run("restore", image, out)
+        lines = (line for index in Path(out).glob("restored.jsonl") for line in index.read_bytes().splitlines())
+        return {
+            (version["path"], text_hash(Path(out, version["file"]).read_bytes(), not_stored))
+            for version in map(json.loads, lines)
+        }
+
+
 def read_image(image):
     """Return the image's rows, and what the tool did not know in it."""
     with tempfile.TemporaryDirectory() as out:
-        command = [sys.executable, "-B", str(ROOT / "doubleagent.py"), "timeline", image, "-o", out]
-        done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+        done = run("timeline", image, out)
         if done.returncode:
             return [], [f"timeline exited with {done.returncode}: {done.stdout.decode(errors='replace').strip()}"]
         rows = [json.loads(line) for line in Path(out, "timeline.jsonl").read_bytes().splitlines()]
@@ -46,7 +61,10 @@ def report(stem):
         print(f"{stem.name}: FAILED: the capture did not reach its end")
         return False
     rows, unknown = read_image(f"{stem}.tar.gz")
-    facts = list(Facts(json.loads(truth), rows))
+    truth = json.loads(truth)
+    facts = list(Facts(truth, rows))
+    if any(call["action"] == "edit" for call in calls_in(truth)):
+        facts += restored_facts(truth, restored(f"{stem}.tar.gz", truth["not_stored"]))
     wrong = [f"{fact}: {why}" for fact, why in facts if why]
     verdict = "FAILED" if wrong or unknown else "passed"
     total = f"{stem.name}: {verdict}: {len(facts) - len(wrong)} of {len(facts)} facts right, {len(unknown)} not known"

@@ -6,7 +6,7 @@ import time
 
 import pytest
 import score
-from facts import Facts
+from facts import Facts, restored_facts
 
 import support
 
@@ -70,6 +70,20 @@ ROWS = {
 def test_only_the_wrong_fact_is_named(name, change, wrong):
     rows = {**ROWS, name: {**ROWS[name], **change}}.values()
     assert [fact for fact, why in Facts(truth(CALLS), rows) if why] == wrong
+
+
+@pytest.mark.parametrize(
+    "restored, wrong",
+    [
+        ({"one", "two"}, []),
+        ({"one"}, ["version two of /srv/app/a"]),
+        ({"one", "two", "masked"}, ["only real versions are restored"]),
+    ],
+)
+def test_a_missing_and_an_invented_version_are_named(restored, wrong):
+    versions = [{"path": "/srv/app/a", "text_hash": digest} for digest in ("one", "two", None)]
+    known = {**truth([{"action": "read", "path": "a"}]), "versions": versions}
+    assert [fact for fact, why in restored_facts(known, {("/srv/app/a", one) for one in restored}) if why] == wrong
 
 
 def test_an_output_that_the_agent_itself_lost_is_still_wrong_but_says_so():

@@ -5,6 +5,7 @@ import packages
 AGENT = "cline"
 VERSION = "3.0.76"
 PACKAGE = packages.npm("cline", "--ignore-scripts")
+SCENARIOS = ("basic", "edits")
 
 # Resuming works only in the terminal interface. Wait for a word of the last reply, type, wait for the next, quit.
 TYPIST = r"""rm -f /run/screen; see() { until grep -qsF -- "$1" /run/screen; do sleep 1; done; sleep 3; }
@@ -22,7 +23,12 @@ def setup(lab):
 def tool(call, lab):
     if call["action"] == "shell":
         return "run_commands", {"commands": [call["command"]]}
-    return "editor", {"path": f"{lab.project}/{call['path']}", "new_text": call["content"]}
+    path = f"{lab.project}/{call['path']}"
+    if call["action"] == "read":
+        return "read_files", {"files": [{"path": path}]}
+    if call["action"] == "edit":
+        return "editor", {"path": path, "old_text": call["old"], "new_text": call["new"]}
+    return "editor", {"path": path, "new_text": call["content"]}
 
 
 def turn(lab, prompt, index):

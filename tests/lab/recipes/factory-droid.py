@@ -3,6 +3,7 @@ import packages
 AGENT = "factory-droid"
 VERSION = "0.215.0"
 PACKAGE = packages.npm("droid")
+SCENARIOS = ("basic", "edits")
 BULK = {"certs"}
 
 
@@ -27,7 +28,12 @@ def setup(lab):
 def tool(call, lab):
     if call["action"] == "shell":
         return "Execute", {"summary": "Run a check", "command": call["command"]}
-    return "Create", {"file_path": f"{lab.project}/{call['path']}", "content": call["content"]}
+    path = f"{lab.project}/{call['path']}"
+    if call["action"] == "read":
+        return "Read", {"file_path": path}
+    if call["action"] == "edit":
+        return "Edit", {"file_path": path, "old_str": call["old"], "new_str": call["new"]}
+    return "Create", {"file_path": path, "content": call["content"]}
 
 
 def turn(lab, prompt, index):

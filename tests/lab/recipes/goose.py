@@ -3,6 +3,8 @@ import packages
 AGENT = "goose"
 VERSION = "1.52.0"
 PACKAGE = packages.npm("@aaif/goose-binary-linux-x64", "--ignore-scripts")
+SCENARIOS = ("basic", "edits")
+NOT_STORED = ["reads"]  # only what `cat` printed, trimmed
 
 
 def setup(lab):
@@ -17,7 +19,12 @@ def setup(lab):
 def tool(call, lab):
     if call["action"] == "shell":
         return "shell", {"command": call["command"]}
-    return "write", {"path": f"{lab.project}/{call['path']}", "content": call["content"]}
+    path = f"{lab.project}/{call['path']}"
+    if call["action"] == "read":  # it has no tool for that
+        return "shell", {"command": f"cat {path}"}
+    if call["action"] == "edit":
+        return "edit", {"path": path, "before": call["old"], "after": call["new"]}
+    return "write", {"path": path, "content": call["content"]}
 
 
 def turn(lab, prompt, index):

@@ -3,6 +3,7 @@ import packages
 AGENT = "gptme"
 VERSION = "0.35.1"
 PACKAGE = packages.pypi("gptme")
+SCENARIOS = ("basic", "edits")
 
 
 def setup(lab):
@@ -13,6 +14,13 @@ def setup(lab):
 def tool(call, lab):
     if call["action"] == "shell":
         return "shell", {"command": call["command"]}
+    if call["action"] == "read":
+        return "read", {"path": call["path"]}
+    if call["action"] == "edit":
+        return "patch", {
+            "path": call["path"],
+            "patch": "<<<<<<< ORIGINAL\n{old}\n=======\n{new}\n>>>>>>> UPDATED".format_map(call),
+        }
     return "save", {"path": call["path"], "content": call["content"]}
 
 

@@ -3,6 +3,7 @@ import packages
 AGENT = "hermes"
 VERSION = "0.19.0"
 PACKAGE = packages.pypi("hermes-agent")
+SCENARIOS = ("basic", "edits")
 BULK = [".cache"]
 
 
@@ -17,7 +18,12 @@ def setup(lab):
 def tool(call, lab):
     if call["action"] == "shell":
         return "terminal", {"command": call["command"]}
-    return "write_file", {"path": f"{lab.project}/{call['path']}", "content": call["content"]}
+    path = f"{lab.project}/{call['path']}"
+    if call["action"] == "read":
+        return "read_file", {"path": path}
+    if call["action"] == "edit":
+        return "patch", {"mode": "replace", "path": path, "old_string": call["old"], "new_string": call["new"]}
+    return "write_file", {"path": path, "content": call["content"]}
 
 
 def turn(lab, prompt, index):

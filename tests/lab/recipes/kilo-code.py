@@ -4,6 +4,7 @@ import packages
 AGENT = "kilo-code"
 VERSION = "7.7.7"
 PACKAGE = packages.npm("@kilocode/cli", "--ignore-scripts")
+SCENARIOS = ("basic", "edits")
 
 
 def setup(lab):
@@ -14,7 +15,12 @@ def setup(lab):
 def tool(call, lab):
     if call["action"] == "shell":
         return "bash", {"command": call["command"], "description": "Run a check"}
-    return "write", {"filePath": f"{lab.project}/{call['path']}", "content": call["content"]}
+    path = f"{lab.project}/{call['path']}"
+    if call["action"] == "read":
+        return "read", {"filePath": path}
+    if call["action"] == "edit":
+        return "edit", {"filePath": path, "oldString": call["old"], "newString": call["new"]}
+    return "write", {"filePath": path, "content": call["content"]}
 
 
 def turn(lab, prompt, index):

@@ -7,6 +7,7 @@ UNPACK = """npm install --prefix "$PREFIX" ws@8 @shikijs/langs@4 && cd "$PREFIX"
 npm pack --silent "@letta-ai/letta-code@$VERSION" &&
 tar xzf letta-ai-*.tgz && mkdir bin && ln -s ../package/letta.js bin/letta"""
 PACKAGE = packages.npm("@letta-ai/letta-code", command=UNPACK)
+SCENARIOS = ("basic", "edits")
 
 
 def setup(lab):
@@ -29,7 +30,12 @@ def setup(lab):
 def tool(call, lab):
     if call["action"] == "shell":
         return "Bash", {"command": call["command"], "description": "Run a check"}
-    return "Write", {"file_path": f"{lab.project}/{call['path']}", "content": call["content"]}
+    path = f"{lab.project}/{call['path']}"
+    if call["action"] == "read":
+        return "Read", {"file_path": path}
+    if call["action"] == "edit":
+        return "Edit", {"file_path": path, "old_string": call["old"], "new_string": call["new"]}
+    return "Write", {"file_path": path, "content": call["content"]}
 
 
 def turn(lab, prompt, index):

@@ -5,7 +5,7 @@ import packages
 AGENT = "mistral-vibe"
 VERSION = "3.0.2"
 PACKAGE = packages.pypi("mistral-vibe")
-SCENARIOS = ("basic", "tools")
+SCENARIOS = ("basic", "edits", "tools")
 
 
 def setup(lab):
@@ -51,7 +51,12 @@ def tool(call, lab):
         return script("await tools.mcp_{server}.{name}({{key: '{key}'}});".format_map(call))
     if call["action"] == "delegate":
         return script("await tools.agents.spawn({{name: 'marker', message: '{prompt}'}});".format_map(call))
-    return "write_file", {"path": f"{lab.project}/{call['path']}", "content": call["content"]}
+    path = f"{lab.project}/{call['path']}"
+    if call["action"] == "read":
+        return "read_file", {"path": path}
+    if call["action"] == "edit":
+        return "edit", {"file_path": path, "old_string": call["old"], "new_string": call["new"]}
+    return "write_file", {"path": path, "content": call["content"]}
 
 
 def turn(lab, prompt, index):

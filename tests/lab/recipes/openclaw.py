@@ -3,6 +3,7 @@ import packages
 AGENT = "openclaw"
 VERSION = "2026.9.6"
 PACKAGE = packages.npm("openclaw", "--ignore-scripts").then('npm rebuild --prefix "$PREFIX" openclaw')
+SCENARIOS = ("basic", "edits")
 
 
 def setup(lab):
@@ -44,6 +45,10 @@ def steps(steps):  # a long output makes the store compress that row
 def tool(call, lab):
     if call["action"] == "shell":
         return "exec", {"command": call["command"]}
+    if call["action"] == "read":
+        return "read", {"path": call["path"]}
+    if call["action"] == "edit":
+        return "edit", {"path": call["path"], "edits": [{"oldText": call["old"], "newText": call["new"]}]}
     return "write", {"path": call["path"], "content": call["content"]}
 
 

@@ -3,9 +3,11 @@ import packages
 AGENT = "openhands"
 VERSION = "1.16.0"
 PACKAGE = packages.pypi("openhands")
+SCENARIOS = ("basic", "edits")
 
 
 def setup(lab):
+    lab.run("mkdir tools")  # its editor makes no folder
     lab.env.update(
         LLM_BASE_URL=lab.url + "/v1",
         LLM_API_KEY="lab-key",
@@ -17,12 +19,13 @@ def setup(lab):
 def tool(call, lab):
     if call["action"] == "shell":
         return "terminal", {"command": call["command"], "security_risk": "LOW", "summary": "Run a check"}
-    return "file_editor", {
-        "command": "create",
-        "path": f"{lab.project}/{call['path']}",
-        "file_text": call["content"],
-        "security_risk": "LOW",
-    }
+    if call["action"] == "read":
+        asked = {"command": "view"}
+    elif call["action"] == "edit":
+        asked = {"command": "str_replace", "old_str": call["old"], "new_str": call["new"]}
+    else:
+        asked = {"command": "create", "file_text": call["content"]}
+    return "file_editor", {**asked, "path": f"{lab.project}/{call['path']}", "security_risk": "LOW"}
 
 
 def turn(lab, prompt, index):

@@ -4,6 +4,7 @@ AGENT = "qwen-code"
 VERSION = "0.24.4"
 PACKAGE = packages.npm("@qwen-code/qwen-code")
 SCENARIOS = ("basic", "edits")
+NOT_STORED = ["trailing spaces"]
 
 
 def setup(lab):
