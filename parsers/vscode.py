@@ -8,11 +8,12 @@ workspace keeps its last 40 inputs, undated.
 """
 
 import contextlib
+import hashlib
 import json
 import posixpath
 import re
 import shlex
-from typing import Any, Dict, Iterator, List, Set
+from typing import Any, Dict, Iterator, List, Set, Tuple
 
 from . import _settings
 from ._content import chunks_of, dig, maybe_json, text_of, to_json, utf8_stream
@@ -119,15 +120,27 @@ def _read_edits(source: Source) -> Events:
 
 
 def _edited_files(session: Session, state: Dict[str, Any]) -> Events:
-    """Each file before the first edit and after the last. Only the time of its copy dates it."""
+    """Each file before the first edit, before each request's, and after the last. Only the time of its copy dates it.
+
+    An entry's `originalHash` is passed over. It is the base of the editor's diff, with other people's changes merged
+    in, and the disk may never have held it.
+    """
     entries = dig(state, "recentSnapshot", "entries") or ()
-    later = ((entry["resource"], entry.get(name)) for entry in entries for name in ("originalHash", "currentHash"))
+    later = (*_baselines(session.source, state), *((entry["resource"], entry.get("currentHash")) for entry in entries))
     for uri, name in dict.fromkeys((*map(tuple, state["initialFileContents"]), *later)):
         kept = session.source.near(f"contents/{name}")
         if kept is None or kept.size:  # a new file starts as an empty one
             path = path_of(re.sub(r"^vscode-remote://[^/]*", "file://", uri))  # the tools name it so
             made = borrowed((kept or session.source).mtime)
             yield session.files([backup_of(path, kept)], made, key=(uri, name))
+
+
+def _baselines(source: Source, state: Dict[str, Any]) -> Iterator[Tuple[str, str]]:
+    """Those that have a copy to date them, which is named by its hash."""
+    for key, baseline in dig(state, "timeline", "fileBaselines") or ():
+        name = hashlib.sha1(baseline["content"].encode("utf-8", "replace")).hexdigest()[:7]
+        if source.near(f"contents/{name}"):
+            yield key.rpartition("::")[0], name
 
 
 def _read_old_chats(source: Source, _key: str, chats: Any) -> Events:

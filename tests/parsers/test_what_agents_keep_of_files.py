@@ -1,5 +1,6 @@
 """How each agent's tools and results are put into the shape of an edit."""
 
+import hashlib
 import json
 
 import pytest
@@ -102,13 +103,17 @@ def test_qwen_s_file_history(tmp_path):
     assert Restored(tmp_path / "image", tmp_path / "out").of("f") == ["kept"]
 
 
-def test_an_editor_s_state_has_a_file_before_and_after(tmp_path):
+def test_an_editor_s_state_has_a_file_before_between_and_after_but_its_diff_base_is_no_version(tmp_path):
     folder = tmp_path / "image/home/ann/.config/Code/User/workspaceStorage/w/chatEditingSessions/s"
     uri, new = f"file://{PROJECT}/a%20b", f"file://{PROJECT}/new"
-    entries = [{"resource": uri, "originalHash": "1", "currentHash": "2"}]
-    support.write(
-        folder / "state.json", {"initialFileContents": [[uri, "1"], [new, "0"]], "recentSnapshot": {"entries": entries}}
-    )
-    for number, text in enumerate(["", "before", "after"]):
-        support.write(folder / "contents" / str(number), text, mtime=START + number)
-    assert Restored(tmp_path / "image", tmp_path / "out").versions == {f"{PROJECT}/a b": [b"before", b"after"]}
+    state = {
+        "initialFileContents": [[uri, "1"], [new, "0"]],
+        "timeline": {"fileBaselines": [[f"{uri}::request_2", {"content": "between"}]]},
+        "recentSnapshot": {"entries": [{"resource": uri, "originalHash": "3", "currentHash": "2"}]},
+    }
+    support.write(folder / "state.json", state)
+    copies = [("0", ""), ("1", "before"), (hashlib.sha1(b"between").hexdigest()[:7], "between"), ("2", "after")]
+    for number, (name, text) in enumerate([*copies, ("3", "merged")]):
+        support.write(folder / "contents" / name, text, mtime=START + number)
+    versions = Restored(tmp_path / "image", tmp_path / "out").versions
+    assert versions == {f"{PROJECT}/a b": [b"before", b"between", b"after"]}

@@ -9,11 +9,12 @@ import packages
 
 AGENT = "vscode"
 VERSION = "4.139.1"  # of code-server, which holds VS Code 1.139.1
-SCENARIOS = ("basic", "asking")
+SCENARIOS = ("basic", "asking", "edits")
 BUILD = """apt-get install -y --no-install-recommends chromium g++ make libkrb5-dev &&
 CXXFLAGS="-I$RUNTIME/include" CFLAGS="-I$RUNTIME/include" npm_config_nodedir="$RUNTIME" \\
 npm install --prefix "$PREFIX" "code-server@$VERSION" playwright-core"""
 PACKAGE = packages.npm("code-server", command=BUILD)
+NOT_STORED = ["reads"]  # each names a range of lines, so none is known to be a whole file
 BULK = [".cache", "CachedProfilesData", "CachedExtensionVSIXs"]
 answer = ["Allow"]
 USER = ".local/share/code-server/User"
@@ -113,7 +114,12 @@ def tool(call, lab):
             "mode": "sync",
             "timeout": 60000,
         }
-    return "create_file", {"filePath": f"{lab.project}/{call['path']}", "content": call["content"]}
+    path = f"{lab.project}/{call['path']}"
+    if call["action"] == "read":
+        return "read_file", {"filePath": path, "startLine": 1, "endLine": 5000}
+    if call["action"] == "edit":
+        return "replace_string_in_file", {"filePath": path, "oldString": call["old"], "newString": call["new"]}
+    return "create_file", {"filePath": path, "content": call["content"]}
 
 
 def turn(lab, prompt, index):
