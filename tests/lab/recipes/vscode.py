@@ -104,6 +104,12 @@ def setup(lab):
         sys.exit(wrong)
 
 
+def is_main(request):
+    if request["messages"][-1]["role"] == "tool":
+        time.sleep(2)  # it reports an edit before it has saved it, and the lab looks at the disk next
+    return bool(request.get("tools"))
+
+
 def tool(call, lab):
     answer[0] = "Skip" if call.get("refused") else "Allow"
     if call["action"] == "shell":
@@ -129,7 +135,7 @@ def turn(lab, prompt, index):
         'await page.waitForTimeout(1500); await page.keyboard.press("Enter")',
     )
     last = lab.scenario["turns"][index]["steps"][-1]["say"].split()[-1]
-    for _ in range(50):
+    for _ in range(90):
         time.sleep(1.5)
         screen = do(
             lab,
