@@ -1,7 +1,7 @@
 from fixtures import nanobot
 from parsed import timeline_of
 
-import support
+from file_stories import Restored
 
 MAIN = "cli:direct@01234567"
 
@@ -52,7 +52,5 @@ def test_restore_follows_a_read_and_a_patch_but_not_a_dry_run_or_an_addition(tmp
         *patch(4, "Patch applied:\n- update a.txt (+1/-0)", "", "more", action="add"),
     ]
     nanobot.database(tmp_path / "image/home/carol/.nanobot/sessions/w", {"cli:direct": messages})
-    out = tmp_path / "out"
-    support.run("restore", tmp_path / "image", "-o", out)
-    versions = [(out / line["file"]).read_bytes() for line in support.read_jsonl(out / "restored.jsonl")]
-    assert versions == [b"one\n\nend\n", b"two\n\nend\n"]
+    versions = Restored(tmp_path / "image", tmp_path / "out").versions
+    assert versions == {"/srv/app/a.txt": [b"one\n\nend\n", b"two\n\nend\n"]}

@@ -1,7 +1,7 @@
 from fixtures import openhands
 from parsed import timeline_of
 
-import support
+from file_stories import Restored
 
 found = timeline_of(openhands.build, "--timezone", "+02:00")
 
@@ -56,7 +56,5 @@ def test_an_edit_keeps_the_file_before_and_after(tmp_path):
         openhands.action("c1", "file_editor", command="insert", path="/srv/a.txt", insert_line=1, new_str="two"),
         openhands.observation("c1", "Edited.", old_content="one\n", new_content="one\ntwo\n"),
     )
-    out = tmp_path / "out"
-    support.run("restore", tmp_path / "image", "-o", out)
-    versions = [(out / line["file"]).read_bytes() for line in support.read_jsonl(out / "restored.jsonl")]
-    assert versions == [b"one\n", b"one\ntwo\n"]
+    versions = Restored(tmp_path / "image", tmp_path / "out").versions
+    assert versions == {"/srv/a.txt": [b"one\n", b"one\ntwo\n"]}

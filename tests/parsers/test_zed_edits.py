@@ -3,6 +3,7 @@ import json
 from fixtures import zed
 
 import support
+from file_stories import Restored
 
 HUNK = "@@ -1,1 +1,1 @@\n-one\n+two\n"
 EDITED = f"Edited app/a.txt:\n\n```diff\n{HUNK}\n```"
@@ -19,21 +20,21 @@ def edit(mode, old, new, **arguments):
     return step("edit_file", {"path": "app/a.txt", "mode": mode, **arguments}, "Done", kept)
 
 
-def run(tmp_path, command, *messages):
+def image(tmp_path, *messages):
     thread = zed.thread("t", json.dumps({"messages": messages}).encode(), folder_paths="/srv/app\n/opt/lib")
     support.write_db(tmp_path / "image" / zed.DATA / "threads/threads.db", zed.SCHEMA, threads=[thread])
-    support.run(command, tmp_path / "image", "-o", tmp_path / command)
-    return tmp_path / command
+    return tmp_path / "image"
 
 
 def files(tmp_path, *messages):
-    lines = support.read_jsonl(run(tmp_path, "report", *messages) / "files.jsonl")
+    support.run("report", image(tmp_path, *messages), "-o", tmp_path / "report")
+    lines = support.read_jsonl(tmp_path / "report/files.jsonl")
     return [(line["path"], line["operation"], line["outcome"], line["diff"].split("\n", 2)[-1]) for line in lines]
 
 
 def versions(tmp_path, *messages):
-    out = run(tmp_path, "restore", *messages)
-    return [(out / line["file"]).read_bytes() for line in support.read_jsonl(out / "restored.jsonl")]
+    by_path = Restored(image(tmp_path, *messages), tmp_path / "restore").versions
+    return [version for versions in by_path.values() for version in versions]
 
 
 def test_a_result_keeps_the_file_before_and_after(tmp_path):
